@@ -1,0 +1,1 @@
+"""k nearest neighbours, with the working shown."""

@@ -1,0 +1,1 @@
+"""Decision systems: reading, generating and dividing them."""
