@@ -1,0 +1,100 @@
+"""What the text of one cell means: a number, a word, or nothing."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+FORMULA_SIGNS = ("=", "+", "-", "@")
+
+_MISSING = {"", "?", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "<null>", "missing"}
+_PLAIN = re.compile(r"[+-]?(?:(\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|inf|infinity)", re.I | re.A)
+_GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([ ,.'])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?", re.A)
+_TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.A)
+_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "’": "'", "∞": "inf"})
+_LONGEST_NUMBER = 400
+
+
+def clean(text: str) -> str:
+    """The cell without outer spaces, single quotes, or the apostrophe that guards a formula."""
+    text = text.strip()
+    if text.startswith("'"):
+        if text.startswith(FORMULA_SIGNS, 1) and not text.endswith("'"):
+            return text[1:]
+        if len(text) > 1 and text.endswith("'"):
+            return text[1:-1].strip()
+    return text
+
+
+def is_missing(text: str) -> bool:
+    text = clean(text)
+    return text.lower() in _MISSING and text != "Na"  # sodium
+
+
+def read_number(text: str, decimal: str | None = None) -> float | None:
+    """The cell's number, perhaps infinite. `decimal` settles 1,234 and 1.234 only."""
+    text = _ascii(text)
+    if len(text) > _LONGEST_NUMBER:
+        return None
+    if decimal and decimal not in text and _TWO_WAYS.fullmatch(text):
+        return float(text[:-4] + text[-3:])
+    if plain := _PLAIN.fullmatch(text):
+        number = float(text.replace(",", "."))
+        # 1e-999 must not pass for zero.
+        return math.ulp(0) if number == 0 and plain[1].strip("0.,") else number
+    if grouped := _GROUPED.fullmatch(text):
+        return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[4] or 0}")
+    return None
+
+
+def parse_number(text: str) -> float | None:
+    """The finite number typed, with a decimal point or comma."""
+    number = read_number(text)
+    return number if number is not None and math.isfinite(number) else None
+
+
+def is_number(text: str) -> bool:
+    return read_number(text) is not None
+
+
+def is_word(text: str) -> bool:
+    return not is_number(text) and not is_missing(text)
+
+
+def reads_two_ways(text: str) -> bool:
+    """Whether its one mark could part either decimals or thousands."""
+    return bool(_TWO_WAYS.fullmatch(_ascii(text)))
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The decimal mark that these cells show, unless they show both or neither."""
+    marks = set()
+    for text in map(_ascii, texts):
+        if ("." in text or "," in text) and is_number(text) and not reads_two_ways(text):
+            if grouped := _GROUPED.fullmatch(text):
+                marks.add(grouped[3] or {".": ",", ",": "."}[grouped[2]])
+            else:
+                marks.add("," if "," in text else ".")
+    return marks.pop() if len(marks) == 1 else None
+
+
+def spell_number(number: float) -> str:
+    """The shortest text that reads back as this number."""
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def word_key(text: str) -> str:
+    """What all spellings of one value share. Single letters keep their case."""
+    number = read_number(text)
+    if number is not None:
+        return spell_number(number)
+    word = unicodedata.normalize("NFC", " ".join(clean(text).split()))
+    return word if len(word) == 1 else word.casefold()
+
+
+def _ascii(text: str) -> str:
+    """Typeset signs and spaces as a keyboard has them."""
+    text = clean(text)
+    if text.isascii():
+        return text
+    return " ".join(text.translate(_TYPOGRAPHY).split())

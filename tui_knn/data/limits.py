@@ -1,0 +1,29 @@
+"""The largest input that is read. Anything past a limit is refused as soon as that is known."""
+
+from tui_knn.errors import InputError
+
+MAX_BYTES = 4_000_000_000
+MAX_SHEET_BYTES = 1_000_000_000  # unpacked
+MAX_LINE = 2_000_000  # characters
+MAX_COLUMNS = 50_000
+MAX_ROWS = 20_000_000
+MAX_CELLS = 250_000_000
+MAX_SHEET_CELLS = 25_000_000
+MAX_CLASSES = 1_000
+
+# Within these, sums of squares and their products neither overflow nor vanish.
+LARGEST = 1e100
+SMALLEST = 1e-100
+
+
+def refuse_past(limit: int, count: int, things: str, place: str) -> None:
+    if count > limit:
+        raise InputError(
+            f"{place} has more than {limit:,} {things}, which is the limit. Use a smaller table."
+        )
+
+
+def check_size(rows: int, columns: int, place: str) -> None:
+    refuse_past(MAX_COLUMNS, columns, "columns", place)
+    refuse_past(MAX_ROWS, rows, "rows", place)
+    refuse_past(MAX_CELLS, rows * columns, "cells (rows × columns)", place)

@@ -1,0 +1,29 @@
+"""Pieces of the messages about files."""
+
+from collections.abc import Iterable, Sequence
+
+
+def shown(text: str, longest: int = 40) -> str:
+    """A user's text, short and on one line."""
+    text = "".join(c if c.isprintable() else " " for c in text[: longest + 1])
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
+def quoted(text: str) -> str:
+    return f'"{shown(text)}"'
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[object], most: int = 10) -> str:
+    words = [str(item) for item in items[:most]]
+    if len(items) > most:
+        words.append(f"{len(items) - most:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def on_lines(lines: Iterable[int]) -> str:
+    ordered = sorted(lines)
+    return f"line{'' if len(ordered) == 1 else 's'} {listed(ordered, 20)}"

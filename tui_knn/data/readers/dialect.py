@@ -1,0 +1,143 @@
+"""How lines of text divide into cells, and which way suits a file."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from tui_knn.data.cells import is_number
+from tui_knn.data.limits import MAX_LINE
+from tui_knn.data.phrases import quoted
+from tui_knn.data.source import Source
+from tui_knn.data.table import Row
+from tui_knn.errors import InputError
+
+SPACES = " "
+WIDE_SPACES = "  "  # columns set apart by two or more, with single spaces inside cells
+QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+
+_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "space"}
+_SPACED_CELL = re.compile(rf"(?:{QUOTED})(?!\S)|\S+")
+_JUDGED_CELLS = 30
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    escapes: bool = False  # either kind of quote, with backslashes, in place of CSV's quoting
+
+    def __str__(self) -> str:
+        if self.delimiter == WIDE_SPACES:
+            return "aligned columns"
+        name = _NAMES.get(self.delimiter)
+        return f"{name}s" if name else f"cells divided by {quoted(self.delimiter)}"
+
+    @property
+    def spaced(self) -> bool:
+        return self.delimiter in (SPACES, WIDE_SPACES)
+
+    @property
+    def spans_lines(self) -> bool:
+        """Whether a quoted cell may hold a line break."""
+        return not self.spaced and not self.escapes
+
+    def split(self, line: str) -> list[str]:
+        if self.delimiter == WIDE_SPACES:
+            return re.split(r"\s{2,}|\t", line.strip())
+        if '"' not in line and "'" not in line:
+            return line.split(None if self.spaced else self.delimiter)
+        if self.spaced:
+            return [unquote(cell) for cell in _SPACED_CELL.findall(line)]
+        if self.escapes:
+            mark = re.escape(self.delimiter)
+            pattern = rf"( *+(?:{QUOTED}) *+|[^{mark}]*+){mark}"
+            return [unquote(cell) for cell in re.findall(pattern, line + self.delimiter)]
+        return next(self._csv([line]))
+
+    def rows(self, first: int, lines: Sequence[str], source: Source | None = None) -> Iterator[Row]:
+        """The rows of these lines. Given their `source`, a quote left open is refused."""
+        if not self.spans_lines or not any('"' in line for line in lines):
+            yield from (Row(n, self.split(line)) for n, line in enumerate(lines, first))
+            return
+        # The added line is swallowed only if a quote is still open at the end.
+        reader = self._csv(f"{line}\n" for line in [*lines, ""])
+        start = 0
+        for cells in reader:
+            taken = lines[start : reader.line_num]
+            if source and (reader.line_num > len(lines) > start or self._swallows(taken, cells)):
+                raise InputError(
+                    f'{source.at(first + start)}: a quote (") opens and does not close on its '
+                    "line. Close it or remove it."
+                )
+            if taken:
+                yield Row(first + start, cells)
+            start = reader.line_num
+
+    def _swallows(self, lines: Sequence[str], cells: list[str]) -> bool:
+        """Whether a cell of several lines is really several rows between two stray quotes."""
+        return len(lines) > 1 and all(
+            line.count(self.delimiter) >= len(cells) - 1 for line in lines if line
+        )
+
+    def _csv(self, lines: Iterable[str]) -> "csv.Reader":
+        csv.field_size_limit(8 * MAX_LINE)
+        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
+
+
+def unquote(text: str) -> str:
+    text = text.strip()
+    if re.fullmatch(QUOTED, text):
+        return re.sub(r"""\\(['"\\%])""", r"\1", text[1:-1])
+    return text
+
+
+def named_dialect(delimiter: str) -> Dialect:
+    """The dialect that --delimiter asks for."""
+    by_name = {name: mark for mark, name in _NAMES.items()} | {"\\t": "\t"}
+    mark = by_name.get(delimiter.lower().removesuffix("s"), delimiter)
+    if len(mark) != 1 or mark in '"\r\n\0':
+        raise InputError(
+            f"--delimiter {quoted(delimiter)} cannot divide cells. "
+            "Give one character, or tab, space, comma or semicolon."
+        )
+    return Dialect(mark)
+
+
+def choose_dialect(lines: Sequence[str], decimal: str | None) -> Dialect:
+    """The dialect that gives rows of one width, with no other delimiter left in their cells."""
+    text = "\n".join(lines)
+    marks = [mark for mark in (*_NAMES, WIDE_SPACES) if mark in text or mark == SPACES]
+    if len(marks) == 1:
+        return Dialect(SPACES)
+    scores = {mark: _score(Dialect(mark), lines) for mark in marks}
+    if decimal == "," and "," in scores and '"' not in text:
+        scores[","] = 0
+    best = max(scores, key=scores.__getitem__)
+    return Dialect(best if scores[best] else SPACES)
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    """The commonest number of cells. Rows with numbers decide, since titles have few."""
+    numeric = [row for row in rows if any(map(is_number, row.cells))]
+    deciding = numeric if 4 * len(numeric) >= len(rows) else rows
+    return Counter(len(row.cells) for row in deciding).most_common(1)[0][0]
+
+
+def _score(dialect: Dialect, lines: Sequence[str]) -> float:
+    rows = list(dialect.rows(1, lines))
+    width = usual_width(rows)
+    if width < 2:
+        return 0
+    fitting = [row for row in rows if len(row.cells) == width]
+    judged = [cell for row in fitting[-20:] for cell in row.cells[:_JUDGED_CELLS]]
+    undivided = sum(map(_looks_undivided, judged)) / len(judged)
+    return len(fitting) / len(rows) * (1 - 0.9 * undivided)
+
+
+def _looks_undivided(cell: str) -> bool:
+    cell = cell.strip()
+    if is_number(cell):
+        return False
+    first, *rest = cell.split(maxsplit=1) or [""]
+    return any(mark in cell for mark in '\t;,|"') or (bool(rest) and is_number(first))

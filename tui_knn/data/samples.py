@@ -1,0 +1,55 @@
+"""The data sets that come with the program."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tui_knn.data.load import AS_FOUND, load
+from tui_knn.data.options import ReadOptions
+from tui_knn.data.phrases import quoted
+from tui_knn.data.system import Dataset
+from tui_knn.errors import InputError
+from tui_knn.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    about: str
+    train: str
+    test: str | None = None
+
+
+SAMPLES = {
+    "worked": Sample(
+        "worked example",
+        "6 training and 4 test objects, to check by hand",
+        "worked-train.txt",
+        "worked-test.txt",
+    ),
+    "iris": Sample("iris", "150 flowers of 3 species, 4 measurements", "iris.csv"),
+    "wine": Sample("wine", "178 wines, 13 attributes that need scaling", "wine.csv"),
+    "penguins": Sample("penguins", "344 birds, with words and missing values", "penguins.csv"),
+    "ball": Sample(
+        "growing ball",
+        "2 attributes; the class changes as k grows",
+        "ball-train.csv",
+        "ball-test.csv",
+    ),
+}
+
+
+def sample_paths(name: str) -> tuple[str, str | None]:
+    if name not in SAMPLES:
+        raise InputError(f"There is no sample {quoted(name)}. Choose from {', '.join(SAMPLES)}.")
+    package = Path(__file__).resolve().parents[1]
+    folder = package / "sample_data"
+    if not folder.is_dir():  # a checkout keeps them beside the package
+        folder = package.parent / "sample_data"
+    sample = SAMPLES[name]
+    return str(folder / sample.train), str(folder / sample.test) if sample.test else None
+
+
+def load_sample(name: str, options: ReadOptions = AS_FOUND, progress: Progress = silent) -> Dataset:
+    # Their encoding is known, and detecting it would be a third of the program's start-up.
+    options = replace(options, encoding=options.encoding or "UTF-8")
+    return replace(load(*sample_paths(name), options, progress), title=SAMPLES[name].title)
