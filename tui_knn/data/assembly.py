@@ -5,7 +5,7 @@ from typing import overload
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints
+from tui_knn.arrays import Floats, Ints, slices
 from tui_knn.data.cells import spell_number
 from tui_knn.data.fields import Field, Grid
 from tui_knn.data.identifiers import is_worded
@@ -85,9 +85,9 @@ def _values(grid: Grid, fields: Matches, roles: Roles, nominal: dict[int, Levels
     # Turning columns into rows is fastest in pieces that fit the processor's cache.
     values = np.empty((len(grid.lines), len(columns)))
     step = max(_CELLS_AT_ONCE // len(columns), _ROWS_AT_ONCE)
-    for start in range(0, len(values), step):
+    for part in slices(len(values), step):
         grid.table.source.report()
-        values[start : start + step] = np.array([c[start : start + step] for c in columns]).T
+        values[part] = np.array([column[part] for column in columns]).T
     return values
 
 

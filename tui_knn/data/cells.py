@@ -3,21 +3,40 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from tui_knn.arrays import Floats
 
 FORMULA_SIGNS = ("=", "+", "-", "@")
 
-_MISSING = {"", "?", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "<null>", "missing"}
+_INVISIBLE = "\0\u200b\u200e\u200f "
+_MISSING = {
+    "",
+    "?",
+    "na",
+    "n/a",
+    "#n/a",
+    "<na>",
+    "nan",
+    "+nan",
+    "-nan",
+    "null",
+    "<null>",
+    "missing",
+}
 _PLAIN = re.compile(r"[+-]?(?:(\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|inf|infinity)", re.I | re.A)
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([ ,.'])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?", re.A)
 _TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.A)
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "’": "'", "∞": "inf"})
+_TINY_POWERS = (re.compile(r"e-\d{3}"), re.compile(r"E-\d{3}"))  # faster than one pattern
 _LONGEST_NUMBER = 400
 
 
 def clean(text: str) -> str:
     """The cell without outer spaces, single quotes, or the apostrophe that guards a formula."""
-    text = text.strip()
+    text = text.strip().strip(_INVISIBLE)
     if text.startswith("'"):
         if text.startswith(FORMULA_SIGNS, 1) and not text.endswith("'"):
             return text[1:]
@@ -51,6 +70,23 @@ def parse_number(text: str) -> float | None:
     """The finite number typed, with a decimal point or comma."""
     number = read_number(text)
     return number if number is not None and math.isfinite(number) else None
+
+
+def plain_numbers(texts: Sequence[str], decimal: str | None = None) -> Floats | None:
+    """All the cells at once, if `float` is sure to read them as `read_number` would."""
+    joined = " ".join(texts)
+    if not joined.isascii() or "_" in joined or (decimal == "," and "." in joined):
+        return None
+    try:
+        numbers = np.fromiter(map(float, texts), np.float64, len(texts))
+    except ValueError:
+        return None
+    return None if may_have_vanished(numbers, joined) else numbers
+
+
+def may_have_vanished(numbers: Floats, text: str) -> bool:
+    """Whether a zero read from this text may be a number too small for a float."""
+    return "-" in text and not numbers.all() and any(power.search(text) for power in _TINY_POWERS)
 
 
 def is_number(text: str) -> bool:
@@ -88,7 +124,7 @@ def word_key(text: str) -> str:
     number = read_number(text)
     if number is not None:
         return spell_number(number)
-    word = unicodedata.normalize("NFC", " ".join(clean(text).split()))
+    word = unicodedata.normalize("NFKC", " ".join(clean(text).split()))
     return word if len(word) == 1 else word.casefold()
 
 

@@ -1,6 +1,6 @@
 """The columns that the reading options name."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from tui_knn.data.names import name_key
@@ -37,7 +37,7 @@ def references(options: ReadOptions) -> dict[str, Sequence[str]]:
     }
 
 
-def resolve(asked: dict[str, Sequence[str]], names: Sequence[str], source: str) -> Choices:
+def resolve(asked: Mapping[str, Sequence[str]], names: Sequence[str], source: str) -> Choices:
     def numbers(option: str, columns: Iterable[str]) -> frozenset[int]:
         return frozenset(_number(column, option, names, source) for column in columns)
 

@@ -32,6 +32,8 @@ def find_class(grid: Grid, fields: Sequence[Field]) -> tuple[Field, str]:
     declared = [field for field in fields if field.heading.role is Role.CLASS]
     if len(declared) > 1:
         raise UnclearClass(grid.name, "the file declares several", declared)
+    if declared and not _could_be_class(declared[0]):
+        raise UnclearClass(grid.name, "the one declared holds measurements", declared)
     if declared:
         return declared[0], "declared by the file"
 
@@ -44,12 +46,10 @@ def find_class(grid: Grid, fields: Sequence[Field]) -> tuple[Field, str]:
     if named:
         raise UnclearClass(grid.name, "the one named like a class holds measurements", named[-1:])
 
-    front = [field for field in fields[:-1][:_FRONT] if _is_plain_class(field)]
     if _is_likely_class(last):
-        if _has_rival(fields, front):
-            cause = "the last looks like the measurements beside it"
-            raise UnclearClass(grid.name, cause, [front[0], last])
+        _refuse_rival(grid, fields)
         return last, "the last column"
+    front = [field for field in fields[:-1][:_FRONT] if _is_plain_class(field)]
     hinted = [field for field in fields[:-1] if hints_class(field.name) and _is_plain_class(field)]
     if len(plain := hinted or front) == 1:
         grid.table.remarks.add(
@@ -92,14 +92,23 @@ def _is_plain_class(field: Field) -> bool:
     return field.whole and 1 < field.distinct <= _FEW and _recurs(field)
 
 
-def _has_rival(fields: Sequence[Field], front: Sequence[Field]) -> bool:
-    """Whether the first column has as good a claim as a last one of numbers."""
-    first, beside, last = fields[0], fields[max(len(fields) - 2, 0)], fields[-1]
-    if first not in front or _is_categorical(last) or hints_class(last.name):
-        return False
-    if last.distinct == 1 and last.filled >= 20:  # the corner pixel of an image, say
-        return True
-    if not _is_categorical(first) or _is_categorical(beside) or beside.whole != last.whole:
+def _refuse_rival(grid: Grid, fields: Sequence[Field]) -> None:
+    """Ask, if another column has as good a claim as the last."""
+    *others, last = fields
+    if not others or hints_class(last.name):
+        return
+    first, beside = others[0], others[-1]
+    if last.distinct == 1 and last.filled >= 20:  # a remark, or the corner pixel of an image
+        rival = beside if _is_categorical(beside) else first
+        if _is_plain_class(rival):
+            raise UnclearClass(grid.name, "the last has only one value", [rival, last])
+    if _is_categorical(first) and _is_plain_class(first) and _are_alike(beside, last):
+        cause = "the last looks like the measurements beside it"
+        raise UnclearClass(grid.name, cause, [first, last])
+
+
+def _are_alike(beside: Field, last: Field) -> bool:
+    if _is_categorical(beside) or _is_categorical(last) or beside.whole != last.whole:
         return False
     lows, highs = zip(beside.bounds, last.bounds, strict=True)
     overlapping = 3 * (min(highs) - max(lows)) >= max(highs) - min(lows)

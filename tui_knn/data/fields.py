@@ -12,7 +12,7 @@ from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.data import cells
 from tui_knn.data.limits import check_size
 from tui_knn.data.phrases import quoted, shown
-from tui_knn.data.table import Bulk, Heading, Row, Table
+from tui_knn.data.table import Bulk, Heading, Row, Table, no_rows
 from tui_knn.errors import InputError
 
 NO_WORD = -1
@@ -27,6 +27,7 @@ class Field:
     numbers: Floats  # NaN where the cell is not a number
     codes: Ints  # indexes `words`, or NO_WORD
     words: list[str]  # as spelled, in order of appearance
+    blank: bool = False  # nothing at all is written in it: an artefact of how the file was saved
 
     @classmethod
     def of_numbers(cls, number: int, heading: Heading, numbers: Floats) -> "Field":
@@ -75,11 +76,6 @@ class Field:
         """Whether it has no fractions."""
         return not np.any(np.floor(self.numbers) < self.numbers)
 
-    @property
-    def blank(self) -> bool:
-        """No name and no values: only an artefact of how the file was saved."""
-        return not self.name and not self.filled
-
     def text(self, row: int) -> str:
         if self.codes[row] != NO_WORD:
             return self.words[self.codes[row]]
@@ -87,7 +83,8 @@ class Field:
 
     def select(self, rows: Bools) -> "Field":
         if not self.words:
-            return Field.of_numbers(self.number, self.heading, self.numbers[rows])
+            numbers = self.numbers[rows]
+            return replace(self, numbers=numbers, codes=self.codes[: len(numbers)])
         codes = self.codes[rows]
         used = np.bincount(codes[codes != NO_WORD], minlength=len(self.words)) > 0
         renumbered = np.append(np.cumsum(used) - 1, NO_WORD)
@@ -144,7 +141,7 @@ def read_grid(table: Table) -> Grid:
         lines.append(np.array(bulk.lines, np.intp))
         count += len(bulk.lines)
     if not count:
-        raise InputError(f"{source.name} has no rows of data. Add some, or choose another file.")
+        raise no_rows(source)
 
     numbers = np.empty((width, count))
     end = count
@@ -154,7 +151,20 @@ def read_grid(table: Table) -> Grid:
         numbers[:, end - len(part) : end] = part.T
         end -= len(part)
     fields = [reader.field(column, numbers[column]) for column in range(width)]
-    return Grid(table, fields, np.concatenate(lines))
+    if table.promised not in (None, count):
+        table.remarks.add(
+            f"it declares {table.promised} objects but has {count}, all of them read."
+        )
+    return _with_blanks_marked(Grid(table, fields, np.concatenate(lines)))
+
+
+def _with_blanks_marked(grid: Grid) -> Grid:
+    """A column of ? is part of the table, but one of empty cells with no name is not."""
+    if empty := [field for field in grid.fields if not field.name and not field.filled]:
+        first = next(grid.table.rows_at(grid.lines[:1].tolist())).cells
+        blank = {field for field in empty if not first[field.number - 1].strip()}
+        return replace(grid, fields=[replace(f, blank=f in blank) for f in grid.fields])
+    return grid
 
 
 def _as_text(rows: list[Row], width: int) -> Bulk:
@@ -174,13 +184,15 @@ class _CellReader:
 
     def read(self, column: int, texts: Sequence[str], lines: Sequence[int], start: int) -> Floats:
         """The numbers in a run of one column's cells, which begins at row `start`."""
-        if column not in self.worded and (plain := self._plain(texts)) is not None:
+        if (plain := cells.plain_numbers(texts, self.table.decimal)) is not None:
             return plain
         places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
         numbers = np.full(len(places), np.nan)
         codes = np.full(len(places), NO_WORD, np.intp)
         words = self._words[column]
         for text, place in places.items():
+            if text.strip() in self.table.missing:
+                continue
             if (number := cells.read_number(text, self.table.decimal)) is not None:
                 numbers[place] = number
                 if self._rests_on_a_guess(text):
@@ -201,18 +213,6 @@ class _CellReader:
         for start, run in self._codes.pop(column):
             codes[start : start + len(run)] = run
         return Field(column + 1, heading, numbers, codes, list(self._words[column]))
-
-    def _plain(self, texts: Sequence[str]) -> Floats | None:
-        """The cells as numbers, if `float` is sure to read them all as `read_number` would."""
-        joined = "".join(texts).lower()
-        if not joined.isascii() or "_" in joined or "e-" in joined:
-            return None
-        if self.table.decimal == "," and "." in joined:
-            return None
-        try:
-            return np.fromiter(map(float, texts), np.float64, len(texts))
-        except ValueError:
-            return None
 
     def _rests_on_a_guess(self, text: str) -> bool:
         other_mark = "." if self.table.decimal == "," else ","

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tui_knn.arrays import Ints
+from tui_knn.arrays import Ints, slices
 from tui_knn.data.identifiers import stands_out_as_id
 from tui_knn.data.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS
 from tui_knn.data.phrases import quoted
@@ -67,11 +67,9 @@ def generate(
 
     def text(path: Path, count: int) -> Iterator[str]:
         labels = np.arange(count) * recipe.classes // max(count, recipe.classes)
-        step = max(_CELLS_AT_ONCE // recipe.attributes, 1)
         leading = _leading_columns(draw, labels, recipe)
-        for start in range(0, count, step):
-            progress(f"Writing {path.name}", start / count)
-            part = slice(start, start + step)
+        for part in slices(count, _CELLS_AT_ONCE // recipe.attributes):
+            progress(f"Writing {path.name}", part.start / count)
             rest = draw(labels[part], slice(leading.shape[1], recipe.attributes))
             rows = np.column_stack([leading[part], rest, labels[part]]).tolist()
             yield "".join(" ".join(map(str, row)) + "\n" for row in rows)
@@ -88,7 +86,7 @@ def _leading_columns(draw: Draw, labels: Ints, recipe: Recipe) -> Ints:
     """The first two attributes. The first gets enough repeats not to be taken for an id."""
     columns = draw(labels, slice(0, min(recipe.attributes, 2)))
     if recipe.attributes > 1:
-        distinct = [1 + np.count_nonzero(np.diff(np.sort(column))) for column in columns.T]
+        distinct = [1 + int(np.count_nonzero(np.diff(np.sort(column)))) for column in columns.T]
         if stands_out_as_id(len(labels), distinct[0], distinct[1:]):
             columns[1::5, 0] = columns[:-1:5, 0]
     return columns

@@ -9,6 +9,7 @@ from tui_knn.data.choices import Choices
 from tui_knn.data.fields import NO_WORD, Field, Grid
 from tui_knn.data.identifiers import is_worded
 from tui_knn.data.limits import LARGEST, SMALLEST
+from tui_knn.data.names import says_text
 from tui_knn.data.phrases import on_lines, quoted
 from tui_knn.errors import InputError
 
@@ -46,7 +47,8 @@ def _is_graded(field: Field) -> bool:
 
 def refuse_units(field: Field, grid: Grid) -> None:
     """Measurements such as 5.1 cm or $20 must not pass for words."""
-    if len(field.words) < 5 or field.heading.nominal:
+    declared = field.heading.nominal or field.heading.role
+    if len(field.words) < 5 or declared or says_text(field.name):
         return
     matches = [_WITH_UNIT.fullmatch(word) for word in field.words[:100]]
     units = {match.groups() if match else None for match in matches}

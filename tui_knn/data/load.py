@@ -58,10 +58,4 @@ def open_grid(
 def prepare_training(grid: Grid, options: ReadOptions) -> tuple[Grid, Roles]:
     """The roles of the columns, and the rows that have a class."""
     roles = assign_roles(grid, options)
-    label = grid.fields[roles.label]
-    if not label.filled:
-        raise InputError(
-            f"{grid.name}: {label.title} is the class, but no row has one. "
-            "Fill it in, or name another column with --label."
-        )
-    return grid.without(~label.has_value, "no class"), roles
+    return grid.without(~grid.fields[roles.label].has_value, "no class"), roles

@@ -18,7 +18,7 @@ _TEXT = {"name", "nazwa", "title", "comment", "comments", "note", "notes", "desc
 
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, spacing or punctuation between words."""
-    name = unicodedata.normalize("NFC", name).casefold()
+    name = unicodedata.normalize("NFKC", name).casefold()
     return " ".join(re.split(r"[\s._]+", name)).strip()
 
 

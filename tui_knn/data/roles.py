@@ -7,7 +7,8 @@ from tui_knn.data.choices import Choices, references, resolve
 from tui_knn.data.class_column import find_class
 from tui_knn.data.fields import Field, Grid
 from tui_knn.data.identifiers import is_worded, why_left_out
-from tui_knn.data.names import is_unnamed, says_class, says_text
+from tui_knn.data.kinds import refuse_units
+from tui_knn.data.names import hints_class, is_unnamed, says_class, says_text
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.phrases import listed
 from tui_knn.data.system import Role
@@ -64,10 +65,20 @@ def _assign(grid: Grid, choices: Choices, note: bool) -> Roles:
     else:
         label, why = find_class(grid, _candidates(grid, fields, left_out))
     left_out.pop(label, None)
+    if not label.filled:
+        raise InputError(
+            f"{grid.name}: {label.title} is the class, but no row has one. "
+            "Fill it in, or name another column with --label."
+        )
+    if label.filled < len(grid.lines):  # rows with no class are about to go
+        left_out |= {f: "empty" for f in fields if not (f.has_value & label.has_value).any()}
     attributes = [field for field in fields if field is not label and field not in left_out]
     if not attributes:
         raise _nothing_left(grid, left_out)
     if note:
+        for field in fields:
+            if field is not label and field.number not in choices.ignore | choices.nominal:
+                refuse_units(field, grid)
         _note(grid, left_out, attributes)
 
     places = {field: place for place, field in enumerate(attributes, 1)}
@@ -105,7 +116,7 @@ def _candidates(grid: Grid, fields: list[Field], left_out: dict[Field, str]) -> 
             return False
         named = says_class(field.name) or field.heading.role is Role.CLASS
         if not field.filled:
-            return named
+            return named or (field is fields[-1] and hints_class(field.name))
         if named or (field is fields[-1] and 2 * field.distinct <= field.filled):  # "type_id"
             return left_out[field] != "dates" and (field.filled <= 30 or _repeats(field))
         # A short table may have one object for each class.

@@ -58,9 +58,19 @@ class Source:
         if found is None:
             raise InputError(
                 f"{self.name} is neither text nor a spreadsheet. Unpack it if it is compressed, "
-                "or save the table as CSV."
+                "save the table as CSV, or pass --encoding if it is text after all."
             )
         return "UTF-8" if found.lower() in ("ascii", "utf-8", "utf-8-sig") else found
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines, to know the format by."""
+        return next(self.chunks(), (1, []))[1]
+
+    @cached_property
+    def opening(self) -> str:
+        """The first of them that is neither blank nor a comment."""
+        return next((text for line in self.head if (text := line.strip())[:1] not in "#%"), "")
 
     def chunks(self, start: int = 1) -> Iterator[tuple[int, list[str]]]:
         """Runs of lines from line `start` on, each with the number of its first."""
@@ -128,7 +138,7 @@ def _standard_input() -> BinaryIO:
 def _spool(pipe: BinaryIO, name: str, stack: ExitStack, progress: Progress) -> BinaryIO:
     import tempfile
 
-    copy = stack.enter_context(tempfile.TemporaryFile())
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     line = 0  # bytes since the last line break, so that an endless line ends early
     while piece := pipe.read(_CHUNK):
         progress(f"Reading {name}", 0.0)

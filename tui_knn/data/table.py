@@ -1,7 +1,7 @@
 """What a reader makes of a file: headings, and rows of text that come in blocks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from tui_knn.data.options import ReadOptions
 from tui_knn.data.phrases import on_lines
 from tui_knn.data.source import Source
 from tui_knn.data.system import Role
+from tui_knn.errors import InputError
 
 
 class Row(NamedTuple):
@@ -31,7 +32,7 @@ class Bulk(NamedTuple):
 
     lines: Sequence[int]
     numbers: Floats  # (rows, columns)
-    texts: dict[int, Sequence[str]]
+    texts: Mapping[int, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,8 @@ class Table:
     blocks: Callable[[], Iterator[Block]]
     remarks: Remarks
     decimal: str | None = "."  # None where the file does not show it
+    missing: frozenset[str] = frozenset()  # marks that it declares, beyond the usual ones
+    promised: int | None = None  # how many rows it says it has
     sparse: bool = False  # a column that the file never mentions is all zeros
 
     @property
@@ -101,3 +104,7 @@ class Request:
     @property
     def known_names(self) -> list[str]:
         return [h.name for h in self.training.headings if h.name] if self.training else []
+
+
+def no_rows(source: Source) -> InputError:
+    return InputError(f"{source.name} has no rows of data. Add some, or choose another file.")

@@ -1,4 +1,4 @@
-"""Rows of sums or means that a spreadsheet keeps beneath a table."""
+"""Rows of sums, means or remarks that a spreadsheet keeps beneath a table."""
 
 import numpy as np
 
@@ -6,15 +6,26 @@ from tui_knn.data.fields import NO_WORD, Grid
 
 _SUMS = {"total", "totals", "grand total", "sum", "suma", "razem", "ogółem"}
 _MEANS = {"mean", "average", "avg", "średnia"}
-_MOST_ROWS = 3
+_MOST_ROWS = 5
 
 
 def without_totals(grid: Grid) -> Grid:
     count = len(grid.lines)
     end = count
-    while end > max(count - _MOST_ROWS, 2) and _is_summary(grid, end - 1):
+    while end > max(count - _MOST_ROWS, 2) and (
+        _is_summary(grid, end - 1) or _is_remark(grid, end - 1)
+    ):
         end -= 1
-    return grid.without(np.arange(count) >= end, "a row of totals")
+    return grid.without(np.arange(count) >= end, "totals or a remark under the table")
+
+
+def _is_remark(grid: Grid, row: int) -> bool:
+    """Whether it is a phrase of its own in the first column, and nothing else."""
+    fields = [field for field in grid.fields if not field.blank]
+    if len(fields) < 3 or " " not in fields[0].text(row):
+        return False
+    unique = fields[0].word_counts[fields[0].codes[row]] == 1
+    return bool(unique) and not any(field.text(row) for field in fields[1:])
 
 
 def _is_summary(grid: Grid, row: int) -> bool:

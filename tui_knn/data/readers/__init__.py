@@ -1,16 +1,12 @@
 """The formats. Each is a module with `recognises(source)` and `read(request)`."""
 
-from tui_knn.data.readers import delimited
+from tui_knn.data.readers import arff, delimited, libsvm, orange, rses, rseslib, sheet
 from tui_knn.data.table import Request, Table
-from tui_knn.errors import InputError
 
-# Tried in order. Delimited text takes whatever is left.
-FORMATS = (delimited,)
+# Tried in order: the binary format first, and delimited text takes whatever is left.
+FORMATS = (sheet, arff, rses, rseslib, orange, libsvm, delimited)
 
 
 def read_table(request: Request) -> Table:
-    source = request.source
-    if not source.size:
-        raise InputError(f"{source.name} is empty. Choose a file with a table in it.")
-    reader = next(reader for reader in FORMATS if reader.recognises(source))
+    reader = next(reader for reader in FORMATS if reader.recognises(request.source))
     return reader.read(request)

@@ -13,7 +13,8 @@ from tui_knn.data.table import Request, Row, Table
 from tui_knn.errors import InputError
 
 _SAMPLE_LINES = 200
-_SAMPLE_CHARACTERS = 20_000
+_SAMPLE_SIZE = 20_000  # characters
+_FEWEST_LINES = 8
 _OTHER_TEXT = re.compile(r'\s*(?:<\?xml|<!doctype|<html|<table|\{\s*"|\[\s*[\[{]|[\[{]\s*$)', re.I)
 
 
@@ -40,9 +41,8 @@ def read(request: Request) -> Table:
         judged = [line for line in lines.values() if not is_sure_comment(line)]
         dialect = choose_dialect(judged, options.decimal)
 
-    first = min(lines, default=1)
-    unbroken = [lines.get(n, "") for n in range(first, max(lines, default=0) + 1)]
-    rows = list(dialect.rows(first, unbroken))
+    numbers = list(lines)
+    rows = [Row(numbers[place], cells) for place, cells in dialect.rows(0, [*lines.values()])]
     top = read_top(rows, request, spaced=dialect.spaced)
     decimal = choose_decimal([row for row in rows if row.line >= top.start], dialect, request)
     shape = replace(
@@ -64,21 +64,20 @@ def choose_decimal(rows: list[Row], dialect: Dialect | None, request: Request) -
     doubtful = "".join(filter(reads_two_ways, cells))
     if dialect == Dialect(";") and "," in doubtful and "." not in doubtful:
         return ","  # it is why such files have semicolons
-    # A lone point marks decimals unless the file itself shows otherwise.
-    inherited = request.training.decimal if request.training else None
-    return None if "." in doubtful else inherited
+    return request.training.decimal if request.training else None
 
 
 def _sample(source: Source) -> dict[int, str]:
-    """The first lines that are not blank, by number. Comments do not count towards enough."""
+    """The first lines that are not blank, by number. A long run of comments is cut short."""
     lines: dict[int, str] = {}
-    count = size = 0
+    size, count, after_comment = 0, 0, False
     for number, line in source.lines():
-        if is_sure_comment(line) and len(lines) > _SAMPLE_LINES and not count:
-            lines.clear()
-        lines[number] = line
-        if not is_sure_comment(line):
-            count, size = count + 1, size + len(line)
-        if count >= _SAMPLE_LINES or (count >= 6 and size > _SAMPLE_CHARACTERS):
+        comment = is_sure_comment(line)
+        if comment and after_comment and len(lines) > _SAMPLE_LINES // 2:
+            lines.popitem()
+        lines[number], after_comment = line, comment
+        if not comment:
+            size, count = size + len(line), count + 1
+        if len(lines) >= _SAMPLE_LINES or (count >= _FEWEST_LINES and size > _SAMPLE_SIZE):
             break
     return lines

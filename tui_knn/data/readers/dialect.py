@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from tui_knn.data.cells import is_number
 from tui_knn.data.limits import MAX_LINE
@@ -13,12 +14,16 @@ from tui_knn.data.source import Source
 from tui_knn.data.table import Row
 from tui_knn.errors import InputError
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 SPACES = " "
 WIDE_SPACES = "  "  # columns set apart by two or more, with single spaces inside cells
 QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 
 _NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "space"}
 _SPACED_CELL = re.compile(rf"(?:{QUOTED})(?!\S)|\S+")
+_INNER_MARK = re.compile(r'[\t|"]|[,;](?! [^\W\d])')
 _JUDGED_CELLS = 30
 
 
@@ -80,7 +85,7 @@ class Dialect:
             line.count(self.delimiter) >= len(cells) - 1 for line in lines if line
         )
 
-    def _csv(self, lines: Iterable[str]) -> "csv.Reader":
+    def _csv(self, lines: Iterable[str]) -> "Reader":
         csv.field_size_limit(8 * MAX_LINE)
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
 
@@ -136,8 +141,10 @@ def _score(dialect: Dialect, lines: Sequence[str]) -> float:
 
 
 def _looks_undivided(cell: str) -> bool:
-    cell = cell.strip()
+    """Whether it is several cells: "1 2", "5 A" and "a;b" are, "Smith, John" is not."""
     if is_number(cell):
         return False
-    first, *rest = cell.split(maxsplit=1) or [""]
-    return any(mark in cell for mark in '\t;,|"') or (bool(rest) and is_number(first))
+    if _INNER_MARK.search(cell.strip()):
+        return True
+    parts = cell.split()[:10]
+    return len(parts) > 1 and is_number(parts[0]) and 2 * sum(map(is_number, parts)) >= len(parts)

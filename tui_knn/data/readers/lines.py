@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_knn.data.cells import may_have_vanished
 from tui_knn.data.limits import MAX_LINE
 from tui_knn.data.readers.dialect import WIDE_SPACES, Dialect
 from tui_knn.data.readers.shape import Shape
@@ -16,7 +17,6 @@ from tui_knn.data.source import Source
 from tui_knn.data.table import Block, Bulk, Row
 
 _GAP_MARKS = ("?", "NA", "N/A", "<null>", "NULL", "null", "MISSING")
-_VANISHING = (re.compile(r"e-\d{3}"), re.compile(r"E-\d{3}"))
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Lines:
         for name in records.dtype.names or ():
             if int(name) not in worded:
                 numbers[:, int(name) : int(name) + records[name].shape[1]] = records[name]
-        if "-" in text and not numbers.all() and any(p.search(text) for p in _VANISHING):
+        if may_have_vanished(numbers, text):
             raise ValueError("a zero may be a number too small to hold")
 
         columns = sorted(worded)

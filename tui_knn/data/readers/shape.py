@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 
-from tui_knn.data.cells import is_missing, is_number, is_word, word_key
 from tui_knn.data.phrases import counted
+from tui_knn.data.readers.profile import Profile
 from tui_knn.data.table import Remarks, Row
 from tui_knn.errors import InputError
 
@@ -26,49 +25,14 @@ def is_marked(cells: Sequence[str]) -> bool:
     return first.startswith(COMMENT_MARKS) and not _SHEET_ERROR.fullmatch(first)
 
 
-def unmarked(text: str) -> str:
-    return text.strip().lstrip("#%/").strip()
+def uncommented(cells: Sequence[str], width: int) -> list[str]:
+    """The row without its comment mark, which spaces may have made a cell of its own."""
+    first = cells[0].strip().lstrip("#%/").strip()
+    return [first, *cells[1:]] if first or len(cells) <= width else list(cells[1:])
 
 
 def is_blank(cells: Sequence[str]) -> bool:
     return not any(map(str.strip, cells))
-
-
-@dataclass(frozen=True)
-class Profile:
-    """What the columns of a sample of rows hold."""
-
-    rows: Sequence[Sequence[str]]  # all of one width
-
-    @cached_property
-    def numeric(self) -> list[bool]:
-        """For each column, whether it is mostly numbers, judged away from the top of the table."""
-        lower = self.rows[len(self.rows) // 2 :][-20:]
-        return [
-            sum(map(is_number, column)) > sum(map(is_word, column))
-            for column in zip(*lower, strict=True)
-        ]
-
-    def others(self, cells: Sequence[str], column: int) -> list[str]:
-        """A column's values in the rows that differ from `cells`."""
-        return [row[column] for row in self.rows if row != cells and not is_missing(row[column])]
-
-    def recurs(self, cells: Sequence[str], column: int) -> bool:
-        return word_key(cells[column]) in map(word_key, set(self.others(cells, column)))
-
-    def signs_of_data(self, cells: Sequence[str]) -> int:
-        """How many cells are numbers where numbers belong, or words seen in their column."""
-        return sum(
-            numeric if is_number(cell) else self.recurs(cells, column)
-            for column, (cell, numeric) in enumerate(zip(cells, self.numeric, strict=False))
-        )
-
-    def signs_of_text(self, cells: Sequence[str]) -> int:
-        """How many cells are new words where numbers belong."""
-        return sum(
-            numeric and is_word(cell) and not self.recurs(cells, column)
-            for column, (cell, numeric) in enumerate(zip(cells, self.numeric, strict=False))
-        )
 
 
 @dataclass(frozen=True)
@@ -80,7 +44,7 @@ class Shape:
     spare: int = 0  # empty columns at the end, which a row may leave off
     header: Sequence[str] = ()
     profile: Profile | None = None  # without one, every marked line is a comment
-    comment_marks: tuple[str, ...] = field(default=COMMENT_MARKS)
+    comment_marks: tuple[str, ...] = COMMENT_MARKS
     remedy: str = "Give it one value for each column, with ? for any that is missing."
 
     def fit(self, rows: Iterable[Row]) -> list[Row]:
@@ -102,16 +66,14 @@ class Shape:
         if not is_marked(cells):
             return False
         if profile is None:
+            if len(cells) == self.width:
+                self.remarks.skip(row.line, "marked as a comment")
             return True
-        bare = [unmarked(cells[0]), *cells[1:]]
-        if len(cells) == self.width + 1 and not bare[0]:
-            bare = bare[1:]
-        if len(bare) != self.width or not profile.signs_of_data(bare):
+        bare = uncommented(cells, self.width)
+        data = len(bare) == self.width and profile.signs_of_data(bare)
+        if not data or profile.signs_of_text(bare) > data:
             return True
-        if profile.signs_of_text(bare) > profile.signs_of_data(bare):
-            return True
-        struck_out = word_key(bare[0]) in map(word_key, profile.others(cells, 0))
-        if profile.numeric[0] or struck_out or is_sure_comment(cells[0]):
+        if profile.numeric[0] or profile.has(bare[0], 0) or is_sure_comment(cells[0]):
             self.remarks.skip(row.line, "marked as a comment")
             return True
         return False

@@ -1,0 +1,170 @@
+"""Which column is the class, which are left out, and which are nominal."""
+
+import numpy as np
+import pytest
+
+from tests.data.tables import lines, names, notes, refused, rows
+from tui_knn.data.load import UnclearClass
+from tui_knn.data.system import Column, Role
+
+
+def table(template, header=""):
+    return header + lines(template, 40)
+
+
+def class_number(dataset):
+    return next(column.number for column in dataset.columns if column.role is Role.CLASS)
+
+
+def left_out(dataset):
+    return [column.number for column in dataset.columns if column.role is Role.IGNORED]
+
+
+@pytest.mark.parametrize(
+    ("text", "number", "ignored"),
+    [
+        (table(lambda n: f"{n % 2},{n % 5},{n % 3}", "Class Label,w,h\n"), 1, []),
+        (table(lambda n: f"{n % 2},{n % 5},{n % 3}", "type,y,quality\n"), 3, []),
+        (table(lambda n: f"{n % 3 + 1},{n / 7},{n * 31 + 400}"), 1, []),
+        (table(lambda n: f"{n * 91 + 800},{'MB'[n % 2]},{n / 7},{n / 9}"), 2, [1]),
+        (table(lambda n: f"{n + 1},{n / 7},{n // 20}"), 3, [1]),
+        (table(lambda n: f"{n * 91},{n * 37},{n % 2}"), 3, []),
+        (table(lambda n: f"{n * 91},{n % 2}"), 2, []),
+        (lines(lambda n: f"{n},{n / 7},{n % 2}", 19), 3, []),
+        (table(lambda n: f"{n * 91},{n / 7},{n % 2}", "income,h,kind\n"), 3, []),
+        (table(lambda n: f"{n / 7},{n // 2},{n % 2}", "h,PatientID,kind\n"), 3, [2]),
+        (table(lambda n: f"{n},{n / 7},{n % 2}", "No.,h,kind\n"), 3, [1]),
+        (table(lambda n: f"{n % 4},{n / 7},{n % 2}", "NO,index,kind\n"), 3, []),
+        (table(lambda n: f"{n / 7},{n % 5},{n % 2}", "h,w,type_id\n"), 3, []),
+        (table(lambda n: f"{n / 7},{n % 2},{n}", "h,kind,id\n"), 2, [3]),
+        (table(lambda n: f"{n / 7},{'ab'[n % 2]},seen by {n}"), 2, [3]),
+        (table(lambda n: f"2024-01-0{n % 3 + 1},{n / 7},{'ab'[n % 2]}"), 3, [1]),
+        (table(lambda n: f"{n / 7},,{'ab'[n % 2]}", "h,w,kind\n"), 3, [2]),
+        (table(lambda n: f"{n / 7},?,{'ab'[n % 2]}"), 3, [2]),
+        (lines(lambda n: f"{n},{n % 3},{'ABCDEFGH'[n]}", 8), 3, []),
+        (table(lambda n: f"{'MF'[n % 2]},{n / 7},{n % 9 + 3}"), 3, []),
+    ],
+)
+def test_roles(read, text, number, ignored):
+    dataset = read(text)
+    assert (class_number(dataset), left_out(dataset)) == (number, ignored)
+    assert all(f"column {column}" in notes(dataset) for column in ignored)
+
+
+LETTERS = table(lambda n: f"{'TID'[n % 3]},{n % 7},{n % 8},{n % 9}")
+
+
+def test_an_unclear_class_lists_the_candidates(read):
+    with refused("column 1", "column 4", "--label") as caught:
+        read(LETTERS)
+    assert isinstance(caught.value, UnclearClass)
+    assert caught.value.candidates == (
+        (1, "column 1: 3 words such as T, I, D"),
+        (4, "column 4: 9 numbers from 0 to 8"),
+    )
+    assert read(LETTERS, label="1").classes == ("D", "I", "T")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table(lambda n: f"{n / 3},{n / 7}"),
+        table(lambda n: f"{n % 2},{n % 3},{n / 7}"),
+        table(lambda n: f"{n % 2},{n % 3},{n / 7}", "label,target,w\n"),
+        table(lambda n: f"{n / 7},{n % 3}", "target,w\n"),
+        table(lambda n: f"{n % 10},{n * 5},0"),
+        table(lambda n: f"{n / 7},{'ab'[n % 2]},checked"),
+    ],
+)
+def test_other_unclear_classes(read, text):
+    with pytest.raises(UnclearClass):
+        read(text)
+
+
+def test_one_class_is_read(read):
+    assert read("1 2 a\n3 4 a\n").classes == ("a",)
+    assert read("1 2 0\n3 4 0\n").classes == ("0",)
+
+
+@pytest.mark.parametrize("ids", [["ann", "", "cy"], ["007", "8", "9"], ["1", "2", "9" * 20]])
+def test_ids_name_the_objects(read, ids):
+    dataset = read("id,w,class\n" + "".join(f"{name},1,a\n" for name in ids))
+    assert list(dataset.train.names) == ids
+
+
+def test_options_by_name_and_number(read):
+    text = table(lambda n: f"{n},{n % 4},{n % 5},{n % 3},{n % 2}", "id,Top Width,h,2019,class\n")
+    dataset = read(text, label="2019", ignore=("top_width",), keep=("1",), nominal=("H",))
+    assert names(dataset) == ["id", "h", "class"]
+    assert [attribute.levels for attribute in dataset.attributes] == [None, tuple("01234"), None]
+    assert "--ignore 5" in notes(dataset)
+
+
+def test_options_by_given_name(read):
+    dataset = read(table(lambda n: f"{n} {n % 4} {n % 5} {n % 2}"), nominal=("a2",))
+    assert [(c.name, c.nominal) for c in dataset.columns[1:3]] == [("a1", False), ("a2", True)]
+
+
+@pytest.mark.parametrize(
+    ("options", "mention"),
+    [
+        ({"label": "z"}, "w, w and class"),
+        ({"keep": ("4",)}, "1 to 3"),
+        ({"ignore": ("w",)}, "share that name"),
+        ({"ignore": ("1", "2")}, "--keep"),
+        ({"label": "1", "ignore": ("1",)}, "both --label and --ignore"),
+        ({"label": "1", "numeric": ("3",)}, "not a number"),
+    ],
+)
+def test_bad_choices(read, options, mention):
+    with refused(mention):
+        read("w,w,class\n1,2,a\n3,4,b\n", **options)
+
+
+def test_a_recurring_word_makes_grades_nominal(read):
+    dataset = read("2 a\n3 a\n5more b\n2.0 b\n5more a\n4 a\n")
+    assert dataset.attributes[0].levels == ("2", "3", "4", "5more")
+
+
+def test_a_recurring_word_among_measurements_is_an_error(read):
+    text = table(lambda n: f"{n / 7 if n % 9 != 4 else 'none'} {n % 2}")
+    with refused("line 5", "none"):
+        read(text)
+    dataset = read(text, numeric=("1",))
+    assert np.isnan(dataset.train.values).sum() == dataset.columns[0].missing == 4
+    assert "lines 5, 14, 23 and 32" in notes(dataset)
+
+
+def test_missing_values_and_classes(read):
+    dataset = read("w,sky,class\n?,sun,a\n2,,b\n3,fog,NA\nNULL,Sun,a\n5,rain,\n")
+    assert rows(dataset) == [[None, "sun", "a"], [2, None, "b"], [None, "sun", "a"]]
+    assert dataset.train.lines.tolist() == [2, 3, 5]
+    assert "lines 4 and 6 (no class)" in notes(dataset)
+
+
+def test_an_attribute_known_only_for_rows_without_a_class_is_left_out(read):
+    assert names(read("w,h,class\n1,,a\n2,,b\n3,4,\n")) == ["w"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (["10", "+2", "2.0", "-1"], ("-1", "+2", "10")),
+        (["b", "Yes", " yes", "B", "10", "9"], ("10", "9", "B", "b", "Yes")),
+    ],
+)
+def test_class_order_and_spelling(read, labels, classes):
+    assert read("w,class\n" + "".join(f"1,{label}\n" for label in labels)).classes == classes
+
+
+def test_columns_and_arrays(read):
+    dataset = read("id,w,sky,class\n1,4.3,sun,a\n2,?,fog,b\n3,7.9,sun,a\n")
+    assert dataset.columns == (
+        Column(1, "id", Role.IGNORED, "an id", False, "1 to 3", 0),
+        Column(2, "w", Role.ATTRIBUTE, "", False, "4.3 to 7.9", 1),
+        Column(3, "sky", Role.ATTRIBUTE, "", True, "2 values", 0),
+        Column(4, "class", Role.CLASS, "named like a class", True, "2 values", 0),
+    )
+    train = dataset.train
+    assert train.values.flags.c_contiguous
+    assert (train.values.dtype, train.labels.dtype, train.lines.dtype) == (float, np.intp, np.intp)

@@ -1,0 +1,218 @@
+"""One table, saved in many ways, and the ways in which it can be broken."""
+
+import pytest
+
+from tests.data.tables import lines, names, notes, refused, rows
+
+TABLE = [[1.5, 2, "red"], [-3, 4.25, "blue"], [5, 6, "red"]]
+CSV = "w,h,kind\n1.5,2,red\n-3,4.25,blue\n5,6,red\n"
+BODY = CSV.partition("\n")[2]
+
+NAMED = {
+    "commas": CSV,
+    "tabs": CSV.replace(",", "\t"),
+    "bars": CSV.replace(",", " | "),
+    "spaces": CSV.replace(",", "   "),
+    "semicolons and decimal commas": CSV.replace(",", ";").replace(".", ","),
+    "spaces and decimal commas": CSV.replace(",", " ").replace(".", ","),
+    "quoted decimal commas": 'w,h,kind\n"1,5",2,red\n-3,"4,25",blue\n5,6,red',
+    "all quoted": '"w","h","kind"\n"1.5","2","red"\n"-3","4.25", "blue"\n"5","6","red"\n',
+    "single quotes": CSV.replace("red", "'red'"),
+    "windows": CSV.replace("\n", "\r\n"),
+    "old mac": CSV.replace("\n", "\r"),
+    "doubled line ends": CSV.replace("\n", "\r\r\n"),
+    "byte-order mark": CSV.encode("utf-8-sig"),
+    "utf-16": CSV.encode("utf-16"),
+    "utf-16 without a mark": CSV.encode("utf-16-le"),
+    "sep line": "sep=;\n" + CSV.replace(",", ";"),
+    "title": "Shapes measured in 2024\n\n" + CSV,
+    "title in a cell": "Shapes,,\n,,\n" + CSV,
+    "title as wide as the table": "Shapes we measured\n" + CSV.replace(",", " "),
+    "facts above": "Year,2024\nRoom,7\n" + CSV,
+    "comments": "# one, two, three\n% 4\n" + CSV + "// the end\n",
+    "many comments": "# note\n" * 500 + CSV,
+    "header in a comment": "# " + CSV,
+    "empty rows and columns": "".join(f",{line},,\n,,,,,\n" for line in CSV.split()),
+    "some trailing delimiters": CSV.replace("blue", "blue,"),
+    "typeset minus": CSV.replace("-", "−"),
+}
+
+
+@pytest.mark.parametrize("content", NAMED.values(), ids=NAMED)
+def test_ways_of_saving(read, content):
+    dataset = read(content)
+    assert (names(dataset), rows(dataset)) == (["w", "h"], TABLE)
+
+
+@pytest.mark.parametrize("top", ["", "# class is last\n", "# the training data\n", "Shapes\n"])
+def test_no_header(read, top):
+    dataset = read(top + BODY.replace(",", " "))
+    assert (names(dataset), rows(dataset), dataset.notes) == (["a1", "a2"], TABLE, ())
+
+
+def test_lines_and_layout(read):
+    system = read('# note\nw;kind\n1,5;"two\nlines"\n\n2;b\n').train
+    assert system.lines.tolist() == [3, 6]
+    assert system.layout == "UTF-8, semicolons, decimal commas, header on line 2"
+
+
+def test_cp1250(read):
+    text = "długość;gatunek\n1;żółć\n2;gęś\n3;źdźbło\n"
+    assert read(text.encode("cp1250")).classes == ("gęś", "źdźbło", "żółć")
+
+
+def test_encoding_option(read):
+    content = "1 да\n2 нет\n".encode("cp1251")
+    assert read(content, encoding="cp1251").classes == ("да", "нет")
+    with refused("line 1", "--encoding"):
+        read(content, encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1\t2\tdark red\n3\t4\tpale blue\n",
+        '1 2 "dark red"\n3 4 "pale blue"\n',
+        "1,2,dark red\n3,4,pale blue\n",
+        "top left width  h  kind\n1          2  dark red\n3          4  pale blue\n",
+    ],
+)
+def test_spaces_inside_cells(read, text):
+    assert rows(read(text)) == [[1, 2, "dark red"], [3, 4, "pale blue"]]
+
+
+@pytest.mark.parametrize(
+    ("extra", "line"),
+    [
+        ("w,h,kind\n", 5),
+        ("Total,12.25,\n", 5),
+        ("3.5,12.25,Sum\n", 5),
+        ("#7,8,red\n", 5),
+        ("Source: our lab,,\n", 5),
+    ],
+)
+def test_a_skipped_row_that_could_be_data_is_noted(read, extra, line):
+    dataset = read(CSV + extra)
+    assert rows(dataset) == TABLE
+    assert f"line {line}" in notes(dataset)
+
+
+def test_tabs_beside_commas_and_spaces_in_text(read):
+    text = "owner\tstreet\tw\tkind\n" + "Smith, Ann\t12 Main St\t1\tdark red\n" * 50
+    assert rows(read(text))[0] == ["Smith, Ann", "12 Main St", 1, "dark red"]
+
+
+def test_a_class_with_a_telling_name_takes_no_row_silently(read):
+    train, test = "1 2 survived\n3 4 died\n5 6 survived\n", "1 2 survived\n3 4 died\n"
+    dataset = read(train, test)
+    assert (len(dataset.train), len(dataset.test)) == (3, 2)
+    assert "--no-header" in notes(read(test + "5 6 died\n"))
+
+
+def test_the_test_file_inherits_the_decimal_mark(read):
+    assert read("1.234;2,5;a\n", "2.000;3;a\n").test.values.tolist() == [[2000, 3]]
+
+
+def test_a_repeated_header_over_words_is_no_object(read):
+    dataset = read("sky,class\nsun,yes\nrain,no\nsky,class\nsun,no\n")
+    assert dataset.classes == ("no", "yes")
+
+
+def test_units_under_the_header(read):
+    dataset = read(CSV.replace("kind\n", "kind\ncm,cm,\n"))
+    assert (names(dataset), rows(dataset)) == (["w", "h"], TABLE)
+    assert "line 2" in notes(dataset)
+
+
+def test_a_class_called_average_is_no_total(read):
+    assert read("1 9 good\n2 8 bad\n3 7 good\n9 1 average\n").classes[0] == "average"
+
+
+@pytest.mark.parametrize("header", ["", "class,r,g\n"])
+def test_a_class_may_begin_with_a_hash(read, header):
+    dataset = read(header + "#f00,1.5,2.5\n# note\n#00f,3.5,4.5\n#f00,5.5,6.5\n#00f,7.5,8.5\n")
+    assert (dataset.classes, len(dataset.train)) == (("#00f", "#f00"), 4)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('"w" "h" "kind"\n"1" 1.5 2 "a"\n"2" 3 4 "b"\n', ["w", "h"]),
+        (",w,h,kind\n0,1.5,2,a\n1,3,4,b\n", ["w", "h"]),
+        ("Unnamed: 0,w,h,kind\n7,1.5,2,a\n1,3,4,b\n", ["w", "h"]),
+        ("#,w,h,kind\n1,1.5,2,a\n2,3,4,b\n", ["w", "h"]),
+        ("400,410,class\n1.5,2,a\n3,4,b\n", ["400", "410"]),
+        ("0,1,2\n1.5,2,a\n3,4,b\n5,6,a\n", ["0", "1"]),
+        ("x,y,c\n1,2,c\n3,4,d\n", ["x", "y"]),
+        ("sky,wind,play\nsun,low,yes\nsun,low,no\nrain,low,no\n", ["sky", "wind"]),
+        ("sun,low,yes\nsun,high,no\nrain,low,no\n", ["a1", "a2"]),
+    ],
+)
+def test_headers(read, text, expected):
+    assert names(read(text)) == expected
+
+
+def test_years_could_be_names_or_data(read):
+    text = "2020,2021,2022,kind\n" + lines(lambda n: f"{n % 5},{n % 7},{n % 3},{'ab'[n % 2]}", 20)
+    with refused("--header", "--no-header"):
+        read(text)
+    assert names(read(text, header=True)) == ["2020", "2021", "2022"]
+    assert len(read(text, header=False).train) == 21
+
+
+def test_thousands(read):
+    dataset = read('w,h,kind\n"1,234",2.5,a\n"1,234,567",3,b\n')
+    assert rows(dataset) == [[1234, 2.5, "a"], [1234567, 3, "b"]]
+    assert "read as 1234" in notes(dataset)
+    assert rows(read("1.234;2,5;a\n7;1,234;b\n")) == [[1234, 2.5, "a"], [7, 1.234, "b"]]
+
+
+def test_a_comma_that_reads_two_ways(read):
+    text = "1,234\t2\ta\n7\t3\tb\n"
+    with refused("line 1", "1,234", "--decimal"):
+        read(text)
+    assert [rows(read(text, decimal=mark))[0][0] for mark in ",."] == [1.234, 1234]
+
+
+@pytest.mark.parametrize(
+    ("content", "mentions"),
+    [
+        ("", ["train.txt", "empty"]),
+        (" \n\n", ["empty"]),
+        ("# only a comment\n", ["no rows"]),
+        ("w,h,class\n", ["no rows"]),
+        ("1\n2\n3\n", ["one column", "--delimiter"]),
+        ("1 2 a\n7 b\n8 9 b\n", ["line 2", "2 values", "3 columns"]),
+        ("7 b\n1 2 a\n8 9 b\n", ["line 1", "2 values"]),
+        ("1 2 a\n8 9 b\n1 2 3 b\n", ["line 3", "4 values"]),
+        ("w,h,class\n1,5,2,5,a\n3,5,4,5,b\n", ["line 1", "3 names", "5 values"]),
+        ("1 l a\n2 3 a\n4 5 b\n", ["line 1", "column 2", '"l"', "--nominal 2", "--header"]),
+        ("l a\n2 a\n4 b\n", ["line 1", '"l"']),
+        ("1 2 a\n2 - a\n4 5 b\n3 - b\n1 2 b\n", ["line 2", '"-"', "--numeric 2"]),
+        ("1 2 a\n-inf 3 b\n", ["line 2", "column 1", "-inf", "infinite"]),
+        ("1 2 a\n1e101 3 b\n", ["line 2", "1e101"]),
+        ("1 2 a\n1e-101 3 b\n", ["line 2", "1e-101"]),
+        ("1 2 a\n1e-999 3 b\n", ["line 2", "1e-999"]),
+        ('1,2,a\n3,4,"b\n5,6,a\n7,8,b\n', ["line 2", "quote"]),
+        ('1,2,a\n3,4,"b\n5,6,a"\n7,8,b\n', ["line 2", "quote"]),
+        (lines(lambda n: f"{n}.5 cm,{n},{'ab'[n % 2]}", 9), ["line 1", '"cm"', "--nominal 1"]),
+        ('[{"w": 1, "kind": "a"}]', ["JSON", "CSV"]),
+        (b"\x1f\x8b\x08\x00" + bytes(range(256)), ["compressed"]),
+    ],
+)
+def test_refusals(read, content, mentions):
+    with refused(*mentions):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("option", "value"), [("delimiter", "::"), ("decimal", ";"), ("encoding", "hex")]
+)
+def test_bad_options(read, option, value):
+    with refused(f"--{option}"):
+        read(CSV, **{option: value})
+
+
+def test_delimiter_option(read):
+    assert rows(read(CSV.replace(",", ":"), delimiter=":")) == TABLE
+    assert rows(read(CSV.replace(",", "\t"), delimiter="tab")) == TABLE

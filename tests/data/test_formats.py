@@ -1,0 +1,112 @@
+"""The formats that declare their columns, and the sparse ones."""
+
+import pytest
+
+from tests.data.tables import names, notes, refused, rows
+
+ARFF = """% shapes
+@RELATION shapes
+@ATTRIBUTE 'top width' REAL
+@attribute grade{1, 2}
+@attribute seen date "yyyy-MM-dd"
+@attribute kind { 'dark, red', "it's" }
+@DATA
+"""
+RSES = """TABLE "my shapes"
+ATTRIBUTES 3
+ "top width" numeric 1
+ grade symbolic
+ kind symbolic
+OBJECTS 2
+"""
+FILES = {
+    "ARFF": ARFF + "0, 2, 2024-01-01, 'dark, red'\n% note\n?,1,2024-01-02,'it\\'s'\n",
+    "sparse ARFF": ARFF + '{1 2}\n{0 ?, 3 "it\'s"}\n',
+    "KEEL": """@relation shapes
+@attribute kind {'dark, red', "it's"}
+@attribute "top width" real[0.0, 1.5]
+@attribute unused integer [0, 9]
+@attribute grade {1, 2}
+@inputs 'top width', grade
+@outputs kind
+@data
+'dark, red', 0, 5, 2
+"it's", <null>, 6, 1
+""",
+    "RSES": RSES + '0 2 "dark, red"\nMISSING 1 "it\'s"\n',
+    "Rseslib": """# shapes
+\\beginheader
+missing_value -
+kind decision, nominal { "dark, red", "it's" }
+"top width" c, num
+remark skip
+grade nominal
+\\endheader
+"dark, red",0,x,2
+"it's",-,x,1
+""",
+    "Orange": "kind\ttop width\tgrade\tweight\nd\tc\t1 2\tc\nclass\t\t\tmeta\n"
+    "dark, red\t0\t2\t5\nit's\t\t1\t6\n",
+    "Orange, UTF-8, commas, header": 'cD#kind,C#top width,D#grade,mC#more\n"dark, red",0,2,5\n'
+    "it's,?,1,6\n",
+}
+
+
+@pytest.mark.parametrize(("layout", "text"), FILES.items(), ids=FILES)
+def test_declarations(read, layout, text):
+    dataset = read(text)
+    assert dataset.train.layout.startswith(layout)
+    assert names(dataset) == ["top width", "grade"]
+    assert rows(dataset) == [[0, "2", "dark, red"], [None, "1", "it's"]]
+
+
+@pytest.mark.parametrize("text", FILES.values(), ids=FILES)
+def test_options_override_declarations(read, text):
+    number = {column.name: str(column.number) for column in read(text).columns}
+    dataset = read(text, numeric=(number["grade"],), nominal=(number["top width"],))
+    assert [row[:2] for row in rows(dataset)] == [["0", 2], [None, 1]]
+    dataset = read(text, label=number["grade"], ignore=(number["top width"],))
+    assert (dataset.classes, names(dataset)) == (("1", "2"), ["kind"])
+
+
+def test_a_column_declared_aside_can_be_kept(read):
+    assert "weight" in names(read(FILES["Orange"], keep=("4",)))
+
+
+def test_a_wrong_count_of_objects_is_noted(read):
+    assert "declares 2 objects but has 1" in notes(read(RSES + "1,2,a\n"))
+
+
+def test_libsvm(read):
+    dataset = read("# note\n+1 1:0.5 3:2 # first\n-1\n-1 qid:4 2:1e-3\n")
+    assert rows(dataset) == [[0.5, 0, 2, "+1"], [0, 0, 0, "-1"], [0, 0.001, 0, "-1"]]
+    assert dataset.train.lines.tolist() == [2, 3, 4]
+
+
+def test_libsvm_files_share_their_widest_extent(read):
+    dataset = read("1 1:5\n2 2:6\n", "2 0:7 3:8\n")
+    assert names(dataset) == ["a1", "a2", "a0", "a3"]
+    assert rows(dataset)[0] == [5, 0, 0, 0, "1"]
+    assert rows(dataset, dataset.test) == [[0, 0, 7, 8, "2"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "mentions"),
+    [
+        ("@relation r\n@attribute w real\n", ["@data"]),
+        ("@relation r\n@attribute w relational\n@data\n", ["line 2", "@attribute NAME"]),
+        ("@relation r\n@data\n1,2\n", ["no columns"]),
+        (ARFF, ["no rows"]),
+        (ARFF + "1,2,?,a\n1,2\n", ["line 9", "2 values"]),
+        (ARFF + "x,2,?,a\n", ["line 8", "top width", '"x"']),
+        (ARFF + "{0 1}\n{4 1}\n", ["line 9", "0 to 3"]),
+        (RSES.replace("OBJECTS 2\n", "1 2 a\n"), ["line 6", "OBJECTS"]),
+        ("\\beginheader\nw heavy\n\\endheader\n", ["line 2"]),
+        ("1 1:2\n2 1:3\n1 1:2 1:3\n", ["line 3", "LIBSVM"]),
+        ("1 1:2\n2 1:3\n1,2 1:2\n", ["line 3", "one class"]),
+        ("1 1:2\n2 1:x\n", ["line 2", '"x"']),
+    ],
+)
+def test_refusals(read, text, mentions):
+    with refused(*mentions):
+        read(text)

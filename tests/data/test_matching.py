@@ -1,0 +1,72 @@
+"""Reading a test file by the training file's columns."""
+
+import pytest
+
+from tests.data.tables import notes, refused, rows
+
+TRAIN = "id,w,sky,class\n1,1.5,sun,a\n2,3,fog,b\n"
+
+
+@pytest.mark.parametrize(
+    ("test", "label"),
+    [
+        ("id,w,sky,class\n9,7,fog,b\n", "b"),
+        ("CLASS;Sky;W\nb;FOG;7\n", "b"),
+        ("w,sky,label\n7,fog,b\n", "b"),
+        ("w,more,sky,class\n7,0,fog,b\n", "b"),
+        ("9 7 fog b\n", "b"),
+        ("7 fog b\n", "b"),
+        ("9 7 fog new\n", "new"),
+        ("sky,w\nfog,7\n", None),
+        ("9 7 fog\n", None),
+        ("7 fog\n", None),
+        ("9 7 fog ?\n", None),
+        ("9,7,fog,\n", None),
+    ],
+)
+def test_layouts(read, test, label):
+    dataset = read(TRAIN, test)
+    assert rows(dataset, dataset.test) == [[7, "fog", label]]
+
+
+def test_a_header_in_the_test_file_only(read):
+    dataset = read("1 2 a\n3 4 b\n", "w h kind\n5 6 b\n")
+    assert rows(dataset, dataset.test) == [[5, 6, "b"]]
+
+
+def test_a_forced_header_takes_no_row_from_the_test_file(read):
+    train = "10,20,30\n1,2,0\n3,4,1\n"
+    assert len(read(train, "5,6,1\n7,8,0\n", header=True).test) == 2
+    assert len(read(train, train, header=True).test) == 2
+
+
+def test_levels_and_classes_are_shared(read):
+    dataset = read("sun 2\nfog 4.0\n", "hail 3\nFOG 4\n")
+    assert dataset.attributes[0].levels == ("sun", "fog", "hail")
+    assert dataset.classes == ("2", "3", "4.0")
+    assert dataset.test.labels.tolist() == [1, 2]
+    assert dataset.title == "train.txt and test.txt"
+
+
+def test_an_extra_column_is_named(read):
+    assert "column 2 (more)" in notes(read(TRAIN, "w,more,sky\n7,0,fog\n"))
+
+
+def test_one_attribute_and_no_class(read):
+    assert read("1 a\n9 b\n", "2\n8\n").test.values.tolist() == [[2], [8]]
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "mentions"),
+    [
+        (TRAIN, "width,sky,class\n7,fog,b\n", ["test.txt lacks w", "width"]),
+        (TRAIN, "id,w,sky,class\n", ["test.txt has no rows"]),
+        (TRAIN, "id,w,sky,class\n9,x,fog,b\n", ["test.txt, line 2, column 2", '"x"']),
+        ("1 2 3 4 a\n5 6 7 8 b\n", "1 2 a\n", ["3 columns", "5"]),
+        ("1 2 3 a\n5 6 7 b\n", "1 2 a\n", ["3 columns", "4"]),
+        ("1 2 3 0\n5 6 7 1\n", "1 2 0\n3 4 1\n5 6 0\n7 8 1\n", ["3 columns", "4"]),
+    ],
+)
+def test_refusals(read, train, test, mentions):
+    with refused(*mentions):
+        read(train, test)

@@ -1,0 +1,115 @@
+import datetime
+import io
+import zipfile
+
+import openpyxl
+import pytest
+
+from tests.data.tables import names, notes, refused, rows
+
+TABLE = [["w", "ok", "kind"], [1.234, True, 1], [3, False, 2]]
+
+
+def xlsx(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, table in sheets.items():
+        sheet = book.create_sheet(name)
+        if isinstance(table, dict):
+            for place, value in table.items():
+                sheet[place] = value
+        else:
+            for row in table:
+                sheet.append(row)
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()
+
+
+def zipped(members):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+def ods(*table):
+    """Each row is (repeats, [(repeats, number or None), ...])."""
+
+    def cell(repeats, number):
+        value = "" if number is None else f'office:value-type="float" office:value="{number}"'
+        return f'<table:table-cell table:number-columns-repeated="{repeats}" {value}/>'
+
+    body = "".join(
+        f'<table:table-row table:number-rows-repeated="{repeats}">'
+        f"{''.join(cell(*each) for each in cells)}</table:table-row>"
+        for repeats, cells in table
+    )
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f'<office:document-content><table:table table:name="a">{body}'
+            "</table:table></office:document-content>",
+        }
+    )
+
+
+def test_a_table_away_from_the_corner(read):
+    dataset = read(xlsx(data=[[], [None, "Shapes"], [], *([None, *row] for row in TABLE)]))
+    assert rows(dataset) == [[1.234, "TRUE", "1"], [3, "FALSE", "2"]]
+    assert dataset.train.lines.tolist() == [5, 6]
+    assert [column.number for column in dataset.columns] == [2, 3, 4]
+
+
+def test_several_sheets(read):
+    content = xlsx(none=[], cover=[["Read me"]], first=TABLE, second=[["h", "class"], [1, "a"]])
+    dataset = read(content)
+    assert names(dataset) == ["w", "ok"]
+    assert '"second"' in notes(dataset)
+    assert names(read(content, sheet="Second")) == names(read(content, sheet="4")) == ["h"]
+    with refused("no sheet", '"first"'):
+        read(content, sheet="third")
+    with refused("empty"):
+        read(content, sheet="none")
+
+
+def test_text_with_decimal_commas_beside_stored_numbers(read):
+    assert rows(read(xlsx(data=[*TABLE, ["2,5", True, 1]])))[::2] == [
+        [1.234, "TRUE", "1"],
+        [2.5, "TRUE", "1"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"), [("#DIV/0!", "#DIV/0!"), (datetime.date(2024, 1, 5), "2024-01-05")]
+)
+def test_an_error_or_a_date_among_numbers(read, cell, text):
+    with refused("line 4", "column 1 (w)", text):
+        read(xlsx(data=[*TABLE, [cell, True, 1]]))
+
+
+def test_ods_with_its_usual_empty_expanse(read):
+    content = ods(
+        (2, [(2, 1.5), (1, 0), (16000, None)]), (1, [(3, 1)]), (1_000_000, [(16003, None)])
+    )
+    assert rows(read(content)) == [[1.5, 1.5, "0"], [1.5, 1.5, "0"], [1, 1, "1"]]
+
+
+@pytest.mark.parametrize(
+    "content", [xlsx(data={"A1": 1, "CA1000000": 2}), ods((1_000_000, [(90, 1)]))], ids=["x", "o"]
+)
+def test_a_small_file_that_would_expand_hugely(read, content):
+    with refused("25,000,000 cells"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [zipped({"a.csv": "1,a"}), xlsx(data=TABLE)[:900], b"\xd0\xcf\x11\xe0" + bytes(600)],
+    ids=["archive", "cut short", "broken xls"],
+)
+def test_not_a_workbook(read, content):
+    with refused("cannot be read as a spreadsheet"):
+        read(content)

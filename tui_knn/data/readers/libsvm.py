@@ -1,0 +1,57 @@
+"""LIBSVM and SVMlight: a class, then index:value for each attribute that is not zero."""
+
+import re
+from functools import partial
+
+from tui_knn.data.limits import check_size
+from tui_knn.data.phrases import quoted
+from tui_knn.data.readers.sparse import Entries, Sparse
+from tui_knn.data.source import Source
+from tui_knn.data.system import Role
+from tui_knn.data.table import Heading, Remarks, Request, Table
+from tui_knn.errors import InputError
+
+_LABEL = r"[^\s:,;]++(?!\S)"
+_ROW = re.compile(rf"({_LABEL})?(?:\s+qid:\d+)?((?:\s*+\d{{1,18}}:[^\s:,;]++)*+)", re.A)
+
+
+def recognises(source: Source) -> bool:
+    lines = [line for line in map(_uncommented, source.head[:200]) if line][:20]
+    rows = [row for line in lines if (row := _ROW.fullmatch(line))]
+    return 2 * len(rows) > len(lines) and any(row[2] for row in rows)
+
+
+def read(request: Request) -> Table:
+    source = request.source
+    first, last = 1, 1
+    for number, line in source.lines():
+        if indexes := list(map(int, _split(source, number, line)[1])):
+            first, last = min(first, *indexes), max(last, *indexes)
+            check_size(0, last, source.at(number))
+    headings = [Heading("class", Role.CLASS)]
+    headings += [Heading(f"a{index}", nominal=False) for index in range(first, last + 1)]
+    unwritten = ["?"] + ["0"] * (len(headings) - 1)
+    rows = Sparse(source, 1, "#", unwritten, partial(_entries, source, 1 - first))
+    layout = f"LIBSVM, {source.encoding}"
+    return Table(source, layout, headings, rows.blocks, Remarks(source.name), sparse=True)
+
+
+def _uncommented(line: str) -> str:
+    return line.partition("#")[0].strip()
+
+
+def _split(source: Source, number: int, line: str) -> tuple[str, list[str], list[str]]:
+    """A row's class, indexes and values."""
+    if row := _ROW.fullmatch(_uncommented(line)):
+        parts = row[2].replace(":", " ").split()
+        if len(set(parts[::2])) * 2 == len(parts):
+            return row[1] or "?", parts[::2], parts[1::2]
+    raise InputError(
+        f"{source.at(number)}: {quoted(line)} is not a LIBSVM row. "
+        "Write one class and then index:value pairs, each index at most once."
+    )
+
+
+def _entries(source: Source, shift: int, number: int, line: str) -> Entries:
+    label, indexes, values = _split(source, number, line)
+    return {0: label} | {int(i) + shift: value for i, value in zip(indexes, values, strict=True)}
