@@ -1,0 +1,18 @@
+"""What the benchmarks share."""
+
+import os
+import time
+
+
+def best_of(work, repeats=3, enough=2.0):
+    """The shortest time of a few runs, and the result. Slow work is not repeated."""
+    times = []
+    while len(times) < repeats and sum(times) < enough:
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def clean_environment(**extra):
+    return {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")} | extra

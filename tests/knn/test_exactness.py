@@ -1,0 +1,57 @@
+"""Agreement with exact arithmetic on data that is full of ties."""
+
+import random
+from decimal import Decimal
+
+import pytest
+
+from tests.knn import reference
+from tests.making import dataset, planned
+from tui_knn.knn.points import Scale
+from tui_knn.knn.ties import Ties
+from tui_knn.study.case import examine
+from tui_knn.study.plan import limit_for
+from tui_knn.study.settings import Evaluation
+from tui_knn.study.study import Study
+
+METRICS = ["euclidean", "canberra", "chebyshev", "manhattan", "pearson"]
+METRICS += ["canberra-abs", "minkowski:3", "cosine", "hamming"]
+GRIDS = [("0", "1"), ("-2", "1"), ("0", "0.1"), ("-0.6", "0.3"), ("0", "1e-20"), ("-1e50", "1e50")]
+FAR_FROM_ZERO = [("1000000", "0.1"), ("1700000000", "1")]
+ROUNDS = 30
+
+
+def tables(draw, metric):
+    """Training and test cells from a coarse grid, some nominal and some missing."""
+    # Far from zero these metrics' distances differ only past float64's last digit.
+    relative = metric.startswith(("canberra", "cosine"))
+    start, step = map(Decimal, draw.choice(GRIDS + FAR_FROM_ZERO * (not relative)))
+    numeric, steps, gaps = draw.randint(2, 4), draw.randint(2, 5), draw.choice([0, 0, 0.1])
+    nominal = range(numeric, numeric + draw.choice([0, 0, 2]) * (0.01 < step < 10))
+
+    def row():
+        cells = [str(start + step * draw.randrange(steps)) for _ in range(numeric)]
+        cells += [str(draw.randrange(2)) for _ in nominal]
+        return [None if draw.random() < gaps else cell for cell in cells]
+
+    return [row() for _ in range(draw.randint(4, 40))], [row() for _ in range(6)], nominal
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_decisions_and_traces_match_exact_arithmetic(metric, any_scan):
+    for seed in range(ROUNDS):
+        draw = random.Random(f"{metric} {seed}")
+        train, test, nominal = tables(draw, metric)
+        labels = [draw.randrange(3) for _ in train]
+        evaluation = Evaluation(loo=len(train) < 16 and draw.random() < 0.7)
+        data = dataset(train, labels, test, nominal=nominal)
+        rule = draw.choice(["concept", "majority", "weighted"])
+        k = draw.randint(1, min(6, limit_for(Study(data).experiment(evaluation), rule).k))
+        how = {"k": k, "rule": rule, "ties": draw.choice([*Ties]), "scale": draw.choice([*Scale])}
+
+        study, plan, measure = planned(data, metric, evaluation=evaluation, **how)
+        tested = None if evaluation.loo else test
+        expected = reference.decisions(train, labels, tested, metric, nominal=nominal, **how)
+        assert study.result(plan, measure).decisions.tolist() == expected, seed
+        traced = [examine(study, plan, measure, at).working.decision for at in range(4)]
+        assert traced == expected[:4], seed

@@ -1,0 +1,38 @@
+"""Data sets made in memory, and a way to run them."""
+
+import numpy as np
+
+from tui_knn.data.system import Attribute, Dataset, DecisionSystem
+from tui_knn.study.settings import Settings
+from tui_knn.study.study import Study
+
+
+def dataset(train, labels, test=None, truth=None, nominal=()):
+    """Labels are class numbers, and None is a missing value."""
+
+    def system(values, labels):
+        lines = np.arange(1, len(values) + 1)
+        return DecisionSystem("made", "", np.array(values, float), np.array(labels, np.intp), lines)
+
+    if test is not None and truth is None:
+        truth = [0] * len(test)
+    attributes = tuple(
+        Attribute(f"a{at + 1}", tuple("abcdefghij") if at in nominal else None)
+        for at in range(len(train[0]))
+    )
+    classes = tuple(
+        f"c{label}" for label in range(max([*labels, *(() if test is None else truth)]) + 1)
+    )
+    tested = None if test is None else system(test, truth)
+    return Dataset("made", system(train, labels), tested, attributes, classes, (), ())
+
+
+def planned(data, metric="euclidean", **settings):
+    study = Study(data)
+    plan = study.plan(Settings(metrics=(metric,), **settings))
+    return study, plan, plan.metrics[0]
+
+
+def decisions(data, metric="euclidean", **settings):
+    study, plan, metric = planned(data, metric, **settings)
+    return study.result(plan, metric).decisions.tolist()

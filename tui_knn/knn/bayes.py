@@ -1,0 +1,66 @@
+"""The majority rule read as Bayes' rule, and what the 1-NN error says of the Bayes error."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_knn.arrays import Ints
+from tui_knn.knn.metrics import Angle, Hamming, Metric, Norm
+from tui_knn.knn.working import Working
+
+
+class Estimate(NamedTuple):
+    label: int
+    votes: int  # ki
+    size: int  # Ni
+    prior: float
+    log_likelihood: float | None  # None where the volume is unknown or 0
+    posterior: float
+
+
+@dataclass(frozen=True)
+class Reading:
+    radius: float
+    log_volume: float | None  # None where it has no closed form
+    estimates: list[Estimate]  # largest posterior first
+
+
+def tells_objects_apart(metric: Metric) -> bool:
+    """Pearson and cosine merge distinct objects, and Hamming sees no nearness among numbers."""
+    return not isinstance(metric, Angle | Hamming)
+
+
+def log_ball_volume(metric: Metric, attributes: int, radius: float) -> float | None:
+    if not (isinstance(metric, Norm) and tells_objects_apart(metric)):
+        return None
+    if radius == 0:
+        return -math.inf
+    inverse = 0 if metric.combine is np.maximum else 1 / metric.power
+    of_cube = attributes * math.lgamma(1 + inverse) - math.lgamma(1 + attributes * inverse)
+    return attributes * math.log(2 * radius) + of_cube
+
+
+def bayes_reading(working: Working, sizes: Ints, metric: Metric, dimensions: int | None) -> Reading:
+    """`dimensions` is the number of attributes, or None if some are nominal."""
+    radius = float(working.distances.middle[working.votes > 0].max())
+    log_volume = None if dimensions is None else log_ball_volume(metric, dimensions, radius)
+    votes = np.bincount(working.labels, working.votes, len(sizes)).astype(int)
+    estimates = []
+    for label in np.argsort(-votes, kind="stable").tolist():
+        ki, ni = int(votes[label]), int(sizes[label])
+        if ni:
+            likelihood = None
+            if log_volume is not None and radius > 0:
+                likelihood = math.log(ki / ni) - log_volume if ki else -math.inf
+            prior, posterior = ni / int(sizes.sum()), ki / int(votes.sum())
+            estimates.append(Estimate(label, ki, ni, prior, likelihood, posterior))
+    return Reading(radius, log_volume, estimates)
+
+
+def cover_hart(error: float, classes: int) -> tuple[float, float] | None:
+    """Where the Bayes error lies, given the 1-NN error. None if that is no better than chance."""
+    if classes < 2 or error > (classes - 1) / classes + 1e-12:
+        return None
+    return error / (1 + math.sqrt(max(0, 1 - classes * error / (classes - 1)))), error

@@ -1,0 +1,82 @@
+"""The confusion matrix, the figures read from it, and the ranking."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_knn.arrays import Ints
+
+Z_95 = 1.959964
+
+
+class Figures(NamedTuple):
+    """The counts for one class or for all. A figure that would be 0/0 is None."""
+
+    objects: int
+    covered: int
+    correct: int
+    assigned: int
+
+    @property
+    def accuracy(self) -> float | None:
+        return _ratio(self.correct, self.covered)
+
+    @property
+    def coverage(self) -> float | None:
+        return _ratio(self.covered, self.objects)
+
+    @property
+    def true_positive_rate(self) -> float | None:
+        return _ratio(self.correct, self.assigned)
+
+    @property
+    def score(self) -> float | None:
+        return _ratio(self.correct, self.objects)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval for the score."""
+        z2, n = Z_95**2, self.objects
+        centre = self.correct + z2 / 2
+        half = Z_95 * math.sqrt(self.correct * (n - self.correct) / max(n, 1) + z2 / 4)
+        return max(0, (centre - half) / (n + z2)), min(1, (centre + half) / (n + z2))
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    matrix: Ints  # (true class, assigned class)
+    per_class: list[Figures]
+    total: Figures
+
+
+def score(truth: Ints, decisions: Ints, classes: int) -> Scores:
+    """An object with no class, or with no decision, has a negative number in its place."""
+    scored = truth >= 0
+    covered = scored & (decisions >= 0)
+    cells = truth[covered] * classes + decisions[covered]
+    matrix = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+    objects = np.bincount(truth[scored], minlength=classes)
+    counts = np.stack([objects, matrix.sum(axis=1), matrix.diagonal(), matrix.sum(axis=0)], axis=1)
+    per_class = [Figures(*row) for row in counts.tolist()]
+    return Scores(matrix, per_class, Figures(*counts.sum(axis=0).tolist()))
+
+
+def total(truth: Ints, decisions: Ints) -> Figures:
+    """The totals alone, which need no matrix."""
+    scored = truth >= 0
+    covered = int(np.count_nonzero(scored & (decisions >= 0)))
+    correct = int(np.count_nonzero(scored & (decisions == truth)))
+    return Figures(int(np.count_nonzero(scored)), covered, correct, covered)
+
+
+def places(totals: Sequence[Figures]) -> list[int]:
+    """Each entry's place, by correct answers and then accuracy. Equals share one: 1, 2, 2, 4."""
+    merits = [(figures.correct, figures.accuracy or 0) for figures in totals]
+    return [1 + sum(other > merit for other in merits) for merit in merits]
+
+
+def _ratio(part: int, whole: int) -> float | None:
+    return part / whole if whole else None

@@ -1,0 +1,1 @@
+"""Finding neighbours: a quick, rough scan proposes, and exact measurement settles."""

@@ -1,0 +1,139 @@
+"""A Numba type for 64 numbers that move as one, in the processor's vector registers.
+
+It has the operators that the metrics' terms use, so those compile for it as they are written.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+WIDTH = 64
+Emit = Callable[..., Any]  # (builder, *LLVM values) → an LLVM value
+INT32 = ir.IntType(32)
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        scalar = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(scalar, WIDTH))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    vector = context.get_value_type(Lanes(kind.dtype))
+    return builder.gep(builder.bitcast(data, vector.as_pointer()), [row], source_etype=vector)
+
+
+@intrinsic
+def load(_: Any, array: Any, row: Any) -> Any:
+    """One row of a C-ordered array that is WIDTH wide."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, array, *values)
+        return builder.load(address, align=4, typ=context.get_value_type(signature.return_type))
+
+    return Lanes(array.dtype)(array, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
+
+    return types.none(array, types.intp, lanes), emit
+
+
+def _broadcast(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
+    if kind == lanes:
+        return value
+    empty = context.get_value_type(lanes)(ir.Undefined)
+    first = builder.insert_element(empty, context.cast(builder, value, kind, lanes.dtype), INT32(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(INT32, WIDTH)(None))
+
+
+def _define(function: Any, emit: Emit, result: Any = None) -> None:
+    """Teach Numba `function` for lanes. A plain number beside them stands for WIDTH of itself."""
+
+    def lanes_in(*kinds: Any) -> Any:
+        return next((kind for kind in kinds if isinstance(kind, Lanes)), None)
+
+    @type_callable(function)
+    def _type(_: Any) -> Any:
+        return lambda a, b=None: lanes_in(a, b) and (result or lanes_in(a, b))
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = lanes_in(*signature.args)
+        pairs = zip(values, signature.args, strict=True)
+        return emit(builder, *(_broadcast(context, builder, *pair, lanes) for pair in pairs))
+
+    for kinds in ((Lanes,), (Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes)):
+        lower_builtin(function, *kinds)(lower)
+
+
+def _llvm(name: str, *flags: str) -> Emit:
+    def emit(builder: Any, *values: Any) -> Any:
+        vector = values[0].type
+        kind = ir.FunctionType(vector, [vector] * len(values))
+        full_name = f"llvm.{name}.v{WIDTH}{vector.element.intrinsic_name}"
+        function = cgutils.get_or_insert_function(builder.module, kind, full_name)
+        return builder.call(function, values, fastmath=flags)
+
+    return emit
+
+
+def _arithmetic(name: str) -> Emit:
+    return lambda builder, a, b: getattr(builder, name)(a, b, flags=["contract"])
+
+
+def _one_if(sign: str) -> Emit:
+    return lambda builder, a, b: builder.uitofp(builder.fcmp_ordered(sign, a, b), a.type)
+
+
+def _pick(sign: str) -> Emit:
+    return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, a, b), a, b)
+
+
+def _bits_if(sign: str) -> Emit:
+    return lambda builder, a, b: builder.bitcast(
+        builder.fcmp_ordered(sign, a, b), ir.IntType(WIDTH)
+    )
+
+
+def where_less(a: Any, b: Any) -> Any:
+    """In compiled code: a bit for each lane in which a < b."""
+
+
+def where_at_most(a: Any, b: Any) -> Any:
+    """In compiled code: a bit for each lane in which a ≤ b."""
+
+
+_define(operator.add, _arithmetic("fadd"))
+_define(operator.sub, _arithmetic("fsub"))
+_define(operator.mul, _arithmetic("fmul"))
+_define(operator.truediv, _arithmetic("fdiv"))
+_define(operator.pow, _llvm("pow", "afn"))  # lets a whole power become multiplications
+_define(operator.eq, _one_if("=="))
+_define(operator.ne, _one_if("!="))
+_define(operator.le, _one_if("<="))
+_define(abs, _llvm("fabs"))
+_define(min, _pick("<"))
+_define(max, _pick(">"))
+_define(where_less, _bits_if("<"), types.int64)
+_define(where_at_most, _bits_if("<="), types.int64)
+
+
+@intrinsic
+def count_bits(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, v: builder.ctpop(v[0])

@@ -1,0 +1,141 @@
+"""Rough copies of the objects, which scans work on, and how far their totals can be trusted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_knn.arrays import Floats, Ints, slices, spaced
+from tui_knn.knn.metrics import Hamming, Margin, Metric, Norm, gap, squared_gap
+from tui_knn.knn.points import Points
+from tui_knn.knn.ties import Bounds
+
+Rough = NDArray[np.floating[Any]]  # float32 where that will do
+LARGEST_SINGLE = 1e30  # leaves float32 room to add two values
+
+
+class Hits(NamedTuple):
+    """Pairs of a query and a training row that may be near enough to vote."""
+
+    queries: Ints
+    rows: Ints
+    totals: Rough
+
+
+def unbounded() -> np.errstate:
+    """Rough totals may reach infinity, which only means that they rule nothing out."""
+    return np.errstate(divide="ignore", over="ignore", invalid="ignore")
+
+
+def above(totals: Any, grow: Any, pad: Any, horizon: Any) -> Any:
+    """The most that totals can really be. Past the horizon this divides by 0, to give infinity."""
+    return (totals * grow + pad) / (totals <= horizon)
+
+
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """Objects whose neighbours are wanted."""
+
+    points: Points
+    rough: Rough
+    margin: Margin
+    lossless: bool  # small whole numbers: rough totals are the exact ones
+    own: Ints | None = None  # under leave-one-out, the training row that each one is
+
+    def __len__(self) -> int:
+        return len(self.rough)
+
+    def __getitem__(self, which: Ints | slice) -> "Queries":
+        margin = self.margin._replace(pad=self.margin.pad[which])
+        own = None if self.own is None else self.own[which]
+        return Queries(self.points[which], self.rough[which], margin, self.lossless, own)
+
+    @cached_property
+    def reach(self) -> Margin:
+        """From the k-th rough total to the largest that a voter's can be: the margin, twice."""
+        grow, pad, horizon = self.margin
+        return Margin(grow * grow, pad * (1 + grow), horizon / (2 * grow))
+
+    def limits(self, kth: Rough, which: Ints | slice = slice(None)) -> Floats:
+        """The largest rough total that can still vote, given the k-th of the queries `which`."""
+        grow, pad, horizon = self.reach
+        with unbounded():
+            return above(kth.astype(float), grow, pad[which], horizon)
+
+
+class Sketch:
+    """The rough copy of the training objects under one metric."""
+
+    def __init__(self, train: Points, metric: Metric) -> None:
+        self.train, self.metric = train, metric
+        self.numeric = train.numbers.shape[1]
+        sample = train[spaced(len(train), 100)]
+        # Where only differences matter, an offset need not use up the few digits there are.
+        middle = np.sort(sample.numbers, axis=0)[len(sample) // 2]
+        self.origin = middle * (isinstance(metric, Norm) and not metric.mirrored)
+        for self.dtype in (np.float32, np.float64)[isinstance(metric, Hamming) :]:
+            self.rows, self._largest = self._copy(train)
+            if self._largest < np.inf and self._tells_apart(sample):
+                break
+
+    def queries(self, points: Points, own: Ints | None = None) -> Queries:
+        rough, largest = self._copy(points)
+        if self._is_lossless(points, largest):
+            return Queries(points, rough, Margin(1.0, np.zeros(len(points))), True, own)
+        limits = np.finfo(self.dtype)
+        with unbounded():
+            margins = [
+                self.metric.margin(points[part], self.train, self.origin, float(limits.eps))
+                for part in slices(len(points), 50_000 // points.width)
+            ]
+        underflow = points.width * float(limits.tiny)
+        pad = np.concatenate([margin.pad for margin in margins]) + underflow
+        grow = max(margin.grow for margin in margins)
+        if largest == np.inf or grow > 1e3:  # beyond the copy's precision: rule nothing out
+            rough[:], pad[:], grow = 0, np.inf, 1.0
+        horizon = min(float(limits.max) / 4, *(margin.horizon for margin in margins))
+        return Queries(points, rough, Margin(grow, pad, horizon), False, own)
+
+    def distances(self, queries: Queries, totals: Rough, which: Any) -> Bounds:
+        """What rough totals say of the distances. `which` lines the queries up with the totals."""
+        wide = totals.astype(float)
+        if queries.lossless:
+            exact = self.metric.finish(wide)
+            return self.metric.rounded(Bounds(exact, exact), self.train.width)
+        grow, pad, horizon = queries.margin
+        low = np.maximum(np.minimum(wide, horizon) - pad[which], 0) / grow
+        with unbounded():
+            high = above(wide, grow, pad[which], horizon)
+        return Bounds(self.metric.finish(low), self.metric.finish(high))
+
+    def _copy(self, points: Points) -> tuple[Rough, float]:
+        """The rough rows and their largest number, which is infinite if they do not fit."""
+        rough = np.empty((len(points), points.width), self.dtype)
+        numbers = rough[:, : self.numeric]
+        rough[:, self.numeric :] = points.codes
+        try:
+            with np.errstate(under="raise", over="raise"):
+                np.subtract(points.numbers, self.origin, out=numbers, casting="same_kind")
+        except FloatingPointError:
+            return rough, np.inf
+        largest = float(max(numbers.max(initial=0), -numbers.min(initial=0)))
+        return rough, largest if self.dtype is np.float64 or largest < LARGEST_SINGLE else np.inf
+
+    def _is_lossless(self, points: Points, largest: float) -> bool:
+        if not self.numeric:
+            return True
+        if not (points.exact and self.train.exact and self.metric.term in (gap, squared_gap)):
+            return False
+        return bool(points.width * self.metric.term(largest + self._largest + 1, 0) < 2**24)
+
+    def _tells_apart(self, sample: Points) -> bool:
+        """Whether this precision is fine enough to rule most objects out. Only speed is at stake."""
+        queries = self.queries(sample)
+        with unbounded():
+            terms = self.metric.term(queries.rough, np.roll(queries.rough, 1, axis=0))
+            totals = self.metric.combine.reduce(terms, axis=1).astype(float)
+        differ = (sample.numbers != np.roll(sample.numbers, 1, axis=0)).any(axis=1)
+        blurred = differ & ~(queries.limits(totals) < 1.05 * totals)
+        return bool(blurred.sum() <= differ.sum() / 2)

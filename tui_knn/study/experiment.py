@@ -1,0 +1,113 @@
+"""Which objects are tested, and against which."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tui_knn.arrays import Floats, Ints
+from tui_knn.data.splits import DEFAULT_FRACTION, fold_numbers, held_out
+from tui_knn.data.system import Dataset, DecisionSystem
+from tui_knn.errors import InputError
+from tui_knn.study.settings import Evaluation
+
+MOST_FOLDS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """Test objects are numbered from 0 in file order. Each belongs to one fold."""
+
+    dataset: Dataset
+    title: str  # "5-fold cross-validation"
+    tested: DecisionSystem
+    test_rows: Ints  # (objects,), in `tested`
+    train_rows: Ints  # in the training system
+    fold_of: Ints  # (objects,)
+    folds: int = 1
+    leave_one_out: bool = False
+
+    def __len__(self) -> int:
+        return len(self.test_rows)
+
+    @cached_property
+    def truth(self) -> Ints:
+        return self.tested.labels[self.test_rows]
+
+    @cached_property
+    def lines(self) -> Ints:
+        return self.tested.lines[self.test_rows]
+
+    @cached_property
+    def scored(self) -> bool:
+        return bool((self.truth >= 0).any())
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """Each class's training objects in each fold, (folds, classes)."""
+        classes = len(self.dataset.classes)
+        sizes = np.bincount(self.dataset.train.labels[self.train_rows], minlength=classes)[None]
+        if self.folds == 1:
+            return sizes
+        held = np.bincount(self.fold_of * classes + self.truth, minlength=self.folds * classes)
+        return sizes - held.reshape(self.folds, classes)
+
+    def objects_in(self, fold: int) -> Ints:
+        return np.flatnonzero(self.fold_of == fold)
+
+    def training_in(self, fold: int) -> Ints:
+        return self.train_rows if self.folds == 1 else self.train_rows[self.fold_of != fold]
+
+    def values(self, number: int) -> Floats:
+        return self.tested.values[self.test_rows[number]]
+
+    def test_name(self, number: int) -> str:
+        names = self.tested.names
+        return (names and names[self.test_rows[number]]) or f"x{number + 1}"
+
+    def train_name(self, row: int) -> str:
+        names = self.dataset.train.names
+        return (names and names[row]) or f"y{np.searchsorted(self.train_rows, row) + 1}"
+
+
+def design(dataset: Dataset, evaluation: Evaluation) -> Experiment:
+    train, seed = dataset.train, evaluation.seed
+    rows = np.arange(len(train))
+    if evaluation.cv:
+        most = min(len(train), MOST_FOLDS)
+        if evaluation.cv > most:
+            raise InputError(
+                f"{evaluation.cv} folds are too many for the {len(train)} objects of "
+                f"{train.source}. Use at most {most}, or --loo."
+            )
+        fold_of = fold_numbers(train.labels, evaluation.cv, seed)
+        title = f"{evaluation.cv}-fold cross-validation, seed {seed}"
+        whole = Experiment(dataset, title, train, rows, rows, fold_of, evaluation.cv)
+    elif evaluation.loo:
+        whole = _leave_one_out(dataset, rows)
+    elif dataset.test is not None and not evaluation.chosen:
+        tests = np.arange(len(dataset.test))
+        whole = Experiment(dataset, "the test file", dataset.test, tests, rows, tests * 0)
+    else:
+        whole = _split(dataset, evaluation.split or DEFAULT_FRACTION, seed)
+    return _leave_one_out(dataset, whole.train_rows) if evaluation.within_training else whole
+
+
+def _split(dataset: Dataset, fraction: float, seed: int) -> Experiment:
+    train = dataset.train
+    held = held_out(train.labels, fraction, seed)
+    tests, share = np.flatnonzero(held), f"{fraction * 100:g}%"
+    if not len(tests):
+        raise InputError(
+            f"{train.source} has too few objects in each class to keep {share} for testing. "
+            "Give a test file, a larger --split, or --loo."
+        )
+    title = f"{share} of each class, seed {seed}"
+    return Experiment(dataset, title, train, tests, np.flatnonzero(~held), tests * 0)
+
+
+def _leave_one_out(dataset: Dataset, rows: Ints) -> Experiment:
+    train = dataset.train
+    if len(rows) < 2:
+        raise InputError(f"Leave-one-out needs two training objects, and {train.source} has one.")
+    return Experiment(dataset, "leave-one-out", train, rows, rows, rows * 0, leave_one_out=True)

@@ -1,0 +1,89 @@
+"""Things in the data itself that explain a surprising score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tui_knn.arrays import Floats, Ints, spaced
+from tui_knn.data.system import Dataset
+from tui_knn.study.experiment import Experiment
+
+SWAMPING_SHARE = 0.8
+SWAMPING_FACTOR = 25  # of variance: five times the spread of a typical attribute
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Identical objects with different classes."""
+
+    train_rows: list[int]
+    test_objects: list[int]
+
+
+def swamping(dataset: Dataset) -> tuple[str, float] | None:
+    """The attribute that makes up most of an unscaled squared distance, and its share."""
+    sample = np.ma.masked_invalid(dataset.train.values[spaced(len(dataset.train), 5000)])
+    nominal = [attribute.levels is not None for attribute in dataset.attributes]
+    variances = np.where(nominal, 0.25, sample.var(axis=0).filled(0))
+    widest = int(variances.argmax())
+    others = np.delete(variances, widest)
+    if nominal[widest] or not others.any():
+        return None
+    share = variances[widest] / variances.sum()
+    stands_out = variances[widest] >= SWAMPING_FACTOR * np.median(others[others > 0])
+    name = dataset.attributes[widest].name
+    return (name, share) if share >= SWAMPING_SHARE and stands_out else None
+
+
+def seen_in_training(experiment: Experiment) -> Ints:
+    """The test objects whose values are also a training object's."""
+    train, test = _kinds(experiment)
+    if test is not None:
+        return np.flatnonzero(np.isin(test, train))
+    alike = np.bincount(train)[train]
+    if experiment.leave_one_out:
+        return np.flatnonzero(alike > 1)
+    _, group, sizes = np.unique(
+        train * experiment.folds + experiment.fold_of, return_inverse=True, return_counts=True
+    )
+    return np.flatnonzero(alike > sizes[group])
+
+
+def conflicts(experiment: Experiment, most: int) -> tuple[int, list[Conflict]]:
+    """How many sets of identical objects have different classes, and the first few of them."""
+    train, test = _kinds(experiment)
+    kinds, labels = train, experiment.dataset.train.labels[experiment.train_rows]
+    if test is None:
+        test = train[:0]
+    else:
+        scored = experiment.truth >= 0
+        kinds, labels = np.r_[train, test[scored]], np.r_[labels, experiment.truth[scored]]
+    one_label = np.empty(kinds.max() + 1, np.intp)
+    one_label[kinds] = labels
+    mixed = np.unique(kinds[labels != one_label[kinds]])
+    return len(mixed), [
+        Conflict(experiment.train_rows[train == kind].tolist(), np.where(test == kind)[0].tolist())
+        for kind in mixed[:most]
+    ]
+
+
+def _kinds(experiment: Experiment) -> tuple[Ints, Ints | None]:
+    """A number that identical objects share, for the training objects and any other test ones."""
+    train = experiment.dataset.train.values[experiment.train_rows]
+    if experiment.train_rows is experiment.test_rows:
+        return _number_rows(train), None
+    kinds = _number_rows(np.vstack([train, experiment.tested.values[experiment.test_rows]]))
+    return kinds[: len(train)], kinds[len(train) :]
+
+
+def _number_rows(values: Floats) -> Ints:
+    """Column by column, looking only at the rows that still have a twin."""
+    kinds = np.zeros(len(values), np.intp)
+    rows, unused = np.arange(len(values)), 1
+    for column in values.T:
+        _, codes = np.unique(column[rows], return_inverse=True)
+        keys = kinds[rows] * len(rows) + codes
+        _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        kinds[rows], unused = unused + groups, unused + len(sizes)
+        rows = rows[sizes[groups] > 1]
+    return np.unique(kinds, return_inverse=True)[1]
