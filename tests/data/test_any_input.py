@@ -16,7 +16,7 @@ from tui_knn.data.options import ReadOptions
 from tui_knn.data.readers.lines import Lines
 from tui_knn.errors import InputError
 
-seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=200)
 
 CELLS = [
     *("0", "1", "2", "-3.5", "2,5", "1,234", "1.234", "1e-999", "inf", "007", "1:2", "1_0", "nan"),

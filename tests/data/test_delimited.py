@@ -34,6 +34,10 @@ NAMED = {
     "header in a comment": "# " + CSV,
     "empty rows and columns": "".join(f",{line},,\n,,,,,\n" for line in CSV.split()),
     "some trailing delimiters": CSV.replace("blue", "blue,"),
+    "remarks after rows": CSV.replace(",", " ").replace("red", "red # checked"),
+    "markdown": "".join(
+        f"|{line}|\n" for line in CSV.replace("d\n", "d\n-,-,-\n", 1).split()
+    ).replace(",", "|"),
     "typeset minus": CSV.replace("-", "−"),
 }
 
@@ -109,6 +113,10 @@ def test_a_class_with_a_telling_name_takes_no_row_silently(read):
     assert "--no-header" in notes(read(test + "5 6 died\n"))
 
 
+def test_one_word_does_not_make_a_test_row_a_header(read):
+    assert len(read("2 a\n3 a\n5more b\n5more b\n", "5more a\n2 b\n3 b\n").test) == 3
+
+
 def test_the_test_file_inherits_the_decimal_mark(read):
     assert read("1.234;2,5;a\n", "2.000;3;a\n").test.values.tolist() == [[2000, 3]]
 
@@ -137,6 +145,8 @@ def test_a_class_may_begin_with_a_hash(read, header):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("w h kind\nann 1.5 2 a\nbo 3 4 b\ncy 5 6 b\n", ["w", "h"]),
+        ("y1 1.5 2 a\ny2 3 4 b\ny3 5 6 b\n", ["a1", "a2"]),
         ('"w" "h" "kind"\n"1" 1.5 2 "a"\n"2" 3 4 "b"\n', ["w", "h"]),
         (",w,h,kind\n0,1.5,2,a\n1,3,4,b\n", ["w", "h"]),
         ("Unnamed: 0,w,h,kind\n7,1.5,2,a\n1,3,4,b\n", ["w", "h"]),

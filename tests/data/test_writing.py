@@ -55,7 +55,7 @@ def test_a_recipe_too_large():
         Recipe(train=10**7, attributes=100)
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=150)
 @given(
     classes=st.integers(2, 40),
     more=st.integers(0, 40),

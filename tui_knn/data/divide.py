@@ -13,6 +13,7 @@ from tui_knn.data.assembly import assemble
 from tui_knn.data.cells import FORMULA_SIGNS, clean, is_number, read_number, spell_number
 from tui_knn.data.choices import references
 from tui_knn.data.fields import Grid
+from tui_knn.data.identifiers import ID, INDEX
 from tui_knn.data.load import load, open_grid, prepare_training
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.readers.shape import COMMENT_MARKS
@@ -72,13 +73,13 @@ def _text(table: Table, columns: Sequence[Column], lines: Ints) -> Iterator[str]
 def _heading(column: Column, table: Table) -> str:
     """A column that had no name gets one that says what it is."""
     unnamed = not table.headings[column.number - 1].name
-    return "id" if unnamed and column.reason in ("an id", "a row index") else column.name
+    return "id" if unnamed and column.reason in (ID, INDEX) else column.name
 
 
 def _cell(text: str, table: Table) -> str:
     """The cell as typed, except that a number gets a decimal point and no other marks."""
-    if text.isascii() and text.replace(table.decimal or ".", "", 1).isdigit() and "," not in text:
-        return text
+    if table.decimal != "," and text.removeprefix("-").replace(".", "", 1).isdecimal():
+        return text  # as most cells are
     text = clean(text)
     if text in table.missing:
         return "?"

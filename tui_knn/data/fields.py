@@ -12,6 +12,7 @@ from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.data import cells
 from tui_knn.data.limits import check_size
 from tui_knn.data.phrases import quoted, shown
+from tui_knn.data.source import Source
 from tui_knn.data.table import Bulk, Heading, Row, Table, no_rows
 from tui_knn.errors import InputError
 
@@ -133,7 +134,7 @@ def read_grid(table: Table) -> Grid:
     lines: list[Ints] = []
     count = 0
     for block in table.blocks():
-        bulk = block.bulk(reader.worded) or _as_text(block.rows(), width)
+        bulk = block.bulk(reader.worded) or _as_text(list(block.rows()), width)
         check_size(count + len(bulk.lines), width, source.name)
         for column, texts in bulk.texts.items():
             bulk.numbers[:, column] = reader.read(column, texts, bulk.lines, count)
@@ -143,19 +144,27 @@ def read_grid(table: Table) -> Grid:
     if not count:
         raise no_rows(source)
 
-    numbers = np.empty((width, count))
-    end = count
-    while parts:  # each part is freed once it is copied
-        source.report()
-        part = parts.pop()
-        numbers[:, end - len(part) : end] = part.T
-        end -= len(part)
+    numbers = _by_column(parts, count, source)
     fields = [reader.field(column, numbers[column]) for column in range(width)]
     if table.promised not in (None, count):
         table.remarks.add(
             f"it declares {table.promised} objects but has {count}, all of them read."
         )
     return _with_blanks_marked(Grid(table, fields, np.concatenate(lines)))
+
+
+def _by_column(parts: list[Floats], rows: int, source: Source) -> Floats:
+    """The parts as one array of (columns, rows). Each is freed once it is copied."""
+    numbers = np.empty((parts[0].shape[1], rows))
+    for column in numbers:  # claims the memory in steps, where the first copy would stall on it all
+        source.report()
+        column.fill(0)
+    while parts:
+        source.report()
+        part = parts.pop()
+        numbers[:, rows - len(part) : rows] = part.T
+        rows -= len(part)
+    return numbers
 
 
 def _with_blanks_marked(grid: Grid) -> Grid:

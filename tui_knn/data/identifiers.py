@@ -10,21 +10,31 @@ _FEWEST_ROWS = 20  # below this, measurements are all different by chance
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([ T]\d\d?:\d\d.*)?")
 
 
+EMPTY = "empty"
+ID = "an id"
+INDEX = "a row index"
+TEXT = "names or free text"
+DATES = "dates"
+
+
 def why_left_out(field: Field, grid: Grid, filled: Sequence[Field]) -> str | None:
-    """A few words on why the column says nothing about nearness, if that is so."""
+    """Why the column says nothing about nearness, if so. `filled` are those with any values."""
     if not field.filled:
-        return "empty"
+        return EMPTY
+    row_names = grid.table.named and field is filled[0] and is_unnamed(field.name)
     if is_worded(field):
-        return _why_words_left_out(field)
-    if field.words:
-        return "an id" if says_id(field.name) else None
-    if not grid.table.named:
-        return "an id" if field is filled[0] and _is_unnamed_id(field, filled) else None
-    if is_unnamed(field.name):
-        return "a row index" if field is filled[0] and field.whole else None
+        if all(map(_DATE.fullmatch, field.words)):
+            return DATES
+        return TEXT if _is_text(field) or (row_names and _mostly_unique(field)) else None
     if says_id(field.name) and field.whole:
-        return "an id"
-    return "an id" if hints_id(field.name) and field.whole and _mostly_unique(field) else None
+        return ID
+    if field.words:
+        return None
+    if row_names:
+        return INDEX if field.whole else None
+    if not grid.table.named:
+        return ID if field is filled[0] and _is_unnamed_id(field, filled) else None
+    return ID if hints_id(field.name) and field.whole and _mostly_unique(field) else None
 
 
 def is_worded(field: Field) -> bool:
@@ -36,15 +46,13 @@ def is_worded(field: Field) -> bool:
     return codes or count == field.filled or (2 * count > field.filled and len(field.values) < 10)
 
 
-def _why_words_left_out(field: Field) -> str | None:
-    if all(_DATE.fullmatch(word) for word in field.words):
-        return "dates"
-    all_differ = field.distinct == field.filled
-    if says_id(field.name) or (says_text(field.name) and _mostly_unique(field, 0.7)):
-        return "names or free text"
-    if (all_differ and field.filled >= 5) or (field.distinct > 20 and _mostly_unique(field, 0.7)):
-        return "names or free text"
-    return None
+def _is_text(field: Field) -> bool:
+    if says_id(field.name):
+        return True
+    if says_text(field.name) or field.distinct > _FEWEST_ROWS:
+        return _mostly_unique(field, 0.7)
+    numbered = all(word[-1].isdigit() for word in field.words)  # y1, y2, y3
+    return field.distinct == field.filled >= (3 if numbered else 5)
 
 
 def _is_unnamed_id(first: Field, filled: Sequence[Field]) -> bool:

@@ -65,7 +65,7 @@ def check_numeric(field: Field, grid: Grid, number: int, forced: bool) -> None:
     """Refuse what a numeric attribute cannot hold. Options call it column `number`."""
     if field.words:
         worded = field.codes != NO_WORD
-        if not forced or (number == field.number and not field.has_number.any()):
+        if not forced or not field.has_number.any():
             raise _stray_word(field, grid, number)
         lines = on_lines(grid.lines[worded].tolist())
         grid.table.remarks.add(f"the words in {field.title} are read as missing ({lines}).")
@@ -76,11 +76,12 @@ def check_numeric(field: Field, grid: Grid, number: int, forced: bool) -> None:
 
 def _stray_word(field: Field, grid: Grid, number: int) -> InputError:
     row = int(np.argmax(field.codes == np.argmin(field.word_counts)))
-    header = " If that line holds names, pass --header." * (row == 0 and not grid.table.named)
+    missing = f" or --numeric {number} to read its words as missing" * bool(len(field.values))
+    header = " If that line holds names, remove it or pass --header."
     return InputError(
         f"{grid.at(row, field)}: {quoted(field.text(row))} is not a number, but the column is "
-        f"numeric. Correct it, or pass --nominal {number} to read the column as words or "
-        f"--numeric {number} to read its words as missing.{header}"
+        f"numeric. Correct it, or pass --nominal {number} to read the column as words{missing}."
+        f"{header if row == 0 and not grid.table.named else ''}"
     )
 
 

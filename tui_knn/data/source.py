@@ -3,6 +3,7 @@
 import codecs
 import io
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -22,6 +23,7 @@ _ENCODINGS = (
 )
 _EVIDENCE = 16_000_000  # bytes that the encoding is judged on
 _CHUNK = 1 << 18
+_QUIET = 0.02  # seconds between reports that have nothing new to say
 
 
 class Source:
@@ -31,13 +33,15 @@ class Source:
         self.size = stream.seek(0, io.SEEK_END)
         self._encoding = encoding
         self._progress = progress
-        self._done = 0.0
+        self._done = self._next_report = 0.0
         refuse_past(MAX_BYTES, self.size, "bytes", name)
 
     def report(self, done: float = 0.0) -> None:
         """Pass on progress, which never goes back when a part is read again."""
-        self._done = max(self._done, min(done, 1.0))
-        self._progress(f"Reading {self.name}", self._done)
+        if done > self._done or time.monotonic() >= self._next_report:
+            self._done = max(self._done, min(done, 1.0))
+            self._next_report = time.monotonic() + _QUIET
+            self._progress(f"Reading {self.name}", self._done)
 
     def at(self, line: int) -> str:
         return f"{self.name}, line {line}"

@@ -1,7 +1,7 @@
 """What a reader makes of a file: headings, and rows of text that come in blocks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ class Block:
     """Some rows of a table. `bulk` is a shortcut that may decline; `rows` is the definition."""
 
     end: int  # its last line
-    rows: Callable[[], list[Row]]
+    rows: Callable[[], Iterable[Row]]
     bulk: Callable[[Set[int]], Bulk | None] = lambda worded: None
 
 
@@ -82,15 +82,16 @@ class Table:
 
     def rows_at(self, lines: Sequence[int]) -> Iterator[Row]:
         """The rows on these lines, which ascend, read again as they were typed."""
-        found = 0
-        for block in self.blocks():
-            if found == len(lines):
-                return
-            if lines[found] <= block.end:
-                for row in block.rows():
-                    if found < len(lines) and row.line == lines[found]:
-                        found += 1
-                        yield row
+        wanted = iter(lines)
+        line = next(wanted, None)
+        blocks = self.blocks()
+        while line is not None and (block := next(blocks, None)):
+            for row in block.rows() if line <= block.end else ():
+                if row.line == line:
+                    yield row
+                    line = next(wanted, None)
+                    if line is None or line > block.end:
+                        break
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from tui_knn.errors import InputError
 _SAMPLE_LINES = 200
 _SAMPLE_SIZE = 20_000  # characters
 _FEWEST_LINES = 8
+_JUDGED_COLUMNS = 1_000
 _OTHER_TEXT = re.compile(r'\s*(?:<\?xml|<!doctype|<html|<table|\{\s*"|\[\s*[\[{]|[\[{]\s*$)', re.I)
 
 
@@ -58,7 +59,7 @@ def read(request: Request) -> Table:
 
 def choose_decimal(rows: list[Row], dialect: Dialect | None, request: Request) -> str | None:
     """The decimal mark: as told, as the cells show, or as the training file has it."""
-    cells = {cell for row in rows for cell in row.cells}
+    cells = {cell for row in rows for cell in row.cells[:_JUDGED_COLUMNS]}
     if mark := request.options.decimal or decimal_mark(cells):
         return mark
     doubtful = "".join(filter(reads_two_ways, cells))

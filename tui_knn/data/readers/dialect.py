@@ -19,9 +19,11 @@ if TYPE_CHECKING:
 
 SPACES = " "
 WIDE_SPACES = "  "  # columns set apart by two or more, with single spaces inside cells
+REMARK = " # "  # ends a row whose cells are set apart by spaces
 QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 
 _NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "space"}
+_QUOTED_CELL = re.compile(QUOTED)
 _SPACED_CELL = re.compile(rf"(?:{QUOTED})(?!\S)|\S+")
 _INNER_MARK = re.compile(r'[\t|"]|[,;](?! [^\W\d])')
 _JUDGED_CELLS = 30
@@ -51,7 +53,7 @@ class Dialect:
         if self.delimiter == WIDE_SPACES:
             return re.split(r"\s{2,}|\t", line.strip())
         if '"' not in line and "'" not in line:
-            return line.split(None if self.spaced else self.delimiter)
+            return line.partition(REMARK)[0].split() if self.spaced else line.split(self.delimiter)
         if self.spaced:
             return [unquote(cell) for cell in _SPACED_CELL.findall(line)]
         if self.escapes:
@@ -92,8 +94,8 @@ class Dialect:
 
 def unquote(text: str) -> str:
     text = text.strip()
-    if re.fullmatch(QUOTED, text):
-        return re.sub(r"""\\(['"\\%])""", r"\1", text[1:-1])
+    if _QUOTED_CELL.fullmatch(text):
+        return re.sub(r"""\\(['"\\%])""", r"\1", text[1:-1]) if "\\" in text else text[1:-1]
     return text
 
 
@@ -124,7 +126,7 @@ def choose_dialect(lines: Sequence[str], decimal: str | None) -> Dialect:
 
 def usual_width(rows: Sequence[Row]) -> int:
     """The commonest number of cells. Rows with numbers decide, since titles have few."""
-    numeric = [row for row in rows if any(map(is_number, row.cells))]
+    numeric = [row for row in rows if any(map(is_number, row.cells[:_JUDGED_CELLS]))]
     deciding = numeric if 4 * len(numeric) >= len(rows) else rows
     return Counter(len(row.cells) for row in deciding).most_common(1)[0][0]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tui_knn.data.cells import clean, is_number, is_word
+from tui_knn.data.limits import check_size
 from tui_knn.data.names import name_key, says_class
 from tui_knn.data.phrases import counted
 from tui_knn.data.readers.dialect import usual_width
@@ -30,7 +31,10 @@ def read_top(rows: Sequence[Row], request: Request, *, spaced: bool = False) -> 
     if not sample:
         raise no_rows(request.source)
     width = usual_width(sample)
-    profile = Profile([row.cells for row in sample if len(row.cells) == width])
+    check_size(0, width, request.source.name)
+    profile = Profile(
+        [row.cells for row in sample if len(row.cells) == width], request.source.report
+    )
     shape = Shape(Remarks(request.source.name), width, profile=profile)
     header, start = _Finder(request, shape, profile, spaced).find(rows)
 
@@ -57,7 +61,6 @@ class _Finder:
         headers: list[Row] = []  # names, and a title or units of the same width
         start = rows[-1].line + 1
         for place, row in enumerate(rows):
-            self.request.source.report()
             cells = self._at_width(row.cells)
             if self._is_header(cells, first=not headers):
                 headers.append(Row(row.line, cells))
@@ -102,14 +105,17 @@ class _Finder:
             return True
         data, text = profile.signs_of_data(cells), profile.signs_of_text(cells)
         if not first:
-            return text > 1 and not data
+            return (text > 1 or not "".join(cells).strip("-=:+ ")) and not data  # units, or a rule
         named = any(_is_telling(cells[column]) for column in profile.new_words(cells))
-        if (text or named) and not data:
+        if (text > 1 or named) and not data:
             return True
-        if text > data or (not self.request.training and self._stands_apart(cells, named)):
+        if self.request.training:
+            likely = text > max(data, 1)
+        else:
+            likely = text > data or self._stands_apart(cells, named)
+        if likely:
             self.shape.remarks.add("the first row is read as names. --no-header makes it data.")
-            return True
-        return False
+        return likely
 
     def _stands_apart(self, cells: Cells, named: bool) -> bool:
         """Whether a first row that has something in common with the rest is names all the same."""

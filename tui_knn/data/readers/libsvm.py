@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from tui_knn.data.cells import is_number
 from tui_knn.data.limits import check_size
 from tui_knn.data.phrases import quoted
 from tui_knn.data.readers.sparse import Entries, Sparse
@@ -18,7 +19,7 @@ _ROW = re.compile(rf"({_LABEL})?(?:\s+qid:\d+)?((?:\s*+\d{{1,18}}:[^\s:,;]++)*+)
 def recognises(source: Source) -> bool:
     lines = [line for line in map(_uncommented, source.head[:200]) if line][:20]
     rows = [row for line in lines if (row := _ROW.fullmatch(line))]
-    return 2 * len(rows) > len(lines) and any(row[2] for row in rows)
+    return 2 * len(rows) > len(lines) and any(row[2] and is_number(row[1] or "0") for row in rows)
 
 
 def read(request: Request) -> Table:

@@ -11,7 +11,7 @@ import numpy as np
 
 from tui_knn.data.cells import may_have_vanished
 from tui_knn.data.limits import MAX_LINE
-from tui_knn.data.readers.dialect import WIDE_SPACES, Dialect
+from tui_knn.data.readers.dialect import REMARK, WIDE_SPACES, Dialect
 from tui_knn.data.readers.shape import Shape
 from tui_knn.data.source import Source
 from tui_knn.data.table import Block, Bulk, Row
@@ -51,7 +51,7 @@ class Lines:
         *_, last = self.dialect.rows(0, [*lines, ""])  # the odd quote may be an inch mark
         return last.line < len(lines)
 
-    def _rows(self, first: int, lines: list[str]) -> list[Row]:
+    def _rows(self, first: int, lines: list[str]) -> Iterator[Row]:
         return self.shape.fit(self.dialect.rows(first, lines, self.source))
 
     def _bulk(self, first: int, lines: list[str], worded: Set[int]) -> Bulk | None:
@@ -62,7 +62,7 @@ class Lines:
             numbers = [n for n in numbers if lines[n - first].strip(filler)]
             lines = [lines[n - first] for n in numbers]
         text = "\n".join(lines)
-        if not lines or not self._is_plain(text):
+        if not text.strip() or not self._is_plain(text) or self._repeats_header(lines, text):
             return None
         worded = worded | self._worded_at_first_sight()
         try:
@@ -76,11 +76,13 @@ class Lines:
 
     def _is_plain(self, text: str) -> bool:
         dialect = self.dialect
-        if dialect.delimiter == WIDE_SPACES or "\0" in text:
+        if dialect.delimiter == WIDE_SPACES or "\0" in text or (dialect.spaced and REMARK in text):
             return False
         if not dialect.spans_lines and any(mark in text for mark in "'\\"):
             return False
-        if '"' in text and (text.count('"') % 2 or f'{dialect.delimiter} "' in text):
+        edge = r"\s" if dialect.spaced else rf"\n{re.escape(dialect.delimiter)}"
+        wholly_quoted = rf'"(?<![^{edge}]")[^"\n]*"(?![^{edge}])'
+        if '"' in text and '"' in re.sub(wholly_quoted, "", text):
             return False
         marks = [mark for mark in self.shape.comment_marks if mark[0] in text]
         return not any(re.search(rf'(?m)^[ \t"]*{mark}', text) for mark in marks)
@@ -97,7 +99,7 @@ class Lines:
             numeric = self._fill_gaps(numeric)
             records = self._records(numeric.split("\n"), worded)
         if len(records) != len(lines):
-            raise ValueError("a cell spans lines")
+            raise ValueError("a line is blank after all")
 
         numbers = np.full((len(lines), self.shape.width), np.nan)
         for name in records.dtype.names or ():
@@ -111,17 +113,13 @@ class Lines:
             words = [records[str(column)][:, 0].tolist() for column in columns]
         else:  # words must not see what was changed for the sake of the numbers
             words = self._loadtxt(lines, dtype=object, usecols=columns, ndmin=2).T.tolist()
-        bulk = Bulk(at, numbers, dict(zip(columns, words, strict=True)))
-        if self._may_repeat_header(lines):
-            raise ValueError("the header comes again")
-        return bulk
+        return Bulk(at, numbers, dict(zip(columns, words, strict=True)))
 
-    def _may_repeat_header(self, lines: list[str]) -> bool:
+    def _repeats_header(self, lines: list[str], text: str) -> bool:
         header = self.shape.header
-        telling = max(header, key=len, default="").strip()
-        return bool(header) and any(
-            telling in line and self.dialect.split(line) == header for line in lines
-        )
+        if not header or (longest := max(header, key=len)) not in text:
+            return False
+        return any(self.dialect.split(line) == header for line in lines if longest in line)
 
     def _records(self, lines: list[str], worded: Set[int]) -> Any:
         """A record for each line, with a field for each column of words and run of numbers."""

@@ -1,8 +1,8 @@
 """What a table's first rows hold, and how far one row is like them."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
@@ -16,25 +16,25 @@ _MANY_ROWS = 10  # enough for a value that none of them has to be a surprise
 @dataclass(frozen=True)
 class Profile:
     rows: Sequence[Cells]  # all of one width, perhaps with the header among them
+    report: Callable[[], None]  # a very wide table takes long enough to be cancelled
+    _tallies: dict[int, Counter[str]] = field(default_factory=dict)
 
     @cached_property
     def numeric(self) -> list[bool]:
         """For each column, whether it is mostly numbers, judged away from the top of the table."""
         lower = self.rows[len(self.rows) // 2 :][-20:]
-        return [
-            sum(map(is_number, column)) > sum(map(is_word, column))
-            for column in zip(*lower, strict=True)
-        ]
+        numeric = []
+        for column in zip(*lower, strict=True):
+            self.report()
+            numeric.append(sum(map(is_number, column)) > sum(map(is_word, column)))
+        return numeric
 
     @cached_property
     def _copies(self) -> Counter[tuple[str, ...]]:
         return Counter(map(tuple, self.rows))
 
-    @cached_property
-    def _tallies(self) -> dict[int, Counter[str]]:
-        return {}
-
     def _tally(self, column: int) -> Counter[str]:
+        self.report()
         if column not in self._tallies:
             cells = (row[column] for row in self.rows)
             self._tallies[column] = Counter(word_key(c) for c in cells if not is_missing(c))
@@ -65,7 +65,8 @@ class Profile:
 
     def signs_of_text(self, cells: Cells) -> int:
         """How many cells are new words where numbers belong."""
-        return sum(self.numeric[column] for column in self.new_words(cells))
+        words = (cells[column] for column in self.new_words(cells) if self.numeric[column])
+        return sum(any(map(str.isalnum, word)) for word in words)
 
     def is_lone_word(self, cells: Cells) -> bool:
         """Whether it is one word in a wide row, as a spreadsheet saves a title."""

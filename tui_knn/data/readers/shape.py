@@ -1,7 +1,7 @@
 """Telling a table's rows from the comments, blanks and faults among them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tui_knn.data.phrases import counted
@@ -47,9 +47,9 @@ class Shape:
     comment_marks: tuple[str, ...] = COMMENT_MARKS
     remedy: str = "Give it one value for each column, with ? for any that is missing."
 
-    def fit(self, rows: Iterable[Row]) -> list[Row]:
+    def fit(self, rows: Iterable[Row]) -> Iterator[Row]:
         """The rows that are data, each with exactly `width` cells."""
-        return [self._sized(row) for row in rows if self._is_data(row)]
+        return map(self._sized, filter(self._is_data, rows))
 
     def _is_data(self, row: Row) -> bool:
         cells = row.cells
