@@ -103,10 +103,10 @@ def named_dialect(delimiter: str) -> Dialect:
     """The dialect that --delimiter asks for."""
     by_name = {name: mark for mark, name in _NAMES.items()} | {"\\t": "\t"}
     mark = by_name.get(delimiter.lower().removesuffix("s"), delimiter)
-    if len(mark) != 1 or mark in '"\r\n\0':
+    if len(mark) != 1 or mark.isalnum() or mark in '".!?+-\r\n\0':
         raise InputError(
             f"--delimiter {quoted(delimiter)} cannot divide cells. "
-            "Give one character, or tab, space, comma or semicolon."
+            "Give one character that is no part of a value, or tab, space, comma or semicolon."
         )
     return Dialect(mark)
 
