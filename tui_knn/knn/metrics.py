@@ -55,6 +55,8 @@ class Metric(ABC):
     title: str
     formula: str
     term: Term
+    term_text: str = "|{x}−{y}|"  # how the trace writes a term out
+    total_text: str = "{}"  # and what it puts around all the terms
     combine: np.ufunc = np.add
     mirrored: bool = False  # whether an object is as near as its negative
 
@@ -208,14 +210,24 @@ def _lengths(rows: Floats) -> Floats:
 METRICS: dict[str, Metric] = {
     metric.name: metric
     for metric in (
-        Norm("euclidean", "Euclidean", "√Σ(xi − yi)²", squared_gap, power=2),
-        Canberra("canberra", "Canberra", "Σ|(xi − yi) / (xi + yi)|", gap_over_sum),
-        Norm("chebyshev", "Chebyshev", "max|xi − yi|", gap, np.maximum),
+        Norm("euclidean", "Euclidean", "√Σ(xi − yi)²", squared_gap, "({x}−{y})²", "√({})", power=2),
+        Canberra(
+            "canberra", "Canberra", "Σ|xi − yi| / |xi + yi|", gap_over_sum, "|{x}−{y}|/|{x}+{y}|"
+        ),
+        Norm(
+            "chebyshev", "Chebyshev", "max|xi − yi|", gap, total_text="max({})", combine=np.maximum
+        ),
         Norm("manhattan", "Manhattan", "Σ|xi − yi|", gap),
         Angle("pearson", "Pearson", "1 − |r|", squared_gap, mirrored=True, power=2, centred=True),
-        Canberra("canberra-abs", "Canberra-abs", "Σ|xi − yi| / (|xi| + |yi|)", gap_over_sizes),
+        Canberra(
+            "canberra-abs",
+            "Canberra-abs",
+            "Σ|xi − yi| / (|xi| + |yi|)",
+            gap_over_sizes,
+            "|{x}−{y}|/(|{x}|+|{y}|)",
+        ),
         Angle("cosine", "Cosine", "1 − cos(x, y)", squared_gap, power=2),
-        Hamming("hamming", "Hamming", "how many attributes differ", gap),
+        Hamming("hamming", "Hamming", "Σ[xi ≠ yi]", gap, "[{x}≠{y}]"),
     )
 }
 DEFAULT_METRICS = tuple(METRICS)[:5]
@@ -254,4 +266,5 @@ def _minkowski(power: float) -> Metric:
 
     p = f"{power:.15g}"
     formula = f"(Σ|xi − yi|^{p})^(1/{p})"
-    return Minkowski(f"minkowski:{p}", f"Minkowski {p}", formula, powered_gap, power=power)
+    texts = "|{x}−{y}|^" + p, "({})" + f"^(1/{p})"
+    return Minkowski(f"minkowski:{p}", f"Minkowski {p}", formula, powered_gap, *texts, power=power)

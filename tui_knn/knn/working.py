@@ -11,7 +11,7 @@ from tui_knn.knn.search.rough import Queries
 from tui_knn.knn.ties import Bounds, contenders, unknown, winners
 
 LIST_ALL_UP_TO = 100  # training objects
-RUNNERS_UP = 5
+RUNNERS_UP = 10
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """One object under one metric: everything that its trace can show."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from tui_knn.data.system import NO_CLASS, Attribute
 from tui_knn.errors import InputError
 from tui_knn.knn.bayes import Reading, bayes_reading
 from tui_knn.knn.classify import LARGEST
-from tui_knn.knn.metrics import Metric
+from tui_knn.knn.metrics import Angle, Canberra, Hamming, Metric
 from tui_knn.knn.points import Points
 from tui_knn.knn.search.index import Index
 from tui_knn.knn.working import Working, work_out
@@ -69,6 +70,24 @@ class Case:
     def points_of(self, neighbours: Ints) -> Points:
         return self.fold.preparation.train[self.working.rows[neighbours]]
 
+    def terms(self, neighbours: Ints) -> Floats:
+        """Each attribute's term, (neighbours, attributes)."""
+        metric, nominal = self.metric, self.fold.preparation.nominal
+        x, y = self.point, self.points_of(neighbours)
+        terms = np.zeros((len(neighbours), len(nominal)))
+        if isinstance(metric, Angle):
+            ours, theirs = metric.prepare(x).numbers, metric.prepare(y).numbers
+            sign = np.where(metric.mirrored & (theirs @ ours.T < 0), -1, 1)
+            terms[:, ~nominal] = metric.term(ours, sign * theirs)[:, : x.numbers.shape[1]]
+            return terms
+        term = np.not_equal if isinstance(metric, Hamming) else metric.term
+        with np.errstate(divide="ignore", over="ignore"):
+            terms[:, ~nominal], terms[:, nominal] = term(x.numbers, y.numbers), x.codes != y.codes
+        if isinstance(metric, Canberra):  # whether a denominator is 0 is for the bounds to say
+            low, _ = metric.term_bounds(x.numbers, y.numbers, x.doubt() + y.doubt())
+            terms[:, ~nominal] = np.where(np.isinf(low), np.inf, terms[:, ~nominal])
+        return terms
+
     def bayes(self) -> Reading | None:
         if self.plan.vote.rule.name != "majority":
             return None
@@ -114,3 +133,24 @@ def typed_value(attribute: Attribute, text: str) -> float:
     if word_key(text) not in keys:
         raise InputError(f"{attribute.name} is one of {', '.join(attribute.levels[:8])}, or ?.")
     return keys.index(word_key(text))
+
+
+def typed_values(attributes: Sequence[Attribute], text: str) -> Values:
+    """A whole object, typed as `cells_of` splits it."""
+    cells = cells_of(text)
+    if len(cells) != len(attributes):
+        raise InputError(
+            f"The what-if has {len(cells)} values, but objects have {len(attributes)} attributes. "
+            "Give one value for each, with spaces between."
+        )
+    return tuple(map(typed_value, attributes, cells))
+
+
+def cells_of(text: str) -> list[str]:
+    """Values parted by semicolons, else by spaces, else by commas. 1,5 alone is one number."""
+    text = text.strip().strip("()")
+    if ";" in text:
+        return text.removesuffix(";").split(";")
+    if " " in text or parse_number(text) is not None:
+        return [cell.removesuffix(",") for cell in text.split()]
+    return text.split(",")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints
-from tui_knn.knn.metrics import Angle, Hamming, Metric
+from tui_knn.knn.metrics import Metric
 from tui_knn.knn.rules import RULES, Vote
 from tui_knn.progress import Progress
 from tui_knn.study.case import Case, examine
@@ -50,19 +50,11 @@ def reasons_for(study: Study, case: Case, progress: Progress) -> Reasons:
 
 def _shares(case: Case, label: int) -> Floats:
     """The mean distance to a class's voters, shared among the attributes by their terms."""
-    voters, metric, nominal = case.working.voters(label), case.metric, case.fold.preparation.nominal
-    x, y = case.point, case.points_of(voters)
-    terms = np.zeros((len(voters), len(nominal)))
-    with np.errstate(all="ignore"):
-        if isinstance(metric, Angle):
-            ours, theirs = metric.prepare(x).numbers, metric.prepare(y).numbers
-            sign = np.where(metric.mirrored & (theirs @ ours.T < 0), -1, 1)
-            terms[:, ~nominal] = metric.term(ours, sign * theirs)[:, : x.numbers.shape[1]]
-        else:
-            term = np.not_equal if isinstance(metric, Hamming) else metric.term
-            terms[:, ~nominal], terms[:, nominal] = term(x.numbers, y.numbers), x.codes != y.codes
+    voters = case.working.voters(label)
+    terms = case.terms(voters)
+    with np.errstate(invalid="ignore"):
         largest = terms.max(axis=1, keepdims=True)
-        only_largest = (metric.combine is np.maximum) | np.isinf(largest)
+        only_largest = (case.metric.combine is np.maximum) | np.isinf(largest)
         terms = np.where(only_largest, np.isclose(terms, largest, rtol=1e-9, atol=0), terms)
         shares = terms / terms.sum(axis=1, keepdims=True)
         shares *= case.working.distances.middle[voters, None]

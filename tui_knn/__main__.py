@@ -1,0 +1,3 @@
+from tui_knn.cli import main
+
+main()

@@ -1,0 +1,179 @@
+"""The commands."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tui_knn.cli import options
+from tui_knn.cli.options import Options, made_from, one_of, settings_from, source_from
+from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell
+from tui_knn.data import generator
+from tui_knn.data.divide import split_file
+from tui_knn.data.options import ReadOptions
+from tui_knn.data.splits import DEFAULT_FRACTION
+from tui_knn.errors import InputError
+from tui_knn.output import refuse_existing
+from tui_knn.progress import Progress, silent
+from tui_knn.study.case import typed_values
+from tui_knn.study.plan import Plan
+from tui_knn.study.study import Study
+from tui_knn.study.tuning import DEFAULT_MAX_K
+from tui_knn.views import build
+from tui_knn.views.command import PANES, THEMES, command_line
+from tui_knn.views.formats import View, format_of
+
+folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+theme = click.option("--theme", type=one_of(THEMES), default="terminal", help="The colours.")
+
+
+class AppByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        named = args and args[0] in (*self.commands, "-h", "--help", "--version")
+        return super().parse_args(ctx, args if named else ["app", *args])
+
+
+@click.group(cls=AppByDefault, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tui-knn")
+def commands() -> None:
+    """k nearest neighbours, with the working shown.
+
+    \b
+    tui-knn                 opens the app on the worked example
+    tui-knn TRAIN [TEST]    opens it on these files
+
+    Each command lists its options under --help.
+    """
+
+
+@commands.command()
+@options.study
+@options.one_object
+@click.option("--pane", type=one_of(PANES), default="trace", help="The pane to open on.")
+@click.option("--show", metavar="METRIC", help="The metric to show first.")
+@theme
+def app(**given: Any) -> None:
+    """Open the app. This is what runs when no command is named."""
+    if "-" in (given["train"], given["test"]):
+        raise InputError(
+            "The app takes its keys from standard input. Use tui-knn report - instead."
+        )
+    _start(given if given["train"] or given["sample"] else given | {"sample": "worked"})
+
+
+@commands.command()
+@options.in_ascii
+@theme
+@click.pass_context
+def demo(ctx: click.Context, **given: Any) -> None:
+    """Play a captioned tour of about two minutes. Any key takes over."""
+    _start(app.make_context("app", [], ctx).params | given | {"sample": "worked"}, tour=True)
+
+
+@commands.command()
+@options.study
+@options.output
+@click.option("--table", type=one_of(["predictions", "matrix"]), help="What the CSV holds.")
+def report(table: str | None, **given: Any) -> None:
+    """Print the confusion matrices and the ranking."""
+    _run("report", given, lambda *job: build.report(*job, table or "predictions"), table=table)
+
+
+@commands.command()
+@options.study
+@options.one_object
+@options.output
+def trace(number: int | None, what_if: str | None, **given: Any) -> None:
+    """Print the working for every test object, or for one."""
+
+    def make(study: Study, plan: Plan, progress: Progress) -> View:
+        values = None if what_if is None else typed_values(plan.dataset.attributes, what_if)
+        on_screen = sys.stdout.isatty() and not given["output"]  # the text is its own progress
+        return build.trace(study, plan, silent if on_screen else progress, number, values)
+
+    _run("trace", given, make, object=number, what_if=what_if)
+
+
+@commands.command()
+@options.study
+@click.option(
+    "--max-k", type=click.IntRange(1, 1000), help=f"The last k; {DEFAULT_MAX_K} by default."
+)
+@click.option(
+    "--pick", is_flag=True, help="Also choose k, by leave-one-out on the training objects."
+)
+@options.output
+def tune(max_k: int | None, pick: bool, **given: Any) -> None:
+    """Print the score for each k and metric, and the bracket on the Bayes error."""
+    last = max_k or DEFAULT_MAX_K
+    _run("tune", given, lambda *job: build.tune(*job, last, pick), max_k=max_k, pick=pick or None)
+
+
+@commands.command(context_settings={"show_default": True})
+@folder
+@click.option("--train", default=generator.Recipe.train, help="Training objects.")
+@click.option("--test", default=generator.Recipe.test, help="Test objects.")
+@click.option("--attributes", default=generator.Recipe.attributes, help="Attributes of each.")
+@click.option("--classes", default=generator.Recipe.classes, help="Classes, numbered from 0.")
+@click.option("--low", default=generator.Recipe.low, help="The smallest value.")
+@click.option("--high", default=generator.Recipe.high, help="The largest value.")
+@click.option("--kind", type=one_of(generator.KINDS), default=generator.Recipe.kind)
+@options.seed
+@options.force
+def generate(folder: Path, force: bool, **given: Any) -> None:
+    """Make up train.txt and test.txt."""
+    with progress_line() as progress:
+        recipe = made_from(generator.Recipe, given)
+        paths = generator.generate(recipe, folder.expanduser(), force=force, progress=progress)
+    tell(f"Wrote {paths[0]} and {paths[1]}.")
+
+
+@commands.command()
+@click.argument("file")
+@folder
+@click.option("--split", default=DEFAULT_FRACTION, metavar="FRACTION", help="The share to test on.")
+@options.seed
+@options.reading
+@options.force
+def split(file: str, folder: Path, split: float, seed: int, force: bool, **given: Any) -> None:
+    """Divide one table, class by class, into a training and a test file."""
+    with progress_line() as progress:
+        job = file, folder.expanduser(), made_from(ReadOptions, given), split, seed
+        paths, notes = split_file(*job, force=force, progress=progress)
+    for note in notes:
+        tell(f"Note: {note}")
+    tell(f"Wrote {paths[0]} and {paths[1]}.")
+
+
+def _run(
+    verb: str, given: Options, make: Callable[[Study, Plan, Progress], View], **more: object
+) -> None:
+    output = given["output"] and given["output"].expanduser()
+    form = given["form"] or (output and format_of(output)) or "text"
+    if given["ascii"] or (form == "text" and not output):
+        choose_glyphs(given["ascii"])
+    source, settings = source_from(given), settings_from(given)
+    if output and not given["force"]:
+        refuse_existing([output])
+    with progress_line() as progress:
+        study = Study(source.load(progress))
+        plan = study.plan(settings, progress)
+    for note in filter(None, [*plan.notes, study.advice(plan)]):
+        tell(f"Note: {note}")
+    command = command_line(verb, source, settings, **more, format=None if form == "text" else form)
+    with progress_line() as progress:
+        deliver(make(study, plan, progress), form, command, output, given["force"])
+
+
+def _start(given: Options, *, tour: bool = False) -> None:
+    source, settings = source_from(given), settings_from(given)
+    if not (sys.stdin.isatty() and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
+        instead = command_line("report", source, settings)
+        raise InputError(f"The app needs a terminal. For the results as text, run: {instead}")
+    choose_glyphs(given["ascii"])
+    from tui_knn.app.launch import Opening, launch
+
+    launch(made_from(Opening, given | {"source": source, "settings": settings, "tour": tour}))

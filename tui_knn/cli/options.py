@@ -1,0 +1,109 @@
+"""Every option, declared once, and the values that groups of them make."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from click import Choice, option
+
+from tui_knn.data.options import ReadOptions
+from tui_knn.data.samples import SAMPLES
+from tui_knn.errors import InputError
+from tui_knn.knn.metrics import METRIC_NAMES, metric_named
+from tui_knn.knn.points import Scale
+from tui_knn.knn.rules import RULES
+from tui_knn.knn.ties import Ties
+from tui_knn.study.settings import Evaluation, Settings, Source
+from tui_knn.views.formats import SUFFIXES
+
+Decorator = Callable[[Any], Any]
+Options = dict[str, Any]
+Made = TypeVar("Made")
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def one_of(choices: Any) -> Choice[Any]:
+    return Choice(choices, case_sensitive=False)
+
+
+def _columns(name: str, text: str) -> Decorator:
+    return option(f"--{name}", multiple=True, metavar="COLUMNS", help=text)
+
+
+seed = option("--seed", type=int, default=0, help="Seed of the shuffle or the generator.")
+force = option("--force", is_flag=True, help="Replace files that exist.")
+in_ascii = option("--ascii", is_flag=True, help="Use no characters but ASCII.")
+one_object = together(
+    option("--object", "number", type=int, metavar="N", help="This test object, from 1."),
+    option("--what-if", metavar="VALUES", help="A new object, such as '2 4 2 1'."),
+)
+reading = together(
+    option("--label", metavar="COLUMN", help="The class: a name, or a number from 1."),
+    _columns("ignore", "Leave these out of the distance; commas part them."),
+    _columns("keep", "Use these although they look like ids or text."),
+    _columns("nominal", "Compare these as words."),
+    _columns("numeric", "Compare these as numbers."),
+    option("--delimiter", metavar="CHARACTER", help="Also: tab, space, comma, semicolon."),
+    option("--decimal", metavar="MARK", help="A point or a comma."),
+    option("--header/--no-header", default=None, help="Whether a row names the columns."),
+    option("--encoding", metavar="NAME", help="Such as utf-8 or cp1250."),
+    option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+)
+study = together(
+    click.argument("train", required=False),
+    click.argument("test", required=False),
+    option("--sample", type=one_of(SAMPLES), help="A built-in data set, in place of files."),
+    option("-k", type=int, help="How many neighbours: 2 under concept, else 5."),
+    option(
+        "--metric",
+        "metrics",
+        multiple=True,
+        metavar="NAME",
+        help=f"Repeat for several: {', '.join(METRIC_NAMES)}. The first five by default.",
+    ),
+    option("--rule", type=one_of(RULES), default="concept", help="Who votes, and who wins."),
+    option("--ties", type=one_of(Ties), default=Ties.ABSTAIN, help="What a tie leads to."),
+    option("--scale", type=one_of(Scale), default=Scale.NONE, help="Scale the attributes."),
+    option("--split", type=float, metavar="FRACTION", help="Test on this share of each class."),
+    option("--cv", type=int, metavar="FOLDS", help="Cross-validate."),
+    option("--loo", is_flag=True, help="Leave one out."),
+    seed,
+    reading,
+    in_ascii,
+)
+output = together(
+    option("--format", "form", type=one_of(SUFFIXES), help="Text, unless --output suggests one."),
+    option("--output", type=click.Path(path_type=Path, readable=False), help="Write to this file."),
+    force,
+)
+
+
+def made_from(kind: type[Made], options: Options) -> Made:
+    """A dataclass, from the options that are named like its fields."""
+    names = {field.name for field in fields(kind)}  # type: ignore[arg-type]
+    return kind(**{name: value for name, value in options.items() if name in names})
+
+
+def source_from(options: Options) -> Source:
+    train, sample = options["train"], options["sample"]
+    if bool(train) == bool(sample):
+        raise InputError(
+            "Give either a training file, or --sample with one of: " + ", ".join(SAMPLES) + "."
+        )
+    return Source(train or "", options["test"], sample, made_from(ReadOptions, options))
+
+
+def settings_from(options: Options) -> Settings:
+    metrics = tuple(metric_named(name).name for name in options["metrics"])
+    evaluation = made_from(Evaluation, options)
+    return made_from(Settings, options | {"metrics": metrics, "evaluation": evaluation})

@@ -1,0 +1,62 @@
+"""Standard output for results; standard error for notes and progress."""
+
+import io
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+
+from tui_knn.output import write_files
+from tui_knn.progress import Progress, silent
+from tui_knn.views import glyphs
+from tui_knn.views.formats import PAGE_WIDTH, View, render
+from tui_knn.views.text import safe
+
+QUIET_SECONDS = 0.5  # quicker work shows no progress
+CLEAR_LINE = "\r\x1b[K"
+
+
+def choose_glyphs(ascii_wanted: bool) -> None:
+    # Python writes UTF-8 even in the C locale, so the locale that was asked for counts too.
+    asked = os.environ.get("LC_ALL") or os.environ.get("LANG") or "C"
+    plain_terminal = sys.stdout.isatty() and sys.flags.utf8_mode and asked in ("C", "POSIX")
+    glyphs.ascii_only = (
+        ascii_wanted or bool(plain_terminal) or "utf" not in sys.stdout.encoding.lower()
+    )
+
+
+def tell(message: str) -> None:
+    print(safe(message), file=sys.stderr)
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    due = time.monotonic() + QUIET_SECONDS
+
+    def show(activity: str, done: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due or "compiling" in activity:
+            due = time.monotonic() + 0.1
+            print(f"{CLEAR_LINE}{safe(activity)[:70]} {done:.0%}\r", end="", file=sys.stderr)
+
+    try:
+        yield show
+    finally:
+        print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+
+def deliver(view: View, form: str, command: str, output: Path | None, force: bool) -> None:
+    if output:
+        write_files({output: render(view, form, command)}, force=force)
+        return
+    terminal = Console(width=None if sys.stdout.isatty() else PAGE_WIDTH)
+    if form != "text" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # these are files, whatever the terminal is
+    sys.stdout.writelines(render(view, form, command, terminal))

@@ -1,0 +1,44 @@
+"""The Bayes reading of a majority vote."""
+
+from collections.abc import Iterator
+
+from tui_knn.knn.bayes import Estimate, Reading
+from tui_knn.views.document import Block, Grid
+from tui_knn.views.numbers import brief, from_log, ratio
+from tui_knn.views.story import Story
+from tui_knn.views.text import Part, class_tag, joined, line
+
+CLASSES_WITHOUT_VOTES = 4  # all are listed up to this many classes
+
+
+def bayes_blocks(story: Story, reading: Reading) -> Iterator[Block]:
+    estimates, truth = reading.estimates, story.case.truth
+    k, n = sum(each.votes for each in estimates), sum(each.size for each in estimates)
+    ball = f"A ball of radius {brief(reading.radius)} holds k = {k:,} of N = {n:,}."
+    if reading.log_volume is None:
+        yield line(ball, " Its volume has no closed form here, and cancels.")
+    else:
+        yield line(ball, f" Its volume V is {from_log(reading.log_volume)}.")
+    has_likelihood = estimates[0].log_likelihood is not None
+
+    def cells(each: Estimate) -> list[Part]:
+        likelihood = [] if each.log_likelihood is None else [from_log(each.log_likelihood)]
+        counts = str(each.votes), str(each.size), ratio(each.prior)
+        return [
+            class_tag(story.classes, each.label, 12),
+            *counts,
+            *likelihood,
+            ratio(each.posterior),
+        ]
+
+    few = len(estimates) <= CLASSES_WITHOUT_VOTES
+    shown = [each for each in estimates if few or each.votes or each.label == truth]
+    header = ["class", "ki", "Ni", "prior", *["likelihood"] * has_likelihood, "posterior"]
+    yield Grid(header, map(cells, shown), "<>")
+    likelihood = "likelihood ki/(Ni·V), " * has_likelihood
+    top = [each.label for each in estimates if each.votes == estimates[0].votes]
+    names = joined(", ", (class_tag(story.classes, label) for label in top[:4]))
+    verdict = "is the vote's winner: " if len(top) == 1 else "is shared, as the vote is: "
+    yield line(
+        f"Prior Ni/N, {likelihood}posterior ki/k. The largest posterior {verdict}", names, "."
+    )

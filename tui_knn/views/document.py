@@ -1,0 +1,116 @@
+"""What a page is made of, whatever format it ends up in."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from tui_knn.views.text import Part, fit, joined, line, safe, wrap
+
+GAP = 2
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: Part
+    level: int = 2
+
+
+@dataclass(frozen=True)
+class Command:
+    """A command line, which must not be wrapped or restyled."""
+
+    text: str
+
+
+class Note(Text):
+    """A paragraph that a command also puts on standard error."""
+
+    def __init__(self, note: str) -> None:
+        super().__init__(safe(f"Note: {note}"))
+
+
+class Grid:
+    def __init__(
+        self,
+        header: Sequence[Part],
+        rows: Iterable[Sequence[Part]],
+        align: str,
+        footer: Sequence[Part] = (),
+        *,
+        ruled: bool = False,
+    ) -> None:
+        """`align` has < or > for each column; its last sign serves for any that remain."""
+        self.header = [line(each) for each in header]
+        self.rows = [[line(each) for each in row] for row in rows]
+        self.footer = [line(each) for each in footer]
+        self.align = align.ljust(len(header), align[-1])
+        self.ruled = ruled
+        columns = zip(self.header, *self.body, strict=True)
+        self.widths = [max(cell.cell_len for cell in column) for column in columns]
+
+    @property
+    def body(self) -> list[list[Text]]:
+        return [*self.rows, self.footer] if self.footer else self.rows
+
+    @property
+    def width(self) -> int:
+        return sum(width + GAP for width in self.widths if width) - GAP
+
+    def within(self, width: int) -> Iterator["Grid"]:
+        """The grid in as many parts as it takes to fit, each with the first column."""
+        parts: list[list[int]] = [[0]]
+        for at in range(1, len(self.widths)):
+            needed = sum(self.widths[each] + GAP for each in parts[-1]) + self.widths[at]
+            if needed > width and len(parts[-1]) > 1:
+                parts.append([0])
+            parts[-1].append(at)
+        for part in parts:
+            header, *body = ([row[at] for at in part] for row in (self.header, *self.body))
+            footer = body.pop() if self.footer else ()
+            yield Grid(
+                header, body, "".join(self.align[at] for at in part), footer, ruled=self.ruled
+            )
+
+    def lines(self, width: int = 10_000) -> list[Text]:
+        """The header, then a line for each row. Empty columns take no room."""
+        shown = [column for column in enumerate(self.widths) if column[1]]
+        header, *body = (
+            joined(" " * GAP, (fit(row[at], size, self.align[at]) for at, size in shown))
+            for row in (self.header, *self.body)
+        )
+        header.stylize("dim")
+        return [fit(each, width) if each.cell_len > width else each for each in (header, *body)]
+
+    def table(self) -> Table:
+        table = Table(
+            box=box.SIMPLE, show_edge=False, show_footer=bool(self.footer), border_style="dim",
+            padding=(0, 1, 0, 0), pad_edge=False, footer_style="",
+        )  # fmt: skip
+        for at, (title, width) in enumerate(zip(self.header, self.widths, strict=True)):
+            # Rich spends its time per cell, so each column goes in as one cell of many lines.
+            table.add_column(fit(title, width, self.align[at]), width=width, no_wrap=True)
+            if self.footer:
+                table.columns[at].footer = fit(self.footer[at], width, self.align[at])
+        columns = zip(zip(*self.rows, strict=True), self.widths, self.align, strict=False)
+        table.add_row(*(Text("\n").join(fit(c, w, a) for c in cells) for cells, w, a in columns))
+        return table
+
+
+Block = Heading | Command | Grid | Text  # a Text is a paragraph
+
+
+def as_lines(blocks: Iterable[Block], width: int) -> list[Text]:
+    """Blocks laid out for the screen."""
+    lines: list[Text] = []
+    for block in blocks:
+        if isinstance(block, Grid):
+            for part in block.within(width):
+                lines += [*part.lines(width), Text()]
+        elif isinstance(block, Heading):
+            lines += wrap(line(block.text, style="bold"), width)
+        else:
+            lines += [*wrap(block.text if isinstance(block, Command) else block, width), Text()]
+    return lines[:-1] if lines and not lines[-1] else lines

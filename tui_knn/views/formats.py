@@ -1,0 +1,174 @@
+"""Writing a view out as text, Markdown, HTML, JSON or CSV, a piece at a time."""
+
+import csv
+import html
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePath
+from typing import Any, Protocol
+
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from tui_knn.data.cells import FORMULA_SIGNS
+from tui_knn.views.document import Block, Command, Grid, Heading, Note, as_lines
+from tui_knn.views.text import harmless, line, safe
+
+SUFFIXES = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md", "html": ".html"}
+PAGE_WIDTH = 100
+
+_PLAIN_NUMBER = re.compile(r"[+-]?\d*\.?\d+(e[+-]?\d+)?", re.A | re.I)
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|#&~$@]|^[-+=]|(?<=\w):(?=//)|(?<=www)\.")
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+h2 { border-bottom: 1px solid #8886; margin-top: 2em }
+h2, h3 { break-after: avoid }
+div { overflow-x: auto }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 1em 0 }
+th, td { padding: .15em .7em; text-align: left; white-space: nowrap }
+thead, tfoot { border-block: 1px solid #888 }
+tbody tr:nth-child(even) { background: #8881 }
+.number { text-align: right }
+pre { background: #8882; padding: .7em; white-space: pre-wrap }
+"""
+
+
+class View(Protocol):
+    def blocks(self) -> Iterable[Block]: ...
+
+    def data(self) -> dict[str, Any]: ...
+
+    def rows(self) -> Iterable[Sequence[object]]:
+        """A header, then the rows."""
+
+
+def format_of(path: PurePath) -> str | None:
+    return next((name for name, end in SUFFIXES.items() if path.suffix.lower() == end), None)
+
+
+def render(view: View, form: str, command: str, terminal: Console | None = None) -> Iterator[str]:
+    """The view with the command that reproduces it.
+
+    Text for a `terminal` takes its colours and width, and leaves the notes to standard error.
+    """
+    if form == "json":
+        return _json(view.data() | {"command": command})
+    if form == "csv":
+        return _csv(view.rows(), command)
+    blocks = _signed(view.blocks(), command)
+    if form == "text" and terminal:
+        return _text((block for block in blocks if not isinstance(block, Note)), terminal)
+    if form == "text":
+        return _text(blocks, Console(width=PAGE_WIDTH, color_system=None))
+    return _markdown(blocks) if form == "markdown" else _html(blocks)
+
+
+def _signed(blocks: Iterable[Block], command: str) -> Iterator[Block]:
+    yield from blocks
+    yield Command(command)
+
+
+def _text(blocks: Iterable[Block], console: Console) -> Iterator[str]:
+    def printed(renderable: RenderableType) -> str:
+        with console.capture() as captured:
+            console.print(renderable)
+        return captured.get().removesuffix("\n")
+
+    for block in blocks:
+        if isinstance(block, Command):
+            yield f"$ {safe(block.text)}\n"
+            continue
+        if isinstance(block, Grid) and block.ruled:
+            shown = "\n\n".join(printed(part.table()) for part in block.within(console.width))
+        else:
+            text = Text("\n").join(as_lines([block], console.width))
+            shown = printed(text) if console.color_system else text.plain
+        yield re.sub(r" +$", "", shown.replace("─", safe("─")), flags=re.M) + "\n\n"
+
+
+def _markdown(blocks: Iterable[Block]) -> Iterator[str]:
+    def escaped(text: Text) -> str:
+        return _MARKDOWN_SIGNS.sub(r"\\\g<0>", text.plain.strip())
+
+    for block in blocks:
+        if isinstance(block, Heading):
+            yield f"{'#' * block.level} {escaped(line(block.text))}\n\n"
+        elif isinstance(block, Command):
+            yield f"    {safe(block.text)}\n"
+        elif isinstance(block, Grid):
+            header, *body = ([escaped(cell) for cell in row] for row in (block.header, *block.body))
+            rule = ["---" if side == "<" else "--:" for side in block.align]
+            yield "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body)) + "\n"
+        else:
+            yield f"{escaped(block)}\n\n"
+
+
+def _html(blocks: Iterator[Block]) -> Iterator[str]:
+    def element(tag: str, text: Text, side: str = "<") -> str:
+        kind = ' class="number"' if side == ">" else ""
+        return f"<{tag}{kind}>{html.escape(text.plain)}</{tag}>"
+
+    def section(name: str, tag: str, rows: Iterable[list[Text]], align: str) -> str:
+        cells = ("".join(map(element, [tag] * len(row), row, align)) for row in rows if row)
+        return f"<{name}>" + "".join(f"<tr>{row}</tr>\n" for row in cells) + f"</{name}>"
+
+    yield '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
+    yield '<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">\n'
+    for block in blocks:
+        if isinstance(block, Heading):
+            if block.level == 1:
+                yield f"{element('title', line(block.text))}\n<style>{_STYLE}</style></head><body>\n"
+            yield element(f"h{block.level}", line(block.text)) + "\n"
+        elif isinstance(block, Command):
+            yield element("pre", line(block.text)) + "\n"
+        elif isinstance(block, Grid):
+            yield "<div><table>" + section("thead", "th", [block.header], block.align)
+            yield section("tbody", "td", block.rows, block.align)
+            yield section("tfoot", "td", [block.footer], block.align) * bool(block.footer)
+            yield "</table></div>\n"
+        else:
+            yield element("p", block) + "\n"
+    yield "</body></html>\n"
+
+
+def _json(value: Any, end: str = "\n") -> Iterator[str]:
+    """Like `json.dumps`, but an iterator among a dict's values is written as it comes."""
+    if isinstance(value, Iterator):
+        yield "["
+        for at, item in enumerate(value):
+            yield ",\n" * bool(at)
+            yield from _json(item, "")
+        yield "]"
+    elif isinstance(value, dict) and any(isinstance(each, Iterator) for each in value.values()):
+        for at, (key, item) in enumerate(value.items()):
+            yield f"{', ' if at else '{'}{json.dumps(key)}: "
+            yield from _json(item, "")
+        yield "}"
+    else:
+        yield json.dumps(value, allow_nan=False)
+    yield end
+
+
+def _csv(rows: Iterable[Sequence[object]], command: str) -> Iterator[str]:
+    """The command goes in a last column, on the first row, where it troubles no reader."""
+    last_column = iter(["command", command])
+    page = io.StringIO()
+    writer = csv.writer(page, lineterminator="\n")
+    for row in rows:
+        writer.writerow([_inert(cell) for cell in (*row, next(last_column, ""))])
+        if page.tell() > 50_000:
+            yield page.getvalue()
+            page.seek(0)
+            page.truncate()
+    yield page.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """A cell that a spreadsheet will not run, even one that splits lines at semicolons."""
+    if not isinstance(cell, str):
+        return cell
+    text = re.sub(r"(?<=;)(?=[ \"]*[-+=@])", "'", harmless(cell)) if ";" in cell else harmless(cell)
+    runs = text.lstrip().startswith(FORMULA_SIGNS) and not _PLAIN_NUMBER.fullmatch(text)
+    return "'" * runs + text

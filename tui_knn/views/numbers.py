@@ -1,0 +1,95 @@
+"""Numbers as a person would write them."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+import numpy as np
+
+from tui_knn.data.cells import spell_number
+from tui_knn.data.system import Attribute
+from tui_knn.knn.ties import Bounds
+from tui_knn.views.text import NOTHING, clip
+
+LONGEST_EXACT = 6  # significant digits that can still be checked by hand
+LARGEST_DENOMINATOR = 999
+
+
+def brief(number: float, digits: int = 4) -> str:
+    if math.isinf(number):
+        return "∞" if number > 0 else "-∞"
+    whole_digits = len(f"{abs(number):.0f}")
+    return f"{number + 0.0:.{whole_digits if digits < whole_digits < 16 else digits}g}"
+
+
+def from_log(logarithm: float) -> str:
+    """A number that may be too large or too small for a float."""
+    if abs(logarithm) < 600 or math.isinf(logarithm):
+        return f"{math.exp(logarithm):.4g}"
+    exponent, fraction = divmod(logarithm / math.log(10), 1)
+    return f"{10**fraction:.3f}e{exponent:+.0f}"
+
+
+def cell(attribute: Attribute, value: float) -> str:
+    """A value as it was typed."""
+    if math.isnan(value):
+        return "?"
+    return spell_number(value) if attribute.levels is None else clip(attribute.levels[int(value)])
+
+
+def ratio(value: float | None) -> str:
+    """Three decimals, with 0 and 1 kept for none and all."""
+    if value is None:
+        return NOTHING
+    return f"{value if value in (0, 1) else min(max(value, 0.001), 0.999):.3f}"
+
+
+def percent(value: float | None, places: int = 1) -> str:
+    return NOTHING if value is None else f"{value * 100:.{places}f}%"
+
+
+def shortest(low: float, high: float, most_digits: int = 17) -> float | None:
+    """The number with the fewest digits in a range."""
+    middle = low / 2 + high / 2 if 0 < low <= high < math.inf else low
+    tries = (float(f"{middle:.{digits}g}") for digits in range(1, most_digits + 1))
+    return next((number for number in tries if low <= number <= high), None)
+
+
+def exact_form(low: float, high: float, *, rooted: bool = False) -> str | None:
+    """3, 0.25, √2 or 17/21, if the range pins down anything that short."""
+    if low in (0, math.inf):
+        return brief(low)
+    if high - low > 1e-8 * low:
+        return None
+    if number := shortest(low, high, LONGEST_EXACT):
+        return spell_number(number)
+    if rooted and (square := shortest(low * low, high * high, LONGEST_EXACT)):
+        return f"√{spell_number(square)}"
+    fraction = Fraction(low).limit_denominator(LARGEST_DENOMINATOR)
+    if high - low < 1e-12 and low <= fraction <= high:
+        return str(fraction)
+    return None
+
+
+def decimals(values: Bounds, apart: int | None = None) -> Callable[[int], str]:
+    """Spells the values alike, with enough digits to part those of the first `apart` that differ."""
+    middles = values.middle
+    sizes = middles[np.isfinite(middles) & (middles > 0)]
+    least, most = (sizes.min(), sizes.max()) if len(sizes) else (1, 1)
+    if least < 1e-5 or most >= 1e15:
+        kind, digits = "g", 4
+    else:
+        kind, digits = "f", max(3, 2 - math.floor(math.log10(least)))
+        while digits and np.allclose(sizes, sizes.round(digits - 1), rtol=1e-13, atol=0):
+            digits -= 1
+
+    def spell(at: int) -> str:
+        # The shortest number in the range, so that a tie cannot round in two directions.
+        number = shortest(values.low[at], values.high[at]) or values.low[at]
+        return "∞" if math.isinf(number) else f"{number:.{digits}{kind}}"
+
+    order = np.argsort(middles[:apart])[: np.count_nonzero(~np.isnan(middles[:apart]))]
+    for step in np.flatnonzero(~values.at(order[1:]).overlaps(values.at(order[:-1]))):
+        while digits < 25 and spell(order[step]) == spell(order[step + 1]):
+            digits += 1
+    return spell

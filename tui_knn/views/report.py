@@ -1,0 +1,142 @@
+"""The report: every metric's matrix, and the ranking."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tui_knn.data.phrases import counted
+from tui_knn.study.plan import Plan
+from tui_knn.study.study import Result, ranked
+from tui_knn.views import tables
+from tui_knn.views.command import method_words
+from tui_knn.views.document import Block, Grid, Heading, Note
+from tui_knn.views.text import class_name, clip, line
+
+WIDEST_MATRIX = 60  # classes
+
+
+def opening(plan: Plan, title: str, *, k: bool = True) -> Iterator[Block]:
+    """What was done to which data."""
+    experiment, dataset = plan.experiment, plan.dataset
+    yield Heading(f"{title}: {clip(dataset.title, 70)}", 1)
+    yield line(
+        " · ".join([f"k = {plan.vote.k}"] * k + method_words(plan)),
+        f" · {counted(len(dataset.attributes), 'attribute')}",
+        f" · {len(experiment.train_rows):,} training and {counted(len(experiment), 'test object')}",
+        f" ({experiment.title})" * (experiment.tested is dataset.train),
+    )
+    yield from map(Note, plan.notes)
+
+
+def plan_data(plan: Plan) -> dict[str, Any]:
+    return {
+        "k": plan.vote.k,
+        "rule": plan.vote.rule.name,
+        "ties": plan.vote.ties,
+        "scale": plan.settings.scale,
+        "evaluation": plan.experiment.title,
+        "classes": plan.dataset.classes,
+        "attributes": [attribute.name for attribute in plan.dataset.attributes],
+        "notes": plan.notes,
+    }
+
+
+def label_names(plan: Plan, labels: Sequence[int]) -> list[str | None]:
+    names = [*plan.dataset.classes, None]  # no class and no decision are both −1
+    return [names[label] for label in labels]
+
+
+@dataclass(frozen=True)
+class Report:
+    plan: Plan
+    results: Sequence[Result]
+    table: str = "predictions"  # or "matrix": what the CSV holds
+
+    def blocks(self) -> Iterator[Block]:
+        yield from opening(self.plan, "k-NN report")
+        classes = self.plan.dataset.classes
+        if not self.plan.experiment.scored:
+            yield Heading("Predictions")
+            yield self._predictions_grid()
+            return
+        grid = tables.matrix_grid if len(classes) <= WIDEST_MATRIX else tables.confusions_grid
+        for result in self.results:
+            yield Heading(f"{result.metric.title}: {result.metric.formula}")
+            yield grid(result.scores, classes)
+            yield tables.totals_line(result.scores.total)
+        yield Heading("Ranking")
+        yield tables.ranking_grid(self.results, 79)
+        yield tables.ranking_verdict(self.results)
+
+    def data(self) -> dict[str, Any]:
+        return plan_data(self.plan) | {
+            "lines": self.plan.experiment.lines.tolist(),
+            "results": [self._result_data(*entry) for entry in ranked(self.results)],
+        }
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        return self._matrix_rows() if self.table == "matrix" else self._prediction_rows()
+
+    def _result_data(self, place: int | None, result: Result) -> dict[str, Any]:
+        total = result.scores.total
+        return {
+            "metric": result.metric.name,
+            "place": place,
+            "objects": total.objects,
+            "covered": total.covered,
+            "correct": total.correct,
+            "accuracy": total.accuracy,
+            "coverage": total.coverage,
+            "interval": total.interval if total.objects else None,
+            "matrix": result.scores.matrix.tolist(),
+            "per_class": [
+                {
+                    "class": name,
+                    "objects": of.objects,
+                    "accuracy": of.accuracy,
+                    "coverage": of.coverage,
+                    "true_positive_rate": of.true_positive_rate,
+                }
+                for name, of in zip(self.plan.dataset.classes, result.scores.per_class, strict=True)
+            ],
+            "predictions": label_names(self.plan, result.decisions.tolist()),
+        }
+
+    def _predictions_grid(self) -> Grid:
+        experiment, classes = self.plan.experiment, self.plan.dataset.classes
+        names = {label: class_name(classes, label) for label in range(-1, len(classes))}
+        rows = (
+            [
+                clip(experiment.test_name(at)),
+                str(number),
+                *(names[r.decisions[at]] for r in self.results),
+            ]
+            for at, number in enumerate(experiment.lines)
+        )
+        return Grid(["object", "line", *(r.metric.title for r in self.results)], rows, "<><")
+
+    def _prediction_rows(self) -> Iterator[Sequence[object]]:
+        experiment = self.plan.experiment
+        yield ["object", "line", "class", *(result.metric.name for result in self.results)]
+        labels = [experiment.truth, *(result.decisions for result in self.results)]
+        columns = [label_names(self.plan, each.tolist()) for each in labels]
+        names = map(experiment.test_name, range(len(experiment)))
+        yield from zip(names, experiment.lines.tolist(), *columns, strict=True)
+
+    def _matrix_rows(self) -> Iterator[Sequence[object]]:
+        classes = self.plan.dataset.classes
+        yield ["metric", "class", *classes, *tables.FIGURE_TITLES]
+        for result in self.results:
+            name, scores, total = result.metric.name, result.scores, result.scores.total
+            for label, counts, of in zip(classes, scores.matrix, scores.per_class, strict=True):
+                yield [name, label, *counts.tolist(), of.objects, of.accuracy, of.coverage]
+            rates = [of.true_positive_rate for of in scores.per_class]
+            yield [name, tables.RATE_TITLE, *rates, None, None, None]
+            yield [
+                name,
+                "Total",
+                *[None] * len(classes),
+                total.objects,
+                total.accuracy,
+                total.coverage,
+            ]

@@ -1,0 +1,120 @@
+"""Styled text that is safe to show. Everything on screen or page is built by `line`."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.text import Text
+
+from tui_knn.knn.ties import NOT_COVERED
+from tui_knn.views import glyphs
+
+Part = str | Text | tuple[str, str]  # text, or text and its style
+
+MARKERS = "●▲■◆▼★○△□◇▽☆"
+COLOURS = ("cyan", "magenta", "green", "blue", "red", "yellow")
+NAME_WIDTH = 24
+NOTHING = "–"
+
+_WRAPPER = Console(width=80)
+
+
+def safe(text: str) -> str:
+    """The text with no character that a terminal would obey, or could not show."""
+    return glyphs.spelled(harmless(text))
+
+
+def harmless(text: str) -> str:
+    return text if text.isprintable() else "".join(map(_visible, text))
+
+
+def _visible(character: str) -> str:
+    if character.isprintable():
+        return character
+    return " " if unicodedata.category(character) == "Zs" else ascii(character)[1:-1]
+
+
+def line(*parts: Part, style: str = "") -> Text:
+    text = Text(end="")
+    for part in parts:
+        if isinstance(part, Text):
+            text.append_text(part)
+        elif isinstance(part, str):
+            text.append(safe(part))
+        else:
+            text.append(safe(part[0]), part[1] or None)
+    if style:
+        text.stylize_before(style)
+    return text
+
+
+def joined(separator: Part, parts: Iterable[Part]) -> Text:
+    return line(*[piece for part in parts for piece in (separator, part)][1:])
+
+
+def clip(text: str, width: int = NAME_WIDTH) -> str:
+    """Shortened in the middle, since long names often differ only at the end."""
+    text, dots = safe(text), safe("…")
+    if cell_len(text) <= width:
+        return text
+    tail = (width - 1) // 3
+    end = set_cell_size(text[::-1], tail)[::-1].lstrip()
+    return set_cell_size(text, max(0, width - 1 - tail)).rstrip() + dots + end
+
+
+def fit(text: Text, width: int, align: str = "<") -> Text:
+    """Padded or cut to exactly that width."""
+    spare = width - text.cell_len
+    if spare >= 0:
+        return line(text, " " * spare) if align == "<" else line(" " * spare, text)
+    text = text.copy()
+    text.truncate(max(0, width - 1), overflow="crop")
+    return line(text, "…"[:width])
+
+
+def wrap(text: Part, width: int) -> list[Text]:
+    lines = list(line(text).wrap(_WRAPPER, max(width, 2), overflow="fold"))
+    for each in lines:
+        each.rstrip()
+    return lines
+
+
+def beside(blocks: Sequence[Sequence[Text]], widths: Sequence[int], gap: str = "") -> list[Text]:
+    """Blocks of lines, side by side."""
+    return [
+        joined(
+            gap,
+            (
+                fit(b[row] if row < len(b) else Text(), w)
+                for b, w in zip(blocks, widths, strict=False)
+            ),
+        )
+        for row in range(max(map(len, blocks), default=0))
+    ]
+
+
+def colour(label: int) -> str:
+    return COLOURS[(label + label // len(MARKERS)) % len(COLOURS)]
+
+
+def marker(label: int) -> str:
+    return safe(MARKERS[label % len(MARKERS)])
+
+
+def class_name(classes: Sequence[str], label: int, width: int = NAME_WIDTH) -> Text:
+    if label == NOT_COVERED:
+        return line(NOTHING)
+    return line((clip(classes[label], width), colour(label)))
+
+
+def class_tag(classes: Sequence[str], label: int, width: int = NAME_WIDTH) -> Text:
+    """A class's marker and name."""
+    if label == NOT_COVERED:
+        return line("not covered")
+    return line((f"{marker(label)} {clip(classes[label], width)}", colour(label)))
+
+
+def bar(share: float, width: int) -> str:
+    eighths = round(min(max(share, 0), 1) * max(width, 0) * 8)
+    return "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()

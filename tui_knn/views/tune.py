@@ -1,0 +1,144 @@
+"""Score against k, as a chart and a grid, with what may and may not be read from it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rich.text import Text
+
+from tui_knn.study.plan import Plan
+from tui_knn.study.tuning import Bracket, Curve
+from tui_knn.views.document import Block, Grid, Heading
+from tui_knn.views.numbers import percent
+from tui_knn.views.report import opening, plan_data
+from tui_knn.views.text import Part, colour, fit, line, marker
+
+AXIS_WIDTH = 7
+FLATTERY = "* is the best test score, which flatters: it was picked after seeing the answers."
+
+
+def curve_tag(number: int, curve: Curve) -> Text:
+    return line((f"{marker(number)} {curve.metric.title}", colour(number)))
+
+
+def score_cell(curve: Curve, k: int, places: int = 1) -> Text:
+    figures = curve.totals[k - 1]
+    best = figures.correct == curve.totals[curve.best_k - 1].correct
+    text = percent(figures.score, places).removesuffix("%")
+    return line((f"{text}*", "bold") if best else f"{text} ")
+
+
+def chart(curves: Sequence[Curve], on_top: int, k: int, width: int, height: int) -> list[Text]:
+    """A marker for each score, with the curve `on_top` drawn last and joined up."""
+    count = len(curves[0].totals)
+    scores = [[figures.score or 0 for figures in curve.totals] for curve in curves]
+    # One hopeless metric would flatten the rest, so the scale follows the better half.
+    ordered = sorted(score for each in scores for score in each)
+    low, high = min(ordered[len(ordered) // 4], *scores[on_top]), ordered[-1]
+    rows, room = max(height - 1, 2), max(width - AXIS_WIDTH - 3, 2)
+    step = min(8, room / max(count - 1, 1))
+    step = int(step) or step
+    cells: list[list[Part]] = [[" "] * (room + 2) for _ in range(rows)]
+
+    def put(position: float, score: float, part: Part) -> None:
+        if score >= low:
+            row = round((high - score) / ((high - low) or 1) * (rows - 1))
+            cells[row][1 + round(position * step)] = part
+
+    for row in cells:
+        row[1 + round((min(k, count) - 1) * step)] = ("│", "dim")
+    for number in sorted(range(len(curves)), key=lambda number: number == on_top):
+        style = colour(number) + (" bold" if number == on_top else " dim")
+        for at, score in enumerate(scores[number]):
+            if number == on_top and at + 1 < count:
+                for between in (part / step for part in range(1, int(step))):
+                    put(
+                        at + between,
+                        score + (scores[number][at + 1] - score) * between,
+                        ("·", style),
+                    )
+            put(at, score, (marker(number), style))
+    labels = {0: percent(high), rows - 1: percent(low) if low < high else ""}
+    ticks = ""
+    for at in range(count):
+        if (start := 1 + round(at * step)) > len(ticks):
+            ticks = ticks.ljust(start) + str(at + 1)
+    return [
+        *(
+            line(fit(line(labels.get(at, "")), AXIS_WIDTH - 1, ">"), ("│", "dim"), *row)
+            for at, row in enumerate(cells)
+        ),
+        line("k ".rjust(AXIS_WIDTH), ticks, style="dim"),
+    ]
+
+
+def pick_sentence(pick: Curve) -> Text:
+    figures = pick.totals[pick.best_k - 1]
+    return line(
+        f"{pick.metric.title}: leave-one-out on the {figures.objects:,} training objects picks ",
+        (f"k = {pick.best_k}", "bold"),
+        f" ({percent(figures.score)}).",
+    )
+
+
+def bracket_sentence(found: Bracket) -> Text:
+    start = f"{found.metric.title}: 1-NN error {percent(found.error)} (n = {found.objects:,})"
+    if found.bayes_error is None:
+        return line(start, ", no better than chance.")
+    low, high = map(percent, found.bayes_error)
+    return line(start, f", so Cover–Hart estimates the Bayes error at {low} to {high}.")
+
+
+@dataclass(frozen=True)
+class Tune:
+    plan: Plan
+    curves: Sequence[Curve]
+    picks: Sequence[Curve]  # on the training objects alone
+    brackets: Sequence[Bracket]
+
+    def blocks(self) -> Iterator[Block]:
+        yield from opening(self.plan, "k-NN tuning", k=False)
+        yield Heading("Percent correct on the test objects")
+        header: list[Part] = ["k", *(curve_tag(*each) for each in enumerate(self.curves))]
+        ks = range(1, len(self.curves[0].totals) + 1)
+        yield Grid(header, ([str(k), *(score_cell(c, k, 2) for c in self.curves)] for k in ks), ">")
+        yield line(FLATTERY)
+        if self.picks:
+            yield Heading("The choice of k")
+            yield from map(pick_sentence, self.picks)
+        if self.brackets:
+            yield Heading("The Bayes error")
+            yield from map(bracket_sentence, self.brackets)
+
+    def data(self) -> dict[str, Any]:
+        data = plan_data(self.plan)
+        del data["k"]
+        picks = {pick.metric: pick.best_k for pick in self.picks}
+        brackets = {
+            each.metric: {
+                "objects": each.objects,
+                "error": each.error,
+                "bayes_error": each.bayes_error,
+            }
+            for each in self.brackets
+        }
+        results = [
+            {
+                "metric": curve.metric.name,
+                "objects": curve.totals[0].objects,
+                "correct": [figures.correct for figures in curve.totals],
+                "covered": [figures.covered for figures in curve.totals],
+                "scores": [figures.score for figures in curve.totals],
+                "best_on_test": curve.best_k,
+                "picked_on_training": picks.get(curve.metric),
+                "cover_hart": brackets.get(curve.metric),
+            }
+            for curve in self.curves
+        ]
+        return data | {"ks": list(range(1, len(self.curves[0].totals) + 1)), "results": results}
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        yield ["metric", "k", "objects", "covered", "correct", "score"]
+        for curve in self.curves:
+            for k, of in enumerate(curve.totals, 1):
+                yield [curve.metric.name, k, of.objects, of.covered, of.correct, of.score]
