@@ -6,15 +6,19 @@ from pathlib import Path
 
 from tui_knn.errors import InputError
 
+_unfinished: set[Path] = set()
+
 
 class AlreadyExists(InputError):
-    """Writing would replace a file."""
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} already exists. Choose another name, or pass --force.")
+        self.path = path
 
 
 def refuse_existing(paths: Iterable[Path]) -> None:
     for path in paths:
         if os.path.lexists(path):
-            raise AlreadyExists(f"{path} already exists. Choose another name, or pass --force.")
+            raise AlreadyExists(path)
 
 
 def write_files(contents: Mapping[Path, Iterable[str]], *, force: bool = False) -> None:
@@ -31,6 +35,7 @@ def write_files(contents: Mapping[Path, Iterable[str]], *, force: bool = False) 
             draft = target.with_name(f".tui-knn-{os.urandom(6).hex()}.part")
             with draft.open("x", encoding="utf-8", errors="replace", newline="") as file:
                 drafts[target] = draft
+                _unfinished.add(draft)
                 if target.exists():
                     draft.chmod(target.stat().st_mode)
                 file.writelines(pieces)
@@ -39,5 +44,11 @@ def write_files(contents: Mapping[Path, Iterable[str]], *, force: bool = False) 
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
     finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+        discard_drafts(drafts.values())
+
+
+def discard_drafts(drafts: Iterable[Path] = _unfinished) -> None:
+    """Remove half-written files: by default, those of every thread that is still writing."""
+    for draft in list(drafts):
+        draft.unlink(missing_ok=True)
+        _unfinished.discard(draft)

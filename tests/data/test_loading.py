@@ -38,7 +38,7 @@ def test_standard_input(monkeypatch):
     assert (dataset.title, rows(dataset)) == ("standard input", [[1, "+2"]])
 
 
-@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="no /dev/fd")  # noqa: PTH112
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="no /dev/fd")
 def test_a_pipe():
     reading, writing = os.pipe()
     os.write(writing, b"1 a\n")

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +69,7 @@ def app(**given: Any) -> None:
 @options.in_ascii
 @theme
 @click.pass_context
-def demo(ctx: click.Context, **given: Any) -> None:
+def demo(ctx: click.Context, /, **given: Any) -> None:
     """Play a captioned tour of about two minutes. Any key takes over."""
     _start(app.make_context("app", [], ctx).params | given | {"sample": "worked"}, tour=True)
 
@@ -79,7 +80,7 @@ def demo(ctx: click.Context, **given: Any) -> None:
 @click.option("--table", type=one_of(["predictions", "matrix"]), help="What the CSV holds.")
 def report(table: str | None, **given: Any) -> None:
     """Print the confusion matrices and the ranking."""
-    _run("report", given, lambda *job: build.report(*job, table or "predictions"), table=table)
+    _run("report", given, partial(build.report, table=table), table=table)
 
 
 @commands.command()
@@ -108,8 +109,8 @@ def trace(number: int | None, what_if: str | None, **given: Any) -> None:
 @options.output
 def tune(max_k: int | None, pick: bool, **given: Any) -> None:
     """Print the score for each k and metric, and the bracket on the Bayes error."""
-    last = max_k or DEFAULT_MAX_K
-    _run("tune", given, lambda *job: build.tune(*job, last, pick), max_k=max_k, pick=pick or None)
+    make = partial(build.tune, max_k=max_k or DEFAULT_MAX_K, pick=pick)
+    _run("tune", given, make, max_k=max_k, pick=pick or None)
 
 
 @commands.command(context_settings={"show_default": True})

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints
-from tui_knn.data.cells import is_missing, parse_number, word_key
+from tui_knn.data.cells import is_missing, parse_number, spell_number, word_key
 from tui_knn.data.system import NO_CLASS, Attribute
 from tui_knn.errors import InputError
 from tui_knn.knn.bayes import Reading, bayes_reading
@@ -144,6 +144,18 @@ def typed_values(attributes: Sequence[Attribute], text: str) -> Values:
             "Give one value for each, with spaces between."
         )
     return tuple(map(typed_value, attributes, cells))
+
+
+def spelled_values(attributes: Sequence[Attribute], values: Values) -> str:
+    """What `typed_values` reads back."""
+    cells = list(map(spelled_value, attributes, values))
+    return (";" if any(" " in cell or "," in cell for cell in cells) else " ").join(cells)
+
+
+def spelled_value(attribute: Attribute, value: float) -> str:
+    if np.isnan(value):
+        return "?"
+    return spell_number(value) if attribute.levels is None else attribute.levels[int(value)]
 
 
 def cells_of(text: str) -> list[str]:

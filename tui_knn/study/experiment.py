@@ -63,11 +63,11 @@ class Experiment:
 
     def test_name(self, number: int) -> str:
         names = self.tested.names
-        return (names and names[self.test_rows[number]]) or f"x{number + 1}"
+        return (names[self.test_rows[number]] if names else "") or f"x{number + 1}"
 
     def train_name(self, row: int) -> str:
         names = self.dataset.train.names
-        return (names and names[row]) or f"y{np.searchsorted(self.train_rows, row) + 1}"
+        return (names[row] if names else "") or f"y{np.searchsorted(self.train_rows, row) + 1}"
 
 
 def design(dataset: Dataset, evaluation: Evaluation) -> Experiment:

@@ -82,7 +82,7 @@ def _notes_on_testing(settings: Settings, experiment: Experiment) -> Iterator[st
         yield f"{dataset.test.source} is not used: the test objects come from the training file."
     trained = np.flatnonzero(sizes.any(axis=0))
     if len(trained) == 1:
-        yield f"Training has one class only, {dataset.classes[trained[0]]}, so every object gets it."
+        yield f"Training has one class only, {dataset.classes[trained[0]]}, so all objects get it."
     scored = truth >= 0
     unseen = sizes[experiment.fold_of[scored], truth[scored]] == experiment.leave_one_out
     if lacking := [dataset.classes[label] for label in np.unique(truth[scored][unseen])]:

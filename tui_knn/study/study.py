@@ -45,7 +45,7 @@ def ranked(results: Sequence[Result]) -> list[tuple[int | None, Result]]:
     if not any(result.scores.total.objects for result in results):
         return [(None, result) for result in results]
     found = places([result.scores.total for result in results])
-    return list(sorted(zip(found, results, strict=True), key=lambda entry: entry[0]))
+    return [(found[at], results[at]) for at in np.argsort(found, kind="stable").tolist()]
 
 
 class Study:

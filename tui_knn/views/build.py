@@ -11,7 +11,7 @@ from tui_knn.views.trace import Trace
 from tui_knn.views.tune import Tune
 
 
-def report(study: Study, plan: Plan, progress: Progress, table: str = "predictions") -> Report:
+def report(study: Study, plan: Plan, progress: Progress, table: str | None = None) -> Report:
     return Report(plan, [study.result(plan, metric, progress) for metric in plan.metrics], table)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rich import box
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
@@ -84,7 +85,7 @@ class Grid:
         header.stylize("dim")
         return [fit(each, width) if each.cell_len > width else each for each in (header, *body)]
 
-    def table(self) -> Table:
+    def _table(self) -> Table:
         table = Table(
             box=box.SIMPLE, show_edge=False, show_footer=bool(self.footer), border_style="dim",
             padding=(0, 1, 0, 0), pad_edge=False, footer_style="",
@@ -98,17 +99,25 @@ class Grid:
         table.add_row(*(Text("\n").join(fit(c, w, a) for c in cells) for cells, w, a in columns))
         return table
 
+    def table_lines(self) -> list[Text]:
+        rows = Console(width=self.width, legacy_windows=False).render_lines(
+            self._table(), pad=False
+        )
+        return [
+            Text.assemble(*((safe(each.text), each.style or "") for each in row)) for row in rows
+        ]
+
 
 Block = Heading | Command | Grid | Text  # a Text is a paragraph
 
 
 def as_lines(blocks: Iterable[Block], width: int) -> list[Text]:
-    """Blocks laid out for the screen."""
+    """Blocks laid out as text."""
     lines: list[Text] = []
     for block in blocks:
         if isinstance(block, Grid):
             for part in block.within(width):
-                lines += [*part.lines(width), Text()]
+                lines += [*(part.table_lines() if part.ruled else part.lines(width)), Text()]
         elif isinstance(block, Heading):
             lines += wrap(line(block.text, style="bold"), width)
         else:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import Any, Protocol
 
-from rich.console import Console, RenderableType
+from rich.console import Console
 from rich.text import Text
 
 from tui_knn.data.cells import FORMULA_SIGNS
@@ -21,7 +21,11 @@ PAGE_WIDTH = 100
 
 _PLAIN_NUMBER = re.compile(r"[+-]?\d*\.?\d+(e[+-]?\d+)?", re.A | re.I)
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|#&~$@]|^[-+=]|(?<=\w):(?=//)|(?<=www)\.")
-_STYLE = """
+_HEAD = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<meta name="color-scheme" content="light dark">
+<style>
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
 h2 { border-bottom: 1px solid #8886; margin-top: 2em }
 h2, h3 { break-after: avoid }
@@ -32,6 +36,7 @@ thead, tfoot { border-block: 1px solid #888 }
 tbody tr:nth-child(even) { background: #8881 }
 .number { text-align: right }
 pre { background: #8882; padding: .7em; white-space: pre-wrap }
+</style>
 """
 
 
@@ -71,21 +76,18 @@ def _signed(blocks: Iterable[Block], command: str) -> Iterator[Block]:
 
 
 def _text(blocks: Iterable[Block], console: Console) -> Iterator[str]:
-    def printed(renderable: RenderableType) -> str:
-        with console.capture() as captured:
-            console.print(renderable)
-        return captured.get().removesuffix("\n")
-
     for block in blocks:
         if isinstance(block, Command):
             yield f"$ {safe(block.text)}\n"
             continue
-        if isinstance(block, Grid) and block.ruled:
-            shown = "\n\n".join(printed(part.table()) for part in block.within(console.width))
-        else:
-            text = Text("\n").join(as_lines([block], console.width))
-            shown = printed(text) if console.color_system else text.plain
-        yield re.sub(r" +$", "", shown.replace("─", safe("─")), flags=re.M) + "\n\n"
+        lines = as_lines([block], console.width)
+        for each in lines:
+            each.rstrip()
+        text = Text("\n").join([*lines, Text(), Text()])
+        if console.color_system:
+            with console.capture() as captured:
+                console.print(text, end="")
+        yield captured.get() if console.color_system else text.plain
 
 
 def _markdown(blocks: Iterable[Block]) -> Iterator[str]:
@@ -114,12 +116,11 @@ def _html(blocks: Iterator[Block]) -> Iterator[str]:
         cells = ("".join(map(element, [tag] * len(row), row, align)) for row in rows if row)
         return f"<{name}>" + "".join(f"<tr>{row}</tr>\n" for row in cells) + f"</{name}>"
 
-    yield '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
-    yield '<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">\n'
+    yield _HEAD
     for block in blocks:
         if isinstance(block, Heading):
             if block.level == 1:
-                yield f"{element('title', line(block.text))}\n<style>{_STYLE}</style></head><body>\n"
+                yield f"{element('title', line(block.text))}</head><body>\n"
             yield element(f"h{block.level}", line(block.text)) + "\n"
         elif isinstance(block, Command):
             yield element("pre", line(block.text)) + "\n"

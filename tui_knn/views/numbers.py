@@ -9,6 +9,7 @@ import numpy as np
 from tui_knn.data.cells import spell_number
 from tui_knn.data.system import Attribute
 from tui_knn.knn.ties import Bounds
+from tui_knn.study.case import spelled_value
 from tui_knn.views.text import NOTHING, clip
 
 LONGEST_EXACT = 6  # significant digits that can still be checked by hand
@@ -32,9 +33,7 @@ def from_log(logarithm: float) -> str:
 
 def cell(attribute: Attribute, value: float) -> str:
     """A value as it was typed."""
-    if math.isnan(value):
-        return "?"
-    return spell_number(value) if attribute.levels is None else clip(attribute.levels[int(value)])
+    return clip(spelled_value(attribute, value))
 
 
 def ratio(value: float | None) -> str:
@@ -72,7 +71,7 @@ def exact_form(low: float, high: float, *, rooted: bool = False) -> str | None:
 
 
 def decimals(values: Bounds, apart: int | None = None) -> Callable[[int], str]:
-    """Spells the values alike, with enough digits to part those of the first `apart` that differ."""
+    """Spells the values alike, with the digits to part any of the first `apart` that differ."""
     middles = values.middle
     sizes = middles[np.isfinite(middles) & (middles > 0)]
     least, most = (sizes.min(), sizes.max()) if len(sizes) else (1, 1)

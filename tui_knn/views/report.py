@@ -10,7 +10,7 @@ from tui_knn.study.study import Result, ranked
 from tui_knn.views import tables
 from tui_knn.views.command import method_words
 from tui_knn.views.document import Block, Grid, Heading, Note
-from tui_knn.views.text import class_name, clip, line
+from tui_knn.views.text import Part, class_name, clip, line
 
 WIDEST_MATRIX = 60  # classes
 
@@ -50,7 +50,7 @@ def label_names(plan: Plan, labels: Sequence[int]) -> list[str | None]:
 class Report:
     plan: Plan
     results: Sequence[Result]
-    table: str = "predictions"  # or "matrix": what the CSV holds
+    table: str | None = None  # "matrix" for the CSV to hold that, and not the predictions
 
     def blocks(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN report")
@@ -105,14 +105,12 @@ class Report:
     def _predictions_grid(self) -> Grid:
         experiment, classes = self.plan.experiment, self.plan.dataset.classes
         names = {label: class_name(classes, label) for label in range(-1, len(classes))}
-        rows = (
-            [
-                clip(experiment.test_name(at)),
-                str(number),
-                *(names[r.decisions[at]] for r in self.results),
-            ]
-            for at, number in enumerate(experiment.lines)
-        )
+
+        def cells(at: int) -> list[Part]:
+            decisions = (names[result.decisions[at]] for result in self.results)
+            return [clip(experiment.test_name(at)), str(experiment.lines[at]), *decisions]
+
+        rows = map(cells, range(len(experiment)))
         return Grid(["object", "line", *(r.metric.title for r in self.results)], rows, "<><")
 
     def _prediction_rows(self) -> Iterator[Sequence[object]]:

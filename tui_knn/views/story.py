@@ -21,10 +21,8 @@ MOST_LISTED = 200  # where thousands tie
 
 def outcome(truth: int, decision: int) -> tuple[str, str]:
     """A mark for how an object fared, and its style."""
-    if decision == NOT_COVERED:
-        return "?", "yellow"
-    if truth < 0:
-        return " ", ""
+    if decision == NOT_COVERED or truth < 0:
+        return "", ""
     return ("✓", "green") if truth == decision else ("✗", "red")
 
 

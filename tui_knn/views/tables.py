@@ -57,7 +57,7 @@ def confusions_grid(scores: Scores, classes: Sequence[str]) -> Grid:
 
     def cells(row: int) -> list[Part]:
         of, counts = scores.per_class[row], scores.matrix[row]
-        given = ", ".join(f"{classes[at]}: {counts[at]}" for at in np.flatnonzero(counts))
+        given = ", ".join(f"{classes[at]}: {counts[at]}" for at in np.flatnonzero(counts).tolist())
         figures = ratio(of.accuracy), ratio(of.coverage), ratio(of.true_positive_rate)
         return [class_name(classes, row), str(of.objects), *figures, given]
 

@@ -28,7 +28,7 @@ def edges(case: Case, neighbours: Ints) -> dict[str, Bools]:
     if isinstance(metric, Angle):
         # The last two axes of a prepared object are those kept for objects with no direction.
         x, y = (metric.prepare(each).numbers for each in (case.point, case.points_of(neighbours)))
-        flat = y[:, -2:].any(axis=1) | x[0, -2:].any()
+        flat = (y[:, -2:] + x[:, -2:]).sum(axis=1) > 0
         cause = "all values equal: r is 0" if metric.centred else "all values 0: the distance is 1"
         found[cause] = flat[:, None] & (np.arange(len(nominal)) == np.argmin(nominal))
     else:
@@ -43,7 +43,7 @@ def edges(case: Case, neighbours: Ints) -> dict[str, Bools]:
 
 def edge_notes(case: Case, neighbours: Ints) -> list[str]:
     """For each neighbour, the special rules that its distance needed."""
-    found = {note: where.any(axis=1) for note, where in edges(case, neighbours).items()}
+    found = {note: where.sum(axis=1) for note, where in edges(case, neighbours).items()}
     return ["; ".join(note for note in found if found[note][at]) for at in range(len(neighbours))]
 
 

@@ -108,7 +108,7 @@ def _case_data(case: Case) -> dict[str, Any]:
         values = case.name_of(at), case.line_of(at), classes[working.labels[at]], distance, votes
         return dict(zip(NEIGHBOUR_FIELDS, values, strict=True))
 
-    data = {
+    data: dict[str, Any] = {
         "object": None if case.is_what_if else case.number + 1,
         "name": case.name,
         "line": case.line,

@@ -32,9 +32,9 @@ def chart(curves: Sequence[Curve], on_top: int, k: int, width: int, height: int)
     """A marker for each score, with the curve `on_top` drawn last and joined up."""
     count = len(curves[0].totals)
     scores = [[figures.score or 0 for figures in curve.totals] for curve in curves]
-    # One hopeless metric would flatten the rest, so the scale follows the better half.
-    ordered = sorted(score for each in scores for score in each)
-    low, high = min(ordered[len(ordered) // 4], *scores[on_top]), ordered[-1]
+    high = max(map(max, scores))
+    # A hopeless metric would flatten the rest, so it falls off the chart unless it is on top.
+    low = min(min(each) for each in scores if max(each) >= high / 2 or each is scores[on_top])
     rows, room = max(height - 1, 2), max(width - AXIS_WIDTH - 3, 2)
     step = min(8, room / max(count - 1, 1))
     step = int(step) or step

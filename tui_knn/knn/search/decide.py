@@ -80,7 +80,7 @@ class Search:
             return best
         doubtful = best & (best.sum(axis=1) > 1)[:, None]
         by_number = np.argsort(objects)
-        for label in np.flatnonzero(doubtful.any(axis=0)):
+        for label in np.flatnonzero(doubtful.any(axis=0)).tolist():
             for near in self.neighbours(label, objects[doubtful[:, label]], k):
                 at = by_number[np.searchsorted(objects, near.objects, sorter=by_number)]
                 sums.put((at, label), concept_sums(near.distances.smallest(k)))

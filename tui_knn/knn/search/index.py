@@ -39,7 +39,7 @@ class Shortlist:
 
     def only(self, keep: Bools) -> "Shortlist":
         kept = np.flatnonzero(keep)
-        hits = Hits(*(each.take(kept) for each in self.hits))
+        hits = Hits._make(each.take(kept) for each in self.hits)
         return Shortlist(self.objects, self.smallest, hits, self.copies.take(kept))
 
     def within(self, k: int, queries: Queries) -> "Shortlist":
@@ -137,7 +137,7 @@ class Index:
         return distances
 
     def neighbours(self, queries: Queries, found: Shortlist) -> Iterator[Neighbours]:
-        """A shortlist measured exactly, with the objects whose lists are of like length together."""
+        """A shortlist measured exactly, in groups of objects with lists of like length."""
         owners, rows, _ = found.hits
         distances = self.measure(queries, found.objects[owners], found.hits)
         order = _grouped(owners)

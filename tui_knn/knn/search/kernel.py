@@ -43,7 +43,7 @@ class CompiledScanner:
             *_scratch(dtype, width, depth, TREE_HEIGHT, 4),
             *(np.empty(TREE_HEIGHT, np.intp), smallest, *hits),
         )
-        return smallest, Hits(*(each[:count].copy() for each in hits)) if count > 0 else None
+        return smallest, Hits._make(each[:count].copy() for each in hits) if count > 0 else None
 
 
 def _scratch(dtype: np.dtype[Any], *heights: int) -> list[Rough]:
@@ -97,7 +97,7 @@ def _scan_with(metric: Metric) -> Any:
         tile, best, bounds, spare,  # scratch lanes
         stack, smallest, hit_queries, hit_rows, hit_totals,
     ):  # fmt: skip
-        """Fill `smallest`, and the hits if there is room. Returns their count, or −1 for too many."""
+        """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
         _ = sources
         width, depth, leaves, room = len(tile), len(best), len(starts) - 1, len(hit_rows)
         zero = load(spare, ZERO)

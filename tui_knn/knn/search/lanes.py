@@ -1,3 +1,4 @@
+# mypy: allow-subclassing-any, allow-untyped-decorators
 """A Numba type for 64 numbers that move as one, in the processor's vector registers.
 
 It has the operators that the metrics' terms use, so those compile for it as they are written.

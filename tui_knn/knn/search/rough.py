@@ -131,7 +131,7 @@ class Sketch:
         return bool(points.width * self.metric.term(largest + self._largest + 1, 0) < 2**24)
 
     def _tells_apart(self, sample: Points) -> bool:
-        """Whether this precision is fine enough to rule most objects out. Only speed is at stake."""
+        """Whether this precision can rule most objects out. Only speed is at stake."""
         queries = self.queries(sample)
         with unbounded():
             terms = self.metric.term(queries.rough, np.roll(queries.rough, 1, axis=0))

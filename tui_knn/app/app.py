@@ -1,0 +1,125 @@
+"""The Textual app: a shell around the one screen."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from textual import events
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.command import CommandInput
+from textual.filter import LineFilter
+from textual.screen import Screen
+from textual.worker import Worker
+
+from tui_knn.app.controls import after
+from tui_knn.app.place import DECISION
+from tui_knn.app.screen import PANE_KEYS, SHORTCUTS, Lab, qualified
+from tui_knn.app.terminal import SAFE_CELLS
+from tui_knn.app.tour import run_tour
+from tui_knn.errors import InputError
+from tui_knn.study.case import typed_values
+from tui_knn.study.settings import Settings, Source
+from tui_knn.views.command import THEMES
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Where the app starts."""
+
+    source: Source = field(default_factory=lambda: Source(sample="worked"))
+    settings: Settings = field(default_factory=Settings)
+    pane: str = "trace"
+    show: str | None = None  # a metric
+    number: int | None = None  # a test object, from 1
+    what_if: str | None = None
+    theme: str = "terminal"
+    tour: bool = False
+
+
+class KnnApp(App[None], inherit_bindings=False):
+    TITLE = "tui-knn"
+    CSS_PATH = "app.tcss"
+    BINDINGS = [
+        Binding("ctrl+c,ctrl+q", "quit", priority=True),
+        Binding("ctrl+z", "suspend_process", priority=True),
+    ]
+
+    def __init__(self, opening: Opening | None = None) -> None:
+        opening = self._opening = opening or Opening()
+        super().__init__()
+        self.animation_level = "none"  # an animation resends the screen many times over
+        # Only a theme of the terminal's own colours sends no greys under NO_COLOR.
+        self.theme = THEMES["terminal" if self.no_color else opening.theme]
+        self._tour: Worker[None] | None = None
+
+    def get_default_screen(self) -> Lab:
+        self.lab = Lab(self._opening.pane)
+        return self.lab
+
+    def on_mount(self) -> None:
+        opening = self._opening
+        self.lab.session.wanted_metric = (opening.show or "").lower()
+        self.lab.files.load(opening.source, self._go_to_opening, opening.settings)
+        if opening.tour:
+            self._tour = self.run_worker(run_tour(self.lab))
+
+    def _go_to_opening(self) -> None:
+        opening, session = self._opening, self.lab.session
+        if opening.number:
+            session.place.move_to(opening.number - 1)
+            session.place.step = DECISION
+        if opening.what_if and session.plan:
+            try:
+                session.place.what_if = typed_values(
+                    session.plan.dataset.attributes, opening.what_if
+                )
+                session.place.step = DECISION
+            except InputError as error:
+                session.complain(error)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
+            if self._tour:
+                self._tour.cancel()
+            if self.lab.session.message:
+                self.lab.session.say("")
+                self.lab.changed()
+        await super().on_event(event)
+
+    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        """Actions only change the session; the painting that follows is arranged here."""
+        handled = await super().run_action(*args, **kwargs)
+        self.lab.changed()
+        return handled
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), SAFE_CELLS]
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        async def run(pane: str | None, action: str) -> None:
+            self.lab.action_pane(pane or self.lab.pane_name)
+            await self.lab.pane.run_action(action)
+
+        if screen is not self.lab:
+            return
+        for each in (*PANE_KEYS, *SHORTCUTS):
+            yield SystemCommand(
+                each.tooltip, f"key {each.key_display}", partial(run, None, qualified(each.action))
+            )
+        for name, pane in self.lab.panes.items():
+            for each in pane.keys:
+                if each.tooltip:
+                    title = f"{name.title()}: {each.tooltip}"
+                    yield SystemCommand(
+                        title, f"key {each.key_display}", partial(run, name, each.action)
+                    )
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if isinstance(event.widget, CommandInput):
+            event.widget.cursor_blink = False
+
+    def action_next_theme(self) -> None:
+        if not self.no_color:
+            self.theme = after(list(THEMES.values()), self.theme, 1)

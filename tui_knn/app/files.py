@@ -1,0 +1,157 @@
+"""Getting data into the app: files, samples, the generator, and the reading options."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import fields, replace
+from functools import partial
+from os.path import expanduser
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tui_knn.app.background import Step
+from tui_knn.app.widgets.dialogs import Field, Form, Menu
+from tui_knn.data.generator import KINDS, Recipe, generate
+from tui_knn.data.load import UnclearClass
+from tui_knn.data.options import ReadOptions
+from tui_knn.data.samples import SAMPLES
+from tui_knn.errors import InputError
+from tui_knn.output import AlreadyExists
+from tui_knn.progress import Progress
+from tui_knn.study.settings import Settings, Source
+from tui_knn.views.text import line
+
+if TYPE_CHECKING:
+    from tui_knn.app.screen import Lab
+
+HEADER_WORDS = {"": None, "yes": True, "no": False}
+READING_HINTS = {
+    "label": "the class: a name, or a number from 1",
+    "ignore": "columns, with commas between",
+    "keep": "columns to use although they look like ids",
+    "nominal": "columns to compare as words",
+    "numeric": "columns to compare as numbers",
+    "delimiter": "a character, or tab, space, comma, semicolon",
+    "decimal": ". or ,",
+    "header": "yes or no",
+    "encoding": "such as utf-8 or cp1250",
+    "sheet": "a name, or a number from 1",
+}
+
+
+def confirm_replacing(lab: "Lab", error: AlreadyExists, replace_it: Callable[[], object]) -> None:
+    choices = [("No, keep it", lambda: None), ("Yes, replace it", replace_it)]
+    lab.app.push_screen(Menu("Replace?", choices, f"{error.path} already exists."))
+
+
+class Files:
+    def __init__(self, lab: "Lab") -> None:
+        self._lab, self._session = lab, lab.session
+        self._tried = Source()
+        self._recipe = {field.name: str(field.default) for field in fields(Recipe)} | {
+            "folder": "generated"
+        }
+        self.problem = ""  # why the last files did not load
+
+    def load(
+        self,
+        source: Source,
+        opened: Callable[[], None] = lambda: None,
+        settings: Settings | None = None,
+    ) -> None:
+        def failed(error: InputError) -> None:
+            self.problem = str(error)
+            self._lab.action_pane("data")
+            if isinstance(error, UnclearClass):
+                choices = [(text, partial(with_label, number)) for number, text in error.candidates]
+                self._lab.app.push_screen(Menu("Which column is the class?", choices))
+
+        def with_label(number: int) -> None:
+            self.load(
+                replace(source, options=replace(source.options, label=str(number))),
+                opened,
+                settings,
+            )
+
+        self._tried, self.problem = source, ""
+        self._session.open(source, failed, opened, settings)
+        self._lab.changed()
+
+    def _load_and_show(self, source: Source) -> None:
+        self._lab.action_pane("data")
+        self.load(
+            source, lambda: self._session.say("Opened. 3 traces it; 4 and 5 show the scores.")
+        )
+
+    def open_form(self) -> Form:
+        tried = self._tried
+
+        def submit(values: dict[str, str]) -> Callable[[], None]:
+            train, test = (path.strip("'\"") for path in values.values())  # as terminals paste them
+            if "-" in (train, test):
+                raise InputError("Only the commands read standard input. Give a path.")
+            options = tried.options if train == tried.train else ReadOptions()
+            return partial(self._load_and_show, Source(train, test or None, options=options))
+
+        train = Field("training", tried.train, "a path; ~ works; Enter browses", is_file=True)
+        test = Field("test", tried.test or "", "optional: one file is split 70/30", is_file=True)
+        return Form("Open", [train, test], submit)
+
+    def samples_menu(self) -> Menu:
+        choices = [
+            (
+                line(sample.title.ljust(16), (sample.about, "dim")),
+                partial(self._load_and_show, Source(sample=name)),
+            )
+            for name, sample in SAMPLES.items()
+        ]
+        return Menu("Samples", choices)
+
+    def reading_form(self) -> Form:
+        source = self._tried
+
+        def shown(value: object) -> str:
+            if isinstance(value, bool):
+                return "yes" if value else "no"
+            return ",".join(value) if isinstance(value, tuple) else str(value or "")
+
+        def submit(values: dict[str, str]) -> Callable[[], None]:
+            if values["header"].lower() not in HEADER_WORDS:
+                raise InputError("header is yes, no, or empty to work it out.")
+            options: dict[str, Any] = {
+                name: (text,) if isinstance(getattr(source.options, name), tuple) else text
+                for name, text in values.items()
+                if text
+            }
+            options["header"] = HEADER_WORDS[values["header"].lower()]
+            return partial(self.load, replace(source, options=ReadOptions(**options)))
+
+        entries = [
+            Field(name, shown(getattr(source.options, name)), hint)
+            for name, hint in READING_HINTS.items()
+        ]
+        return Form("How to read; what is left empty is worked out", entries, submit)
+
+    def generator_form(self) -> Form:
+        def submit(values: dict[str, str]) -> Callable[[], None]:
+            self._recipe = dict(values)
+            folder, kind = Path(expanduser(values.pop("folder"))), values.pop("kind").lower()
+            try:
+                numbers = {name: int(text) for name, text in values.items()}
+            except ValueError:
+                raise InputError("All but the kind and the folder are whole numbers.") from None
+            return partial(self._generate, Recipe(kind=kind, **numbers), folder)
+
+        entries = [Field(name, value) for name, value in self._recipe.items()]
+        return Form(f"Generate: the kind is {' or '.join(KINDS)}", entries, submit)
+
+    def _generate(self, recipe: Recipe, folder: Path, force: bool = False) -> None:
+        def work(progress: Progress) -> Iterator[Step]:
+            train, test = generate(recipe, folder, force=force, progress=progress)
+            yield partial(self._load_and_show, Source(str(train), str(test)))
+
+        def failed(error: InputError) -> None:
+            if isinstance(error, AlreadyExists):
+                confirm_replacing(self._lab, error, partial(self._generate, recipe, folder, True))
+            else:
+                self._session.complain(error)
+
+        self._session.background.start("generate", work, failed)

@@ -1,0 +1,33 @@
+"""Running the app as a process, and leaving nothing behind."""
+
+import asyncio
+import os
+import signal
+import sys
+from typing import NoReturn
+
+# Textual reads this as it is imported. The Kitty key protocol breaks dead keys in some terminals.
+os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+
+from tui_knn.app.app import KnnApp, Opening
+from tui_knn.app.terminal import driver
+from tui_knn.output import discard_drafts
+
+__all__ = ["Opening", "launch"]
+
+
+def launch(opening: Opening) -> NoReturn:
+    app = KnnApp(opening)
+    app.driver_class = driver() or app.driver_class
+    sys.setswitchinterval(0.001)  # a search in the background must not hold up a key
+
+    async def run() -> None:
+        if os.name == "posix":
+            for number in signal.SIGTERM, signal.SIGHUP, signal.SIGINT:
+                asyncio.get_running_loop().add_signal_handler(number, app.exit, None, 128 + number)
+        await app.run_async()
+
+    asyncio.run(run())
+    discard_drafts()
+    # A normal exit would wait for work that nobody wants, such as a compilation.
+    os._exit(app.return_code or 0)

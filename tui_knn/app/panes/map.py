@@ -1,0 +1,213 @@
+"""The Map pane: the object among its neighbours."""
+
+from functools import partial
+
+import numpy as np
+from rich.text import Text
+from textual import events
+from textual.binding import Binding
+
+from tui_knn.app.panes.following import FOLLOWING, NEXT_ERROR, WHILE_PLAYING, Following
+from tui_knn.app.panes.pane import arrows
+from tui_knn.app.place import DECISION
+from tui_knn.app.session import Session
+from tui_knn.app.widgets.canvas import framed, key
+from tui_knn.arrays import Floats
+from tui_knn.knn.points import Scale
+from tui_knn.study.atlas import EMPTY, Axes, Plane, Viewport
+from tui_knn.study.plan import caveat, numeric_count
+from tui_knn.views import map as drawing
+from tui_knn.views.command import SCALE_TITLES
+from tui_knn.views.map import LABEL_WIDTH, Picture, round_step
+from tui_knn.views.story import Story
+from tui_knn.views.text import beside, clip, line, wrap
+
+LEGEND_WIDTH = 16
+PLOT_ORIGIN = 2 + LABEL_WIDTH, 2  # past the frame and the labels
+MOVING = [
+    key("←↑↓→", "move(0, 0)", hint="move"),
+    key("w", "what_if", hint="type"),
+    key("a", "all_objects", hint="put back"),
+]
+
+
+class MapPane(Following):
+    BINDINGS = [
+        *arrows("Change object, or move a what-if", "object"),
+        key("z", "zoom", "Zoom to the neighbourhood, and back", hint="zoom"),
+        key(
+            "space",
+            "lift",
+            "Lift a copy of the object, to move with the arrows or the mouse",
+            hint="move a copy",
+        ),
+        key("x", "axis(0)", "Put the next attribute on the x axis", "x", "axis"),
+        key("y", "axis(1)", "Put the next attribute on the y axis"),
+        key(
+            "v",
+            "components",
+            "Show the first two principal components, and back",
+            hint="components",
+        ),
+        NEXT_ERROR,
+        *FOLLOWING,
+    ]
+    TERMS = {
+        "ball": (
+            "All points as near as the k-th neighbour: a circle, diamond or square, by the "
+            "metric. Under the concept rule each class has its own."
+        ),
+        "region": (
+            "The shading shows which class an object would get there. Hatched ground is not "
+            "covered."
+        ),
+        "crowded cell": "A cell with many training objects shows its commonest class.",
+        "components": "The two directions in which the training objects vary most.",
+    }
+
+    def __init__(self, session: Session, id: str) -> None:
+        super().__init__(session, id)
+        self._axes, self._components, self._zoomed = [0, 1], False, False
+        self._picture: Picture | None = None
+
+    def hints(self) -> list[Binding]:
+        if self.lab.player.playing:
+            return WHILE_PLAYING
+        if self.session.place.what_if:
+            return MOVING
+        moving, zoom, lift, *views = super().hints()[:5]
+        return [moving, zoom, *views, lift] if self._numeric > 2 else [moving, zoom, lift]
+
+    @property
+    def _numeric(self) -> int:
+        return numeric_count(self.session.study.dataset) if self.session.study else 0
+
+    def content(self, width: int, height: int) -> list[Text]:
+        story, inner = self.session.story(), width - 4
+        if story and not self._numeric:
+            return framed(
+                wrap("The map needs a numeric attribute, and this data has none.", inner),
+                width,
+                height,
+            )
+        size = inner - LABEL_WIDTH - LEGEND_WIDTH - 1, max(height - 6, 2)
+        self._picture = picture = self._picture_of(story, *size) if story else None
+        if not (story and picture):
+            return self.waiting(width, height)
+        plot = drawing.draw(picture, story)
+        legend = drawing.legend(picture, story, LEGEND_WIDTH, size[1])
+        across, up = (clip(title, 20) for title in picture.plane.titles)
+        scale = story.case.plan.settings.scale
+        axes = (
+            f"↑ {up}   " * bool(up)
+            + f"→ {across}"
+            + f"   {SCALE_TITLES[scale]}" * (scale is not Scale.NONE)
+        )
+        note = caveat(story.case.metric, story.case.plan.dataset)
+        lines = [
+            line(axes, style="dim"),
+            *beside([plot, legend], [inner - LEGEND_WIDTH - 1, LEGEND_WIDTH], " "),
+        ]
+        footing = (
+            ""
+            if picture.plane.is_whole_space
+            else f"neighbours come from all {len(story.case.values)} attributes, not from this view"
+        )
+        return framed(
+            lines + wrap(note or story.sentence(), inner),
+            width,
+            height,
+            story.title(inner - 2),
+            footing,
+        )
+
+    def _picture_of(self, story: Story, columns: int, rows: int) -> Picture | None:
+        value, case = self.session.background.value, story.case
+        chosen = self._axes[0] % self._numeric, self._axes[1] % self._numeric
+        axes: Axes = None if self._components and self._numeric > 2 else chosen
+        plane = value("plane", (case.fold, axes), lambda _: Plane(case, axes))
+        if plane is None:
+            return None
+        view = self._viewport(plane, story, columns, rows)
+        commonest = value("crowd", (plane, view), lambda _: plane.commonest(view), 0.1)
+        if commonest is None or not plane.is_whole_space:
+            return None if commonest is None else Picture(plane, view, commonest, None, None)
+        left_out = case.number if case.plan.experiment.leave_one_out else None
+        key = plane, view, case.metric, case.plan.vote, left_out
+        regions = value("regions", key, partial(plane.regions, case, view), 0.1)
+        return Picture(plane, view, commonest, regions, plane.distances(case, view))
+
+    def _viewport(self, plane: Plane, story: Story, columns: int, rows: int) -> Viewport:
+        here = plane.place(story.case.point.numbers)
+        # The ground stays still under a what-if, until that walks off the edge.
+        if story.case.is_what_if and (last := self._picture) and last.plane is plane:
+            view = last.view
+            if (view.columns, view.rows) == (columns, rows) and view.cells(here)[0] != EMPTY:
+                return view
+        if not self._zoomed:
+            whole = Viewport.around(plane.corners, columns, rows)
+            inside = whole.cells(here)[0] != EMPTY
+            return (
+                whole
+                if inside
+                else Viewport.around(np.vstack([plane.corners, here]), columns, rows)
+            )
+        working = story.working
+        near = np.isin(working.labels, story.contenders_first[:2]) | (not story.vote.rule.per_class)
+        offsets = plane.points[working.rows[near & (working.votes > 0)]] - here
+        reach = np.hypot(*offsets.T).max() or np.ptp(plane.corners, axis=0).max() / 20
+        return Viewport.around(here + np.array([[-1.5], [1.5]]) * reach, columns, rows)
+
+    def _put(self, to: Floats) -> None:
+        story, picture, place = self.session.story(), self._picture, self.session.place
+        if story and picture:
+            place.what_if = picture.plane.moved(story.case, to, picture.view.unit)
+            place.step = DECISION
+
+    def action_move(self, rows: int, columns: int) -> None:
+        story, picture = self.session.story(), self._picture
+        if not (story and picture and self.session.place.what_if):
+            super().action_move(rows, columns)
+            return
+        step = round_step(picture.view.unit) * np.array([columns, -np.sign(rows)])
+        self._put(picture.plane.place(story.case.point.numbers)[0] + step)
+
+    def action_lift(self) -> None:
+        place, plan = self.session.place, self.session.plan
+        if plan:
+            place.what_if = (
+                None if place.what_if else tuple(plan.experiment.values(place.number).tolist())
+            )
+
+    def action_zoom(self) -> None:
+        self._zoomed, self._picture = not self._zoomed, None
+
+    def action_axis(self, axis: int) -> None:
+        if count := self._numeric:
+            self._components = False
+            self._axes[axis] = (self._axes[axis] + 1) % count
+            if self._axes[axis] == self._axes[1 - axis] % count:
+                self._axes[axis if count > 2 else 1 - axis] += 1
+
+    def action_components(self) -> None:
+        if self._numeric > 2:
+            self._components = not self._components
+        else:
+            self.session.say("Every numeric attribute is in view already.")
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._point_at(event)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button:
+            self._point_at(event)
+
+    def _point_at(self, event: events.MouseEvent) -> None:
+        column, row = event.x - PLOT_ORIGIN[0], event.y - PLOT_ORIGIN[1]
+        if (
+            (picture := self._picture)
+            and 0 <= column < picture.view.columns
+            and 0 <= row < picture.view.rows
+        ):
+            self._put(picture.view.centres()[row, column])
+            self.lab.changed()

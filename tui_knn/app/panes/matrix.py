@@ -1,0 +1,217 @@
+"""The Matrix pane: the confusion matrix, and the way from a cell to its objects."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from rich.text import Text
+from textual.binding import Binding
+
+from tui_knn.app.panes.following import WHILE_PLAYING
+from tui_knn.app.panes.pane import Pane, arrows, between
+from tui_knn.app.panes.trace_side import scores_so_far
+from tui_knn.app.session import Session
+from tui_knn.app.widgets.canvas import Scroll, clickable, framed, key
+from tui_knn.arrays import Ints
+from tui_knn.data.phrases import counted
+from tui_knn.knn.scores import Scores
+from tui_knn.progress import Progress
+from tui_knn.study.findings import conflicts
+from tui_knn.study.plan import Plan, caveat
+from tui_knn.study.reasons import culprits
+from tui_knn.study.study import Result
+from tui_knn.views.document import Block, as_lines
+from tui_knn.views.reasons import MOST_ROWS, error_blocks
+from tui_knn.views.tables import FIGURE_TITLES, matrix_grid, totals_line
+from tui_knn.views.text import NAME_WIDTH, beside, clip, line, wrap
+
+UNSCORED = (
+    "The test objects have no classes, so there is nothing to score. The trace (3) has the "
+    "predictions, and e exports them."
+)
+RULED_LINES = 4  # the header, the rates, and a rule for each
+
+
+class MatrixPane(Pane):
+    BINDINGS = [
+        *arrows("Move among the cells", "cell", "←↑↓→"),
+        key("enter", "trace", "Trace the objects in this cell", hint="trace these"),
+        key("y", "why", "Why: who votes for wrong answers, and identical objects", hint="why"),
+        key("p", "screen.play", "Play the trace, and watch the matrix fill"),
+    ]
+    TERMS = {
+        "rows, columns": "A row is a true class. A column is the class that was given.",
+        "covered": (
+            "Given a class. An object whose best score is shared is not covered, and counts in "
+            "no column."
+        ),
+        "Accuracy": "Correct, out of those covered.",
+        "Coverage": "Covered, out of all.",
+        "True Positive Rate": (
+            "Correct, out of all that were given this class. Elsewhere this is called precision."
+        ),
+        "–": "0/0: there is nothing to measure.",
+    }
+
+    def __init__(self, session: Session, id: str) -> None:
+        super().__init__(session, id)
+        self._row = self._column = 0
+        self._rows, self._columns, self._text = Scroll(), Scroll(), Scroll()
+        self._why = False
+
+    def hints(self) -> list[Binding]:
+        if self.lab.player.playing:
+            return WHILE_PLAYING[:1]
+        return [key("y", "why", hint="back")] if self._why else super().hints()
+
+    def content(self, width: int, height: int) -> list[Text]:
+        plan, result = self.session.plan, self.session.result
+        if not (plan and result):
+            return self.waiting(width, height)
+        title, inner = (
+            line(f"{result.metric.title}: {result.metric.formula}", style="bold"),
+            width - 4,
+        )
+        if self._why:
+            return framed(
+                self._text.lines(as_lines(self._reasons(plan, result), inner), height - 2),
+                width,
+                height,
+                title,
+            )
+        if not plan.experiment.scored:
+            return framed(wrap(UNSCORED, inner), width, height, title)
+        self.action_move(0, 0)
+        playing = self.lab.player.playing
+        scores = scores_so_far(self.session) if playing else result.scores
+        objects, meaning = self._cell(plan, result)
+        note = caveat(result.metric, plan.dataset)
+        foot = [totals_line(scores.total), *(wrap((note, "dim"), inner) if note else [])]
+        room = height - 3 - len(foot)
+        lines = None if playing else self._side_by_side(plan, inner, room)
+        lines = lines or self._window(plan, scores, inner, room)
+        footing = "so far" if playing else f"{counted(len(objects), 'object')}: {meaning}"
+        return framed([*lines, Text(), *foot], width, height, title, footing)
+
+    def _window(self, plan: Plan, scores: Scores, width: int, height: int) -> list[Text]:
+        """As much of the matrix as fits, with full names if they do."""
+        classes = plan.dataset.classes
+        rows = self._rows.window(len(classes), height - RULED_LINES, self._row)
+        if len(classes) <= width // 7:
+            grid = matrix_grid(scores, classes, rows, decorate=self._decorate)
+            if grid.width <= width:
+                return grid.table_lines()
+        name_width = min(
+            NAME_WIDTH // 2, max(5, min(max(map(len, classes)), (width - 40) // len(classes) - 2))
+        )
+        cell_width = max(name_width, len(str(scores.matrix.max()))) + 2
+        taken = (
+            max(7, min(12, max(line(each).cell_len for each in classes)))
+            + 14
+            + max(4, len(str(scores.total.objects)))
+            + 2
+        )
+        keep = self._column if self._column < len(classes) else None
+        columns = self._columns.window(len(classes), (width - taken) // cell_width, keep)
+        grid = matrix_grid(
+            scores,
+            classes,
+            rows,
+            columns,
+            name_width=name_width,
+            short=True,
+            decorate=self._decorate,
+        )
+        more = "←" * bool(columns.start) + "↑" * bool(rows.start)
+        grid.header[0] = line(
+            (more + "↓" * (rows.stop < len(classes)) + "→" * (columns.stop < len(classes)), "dim")
+        )
+        return grid.table_lines()
+
+    def _side_by_side(self, plan: Plan, width: int, height: int) -> list[Text] | None:
+        results, classes = self.session.results, plan.dataset.classes
+        tall = len(classes) + RULED_LINES + 2
+        if not 1 < len(plan.metrics) == len(results) or tall > height:
+            return None
+        wide = max(matrix_grid(result.scores, classes).width for result in results.values())
+        across = (width + 4) // (wide + 4)
+        if not across or -(-len(results) // across) * tall - 1 > height:
+            return None
+
+        def block(result: Result) -> list[Text]:
+            metric, total = result.metric, result.scores.total
+            is_current = metric is self.session.metric
+            extra = {"decorate": self._decorate} if is_current else {}
+            title = line(
+                ("▸ " * is_current + metric.title, "bold"),
+                f"  {total.correct}/{total.objects} correct",
+            )
+            lines = matrix_grid(result.scores, classes, **extra).table_lines()  # type: ignore[arg-type]
+            return [clickable(title, f"screen.metric({metric.name!r})"), *lines, Text()]
+
+        blocks = [block(results[metric]) for metric in plan.metrics]
+        bands = (
+            beside(blocks[at : at + across], [wide] * across, " " * 4)
+            for at in range(0, len(blocks), across)
+        )
+        return [each for band in bands for each in band][:-1]
+
+    def _decorate(self, cell: Text, row: int, column: int) -> Text:
+        if (row, column) == (self._row, self._column):
+            cell = line(cell.plain, style="bold reverse")
+        return clickable(cell, f"cell({row}, {column})")
+
+    def _cell(self, plan: Plan, result: Result) -> tuple[Ints, str]:
+        """The objects under the cursor, and what they have in common."""
+        classes, decisions = plan.dataset.classes, result.decisions
+        start = f"class {clip(classes[self._row], 14)}"
+        if self._column < len(classes):
+            chosen, meaning = (
+                decisions == self._column,
+                f"{start} given {clip(classes[self._column], 14)}",
+            )
+        else:
+            chosen, meaning = [
+                (decisions == decisions, start),
+                ((decisions >= 0) & (decisions != self._row), f"{start}, wrong"),
+                (decisions < 0, f"{start}, not covered"),
+            ][self._column - len(classes)]
+        return np.flatnonzero(chosen & (plan.experiment.truth == self._row)), meaning
+
+    def _reasons(self, plan: Plan, result: Result) -> list[Block]:
+        study = self.session.study
+        assert study
+
+        def blocks(progress: Progress) -> Iterator[Block]:
+            guilty = culprits(study, plan, result, progress)
+            return error_blocks(plan.experiment, guilty, *conflicts(plan.experiment, MOST_ROWS))
+
+        return self.session.background.value("errors", result, lambda p: list(blocks(p))) or [
+            line("Working…")
+        ]
+
+    def action_move(self, rows: int, columns: int) -> None:
+        if self._why:
+            self._text.top += rows
+        elif plan := self.session.plan:
+            count = len(plan.dataset.classes)
+            self._row = between(self._row + rows, count)
+            self._column = between(self._column + columns, count + len(FIGURE_TITLES))
+
+    def action_cell(self, row: int, column: int) -> None:
+        if (row, column) == (self._row, self._column):
+            self.action_trace()
+        self._row, self._column = row, column
+
+    def action_why(self) -> None:
+        self._why = not self._why
+
+    def action_trace(self) -> None:
+        plan, result = self.session.plan, self.session.result
+        if plan and result and not self._why:
+            self.action_move(0, 0)
+            objects, meaning = self._cell(plan, result)
+            if len(objects):
+                self.session.select(objects, meaning)
+                self.lab.action_pane("trace")
+            else:
+                self.session.say(f"There are no such objects: {meaning}.")

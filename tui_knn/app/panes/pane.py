@@ -1,0 +1,104 @@
+"""What all panes share: their keys' place in the footer, and the notices laid over them."""
+
+from typing import TYPE_CHECKING, cast
+
+from rich.text import Text
+from textual.binding import Binding
+
+from tui_knn.app.session import Session
+from tui_knn.app.widgets.canvas import Canvas, framed, key
+from tui_knn.views.text import bar, fit, line, wrap
+
+if TYPE_CHECKING:
+    from tui_knn.app.screen import Lab
+
+SMALLEST = 40, 8
+
+MOVING = [
+    key("up", "move(-1, 0)"),
+    key("down", "move(1, 0)"),
+    key("left", "move(0, -1)"),
+    key("right", "move(0, 1)"),
+    key("pageup", "page(-1)"),
+    key("pagedown", "page(1)"),
+    key("home", "move(-1_000_000_000, 0)"),
+    key("end", "move(1_000_000_000, 0)"),
+]
+
+
+def arrows(does: str, hint: str, shown: str = "↑↓") -> list[Binding]:
+    """The keys that move about a pane, listed once."""
+    return [MOVING[0], key("down", "move(1, 0)", does, shown, hint), *MOVING[2:]]
+
+
+def between(value: int, count: int) -> int:
+    """The nearest valid position among `count`."""
+    return max(0, min(value, count - 1))
+
+
+class Pane(Canvas, can_focus=True):
+    TERMS: dict[str, str] = {}  # explained in the help
+
+    def __init__(self, session: Session, id: str) -> None:
+        super().__init__(id)
+        self.session = session
+
+    @property
+    def lab(self) -> "Lab":
+        return cast("Lab", self.screen)
+
+    @property
+    def keys(self) -> list[Binding]:
+        return [each for each in self.BINDINGS if isinstance(each, Binding)]
+
+    def hints(self) -> list[Binding]:
+        """The keys for the footer, most useful first."""
+        return [each for each in self.keys if each.show]
+
+    def content(self, width: int, height: int) -> list[Text]:
+        raise NotImplementedError
+
+    def action_move(self, rows: int, columns: int) -> None:
+        raise NotImplementedError
+
+    def action_page(self, by: int) -> None:
+        self.action_move(by * max(1, self.size.height - 8), 0)
+
+    def wheel(self, lines: int) -> None:
+        self.action_move(lines, 0)
+        self.lab.changed()
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        if width < SMALLEST[0] or height < SMALLEST[1]:
+            return wrap("Too small: 80 by 24 fits everything.", width)
+        caption = wrap(self.lab.caption, width - 2) if self.lab.caption else []
+        # A notice takes the place of the bottom edge, so a short one moves nothing.
+        room = height - len(caption) - max(0, len(self._notice(width)) - 1)
+        lines = self.content(width, max(room, SMALLEST[1]))
+        if notice := self._notice(width):
+            lines[-1:] = notice
+        return lines + [line(" ", fit(each, width - 1), style="bold reverse") for each in caption]
+
+    def waiting(self, width: int, height: int) -> list[Text]:
+        """What to show while there is no result."""
+        if self.session.problem:
+            text = f"{self.session.problem} Press 2 to change the setup."
+        elif self.session.background.busy:
+            text = "Working…"
+        elif self.session.study:
+            text = "Stopped. Ctrl+R carries on."
+        else:
+            text = "No data is open. Press o to open a file."
+        return framed(wrap(text, width - 4), width, height)
+
+    def _notice(self, width: int) -> list[Text]:
+        lines = wrap(self.session.message, width - 3)[:4] if self.session.message else []
+        notice = [
+            line(" ▸ " if at == 0 else "   ", each, style="bold") for at, each in enumerate(lines)
+        ]
+        if job := self.session.background.slow_job:
+            meter = bar(job.done, 10).ljust(10, "·")
+            notice.append(
+                line(" ", (meter, "cyan"), f" {job.done:4.0%} esc cancels · {job.activity}")
+            )
+        return notice

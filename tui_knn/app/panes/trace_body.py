@@ -1,0 +1,181 @@
+"""The middle of the Trace pane: the neighbours, laid out for the step and the room."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from rich.text import Text
+
+from tui_knn.app.widgets.canvas import clickable
+from tui_knn.views.document import Grid
+from tui_knn.views.story import MOST_LISTED, Story
+from tui_knn.views.terms import edge_notes
+from tui_knn.views.text import Part, bar, beside, class_tag, colour, fit, joined, line
+
+CARD_WIDTH = 27
+CARD_GAP = 3
+ENTRIES_ON_CARDS = 130
+CLASSES_ON_BOARD = 40
+LONGEST_BAR = 40
+
+
+@dataclass
+class Body:
+    lines: list[Text]  # these scroll
+    rows: dict[int, int] = field(default_factory=dict)  # each neighbour shown, and its line
+    aside: list[Text] = field(default_factory=list)  # these stay, on the right
+
+
+class Layout:
+    def __init__(self, story: Story, step: int, chosen: int, width: int, height: int) -> None:
+        self.story, self.working = story, story.working
+        self.step, self.chosen, self.width, self.height = step, chosen, width, height
+
+    def body(self) -> Body:
+        story = self.story
+        if self.step == 0:
+            return self._list(story.in_file_order.tolist(), self.width)
+        if story.vote.rule.per_class:
+            return self._cards() or self._board()
+        if self.step == 1:
+            return self._list(story.nearest.tolist(), self.width)
+        aside = self._scores(self.width // 2)[: self.height]
+        body = self._list(story.nearest.tolist(), self.width - aside[0].cell_len - CARD_GAP)
+        return Body(body.lines, body.rows, aside)
+
+    def _list(self, shown: list[int], width: int) -> Body:
+        lines = self._entries(shown, width, classes=True, values=self.step < 2)
+        return Body(lines, {at: row for row, at in enumerate(shown)})
+
+    def _cards(self) -> Body | None:
+        """A card for each class. Once sums are due they must all fit, or there are no cards."""
+        story, k = self.story, self.story.vote.k
+        summed = self.step >= 2
+        labels = story.contenders_first[: max(4, ENTRIES_ON_CARDS // (k + 1))]
+        across = max(1, min(len(labels), (self.width + CARD_GAP) // (CARD_WIDTH + CARD_GAP)))
+        down = -(-len(labels) // across)
+        room = (self.height + 1) // down - 2 - summed
+        if summed and (room < k or len(labels) < len(story.contenders_first)):
+            return None
+        if down == 1:
+            labels = sorted(labels)  # each class keeps its side from object to object
+        width = min((self.width + CARD_GAP) // across - CARD_GAP, 60)
+        each = max(min(room, k + 10), k + (not summed))
+        members = [np.flatnonzero(self.working.labels == at)[:each].tolist() for at in labels]
+        entries = iter(self._entries([at for card in members for at in card], width))
+        body = Body([])
+        for start in range(0, len(labels), across):
+            cards = []
+            tallest = max(map(len, members[start : start + across]))
+            for label, shown in list(zip(labels, members, strict=True))[start : start + across]:
+                body.rows |= {at: len(body.lines) + 1 + row for row, at in enumerate(shown)}
+                card = [self._heading(label, width), *(next(entries) for _ in shown)]
+                card += [Text()] * (tallest - len(shown))
+                cards.append(card + [line("  ", self._total(label))] * summed)
+            body.lines += [*beside(cards, [width] * across, " " * CARD_GAP), Text()]
+        hidden = len(story.contenders_first) - len(labels)
+        body.lines[-1:] = [line(f"and {hidden} classes farther off", style="dim")] * bool(hidden)
+        return body
+
+    def _board(self) -> Body:
+        """A line for each class: its sum, then its voters."""
+        lines = self._scores(self.width * 3 // 5)
+        body = Body([])
+        for row, (label, start) in enumerate(zip(self.story.contenders_first, lines, strict=False)):
+            voters = self.working.voters(label)[: (self.width - start.cell_len) // 4].tolist()
+            body.rows |= dict.fromkeys(voters, row)
+            body.lines.append(line(start, "  ", joined(" ", map(self._name, voters))))
+        body.lines += lines[len(body.lines) :]
+        return body
+
+    def _scores(self, width: int) -> list[Text]:
+        story, scores = self.story, self.working.scores.middle
+        labels = story.contenders_first[:CLASSES_ON_BOARD]
+        truth = story.case.truth
+
+        def grid(total: bool) -> Grid:
+            rows: list[list[Part]] = [
+                [
+                    class_tag(story.classes, at, 12),
+                    self._remark(at),
+                    self._total(at) if total else self._strong(at, story.score(at)),
+                ]
+                for at in labels
+            ]
+            if truth >= 0 and truth not in labels:
+                rows.append([class_tag(story.classes, truth, 12), self._remark(truth), "no vote"])
+            return Grid([""] * 3, rows, "<<>")
+
+        if (table := grid(total=True)).width > width - 4:
+            table = grid(total=False)
+        lines = table.lines()[1:]
+        lines[: len(labels)] = self._with_bars(
+            lines, scores[labels], labels, min(width, table.width + 12)
+        )
+        return [fit(each, lines[0].cell_len) for each in lines]
+
+    def _entries(
+        self, shown: Sequence[int], width: int, *, classes: bool = False, values: bool = False
+    ) -> list[Text]:
+        story, working = self.story, self.working
+        notes = edge_notes(story.case, np.array(shown[:MOST_LISTED], np.intp)) + [""] * len(shown)
+        rows: list[list[Part]] = [
+            [
+                line("▸ " if self.step and working.votes[at] else "  ", self._name(at)),
+                class_tag(story.classes, working.labels[at], 11) if classes else "",
+                "",
+                story.root(at),
+                story.distance(at) + ("*" if note else " " * any(notes)),
+            ]
+            for at, note in zip(shown, notes, strict=False)
+        ]
+        grid = Grid([""] * 5, rows, "<<<<>")
+        room = width - grid.width - 12
+        if values and room >= 12:
+            for row, at in zip(rows, shown, strict=True):
+                row[2] = (story.values(story.case.values_of(at), room), "dim")
+        elif grid.width > width:
+            for row in rows:
+                row[3] = ""
+        lines = Grid([""] * 5, rows, "<<<<>").lines()[1:]
+        lines = self._with_bars(
+            lines, working.distances.middle[shown], working.labels[shown], width
+        )
+        for text, at in zip(lines, shown, strict=True):
+            if self.step and not working.votes[at]:
+                text.stylize("dim")
+        return lines
+
+    def _with_bars(
+        self,
+        lines: Sequence[Text],
+        sizes: np.ndarray,
+        labels: Sequence[int] | np.ndarray,
+        width: int,
+    ) -> list[Text]:
+        longest = sizes[np.isfinite(sizes)].max(initial=0) or 1
+        room = min(max(0, width - lines[0].cell_len - 1), LONGEST_BAR)
+        return [
+            line(text, " ", (bar(size / longest, room).ljust(room), colour(label)))
+            for text, size, label in zip(lines, sizes, labels, strict=False)
+        ]
+
+    def _name(self, at: int) -> Text:
+        name = (self.story.neighbour(at, 12), "reverse" if at == self.chosen else "")
+        return clickable(name, f"neighbour({at})")
+
+    def _heading(self, label: int, width: int) -> Text:
+        tag = line(class_tag(self.story.classes, label, width - 12), style="bold")
+        return line(tag, "  ", self._remark(label))
+
+    def _remark(self, label: int) -> Text:
+        words = ["true"] * (label == self.story.case.truth)
+        if self.step == 3 and label < len(self.working.best) and self.working.best[label]:
+            words.append("wins" if label == self.working.decision else "tied")
+        return line(", ".join(words), style="dim")
+
+    def _total(self, label: int) -> Part:
+        return self._strong(label, self.story.total(label))
+
+    def _strong(self, label: int, text: str) -> Part:
+        return text, "bold" if self.step == 3 and self.working.best[label] else ""

@@ -1,0 +1,87 @@
+"""Beside the trace: the list of objects, and the tally and matrix so far."""
+
+from rich.text import Text
+
+from tui_knn.app.session import Session
+from tui_knn.app.widgets.canvas import Scroll, clickable, framed
+from tui_knn.knn.scores import Scores, score, total
+from tui_knn.views.document import Grid
+from tui_knn.views.story import outcome
+from tui_knn.views.tables import count_cell
+from tui_knn.views.text import Part, class_name, clip, colour, fit, line, marker
+
+NARROWEST = 70  # below this the trace needs all the width
+MATRIX_CLASSES = 6
+
+
+def scores_so_far(session: Session) -> Scores:
+    assert session.plan and session.result
+    decided, classes = session.place.decided, len(session.plan.dataset.classes)
+    return score(session.plan.experiment.truth[decided], session.result.decisions[decided], classes)
+
+
+def tally(session: Session) -> Text:
+    assert session.plan and session.result
+    place, experiment = session.place, session.plan.experiment
+    if place.what_if:
+        return line("a what-if: the data is unchanged")
+    if place.selection:
+        return line(f"{place.position + 1} of {len(place.objects):,}: {place.selection}")
+    if not experiment.scored:
+        return line(f"{place.position + 1} of {len(place.objects):,}")
+    so_far = total(experiment.truth[place.decided], session.result.decisions[place.decided])
+    wrong, tied = so_far.covered - so_far.correct, so_far.objects - so_far.covered
+    return line(f"so far: {so_far.correct:,} correct, {wrong:,} wrong, {tied:,} not covered")
+
+
+class ObjectList:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._scroll = Scroll()
+
+    def draw(self, width: int, height: int, *, with_matrix: bool) -> list[Text]:
+        """A framed column, or nothing where there is no room for one."""
+        plan, result, place = self._session.plan, self._session.result, self._session.place
+        if width < NARROWEST or not (plan and result):
+            return []
+        experiment, classes = plan.experiment, plan.dataset.classes
+        name_width = 6 if experiment.tested.names else len(f"x{len(experiment)}")
+        longest = max(map(len, classes))
+        # Long class names do not fit beside an 80-column trace, so their markers stand in.
+        class_width = min(longest, 12) if width >= 120 or longest <= 2 else 0
+        inner = max(name_width + 2 * max(class_width, 1) + 6, 9)
+        matrix = self._matrix(inner) if with_matrix and experiment.scored and height > 16 else []
+        height -= len(matrix) + 2 * bool(matrix)
+        inner = max([inner, *(each.cell_len for each in matrix)])
+
+        def named(label: int) -> Part:
+            if class_width or label < 0:
+                return fit(class_name(classes, label, class_width), max(class_width, 1))
+            return marker(label), colour(label)
+
+        def entry(position: int) -> Text:
+            number, is_current = place.objects[position], position == place.position
+            truth, decision = experiment.truth[number], result.decisions[number]
+            name = line((clip(experiment.test_name(number), name_width), "reverse" * is_current))
+            text = line(fit(name, name_width), " ", named(truth))
+            if place.selection or position < len(place.decided):
+                text = line(text, (" › ", "dim"), named(decision), outcome(truth, decision))
+            return clickable(fit(text, inner), f"object({position})")
+
+        shown = self._scroll.window(len(place.objects), height - 2, place.position)
+        lines = framed([entry(position) for position in shown], inner + 4, height, "Objects")
+        return lines + (framed(matrix, inner + 4, len(matrix) + 2, "So far") if matrix else [])
+
+    def _matrix(self, width: int) -> list[Text]:
+        """The matrix so far, or the part of it that holds the current object's class."""
+        plan = self._session.plan
+        assert plan
+        scores, classes = scores_so_far(self._session), plan.dataset.classes
+        count = min(len(classes), MATRIX_CLASSES, max(3, width // 4))
+        truth = max(0, plan.experiment.truth[self._session.place.number])
+        first = min(truth // count * count, len(classes) - count)
+        labels = range(first, first + count)
+        short = max(map(len, classes)) <= 2
+        names = {at: class_name(classes, at) if short else marker(at) for at in labels}
+        rows = ([names[row], *(count_cell(scores, row, at) for at in labels)] for row in labels)
+        return Grid(["", *names.values()], rows, "<>").lines()

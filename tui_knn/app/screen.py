@@ -1,0 +1,244 @@
+"""The one screen: the panes, and the keys that work in all of them."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.message import Message
+from textual.screen import Screen
+from textual.timer import Timer
+
+from tui_knn.app import controls
+from tui_knn.app.exports import Exports, text_command, view_command
+from tui_knn.app.files import Files
+from tui_knn.app.panes import PANE_KINDS
+from tui_knn.app.panes.pane import Pane
+from tui_knn.app.player import Player
+from tui_knn.app.session import Session
+from tui_knn.app.widgets.bars import Footer, Header
+from tui_knn.app.widgets.canvas import key
+from tui_knn.app.widgets.dialogs import Reader
+from tui_knn.app.widgets.prompt import Prompt, Question
+from tui_knn.views.document import Block, Command, Grid, Heading
+from tui_knn.views.text import line
+
+PROGRESS_INTERVAL = 0.15
+BAR_LINES = 3
+
+
+def qualified(action: str) -> str:
+    """One of this screen's actions, named so that a pane can run it."""
+    return action if action.startswith("app.") else f"screen.{action}"
+
+
+SHORTCUTS = [
+    key("plus,equals_sign", "nudge_k(1)", "One more neighbour", "+"),
+    key("minus", "nudge_k(-1)", "One neighbour fewer", "-"),
+    key("k", "type_k", "Type a value of k"),
+    key("m", "next_metric(1)", "Next metric", hint="metric"),
+    key("M", "next_metric(-1)", "Previous metric"),
+    key("r", "cycle('rule')", "Next rule", hint="rule"),
+    key("s", "cycle('scale')", "Next scaling", hint="scale"),
+    key("t", "cycle('ties')", "The other policy for ties"),
+    key("f", "flipped", "Trace the decisions that the last change flipped"),
+    key("o", "open", "Open files", hint="open"),
+    key("e", "export", "Export a report, a trace, predictions or the screen", hint="export"),
+    key("c", "command", "Show and copy the command line for this view"),
+    key("T", "app.next_theme", "Next theme: the terminal's colours, dark, light"),
+    key("escape", "cancel", "Cancel what is running, or leave a selection", "esc"),
+    key("ctrl+r", "resume", "Carry on after cancelling"),
+    key("colon", "app.command_palette", "Search all actions (also ctrl+p)", ":"),
+    key("question_mark", "help", "Help", "?", "help"),
+    key("q", "app.quit", "Quit", hint="quit"),
+]
+COMMON_HINTS = [key("+-", "screen.nudge_k(1)", hint="k")] + [
+    replace(each, action=qualified(each.action)) for each in SHORTCUTS if each.show
+]
+PANE_KEYS = [
+    key(str(at), f"pane({name!r})", f"Show the {name.title()} pane")
+    for at, name in enumerate(PANE_KINDS, 1)
+]
+
+
+class Lab(Screen[None], inherit_bindings=False):
+    AUTO_FOCUS = ""
+    BINDINGS = [*PANE_KEYS, *SHORTCUTS]
+
+    class Woken(Message):
+        """Background work has something to deliver."""
+
+    def __init__(self, pane: str) -> None:
+        super().__init__()
+        self.session = Session(lambda: self.post_message(self.Woken()))
+        self.files, self.exports = Files(self), Exports(self)
+        self.player = Player(self.session, self, self.changed)
+        self.panes = {name: kind(self.session, name) for name, kind in PANE_KINDS.items()}
+        self.pane_name = pane
+        self.caption = ""
+        self._header, self._footer, self._prompt = Header(self.session), Footer(), Prompt()
+        self._paint_due: Timer | None = None
+        self._painting = False
+        self._rested = 0.0
+
+    @property
+    def pane(self) -> Pane:
+        return self.panes[self.pane_name]
+
+    def compose(self) -> ComposeResult:
+        yield from (self._header, *self.panes.values(), self._footer, self._prompt)
+
+    def on_mount(self) -> None:
+        self.action_pane(self.pane_name)
+
+    def on_screen_resume(self) -> None:
+        self.changed()
+
+    def on_lab_woken(self) -> None:
+        self.session.background.deliver()
+        self.changed()
+
+    def on_prompt_acted(self, event: Prompt.Acted) -> None:
+        if event.complaint:
+            self.session.say(event.complaint)
+        if not self._prompt.display:
+            self.set_focus(self.pane)
+        self.changed()
+
+    def changed(self) -> None:
+        """Paint soon. Keys that come faster than that share one paint, so none pile up."""
+        if not self._painting:
+            self._painting = True
+            rest = self._rested - time.monotonic()
+            if rest > 0:
+                self.set_timer(rest, self._paint)
+            else:
+                self.call_later(self._paint)
+
+    def _paint(self) -> None:
+        self._painting, started = False, time.monotonic()
+        self._header.pane = self.pane_name
+        self.pane.redraw(self.size.width, max(1, self.size.height - BAR_LINES))
+        own = self.pane.hints()
+        self._footer.hints = [*own[:4], *COMMON_HINTS[:2], *own[4:], *COMMON_HINTS[2:]]
+        self._header.redraw()
+        self._footer.redraw()
+        self._rested = 2 * time.monotonic() - started
+        if self._paint_due:
+            self._paint_due.stop()
+        if self.session.background.busy:
+            self._paint_due = self.set_timer(PROGRESS_INTERVAL, self.changed)
+
+    def ask(self, question: Question) -> None:
+        self._prompt.ask(question)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """While something is being typed, the keys belong to that."""
+        return not (self._prompt.display and action == "cancel")
+
+    async def action_press(self, action: str) -> None:
+        await self.pane.run_action(action)
+
+    def action_pane(self, name: str) -> None:
+        self.pane_name, self._prompt.display = name, False
+        for each in self.panes.values():
+            each.display = each is self.pane
+        self.set_focus(self.pane, scroll_visible=False)
+        self.changed()
+
+    def action_nudge_k(self, by: int) -> None:
+        controls.nudge_k(self.session, by)
+
+    def action_type_k(self) -> None:
+        def accept(text: str) -> None:
+            k = controls.whole_number(text)
+            if plan := self.session.plan:
+                plan.limit.check(k)
+            self.session.change(k=k)
+
+        self.ask(Question("k =", accept, str(controls.current_k(self.session))))
+
+    def action_next_metric(self, by: int) -> None:
+        controls.next_metric(self.session, by)
+
+    def action_metric(self, name: str) -> None:
+        self.session.show(name)
+
+    def action_cycle(self, setting: str) -> None:
+        controls.cycle(self.session, setting, 1)
+
+    def action_flipped(self) -> None:
+        if len(self.session.flipped):
+            self.session.select(self.session.flipped, "flipped by the change")
+            self.action_pane("trace")
+        else:
+            self.session.say("The last change flipped no decision.")
+
+    def action_play(self) -> None:
+        if self.player.playing:
+            self.player.pause()
+        else:
+            self.player.play()
+
+    def action_speed(self, by: int) -> None:
+        self.player.change_speed(by)
+
+    def action_cancel(self) -> None:
+        if self.session.background.busy:
+            self.session.stop()
+        elif self.player.playing:
+            self.player.pause()
+        else:
+            self.session.select_all()
+            self.session.place.what_if = None
+
+    def action_resume(self) -> None:
+        self.session.search()
+
+    async def action_open(self) -> None:
+        await self.app.push_screen(self.files.open_form())
+
+    async def action_samples(self) -> None:
+        await self.app.push_screen(self.files.samples_menu())
+
+    async def action_generate(self) -> None:
+        await self.app.push_screen(self.files.generator_form())
+
+    async def action_reading(self) -> None:
+        await self.app.push_screen(self.files.reading_form())
+
+    async def action_export(self) -> None:
+        await self.app.push_screen(self.exports.menu())
+
+    async def action_command(self) -> None:
+        command = view_command(self.session, self.pane_name)
+        self.app.copy_to_clipboard(command)
+        blocks: list[Block] = [Heading("This view"), Command(command)]
+        blocks += [Heading("The same as text"), Command(text_command(self.session, self.pane_name))]
+        blocks.append(
+            line(
+                "The first was sent to the clipboard. If your terminal or tmux drops that, "
+                "hold Shift and select it.",
+                style="dim",
+            )
+        )
+        await self.app.push_screen(Reader(("Command line", blocks)))
+
+    async def action_help(self) -> None:
+        await self.app.push_screen(Reader((f"Help: {self.pane_name.title()}", self._help())))
+
+    def _help(self) -> Iterator[Block]:
+        def table(title: str, keys: list[Binding]) -> Grid:
+            rows = [
+                (line(each.key_display or "", style="bold"), each.tooltip)
+                for each in keys
+                if each.tooltip
+            ]
+            return Grid([title, ""], rows, "<")
+
+        yield table("Here", self.pane.keys)
+        yield from (
+            line((term, "bold"), ": ", meaning) for term, meaning in self.pane.TERMS.items()
+        )
+        yield table("Everywhere", [key(f"1–{len(self.panes)}", "", "Change pane"), *SHORTCUTS])

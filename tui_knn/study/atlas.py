@@ -1,0 +1,128 @@
+"""The training objects on a plane, and what each cell of a grid over it holds."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tui_knn.arrays import Floats, Ints, spaced
+from tui_knn.knn.search.decide import Search
+from tui_knn.progress import Progress
+from tui_knn.study.case import Case, Values
+
+EMPTY = -1
+Axes = tuple[int, int] | None  # two numeric attributes, or None for the principal components
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """A grid of character cells. A cell is twice as tall as wide, so both axes share a scale."""
+
+    x: float  # the centre
+    y: float
+    unit: float  # a cell's width
+    columns: int
+    rows: int
+
+    @classmethod
+    def around(cls, points: Floats, columns: int, rows: int) -> "Viewport":
+        low, high = points.min(axis=0), points.max(axis=0)
+        width, height = high - low
+        unit = max(width / max(columns - 3, 1), height / max(2 * rows - 3, 1)) or 0.1
+        x, y = (low + high) / 2
+        return cls(float(x), float(y), float(unit), columns, rows)
+
+    def cells(self, points: Floats) -> Ints:
+        """Each point's cell, counted along the rows from the top left; EMPTY if out of view."""
+        column = np.floor((points[:, 0] - self.x) / self.unit + self.columns / 2)
+        row = np.floor((self.y - points[:, 1]) / (2 * self.unit) + self.rows / 2)
+        inside = (column >= 0) & (column < self.columns) & (row >= 0) & (row < self.rows)
+        return np.where(inside, row * self.columns + column, EMPTY).astype(np.intp)
+
+    def centres(self) -> Floats:
+        """(rows, columns, 2)"""
+        xs = self.x + (np.arange(self.columns) + 0.5 - self.columns / 2) * self.unit
+        ys = self.y - (np.arange(self.rows) + 0.5 - self.rows / 2) * 2 * self.unit
+        return np.stack(np.meshgrid(xs, ys), axis=-1)
+
+    def dots(self) -> Floats:
+        """The centres of the 2 × 4 square dots of each cell, (rows × 4, columns × 2, 2)."""
+        finer = replace(self, unit=self.unit / 2, columns=self.columns * 2, rows=self.rows * 4)
+        dots = finer.centres()
+        dots[..., 1] = self.y + (dots[..., 1] - self.y) / 2
+        return dots
+
+
+class Plane:
+    """Two directions in the space that distances are taken in, which is after any scaling."""
+
+    def __init__(self, case: Case, axes: Axes) -> None:
+        self._preparation = case.fold.preparation
+        numbers = self._preparation.train.numbers
+        count = numbers.shape[1]
+        self.is_whole_space = axes is not None and count == 2 == len(case.values)
+        self.labels = case.index.labels
+        self._origin, self._directions = np.zeros(count), np.zeros((2, count))
+        if axes is None:
+            sample = numbers[spaced(len(numbers), max(100, 2_000_000 // count))]
+            self._origin = sample.mean(axis=0)
+            _, spreads, components = np.linalg.svd(sample - self._origin, full_matrices=False)
+            for at, component in enumerate(components[:2]):  # the sign is arbitrary, so fix it
+                self._directions[at] = component * np.sign(component[np.abs(component).argmax()])
+            shares = np.append(spreads**2 / ((spreads**2).sum() or 1), 0)
+            self.titles = [f"PC{at + 1} ({shares[at]:.0%})" for at in range(2)]
+        else:
+            names = [each.name for each in case.plan.dataset.attributes if each.levels is None]
+            self.titles = ["", ""]
+            for at, attribute in enumerate(dict.fromkeys(axes)):  # one attribute makes a line
+                self._directions[at, attribute], self.titles[at] = 1, names[attribute]
+        self.points = self.place(numbers)
+        self.corners = np.array(
+            [[extreme(side) for side in self.points.T] for extreme in (np.min, np.max)]
+        )
+
+    def place(self, numbers: Floats) -> Floats:
+        return numbers @ self._directions.T - self._origin @ self._directions.T
+
+    def commonest(self, view: Viewport) -> Ints:
+        """The class with most training objects in each cell, or EMPTY."""
+        cells, classes = view.cells(self.points), int(self.labels.max()) + 1
+        kinds, counts = np.unique((cells * classes + self.labels)[cells >= 0], return_counts=True)
+        rising = kinds[np.lexsort((-kinds, counts))]
+        grid = np.full(view.rows * view.columns, EMPTY)
+        grid[rising // classes] = rising % classes  # the last written, the commonest, stays
+        return grid.reshape(view.rows, view.columns)
+
+    def regions(self, case: Case, view: Viewport, progress: Progress) -> Ints:
+        """The decision at the centre of each cell. The plane must be the whole space."""
+        points = self._preparation.apply(
+            self._unscaled(view.centres().reshape(-1, 2) @ self._directions)
+        )
+        experiment = case.plan.experiment
+        own = np.full(len(points), case.number) if experiment.leave_one_out else None
+        search = Search(case.index, case.index.queries(points, own))
+        return search.decide([case.plan.vote], progress).reshape(view.rows, view.columns)
+
+    def distances(self, case: Case, view: Viewport) -> Floats:
+        """From the object to each dot. The plane must be the whole space."""
+        dots = view.dots()
+        there = replace(case.point, numbers=dots.reshape(-1, 2) @ self._directions, training=True)
+        there = replace(there, codes=there.numbers[:, :0])
+        prepare = case.metric.prepare
+        return case.metric.measure(prepare(case.point), prepare(there)).low.reshape(dots.shape[:2])
+
+    def moved(self, case: Case, to: Floats, precision: float) -> Values:
+        """The object's values once it stands at `to`, rounded to what a pointer can mean."""
+        shift = (to - self.place(case.point.numbers)[0]) @ self._directions
+        scaling = self._preparation.scaling
+        steps = np.broadcast_to(precision * (scaling.spread if scaling else 1), shift.shape)
+        targets = self._unscaled(case.point.numbers[0] + shift)
+        values = case.values.copy()
+        for at, column in enumerate(np.flatnonzero(~self._preparation.nominal)):
+            if shift[at]:
+                values[column] = round(float(targets[at]), -math.floor(math.log10(steps[at])))
+        return tuple(values.tolist())
+
+    def _unscaled(self, numbers: Floats) -> Floats:
+        scaling = self._preparation.scaling
+        return numbers * scaling.spread + scaling.centre + scaling.origin if scaling else numbers

@@ -1,0 +1,104 @@
+"""Why one decision went as it did, and where the errors of a whole test come from."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tui_knn.data.phrases import counted, listed
+from tui_knn.study.experiment import Experiment
+from tui_knn.study.findings import Conflict
+from tui_knn.study.reasons import Culprit, Reasons
+from tui_knn.views.document import Block, Grid, Heading
+from tui_knn.views.numbers import brief, cell
+from tui_knn.views.story import Story, outcome
+from tui_knn.views.text import Part, bar, class_name, class_tag, clip, joined, line
+
+MOST_ROWS = 10
+BAR_WIDTH = 12
+
+
+def decision_blocks(story: Story, reasons: Reasons) -> Iterator[Block]:
+    classes, case = story.classes, story.case
+    others = (
+        line(f"{metric.title} ", class_name(classes, decision, 12), outcome(case.truth, decision))
+        for metric, decision in reasons.others
+    )
+    yield line(_margin(story), " By metric: ", joined(", ", others))
+    if reasons.rival is None:
+        return
+    order = np.argsort(-np.abs(reasons.pulls), kind="stable")[: np.count_nonzero(reasons.pulls)]
+    sizes = np.abs(reasons.pulls)
+    strongest = sizes[np.isfinite(sizes)].max(initial=0) or 1
+
+    def cells(at: int) -> list[Part]:
+        attribute = case.plan.dataset.attributes[at]
+        towards = reasons.leader if reasons.pulls[at] > 0 else reasons.rival
+        assert towards is not None
+        strength = bar(sizes[at] / strongest, BAR_WIDTH)
+        value = clip(cell(attribute, case.values[at]), 9)
+        return [
+            clip(attribute.name, 15),
+            value,
+            class_tag(classes, towards, 9),
+            brief(sizes[at], 3),
+            strength,
+        ]
+
+    yield Grid(["attribute", "value", "pulls to", "by", ""], map(cells, order[:MOST_ROWS]), "<><><")
+    leader, rival = (class_tag(classes, label) for label in (reasons.leader, reasons.rival))
+    yield line(
+        "A pull is an attribute's part in the gap between the mean distances to the ",
+        f"{reasons.k} nearest of ", leader, " and of ", rival, ".",
+        style="dim",
+    )  # fmt: skip
+
+
+def _margin(story: Story) -> Part:
+    working = story.working
+    first, *rest = working.standing
+    if working.best.sum() > 1:
+        return "The margin is 0: the best score is shared."
+    scores = working.scores.middle
+    lead = abs(scores[first] - (scores[rest[0]] if rest else 0))
+    over = class_tag(story.classes, rest[0]) if rest else "every other class"
+    amount = counted(int(lead), "vote") if story.counts_heads else brief(lead)
+    return line("The margin is ", (amount, "bold"), " over ", over, ".")
+
+
+def error_blocks(
+    experiment: Experiment, culprits: Sequence[Culprit], count: int, conflicts: Sequence[Conflict]
+) -> Iterator[Block]:
+    classes, train = experiment.dataset.classes, experiment.dataset.train
+
+    def culprit(each: Culprit) -> list[Part]:
+        row, name = each.row, clip(experiment.train_name(each.row))
+        return [
+            name,
+            str(train.lines[row]),
+            class_tag(classes, train.labels[row]),
+            str(each.wrong_answers),
+        ]
+
+    def conflict(each: Conflict) -> Block:
+        members = [(train.labels[row], experiment.train_name(row)) for row in each.train_rows]
+        members += [(experiment.truth[at], experiment.test_name(at)) for at in each.test_objects]
+        by_class: dict[int, list[str]] = {}
+        for label, name in members:
+            by_class.setdefault(label, []).append(name)
+        parts = (
+            line(class_tag(classes, label), ": ", listed(names, 4))
+            for label, names in by_class.items()
+            if label >= 0
+        )
+        return joined("; ", parts)
+
+    yield Heading("Training objects that most often vote for a wrong answer")
+    if culprits:
+        yield Grid(
+            ["object", "line", "class", "wrong answers"], map(culprit, culprits[:MOST_ROWS]), "<><>"
+        )
+    else:
+        yield line("None: no answer is wrong.")
+    yield Heading("Identical objects with different classes")
+    yield line(f"{counted(count, 'set')}, which no metric can tell apart:" if count else "None.")
+    yield from map(conflict, conflicts)
