@@ -1,5 +1,7 @@
 """Short names for the array types, and a way to take arrays in pieces."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,6 +14,11 @@ def slices(length: int, size: int) -> list[slice]:
     """Consecutive pieces of `size`, or of one if that is less."""
     size = max(size, 1)
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def take_rows(table: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """Rows that are listed in rising order, without a copy when they are all of them."""
+    return table if len(rows) == len(table) else table.take(rows, axis=0)
 
 
 def spaced(length: int, count: int) -> slice:

@@ -1,10 +1,10 @@
 """`classify` against scikit-learn at its best, on the same cores."""
 
-import resource
 import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
@@ -107,4 +107,6 @@ def run_million():
 if __name__ == "__main__":  # a process of its own, for a peak of its own
     for each in "concept", "majority":
         classify(*clusters(1_000_000, 100_000, 3, 3), 15, rule=each)
-    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    status = Path("/proc/self/status")  # getrusage would report the parent's peak
+    if status.exists():
+        print(f"peak memory {int(status.read_text().split('VmHWM:')[1].split()[0]) // 1024} MB")

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats
+from tui_knn.arrays import Floats
 from tui_knn.errors import InputError
 from tui_knn.knn.points import Points
 from tui_knn.knn.ties import ROUNDING, Bounds
@@ -79,7 +79,7 @@ class Metric(ABC):
     def measure(self, x: Points, y: Points) -> Bounds:
         """The distance of each prepared x to the y beside it."""
         doubt = x.doubt() + y.doubt()
-        differing = x.codes != y.codes
+        differing = np.einsum("ij->i", x.codes != y.codes, dtype=float)
         sides = []
         for other in (y.numbers, -y.numbers) if self.mirrored else (y.numbers,):
             # Equal floats were typed alike, however large they are.
@@ -91,11 +91,13 @@ class Metric(ABC):
         """Allow for the arithmetic of folding `width` terms."""
         return distances.widened(2 + (width if self.combine is np.add else 0))
 
-    def _fold(self, terms: Floats, differing: Bools) -> Floats:
-        totals = self.combine.reduce(terms, axis=1, initial=0)
-        if differing.size:
-            totals = self.combine(totals, self.combine.reduce(differing, axis=1, dtype=float))
-        return self.finish(totals)
+    def _fold(self, terms: Floats, differing: Floats) -> Floats:
+        """Distances from the numeric terms and the count of nominal values that differ."""
+        if self.combine is np.add:
+            return self.finish(np.einsum("ij->i", terms) + differing)
+        # NumPy is slow along short rows, so the largest is found down the columns.
+        largest = np.ascontiguousarray(terms.T).max(axis=0, initial=0)
+        return self.finish(np.maximum(largest, differing > 0))
 
 
 @dataclass(frozen=True)
@@ -117,13 +119,15 @@ class Norm(Metric):
         size = np.abs(queries.numbers)
         shift = 2 * (queries.doubt() + train.floor + train.ratio * size)
         shift += 2 * epsilon * np.abs(queries.numbers - origin)
-        shift += 0 if train.blur is None else 2 * train.blur.max()
-        relative = (queries.width + 8) * epsilon + 2 * train.ratio.max(initial=0)
+        shift += 2 * train.most_blur
+        steps = queries.width + 8
+        relative = 2 * (epsilon + steps * ROUNDING + train.ratio.max(initial=0))
         # By convexity, (d + s)ᵖ ≤ (1 + t)ᵖ⁻¹·dᵖ + (1 + 1/t)ᵖ⁻¹·sᵖ for any t > 0.
-        t = 2.0**-14
+        t = min(2.0**-16 + 30 * train.most_blur, 0.5)
         pads = self.combine.reduce(self.term(shift * (1 + 1 / t), 0), axis=1, initial=0)
         grow = (1 + t) ** (self.power - 1) * np.float64(1 + relative) ** self.power
-        return Margin(grow, pads / (1 + 1 / t))
+        summing = math.exp(steps * epsilon / 2)
+        return Margin(grow * summing, pads / (1 + 1 / t) * summing)
 
 
 class Minkowski(Norm):
@@ -132,11 +136,11 @@ class Minkowski(Norm):
     def term_bounds(self, x: Floats, y: Floats, doubt: Floats) -> Bounds:
         return _around(gap(x, y), doubt)
 
-    def _fold(self, terms: Floats, differing: Bools) -> Floats:
-        gaps = np.hstack([terms, differing])
-        largest = gaps.max(axis=1, keepdims=True)
-        shares = gaps / np.where(largest > 0, largest, 1)
-        return largest[:, 0] * self.finish(self.term(shares, 0).sum(axis=1))
+    def _fold(self, terms: Floats, differing: Floats) -> Floats:
+        largest = np.maximum(terms.max(axis=1, initial=0), differing > 0)
+        shares = terms / np.where(largest > 0, largest, 1)[:, None]
+        nominal = differing * self.term(1 / np.maximum(largest, 1), 0)
+        return largest * self.finish(self.term(shares, 0).sum(axis=1) + nominal)
 
 
 class Hamming(Norm):

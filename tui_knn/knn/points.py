@@ -35,8 +35,15 @@ class Points:
         return len(self.numbers)
 
     def __getitem__(self, rows: Ints | slice) -> "Points":
-        blur = None if self.blur is None else self.blur[rows]
-        return replace(self, numbers=self.numbers[rows], codes=self.codes[rows], blur=blur)
+        def part(table: Floats) -> Floats:
+            return table[rows] if isinstance(rows, slice) else table.take(rows, axis=0)
+
+        blur = None if self.blur is None else part(self.blur)
+        return replace(self, numbers=part(self.numbers), codes=part(self.codes), blur=blur)
+
+    @cached_property
+    def most_blur(self) -> float:
+        return 0.0 if self.blur is None else float(self.blur.max())
 
     @property
     def width(self) -> int:
@@ -92,14 +99,14 @@ class Preparation:
         return np.array([_median(self._training[:, at]) for at in np.flatnonzero(~self.nominal)])
 
     def _filled(self, values: Floats) -> Floats:
-        numbers = values[:, ~self.nominal] if self.nominal.any() else values
+        numbers = values.compress(~self.nominal, axis=1) if self.nominal.any() else values
         if np.isnan(numbers.min(initial=0)):
             return np.where(np.isnan(numbers), self.medians, numbers)
         return numbers
 
     def _points(self, numbers: Floats, values: Floats, *, training: bool) -> Points:
         # A missing nominal value differs from everything, even from another that is missing.
-        codes = np.nan_to_num(values[:, self.nominal], nan=-1 if training else -2)
+        codes = np.nan_to_num(values.compress(self.nominal, axis=1), nan=-1 if training else -2)
         typing = _typing_error(numbers)
         if self.scaling is None:
             return Points(numbers, codes, np.zeros_like(typing), typing, training)

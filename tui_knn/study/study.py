@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints
+from tui_knn.arrays import Ints, take_rows
 from tui_knn.data.system import Dataset
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.points import Points, Preparation, Scale
@@ -113,8 +113,10 @@ class Study:
     def fold(self, experiment: Experiment, scale: Scale, number: int) -> Fold:
         def make() -> Fold:
             rows, objects = experiment.training_in(number), experiment.objects_in(number)
-            preparation = Preparation(_take(self.dataset.train.values, rows), self.nominal, scale)
-            test = _take(experiment.tested.values, experiment.test_rows[objects])
+            preparation = Preparation(
+                take_rows(self.dataset.train.values, rows), self.nominal, scale
+            )
+            test = take_rows(experiment.tested.values, experiment.test_rows[objects])
             return Fold(rows, objects, preparation, preparation.apply(test))
 
         size = 2 * self.dataset.train.values.nbytes
@@ -163,8 +165,3 @@ class Study:
                 if (negative & positive).any():
                     return True
         return False
-
-
-def _take(values: Floats, rows: Ints) -> Floats:
-    """Rows in file order, without a copy when they are all of them."""
-    return values if len(rows) == len(values) else values.take(rows, axis=0)

@@ -34,6 +34,7 @@ _LOOKALIKES = {
     "L": "Ł",
 }
 _CELLS = {character: plain for plain, group in _LOOKALIKES.items() for character in group}
+_CELLS |= zip("αβγδεζηθλμξπστφψω", "abgdezhqlmkpstfyw", strict=True)
 
 
 def spelled(text: str) -> str:

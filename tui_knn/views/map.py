@@ -14,7 +14,7 @@ from tui_knn.views.story import Story
 from tui_knn.views.text import class_tag, colour, fit, line, marker
 
 OBJECT = ("◉", "bold reverse")
-SHADES = "·-'~\"^,_=`;/"  # a texture for each class's region, so that colour is not needed
+SHADES = "·',-`~\"_=;/\\"  # a texture for each class's region, so that colour is not needed
 UNCOVERED = ("░", "dim")
 LABEL_WIDTH = 7
 MOST_BALLS = 4
@@ -60,7 +60,10 @@ def draw(picture: Picture, story: Story) -> list[Text]:
     view, plane = picture.view, picture.plane
     cells: list[Cell] = [(" ", "")] * (view.rows * view.columns)
     if picture.regions is not None:
-        cells = [shade(label) for label in picture.regions.ravel().tolist()]
+        # Shading every other cell leaves the objects room to stand out.
+        for (row, column), label in np.ndenumerate(picture.regions):
+            if (row + column) % 2 or label == NOT_COVERED:
+                cells[row * view.columns + column] = shade(int(label))
     outlines: dict[int, Cell] = {}
     if picture.distances is not None:
         for radius, style in reversed(balls(story)):
@@ -91,8 +94,8 @@ def draw(picture: Picture, story: Story) -> list[Text]:
         runs = groupby(
             cells[row * view.columns : (row + 1) * view.columns], key=lambda cell: cell[1]
         )
-        label = fit(line(y_labels.get(row, "")), LABEL_WIDTH - 1, ">")
-        axis = line(label, "┤" if row in y_labels else "│", style="dim")
+        tick = fit(line(y_labels.get(row, "")), LABEL_WIDTH - 1, ">")
+        axis = line(tick, "┤" if row in y_labels else "│", style="dim")
         lines.append(
             line(axis, *(("".join(cell[0] for cell in run), style) for style, run in runs))
         )
@@ -136,9 +139,10 @@ def _outline(inside: Bools) -> Ints:
 def _ticks(view: Viewport, *, vertical: bool) -> list[tuple[int, str]]:
     """Round values along one axis, each with its row or column."""
     centre, span = (view.y, view.rows * 2) if vertical else (view.x, view.columns)
-    step = round_step(view.unit * 7)
+    apart = 4 if vertical else 7  # units between labels, at least
+    step = round_step(view.unit * apart)
     first = math.ceil((centre - span * view.unit / 2) / step)
-    values = (first + np.arange(span // 7 + 1.0)) * step
+    values = (first + np.arange(span // apart + 1.0)) * step
     points = np.tile([view.x, view.y], (len(values), 1))
     points[:, int(vertical)] = values
     return [

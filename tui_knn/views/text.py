@@ -12,7 +12,7 @@ from tui_knn.views import glyphs
 
 Part = str | Text | tuple[str, str]  # text, or text and its style
 
-MARKERS = "●▲■◆▼★○△□◇▽☆"
+MARKERS = "●▲■◆▼★○△□◇▽☆αβγδεζηθλμξπστφψω"
 COLOURS = ("cyan", "magenta", "green", "blue", "red", "yellow")
 NAME_WIDTH = 24
 NOTHING = "–"

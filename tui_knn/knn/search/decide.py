@@ -11,13 +11,14 @@ import numpy as np
 
 from tui_knn.arrays import Bools, Ints, slices
 from tui_knn.knn.rules import Neighbours, Vote, add_up, concept_sums
-from tui_knn.knn.search import engine, tree
+from tui_knn.knn.search import tree
+from tui_knn.knn.search.cores import CORES, in_parallel
 from tui_knn.knn.search.index import Index, Shortlist
 from tui_knn.knn.search.rough import Queries, Rough
 from tui_knn.knn.ties import Bounds, Ties, contenders, winners
 from tui_knn.progress import Progress, silent
 
-TERMS_PER_BATCH = 1e9  # compiled; small enough to cancel between, large enough to hide Python
+TERMS_PER_BATCH = 2e9  # compiled; small enough to cancel between, large enough to hide Python
 NUMPY_IS_SLOWER = 20
 CELLS_PER_BATCH = 2_000_000
 REMEMBERED_BYTES = 200e6
@@ -63,7 +64,7 @@ class Search:
                 for decided, vote in zip(decisions, votes, strict=True):
                     decided[found.objects] = winners(self._by_votes(found, vote), vote.ties)
 
-        engine.in_parallel(work, self._batches, progress, "Searching")
+        in_parallel(work, self._batches, progress, "Searching")
         return decisions
 
     def neighbours(self, pool: int, objects: Ints, k: int) -> Iterator[Neighbours]:
@@ -143,8 +144,8 @@ class Search:
         terms = count * (width + 3) * (1 if index.compiled else NUMPY_IS_SLOWER)
         cells = index.classes + 8 * index.depth + len(index.pools) * index.depth
         size = min(TERMS_PER_BATCH / terms, CELLS_PER_BATCH / cells)
-        if terms * len(self.queries) > TERMS_PER_BATCH / 50:  # worth sharing evenly among cores
-            rounds = -(-len(self.queries) // (size * engine.CORES))
-            size = len(self.queries) / (rounds * engine.CORES)
+        if terms * len(self.queries) > TERMS_PER_BATCH / 100:  # worth sharing evenly among cores
+            rounds = -(-len(self.queries) // (size * CORES))
+            size = len(self.queries) / (rounds * CORES)
         lanes = 64 if index.compiled else 1
         return int(-(-size // lanes) * lanes)

@@ -1,18 +1,11 @@
-"""Choosing between the two scans, and spreading work over the processor's cores."""
+"""Choosing between the two scans."""
 
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from tui_knn.knn.search.rough import Hits, Queries, Rough, Sketch
+from tui_knn.knn.search.tree import WIDEST
 from tui_knn.progress import Progress
-
-Job = TypeVar("Job")
-Done = TypeVar("Done")
-
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 # Work is counted in terms: training objects × test objects × attributes.
 WORTH_LOADING = 3e8  # about what NumPy does while Numba starts
@@ -46,7 +39,7 @@ def would_gain_from_numba(work: float) -> bool:
 
 def worth_trees(rows: float, queries: int, attributes: int) -> bool:
     """A tree costs as much as some thousand queries, and boxes in many dimensions all overlap."""
-    return rows >= 2000 and queries >= 5000 and attributes <= 24
+    return rows >= 2000 and queries >= 5000 and attributes <= WIDEST
 
 
 def ready_kernel(sketch: Sketch, work: float, depth: int, progress: Progress) -> bool:
@@ -61,21 +54,3 @@ def ready_kernel(sketch: Sketch, work: float, depth: int, progress: Progress) ->
         kernel_for(sketch.metric, sketch.dtype)
         _loaded.add(key)
     return key in _loaded
-
-
-def in_parallel(
-    work: Callable[[Job], Done], jobs: Sequence[Job], progress: Progress, activity: str
-) -> list[Done]:
-    """The results of all the jobs, in order. Cancelling drops those not yet begun."""
-    progress(activity, 0)
-    if len(jobs) == 1:
-        return [work(jobs[0])]
-    pool = ThreadPoolExecutor(CORES)
-    try:
-        results = []
-        for result in pool.map(work, jobs):
-            results.append(result)
-            progress(activity, len(results) / len(jobs))
-        return results
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Ints, slices
+from tui_knn.arrays import Bools, Ints, slices, take_rows
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.points import Points
 from tui_knn.knn.rules import Neighbours
 from tui_knn.knn.search import engine, tree
 from tui_knn.knn.search.copies import stand_ins
+from tui_knn.knn.search.cores import in_parallel
 from tui_knn.knn.search.plain import PlainScanner
 from tui_knn.knn.search.rough import Hits, Queries, Rough, Sketch
 from tui_knn.knn.ties import Bounds, unknown
@@ -80,12 +81,13 @@ class Index:
         self._copies = None if self._stand_ins is None else np.bincount(self._stand_ins)
         rows = np.arange(count) if self._copies is None else np.flatnonzero(self._copies)
         groups = _by_class(rows, labels[rows], self.classes) if per_class else [rows]
-        self.pools: list[Pool | None] = []
-        sides = slices(pools, -(-pools // (4 * engine.CORES)))
-        for some in engine.in_parallel(
-            lambda side: [self._pool(rows) for rows in groups[side]], sides, progress, "Indexing"
-        ):
-            self.pools += some
+        parts = slices(
+            pools, -(-pools * 200_000 // (count * width))
+        )  # enough in each to be worth a thread
+        built = in_parallel(
+            lambda part: [*map(self._pool, groups[part])], parts, progress, "Indexing"
+        )
+        self.pools = [pool for some in built for pool in some]
 
     def queries(self, points: Points, own: Ints | None = None) -> Queries:
         return self.sketch.queries(self.metric.prepare(points), own)
@@ -155,19 +157,20 @@ class Index:
     def _pool(self, rows: Ints) -> Pool | None:
         if not len(rows):
             return None
-        rough = self.sketch.rows
         if not self.compiled:
-            return Pool(rows, PlainScanner(self.sketch, rough.take(rows, axis=0)))
+            return Pool(rows, PlainScanner(self.sketch, take_rows(self.sketch.rows, rows)))
         from tui_knn.knn.search.kernel import CompiledScanner
 
         if self.has_trees:
-            order, starts = tree.by_neighbourhood(rough.take(rows, axis=0))
-        else:
-            order = tree.scattered(len(rows))
-        rows = rows.take(order)
-        rough = rough.take(rows, axis=0)
-        boxes = tree.boxes(rough, starts) if self.has_trees else tree.one_leaf(rough)
-        return Pool(rows, CompiledScanner(self.sketch, rough, boxes))
+            order, starts = tree.by_neighbourhood(take_rows(self.sketch.rows, rows))
+            rough = self.sketch.rows.take(rows[order], axis=0)
+            return Pool(rows[order], CompiledScanner(self.sketch, rough, tree.boxes(rough, starts)))
+        if self.train.width <= tree.WIDEST:
+            rows = rows[tree.scattered(len(rows))]
+            rough = self.sketch.rows.take(rows, axis=0)
+        else:  # no order of such rows is also their order by distance
+            rough = take_rows(self.sketch.rows, rows)
+        return Pool(rows, CompiledScanner(self.sketch, rough, tree.one_leaf(rough)))
 
 
 def _by_class(rows: Ints, labels: Ints, classes: int) -> list[Ints]:

@@ -18,12 +18,20 @@ from numba.extending import register_jitable
 from tui_knn.knn import metrics
 from tui_knn.knn.metrics import Canberra, Metric, Term
 from tui_knn.knn.search import lanes, rough
-from tui_knn.knn.search.lanes import WIDTH, count_bits, load, store, where_at_most, where_less
+from tui_knn.knn.search.lanes import (
+    WIDTH,
+    count_bits,
+    load,
+    store,
+    where_at_most,
+    where_less,
+    zeros,
+)
 from tui_knn.knn.search.rough import Hits, Queries, Rough, Sketch, above
 from tui_knn.knn.search.tree import Tree
 
 TREE_HEIGHT = 64  # more than any tree has
-ZERO, TOTALS, LIMITS, PADS = range(4)  # the rows of the kernel's `spare` lanes
+TOTALS, LIMITS, PADS = range(3)  # the rows of the kernel's `spare` lanes
 register_jitable(above)
 
 
@@ -34,13 +42,15 @@ class CompiledScanner:
 
     def scan(self, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
         dtype, width = self._rows.dtype, self._rows.shape[1]
-        grow, pads, horizon = queries.reach
+        # Without hits to collect, only a total below the last of the list is of any interest.
+        just_below = 1 - float(np.finfo(dtype).epsneg), np.zeros(len(queries)), np.inf
+        grow, pads, horizon = queries.reach if room else just_below
         smallest = np.empty((len(queries), depth), dtype)
         hits = Hits(np.empty(room, np.intp), np.empty(room, np.intp), np.empty(room, dtype))
         count = self._kernel(
             *(self._rows, self._numeric, *self._tree),
             *(queries.rough, pads, grow, horizon),
-            *_scratch(dtype, width, depth, TREE_HEIGHT, 4),
+            *_scratch(dtype, width, depth, TREE_HEIGHT, 3),
             *(np.empty(TREE_HEIGHT, np.intp), smallest, *hits),
         )
         return smallest, Hits._make(each[:count].copy() for each in hits) if count > 0 else None
@@ -100,7 +110,7 @@ def _scan_with(metric: Metric) -> Any:
         """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
         _ = sources
         width, depth, leaves, room = len(tile), len(best), len(starts) - 1, len(hit_rows)
-        zero = load(spare, ZERO)
+        zero = zeros(tile)
 
         def fold(total, terms):
             return max(terms, total) if largest else total + terms
@@ -111,7 +121,8 @@ def _scan_with(metric: Metric) -> Any:
                 total = zero
                 for at in range(numeric):
                     y = -rows[row, at] if side else rows[row, at]
-                    total = fold(total, term(load(tile, at), y))
+                    # Terms are symmetric, and this way round the load needs no register.
+                    total = fold(total, term(y, load(tile, at)))
                 for at in range(numeric, width):
                     total = fold(total, load(tile, at) != rows[row, at])
                 least = min(least, total) if side else total
@@ -130,9 +141,7 @@ def _scan_with(metric: Metric) -> Any:
             return least
 
         def wanted(totals):
-            if room:
-                return where_at_most(totals, load(spare, LIMITS))
-            return where_less(totals, load(best, depth - 1))
+            return where_at_most(totals, load(spare, LIMITS))
 
         count = 0
         for first in range(0, len(queries), WIDTH):
@@ -177,12 +186,12 @@ def _scan_with(metric: Metric) -> Any:
                         kept = load(best, place)
                         store(best, place, min(kept, totals))
                         totals = max(kept, totals)
+                    kth = load(best, depth - 1)
+                    store(spare, LIMITS, above(kth, grow, load(spare, PADS), horizon))
                     if not room:
                         continue
                     if count + count_bits(near) > room:
                         return -1
-                    kth = load(best, depth - 1)
-                    store(spare, LIMITS, above(kth, grow, load(spare, PADS), horizon))
                     while near:
                         lane = count_bits(~near & (near - 1))
                         hit_queries[count], hit_rows[count] = first + lane, row

@@ -56,6 +56,15 @@ def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     return types.none(array, types.intp, lanes), emit
 
 
+@intrinsic
+def zeros(_: Any, array: Any) -> Any:
+    """Lanes of the array's precision, all 0."""
+    lanes = Lanes(array.dtype)
+    return lanes(array), lambda context, builder, signature, values: context.get_constant_null(
+        lanes
+    )
+
+
 def _broadcast(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
     if kind == lanes:
         return value
@@ -102,10 +111,6 @@ def _one_if(sign: str) -> Emit:
     return lambda builder, a, b: builder.uitofp(builder.fcmp_ordered(sign, a, b), a.type)
 
 
-def _pick(sign: str) -> Emit:
-    return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, a, b), a, b)
-
-
 def _bits_if(sign: str) -> Emit:
     return lambda builder, a, b: builder.bitcast(
         builder.fcmp_ordered(sign, a, b), ir.IntType(WIDTH)
@@ -129,8 +134,8 @@ _define(operator.eq, _one_if("=="))
 _define(operator.ne, _one_if("!="))
 _define(operator.le, _one_if("<="))
 _define(abs, _llvm("fabs"))
-_define(min, _pick("<"))
-_define(max, _pick(">"))
+_define(min, _llvm("minnum", "nnan", "nsz"))
+_define(max, _llvm("maxnum", "nnan", "nsz"))
 _define(where_less, _bits_if("<"), types.int64)
 _define(where_at_most, _bits_if("<="), types.int64)
 

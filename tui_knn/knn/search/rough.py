@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tui_knn.arrays import Floats, Ints, slices, spaced
 from tui_knn.knn.metrics import Hamming, Margin, Metric, Norm, gap, squared_gap
 from tui_knn.knn.points import Points
+from tui_knn.knn.search.cores import in_parallel
 from tui_knn.knn.ties import Bounds
 
 Rough = NDArray[np.floating[Any]]  # float32 where that will do
@@ -113,14 +114,18 @@ class Sketch:
     def _copy(self, points: Points) -> tuple[Rough, float]:
         """The rough rows and their largest number, which is infinite if they do not fit."""
         rough = np.empty((len(points), points.width), self.dtype)
-        numbers = rough[:, : self.numeric]
         rough[:, self.numeric :] = points.codes
-        try:
-            with np.errstate(under="raise", over="raise"):
-                np.subtract(points.numbers, self.origin, out=numbers, casting="same_kind")
-        except FloatingPointError:
-            return rough, np.inf
-        largest = float(max(numbers.max(initial=0), -numbers.min(initial=0)))
+
+        def convert(part: slice) -> float:
+            numbers = rough[part, : self.numeric]
+            try:
+                with np.errstate(under="raise", over="raise"):
+                    np.subtract(points.numbers[part], self.origin, out=numbers, casting="same_kind")
+            except FloatingPointError:
+                return np.inf
+            return float(max(numbers.max(initial=0), -numbers.min(initial=0)))
+
+        largest = max(in_parallel(convert, slices(len(points), 500_000 // points.width)))
         return rough, largest if self.dtype is np.float64 or largest < LARGEST_SINGLE else np.inf
 
     def _is_lossless(self, points: Points, largest: float) -> bool:

@@ -9,6 +9,7 @@ from tui_knn.arrays import Ints, spaced
 from tui_knn.knn.search.rough import Rough
 
 LEAF = 64
+WIDEST = 24  # attributes; with more, the order of the rows hardly matters
 
 
 class Tree(NamedTuple):
