@@ -1,9 +1,11 @@
 """Data sets made in memory, and a way to run them."""
 
+from pathlib import Path
+
 import numpy as np
 
 from tui_knn.data.system import Attribute, Dataset, DecisionSystem
-from tui_knn.study.settings import Settings
+from tui_knn.study.settings import Settings, Source
 from tui_knn.study.study import Study
 
 
@@ -36,3 +38,33 @@ def planned(data, metric="euclidean", **settings):
 def decisions(data, metric="euclidean", **settings):
     study, plan, metric = planned(data, metric, **settings)
     return study.result(plan, metric).decisions.tolist()
+
+
+def sample(name, **settings):
+    study = Study(Source(sample=name).load())
+    return study, study.plan(Settings(**settings))
+
+
+def write(name, text):
+    Path(name).write_text(text, encoding="utf-8")
+    return name
+
+
+# Text that markup, terminals, browsers and spreadsheets would each like to act on.
+HOSTILE = [
+    "[bold]a[/b]",
+    "\x1b[31mred\x1b]0;title\x07",
+    "漢字" * 40,
+    "=cmd|x",
+    "<script>&",
+    "x;=1+1",
+]
+
+
+def hostile_file(name="[b]\x1b[2J.csv"):
+    rows = [
+        f'{at + step / 10},{at * step},{at % 3},"{label}"'
+        for at, label in enumerate(HOSTILE)
+        for step in range(4)
+    ]
+    return write(name, "\n".join(["speed [/s],\x1b[1mw,<i>" + "long" * 50 + ",class", *rows]))

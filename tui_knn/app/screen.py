@@ -86,6 +86,11 @@ class Lab(Screen[None], inherit_bindings=False):
     def pane(self) -> Pane:
         return self.panes[self.pane_name]
 
+    @property
+    def at_rest(self) -> bool:
+        """Whether the screen is up to date, with no work to come."""
+        return not (self._painting or self.session.background.busy)
+
     def compose(self) -> ComposeResult:
         yield from (self._header, *self.panes.values(), self._footer, self._prompt)
 

@@ -72,19 +72,23 @@ SCENES = [
 ]
 
 
+async def perform(scene: Scene, lab: "Lab") -> None:
+    if scene.sample:
+        lab.session.wanted_metric = ""
+        lab.files.load(Source(sample=scene.sample), settings=scene.settings)
+    while lab.session.background.busy:
+        await asyncio.sleep(0.02)
+    for action in scene.actions:
+        await lab.pane.run_action(action)
+    lab.caption = scene.caption
+    lab.session.say("")
+    lab.changed()
+
+
 async def run_tour(lab: "Lab") -> None:
     try:
         for scene in SCENES:
-            if scene.sample:
-                lab.session.wanted_metric = ""
-                lab.files.load(Source(sample=scene.sample), settings=scene.settings)
-            while lab.session.background.busy:
-                await asyncio.sleep(0.02)
-            for action in scene.actions:
-                await lab.pane.run_action(action)
-            lab.caption = scene.caption
-            lab.session.say("")
-            lab.changed()
+            await perform(scene, lab)
             await asyncio.sleep(scene.seconds)
         lab.session.say("That is the tour. Press o to open your own files, or ? for help.")
     finally:

@@ -10,19 +10,20 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tui_knn.arrays import Floats, Ints
+from tui_knn.arrays import Bools, Floats, Ints, slices
+from tui_knn.data.limits import LARGEST, SMALLEST
 from tui_knn.errors import InputError
 from tui_knn.knn.limits import limit_of_k, unfit
 from tui_knn.knn.metrics import metric_named
 from tui_knn.knn.points import Preparation, Scale
 from tui_knn.knn.rules import Vote, rule_named
 from tui_knn.knn.search import engine
+from tui_knn.knn.search.cores import in_parallel
 from tui_knn.knn.search.decide import Search
 from tui_knn.knn.search.index import Index
 from tui_knn.knn.ties import Ties
 
 Choice = TypeVar("Choice", bound=StrEnum)
-LARGEST = 1e100  # its square, summed, stays finite
 
 
 @dataclass(frozen=True)
@@ -96,13 +97,18 @@ def _table(values: ArrayLike, name: str) -> Floats:
     if table.ndim != 2 and table.shape != (0,):
         raise InputError(f"{name} must have one row per object, but its shape is {table.shape}.")
     cells = table.ravel()
-    if np.fmax.reduce(cells, initial=0) > LARGEST or np.fmin.reduce(cells, initial=0) < -LARGEST:
-        row, column = np.argwhere(np.abs(table) > LARGEST)[0]
+    if any(in_parallel(lambda part: _out_of_range(cells[part]).any(), slices(cells.size, 250_000))):
+        row, column = np.argwhere(_out_of_range(table))[0]
         raise InputError(
-            f"{name}[{row}][{column}] is {table[row, column]}, too large to take distances of. "
-            "Use NaN for a missing value."
+            f"{name}[{row}][{column}] is {table[row, column]}, but a number must be 0 or from "
+            f"{SMALLEST} to {LARGEST} in size. Rescale it, or use NaN for a missing value."
         )
     return table
+
+
+def _out_of_range(values: Floats) -> Bools:
+    sizes = np.abs(values)
+    return (sizes > LARGEST) | ((sizes < SMALLEST) & (sizes > 0))
 
 
 def _encode(labels: Iterable[Any], count: int) -> tuple[list[Any], Ints]:

@@ -87,7 +87,7 @@ class Preparation:
         self.nominal = nominal
         self._training = training
         numbers = self._filled(training)
-        self.scaling = None if scale is Scale.NONE else _fit(numbers, scale)
+        self.scaling = None if scale == Scale.NONE else _fit(numbers, scale)
         self.train = self._points(numbers, training, training=True)
 
     def apply(self, values: Floats) -> Points:
@@ -125,7 +125,7 @@ def _fit(numbers: Floats, scale: Scale) -> Scaling:
     low, high = numbers.min(axis=0), numbers.max(axis=0)
     typing = _typing_error(numbers)
     size = np.maximum(np.abs(low), np.abs(high))
-    if scale is Scale.MINMAX:
+    if scale == Scale.MINMAX:
         centre, spread = np.zeros_like(low), high - low
         shift_doubt, summing = typing * np.abs(low), 0.0
     else:

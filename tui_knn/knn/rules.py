@@ -85,7 +85,7 @@ class Vote:
 
     def ballots(self, near: Neighbours) -> tuple[Ints, Bounds]:
         """How many votes each candidate casts, and what each vote adds to its class's score."""
-        all_level_vote = self.ties is Ties.ABSTAIN and not self.rule.per_class
+        all_level_vote = self.ties == Ties.ABSTAIN and not self.rule.per_class
         ties = Ties.ABSTAIN if all_level_vote else Ties.FIRST
         voting = nearest(near.distances, near.rows, self.k, ties)
         if self.rule.per_class:

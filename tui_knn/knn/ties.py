@@ -62,7 +62,7 @@ def nearest(distances: Bounds, rows: Ints, k: int, ties: Ties) -> Bools:
     """Which of each object's candidates are its k nearest. All are (objects, candidates)."""
     kth = distances.smallest(k).at(np.s_[:, -1:])
     nearer, level = distances.high < kth.low, distances.overlaps(kth)
-    if ties is Ties.ABSTAIN:
+    if ties == Ties.ABSTAIN:
         return nearer | level
     seats = k - nearer.sum(axis=1, keepdims=True)
     queue = np.sort(np.where(level, rows, np.iinfo(np.intp).max))
@@ -79,5 +79,5 @@ def contenders(scores: Bounds, smallest_wins: bool) -> Bools:
 def winners(best: Bools, ties: Ties) -> Ints:
     """Each object's class, or NOT_COVERED, from its `contenders`."""
     count = best.sum(axis=1)
-    covered = count == 1 if ties is Ties.ABSTAIN else count > 0
+    covered = count == 1 if ties == Ties.ABSTAIN else count > 0
     return np.where(covered, best.argmax(axis=1), NOT_COVERED)

@@ -17,7 +17,7 @@ SCALE_TITLES = {Scale.NONE: "unscaled", Scale.MINMAX: "min-max", Scale.STANDARD:
 
 
 def method_words(plan: Plan) -> list[str]:
-    ties = ["ties to first"] * (plan.vote.ties is Ties.FIRST)
+    ties = ["ties to first"] * (plan.vote.ties == Ties.FIRST)
     return [plan.vote.rule.title, *ties, SCALE_TITLES[plan.settings.scale]]
 
 

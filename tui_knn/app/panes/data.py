@@ -105,7 +105,7 @@ class DataPane(Pane):
     def _findings(self, plan: Plan) -> Iterator[str]:
         experiment, value = plan.experiment, self.session.background.value
         found = value("swamping", plan.dataset, lambda _: swamping(plan.dataset))
-        if found and plan.settings.scale is Scale.NONE:
+        if found and plan.settings.scale == Scale.NONE:
             name, share = found
             yield f"{clip(name)} makes up {share:.0%} of the squared distance. Press s to scale."
         seen = value("seen", experiment, lambda _: seen_in_training(experiment))

@@ -101,7 +101,7 @@ class MapPane(Following):
         axes = (
             f"↑ {up}   " * bool(up)
             + f"→ {across}"
-            + f"   {SCALE_TITLES[scale]}" * (scale is not Scale.NONE)
+            + f"   {SCALE_TITLES[scale]}" * (scale != Scale.NONE)
         )
         note = caveat(story.case.metric, story.case.plan.dataset)
         lines = [

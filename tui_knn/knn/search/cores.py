@@ -21,8 +21,8 @@ def in_parallel(
 ) -> list[Done]:
     """The results of all the jobs, in order. Cancelling drops those not yet begun."""
     progress(activity, 0)
-    if len(jobs) == 1:
-        return [work(jobs[0])]
+    if len(jobs) <= 1:
+        return [work(job) for job in jobs]
     pool = ThreadPoolExecutor(CORES)
     try:
         results = []

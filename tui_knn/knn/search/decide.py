@@ -96,7 +96,7 @@ class Search:
             best, settled = most > 0, np.zeros(len(most), dtype=bool)
         else:
             # At least k of the shortlist vote, so any class can lose only the surplus.
-            all_vote = self.queries.lossless and vote.ties is Ties.ABSTAIN
+            all_vote = self.queries.lossless and vote.ties == Ties.ABSTAIN
             surplus = (most.sum(axis=1) - vote.k) * (not all_vote)
             best = contenders(Bounds(np.maximum(most - surplus[:, None], 1), most), False)
             settled = surplus == 0

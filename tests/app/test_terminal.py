@@ -1,0 +1,133 @@
+"""What only a real terminal shows."""
+
+import os
+import re
+import signal
+import termios
+
+import pytest
+
+from tests.making import hostile_file
+from tests.terminal import APP, Terminal
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+
+LEAVES = b"\x1b[?1049l"  # the alternate screen
+PANES = {
+    "1": "[1 Data]",
+    "2": "[2 Setup]",
+    "4": "Total acc",
+    "5": "95% interval",
+    "6": "votes",
+    "7": "% correct",
+    "3": "[3 Trace]",
+}
+
+
+def visit_everything(terminal):
+    terminal.wait_for("DISTANCES")
+    for key, sign in PANES.items():
+        terminal.press(key, sign)
+    for key, sign in ("?", "Help"), ("e", "Export"), (":", "Show the"), ("o", "Browse"):
+        terminal.press(key, sign)
+        if key == "o":
+            terminal.press("\x0f", "Choose a file")
+            terminal.drain()
+            assert terminal.drain(0.7) == b""
+            terminal.press("\x1b", "Browse")
+        terminal.drain()
+        assert terminal.drain(0.7) == b"", sign  # no cursor blinks, no indicator spins
+        terminal.press("\x1b", "so far")
+        terminal.drain()
+
+
+def colour_codes(sent):
+    return {code for codes in re.findall(rb"\x1b\[([\d;]*)m", sent) for code in codes.split(b";")}
+
+
+def is_sane(terminal):
+    modes = termios.tcgetattr(terminal.child.child_fd)[3]
+    restored = terminal.sent.rfind(LEAVES) > terminal.sent.rfind(b"\x1b[?1049h")
+    return restored and modes & termios.ECHO and modes & termios.ICANON
+
+
+def test_idle_is_silent_and_a_step_is_small():
+    with Terminal() as terminal:
+        terminal.wait_for("DISTANCES")
+        terminal.drain()
+        assert terminal.drain(1) == b""
+        for step in ["NEAREST", "VOTES", "DECISION", "DISTANCES"] * 2:
+            before = len(terminal.sent)
+            terminal.press(" ", step)
+            terminal.drain(0.1)
+            assert len(terminal.sent) - before <= 5000
+
+
+def test_keys_that_arrive_together_act_in_order():
+    with Terminal() as terminal:
+        terminal.wait_for("DISTANCES")
+        terminal.press("4\x1b[C\r", "class 2 given 4")
+        terminal.press("k3\r", "k 3")
+
+
+def test_sixteen_colours_and_harmless_text():
+    with Terminal(hostile_file(), TERM="xterm") as terminal:
+        visit_everything(terminal)
+        assert b"36" in colour_codes(terminal.sent)
+        assert not {b"38", b"48"} & colour_codes(terminal.sent)
+        assert not re.search(rb"\x1b\]0;title|\x1b\[2J\.csv|\x07", terminal.sent)
+
+
+def test_no_colour_and_ascii_in_the_c_locale():
+    with Terminal("--sample", "ball", "--theme", "dark", NO_COLOR="1", LANG="C") as terminal:
+        visit_everything(terminal)
+        assert terminal.sent.isascii()
+        assert b"\\u" not in terminal.sent
+        assert colour_codes(terminal.sent) <= {b"0", b"1", b"2", b"3", b"4", b"7", b"39", b"49"}
+
+
+@pytest.mark.parametrize(("how", "status"), [("q", 0), ("\x03", 0), (signal.SIGTERM, 143)])
+def test_leaving_restores_the_terminal(how, status):
+    with Terminal() as terminal:
+        terminal.wait_for("DISTANCES")
+        terminal.child.send(how) if isinstance(how, str) else terminal.child.kill(how)
+        assert terminal.wait_for_exit() == status
+        assert is_sane(terminal)
+
+
+def test_suspending_restores_the_terminal_and_resuming_redraws():
+    with Terminal() as terminal:
+        terminal.wait_for("DISTANCES")
+        terminal.child.send("\x1a")
+        os.waitpid(terminal.child.pid, os.WUNTRACED)
+        terminal.drain()
+        assert is_sane(terminal)
+        terminal.child.kill(signal.SIGCONT)
+        assert b"DISTANCES" in terminal.drain(1)
+        terminal.press(" ", "NEAREST")
+
+
+@pytest.mark.parametrize("signalled", [True, False])
+def test_a_dropped_connection_leaves_no_process(signalled):
+    # A shell in between that ignores the hang-up keeps the signal from arriving.
+    shield = [] if signalled else ["sh", "-c", 'trap "" HUP; "$@"; exit', "sh"]
+    with Terminal(program=[*shield, *APP]) as terminal:
+        terminal.wait_for("DISTANCES")
+        terminal.child.ptyproc.fileobj.close()
+        signal.alarm(60)
+        terminal.child.ptyproc.wait()
+        signal.alarm(0)
+        assert not terminal.child.isalive()
+
+
+def test_a_stray_byte_and_a_tiny_window_break_nothing():
+    with Terminal() as terminal:
+        terminal.wait_for("DISTANCES")
+        terminal.press(b"\xe9\xff ", "NEAREST")
+        terminal.resize(30, 6)
+        terminal.wait_for("Too small")
+        terminal.resize(1, 1)
+        terminal.drain()
+        terminal.resize(80, 24)
+        terminal.press(" ", "VOTES")
+        terminal.wait_for("q quit")

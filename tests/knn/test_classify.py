@@ -1,0 +1,156 @@
+"""The Python entry: against its peers, under shuffles, and on bad input."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+from sklearn.neighbors import KNeighborsClassifier
+
+from tests.knn.test_exactness import METRICS
+from tui_knn import InputError, classify
+from tui_knn.knn.search import decide, engine, index
+
+SCIPY_NAMES = {"manhattan": "cityblock", "canberra-abs": "canberra", "pearson": "correlation"}
+
+
+def scipy_distances(metric, test, train):
+    if metric == "minkowski:3":
+        return cdist(test, train, "minkowski", p=3)
+    distances = cdist(test, train, SCIPY_NAMES.get(metric, metric))
+    return 1 - np.abs(1 - distances) if metric == "pearson" else distances
+
+
+@pytest.mark.parametrize("metric", [name for name in METRICS if name != "hamming"])
+def test_agrees_with_scipy_and_scikit_learn_without_ties(metric, any_scan):
+    random = np.random.default_rng(0)
+    train, test = random.random((400, 6)) + 0.1, random.random((150, 6)) + 0.1
+    labels = random.integers(4, size=400)
+    distances = scipy_distances(metric, test, train)
+
+    sums = [np.sort(distances[:, labels == label])[:, :3].sum(axis=1) for label in range(4)]
+    assert classify(train, labels, test, 3, metric).predictions == np.argmin(sums, axis=0).tolist()
+    for rule, weights in ("majority", "uniform"), ("weighted", "distance"):
+        peer = KNeighborsClassifier(7, weights=weights, metric="precomputed")
+        expected = peer.fit(np.zeros((400, 400)), labels).predict(distances).tolist()
+        assert classify(train, labels, test, 7, metric, rule, ties="first").predictions == expected
+
+
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from(METRICS),
+    st.sampled_from(["concept", "majority", "weighted"]),
+    st.sampled_from(["none", "minmax", "standard"]),
+)
+def test_order_and_names_change_no_answer(seed, metric, rule, scale):
+    random = np.random.default_rng(seed)
+    train, test = random.integers(-2, 4, (30, 4)) / 10, random.integers(-2, 4, (12, 4)) / 10
+    labels = np.arange(30) % 3
+    rows, columns, names = (
+        random.permutation(30),
+        random.permutation(4),
+        random.permutation([*"abc"]),
+    )
+
+    plain = classify(train, labels, test, 3, metric, rule, scale=scale).predictions
+    mixed = classify(
+        train[rows][:, columns], names[labels][rows], test[:, columns], 3, metric, rule, scale=scale
+    )
+    assert mixed.predictions == [None if label is None else names[label] for label in plain]
+
+
+@pytest.mark.parametrize("rule", ["concept", "majority", "weighted"])
+@pytest.mark.parametrize("metric", ["euclidean", "canberra", "chebyshev", "pearson"])
+def test_small_chunks_and_counted_copies_change_no_answer(metric, rule, any_scan, monkeypatch):
+    random = np.random.default_rng(1)
+    train, test = random.integers(3, size=(900, 3)) / 10, random.integers(5, size=(140, 3)) / 20
+    job = train, random.integers(3, size=900), test, 4, metric, rule
+    with monkeypatch.context() as plainly:
+        plainly.setattr(engine, "DEEPEST", 0)
+        plainly.setattr(index, "stand_ins", lambda *_, keep: None)
+        expected = [classify(*job, ties=ties).predictions for ties in ("abstain", "first")]
+    monkeypatch.setattr(index, "HITS_AT_ONCE", 2000)
+    monkeypatch.setattr(decide, "CELLS_PER_BATCH", 2000)
+    assert [classify(*job, ties=ties).predictions for ties in ("abstain", "first")] == expected
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "metric", "expected"),
+    [
+        ([[4e15], [4e15 + 3]], [4e15 + 1], "manhattan", "A"),
+        ([[1e18, 1e-9], [1e18, 4e-9]], [1e18, 2e-9], "euclidean", "A"),
+        ([[1e9 + 0.1, 4e-12], [1e9 + 0.1, 1e-12]], [1e9 + 0.1, 2e-12], "chebyshev", "B"),
+        ([[1e90, 0], [3e90, 0]], [2e90, 0], "euclidean", None),
+        ([[1e5, 1], [2e5, 1]], [1.4e5, 1], "minkowski:900", "A"),
+        ([[1e-5, 0], [2e-5, 0]], [1.6e-5, 0], "minkowski:900", "B"),
+        ([[1, 2], [3, 4]], [1e60, 1e60], "cosine", "B"),
+        ([[-3, 1], [3, -1]], [3, 1], "canberra", None),
+        ([[1700000000, 7], [1700000005, 7]], [1700000004, 7], "canberra", "B"),
+        ([[0.1, 5], [0.2, 6]], [None, 5.5], "euclidean", None),
+    ],
+)
+def test_extreme_values(train, test, metric, expected, any_scan):
+    assert classify(train, "AB", [test], 1, metric).predictions == [expected]
+
+
+def test_labels_come_back_as_given_and_the_default_k_drops():
+    result = classify([[0], [9], [5]], [10, 9, 2.5], [[1], [7]])
+    assert (result.predictions, result.classes, result.k) == ([10, None], [2.5, 9, 10], 1)
+    assert classify([[0]], ["a"], []).predictions == []
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"k": 0}, "at least one"),
+        ({"k": 1.5}, "whole number"),
+        ({"k": 2}, "class b has only 1"),
+        ({"k": 4, "rule": "majority"}, "largest k is 3"),
+        ({"metric": "euclid"}, "Choose from"),
+        ({"metric": "minkowski:0.5"}, "power"),
+        ({"metric": "pearson"}, "two numeric"),
+        ({"rule": "best"}, "no rule"),
+        ({"ties": "last"}, "abstain or first"),
+        ({"train_values": []}, "empty"),
+        ({"train_values": [[1], [2, 3], [4]]}, "one length"),
+        ({"train_values": [[1], ["x"], [4]]}, "numbers"),
+        ({"train_values": [[1], [np.inf], [4]]}, r"\[1\]\[0\] is inf"),
+        ({"train_values": [[1], [1e-200], [4]]}, r"\[1\]\[0\] is 1e-200"),
+        ({"train_labels": ["a"]}, "each of the 3"),
+        ({"train_labels": ["a", None, "b"]}, "missing label"),
+        ({"test_values": [[1, 2]]}, "1 attributes but test objects have 2"),
+    ],
+)
+def test_bad_input(change, words):
+    given = {"train_values": [[1], [2], [3]], "train_labels": [*"aab"], "test_values": [[1]]}
+    with pytest.raises(InputError, match=words):
+        classify(**given | change)
+
+
+def test_a_small_job_imports_neither_textual_nor_numba():
+    program = "import sys, tui_knn; tui_knn.classify([[1]], [1], [[2]]); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "numpy" in modules
+    assert not {"textual", "numba"} & set(modules)
+
+
+def test_a_slow_job_without_numba_says_how_to_get_it(monkeypatch, run):
+    monkeypatch.setattr(engine, "numba_installed", lambda: False)
+    monkeypatch.setattr(engine, "SLOW_WITHOUT", 1)
+    with pytest.warns(UserWarning, match=r"\[fast\]"):
+        classify([[1]], [1], [[2]])
+    assert run("report --sample worked").err.count("[fast]") == 1
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "minkowski:2.5"])
+def test_the_next_process_finds_the_kernel_in_the_cache(metric):
+    pytest.importorskip("numba")
+    program = (
+        "from tui_knn.knn.search.kernel import *; "
+        f"print(len(kernel_for(metrics.metric_named({metric!r}), np.float32).stats.cache_hits))"
+    )
+    hits = [subprocess.check_output([sys.executable, "-c", program], text=True) for _ in range(2)]
+    assert hits[1].strip() == "1"

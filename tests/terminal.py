@@ -1,0 +1,73 @@
+"""A program on a real pseudo-terminal, and the screen that its bytes would make."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+
+import pexpect
+import pyte
+
+APP = [sys.executable, "-m", "tui_knn"]
+ASKED = "COLORTERM", "NO_COLOR", "LC_ALL", "LC_CTYPE", "COLUMNS", "LINES"
+
+
+class Terminal:
+    def __init__(self, *arguments, program=APP, **environment):
+        inherited = {name: value for name, value in os.environ.items() if name not in ASKED}
+        environment = inherited | {"TERM": "xterm-256color", "LANG": "C.UTF-8"} | environment
+        command, *rest = *program, *map(str, arguments)
+        self.child = pexpect.spawn(command, rest, env=environment, dimensions=(24, 80))
+        self.child.delaybeforesend = None
+        self.sent = b""  # all that the program has written
+        self._screen = pyte.Screen(80, 24)
+        self._stream, self._shown = pyte.ByteStream(self._screen), 0
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.child.close(force=True)
+
+    @property
+    def screen(self):
+        self._stream.feed(self.sent[self._shown :])
+        self._shown = len(self.sent)
+        return "\n".join(self._screen.display)
+
+    def read(self, seconds):
+        """Take what comes within that time, if anything does."""
+        with suppress(pexpect.TIMEOUT, pexpect.EOF):
+            self.sent += self.child.read_nonblocking(1 << 16, seconds)
+
+    def drain(self, quiet=0.3):
+        """Read until the program falls silent. Returns the bytes that came."""
+        start, before = len(self.sent), -1
+        while before != len(self.sent):
+            before = len(self.sent)
+            self.read(quiet)
+        return self.sent[start:]
+
+    def wait_for(self, text, patience=20):
+        """The moment at which the bytes that put `text` on the screen arrived."""
+        arrived = started = time.perf_counter()
+        while text not in self.screen:
+            assert arrived - started < patience, self.screen
+            self.read(0.05)
+            arrived = time.perf_counter()
+        return arrived
+
+    def press(self, keys, text):
+        """Seconds from sending the keys until `text` is on the screen."""
+        started = time.perf_counter()
+        self.child.send(keys)
+        return self.wait_for(text) - started
+
+    def resize(self, columns, rows):
+        self._screen.resize(rows, columns)
+        self.child.setwinsize(rows, columns)
+
+    def wait_for_exit(self):
+        self.child.expect(pexpect.EOF, timeout=60)
+        self.sent += self.child.before
+        return self.child.wait()
