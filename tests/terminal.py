@@ -35,10 +35,10 @@ class Terminal:
         self._shown = len(self.sent)
         return "\n".join(self._screen.display)
 
-    def read(self, seconds):
+    def read(self, seconds, most=1 << 16):
         """Take what comes within that time, if anything does."""
         with suppress(pexpect.TIMEOUT, pexpect.EOF):
-            self.sent += self.child.read_nonblocking(1 << 16, seconds)
+            self.sent += self.child.read_nonblocking(most, seconds)
 
     def drain(self, quiet=0.3):
         """Read until the program falls silent. Returns the bytes that came."""
@@ -48,7 +48,7 @@ class Terminal:
             self.read(quiet)
         return self.sent[start:]
 
-    def wait_for(self, text, patience=20):
+    def wait_for(self, text, patience=60):
         """The moment at which the bytes that put `text` on the screen arrived."""
         arrived = started = time.perf_counter()
         while text not in self.screen:

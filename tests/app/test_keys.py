@@ -77,11 +77,13 @@ async def test_a_failed_load_shows_why_and_keeps_the_data(monkeypatch, tmp_path)
         assert user.session.study.dataset.title == "worked example"
 
 
-async def test_the_browser_the_samples_and_the_generator():
+async def test_the_browser_the_samples_and_the_generator(monkeypatch):
+    Path("[/b]").mkdir(parents=True)
+    monkeypatch.chdir("[/b]")
     write("one.txt", "1 2 A\n2 3 A\n7 7 B\n8 9 B")
     async with opened(pane="data") as user:
         assert "one.txt" in await user.press("o enter")
-        await user.press("down down enter enter enter")
+        await user.press("down enter enter enter")
         assert user.session.study.dataset.title == "one.txt"
         await user.press("a down down enter")
         assert "proline makes up" in user.screen

@@ -28,7 +28,7 @@ def visit_everything(terminal):
     terminal.wait_for("DISTANCES")
     for key, sign in PANES.items():
         terminal.press(key, sign)
-    for key, sign in ("?", "Help"), ("e", "Export"), (":", "Show the"), ("o", "Browse"):
+    for key, sign in ("?", "Help"), ("e", "Export"), (":", "Search for"), ("o", "Browse"):
         terminal.press(key, sign)
         if key == "o":
             terminal.press("\x0f", "Choose a file")
@@ -114,10 +114,8 @@ def test_a_dropped_connection_leaves_no_process(signalled):
     with Terminal(program=[*shield, *APP]) as terminal:
         terminal.wait_for("DISTANCES")
         terminal.child.ptyproc.fileobj.close()
-        signal.alarm(60)
         terminal.child.ptyproc.wait()
-        signal.alarm(0)
-        assert not terminal.child.isalive()
+        assert terminal.child.ptyproc.exitstatus == 128 + signal.SIGHUP
 
 
 def test_a_stray_byte_and_a_tiny_window_break_nothing():

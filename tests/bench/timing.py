@@ -1,6 +1,5 @@
 """What the benchmarks share."""
 
-import os
 import time
 
 
@@ -12,7 +11,3 @@ def best_of(work, repeats=3, enough=2.0):
         result = work()
         times.append(time.perf_counter() - start)
     return min(times), result
-
-
-def clean_environment(**extra):
-    return {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")} | extra

@@ -10,8 +10,7 @@ from typing import NoReturn
 os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
 
 from tui_knn.app.app import KnnApp, Opening
-from tui_knn.app.terminal import driver
-from tui_knn.output import discard_drafts
+from tui_knn.app.terminal import driver, end_process
 
 __all__ = ["Opening", "launch"]
 
@@ -28,6 +27,4 @@ def launch(opening: Opening) -> NoReturn:
         await app.run_async()
 
     asyncio.run(run())
-    discard_drafts()
-    # A normal exit would wait for work that nobody wants, such as a compilation.
-    os._exit(app.return_code or 0)
+    end_process(app.return_code or 0)

@@ -1,14 +1,14 @@
 """The one screen: the panes, and the keys that work in all of them."""
 
+import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.message import Message
 from textual.screen import Screen
-from textual.timer import Timer
 
 from tui_knn.app import controls
 from tui_knn.app.exports import Exports, text_command, view_command
@@ -78,7 +78,7 @@ class Lab(Screen[None], inherit_bindings=False):
         self.pane_name = pane
         self.caption = ""
         self._header, self._footer, self._prompt = Header(self.session), Footer(), Prompt()
-        self._paint_due: Timer | None = None
+        self._paint_due: asyncio.TimerHandle | None = None
         self._painting = False
         self._rested = 0.0
 
@@ -115,11 +115,11 @@ class Lab(Screen[None], inherit_bindings=False):
         """Paint soon. Keys that come faster than that share one paint, so none pile up."""
         if not self._painting:
             self._painting = True
-            rest = self._rested - time.monotonic()
-            if rest > 0:
-                self.set_timer(rest, self._paint)
-            else:
-                self.call_later(self._paint)
+            self._after(self._rested - time.monotonic(), self._paint)
+
+    def _after(self, seconds: float, callback: Callable[[], None]) -> asyncio.TimerHandle:
+        """Textual's own timer never fires if it starts late."""
+        return asyncio.get_running_loop().call_later(seconds, self.call_later, callback)
 
     def _paint(self) -> None:
         self._painting, started = False, time.monotonic()
@@ -131,9 +131,9 @@ class Lab(Screen[None], inherit_bindings=False):
         self._footer.redraw()
         self._rested = 2 * time.monotonic() - started
         if self._paint_due:
-            self._paint_due.stop()
+            self._paint_due.cancel()
         if self.session.background.busy:
-            self._paint_due = self.set_timer(PROGRESS_INTERVAL, self.changed)
+            self._paint_due = self._after(PROGRESS_INTERVAL, self.changed)
 
     def ask(self, question: Question) -> None:
         self._prompt.ask(question)

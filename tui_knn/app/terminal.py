@@ -2,15 +2,18 @@
 
 import codecs
 import os
-import signal
 from functools import lru_cache
+from typing import NoReturn
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual.color import Color
 from textual.filter import LineFilter
 
+from tui_knn.output import discard_drafts
 from tui_knn.views import glyphs
+
+HUNG_UP = 129  # the exit status of a process that lost its terminal
 
 
 class SafeCells(LineFilter):
@@ -47,12 +50,14 @@ class _Keys(codecs.getincrementaldecoder("utf-8")):  # type: ignore[misc]
 
     def decode(self, data: bytes, final: bool = False) -> str:
         if not data:
-            hang_up()
+            end_process(HUNG_UP)
         return super().decode(data, final)
 
 
-def hang_up() -> None:
-    os.kill(os.getpid(), signal.SIGTERM)
+def end_process(status: int) -> NoReturn:
+    """A normal exit would wait for work that nobody wants, such as a compilation."""
+    discard_drafts()
+    os._exit(status)
 
 
 def driver() -> type | None:
@@ -72,6 +77,6 @@ def driver() -> type | None:
                 while rest:
                     rest = rest[os.write(2, rest) :]
             except OSError:
-                hang_up()
+                end_process(HUNG_UP)
 
     return Driver

@@ -11,7 +11,7 @@ _LOOKALIKES = {
     "-": "−–─━╌▁▔",
     "|": "│┃▏▎▍",
     "+": "╭╮╰╯┌┐└┘┤├┬┴┼✓",
-    "#": "█▌▋▊▉■▐▄▀",
+    "#": "█▌▋▊▉■▐▀▂▃▄▅▆▇",
     ">": "▸›▶→",
     "<": "◂‹←",
     "^": "▲↑",
@@ -41,6 +41,7 @@ def spelled(text: str) -> str:
     """The text as this terminal can show it. Call this before measuring: it may grow."""
     if not ascii_only or text.isascii():
         return text
+    text = text.replace(" · ", " | ")
     return "".join(_WORDS.get(each) or lookalike(each) or ascii(each)[1:-1] for each in text)
 
 

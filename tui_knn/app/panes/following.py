@@ -19,13 +19,16 @@ WHAT_IF = key(
     "w", "what_if", "What if: edit a copy of this object, or type a new one", hint="what if"
 )
 PLAY = key("p", "screen.play", "Play the trace, or pause it", hint="play")
-FOLLOWING = [
-    WHAT_IF,
+PLAYING = [
     PLAY,
-    key("g", "go_to", "Go to an object by its number, name or line"),
-    key("a", "all_objects", "Back to all objects, from a selection or a what-if"),
     key("greater_than_sign,full_stop", "screen.speed(1)", "Play faster", ">"),
     key("less_than_sign,comma", "screen.speed(-1)", "Play slower", "<"),
+]
+FOLLOWING = [
+    WHAT_IF,
+    key("g", "go_to", "Go to an object by its number, name or line"),
+    key("a", "all_objects", "Back to all objects, from a selection or a what-if"),
+    *PLAYING,
 ]
 WHILE_PLAYING = [key("p", "screen.play", hint="pause"), key("< >", "screen.speed(1)", hint="speed")]
 LEAVE = key("a", "all_objects", hint="all objects")

@@ -6,7 +6,7 @@ import numpy as np
 from rich.text import Text
 from textual.binding import Binding
 
-from tui_knn.app.panes.following import WHILE_PLAYING
+from tui_knn.app.panes.following import PLAYING, WHILE_PLAYING
 from tui_knn.app.panes.pane import Pane, arrows, between
 from tui_knn.app.panes.trace_side import scores_so_far
 from tui_knn.app.session import Session
@@ -36,7 +36,7 @@ class MatrixPane(Pane):
         *arrows("Move among the cells", "cell", "←↑↓→"),
         key("enter", "trace", "Trace the objects in this cell", hint="trace these"),
         key("y", "why", "Why: who votes for wrong answers, and identical objects", hint="why"),
-        key("p", "screen.play", "Play the trace, and watch the matrix fill"),
+        *PLAYING,
     ]
     TERMS = {
         "rows, columns": "A row is a true class. A column is the class that was given.",
@@ -60,7 +60,7 @@ class MatrixPane(Pane):
 
     def hints(self) -> list[Binding]:
         if self.lab.player.playing:
-            return WHILE_PLAYING[:1]
+            return WHILE_PLAYING
         return [key("y", "why", hint="back")] if self._why else super().hints()
 
     def content(self, width: int, height: int) -> list[Text]:

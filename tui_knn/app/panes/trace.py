@@ -93,12 +93,12 @@ class TracePane(Following):
             self._seen, self._scroll.top = (story, step, self._lens), 0
         foot = wrap(self._caption(story, step), width)
         if self._lens:
-            room = height - len(foot) - 2
+            room = max(height - len(foot) - 2, 2)
             lines = self._scroll.lines(as_lines(self._lens_blocks(story), width), room)
         else:
             foot = [*self._formula(story, width), *[Text()] * (height > 16), *foot]
             foot += [Text()] * (4 - len(foot))  # so that the steps' parts stay in their places
-            room = height - len(foot) - 3
+            room = max(height - len(foot) - 3, 2)
             lines = [Text(), *self._neighbours(story, step, width, room)]
         top = [self._steps(step), *lines]
         gap = min(max(height - len(top) - len(foot), 0), 1)

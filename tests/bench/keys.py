@@ -1,0 +1,125 @@
+"""The app on a pseudo-terminal: from a key to its paint, and the bytes that takes."""
+
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.shared import DATA
+from tests.terminal import APP, Terminal
+from tui_knn.data.generator import Recipe, generate
+
+BARE_APP = """
+import numpy
+from textual.app import App
+from textual.widgets import Label
+class Bare(App):
+    def compose(self):
+        yield Label("DISTANCES")
+Bare().run()
+"""
+STEPS = [(" ", step) for step in ["NEAREST", "VOTES", "DECISION", "DISTANCES"] * 4]
+PANES = [
+    ("4", "Total acc"),
+    ("5", "95% int"),
+    ("2", "[concept]"),
+    ("1", "[Columns]"),
+    ("3", "so far"),
+]
+
+
+def first_paint(program):
+    started = time.perf_counter()
+    with Terminal(program=program) as terminal:
+        return terminal.wait_for("DISTANCES") - started
+
+
+def settle(terminal):
+    terminal.drain(0.4)
+    while "esc cancels" in terminal.screen:
+        terminal.drain(0.4)
+
+
+def presses(terminal, name, keys):
+    times = []
+    for key, sign in keys:
+        settle(terminal)
+        times.append(1000 * terminal.press(key, sign))
+    print(f"  {name}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+
+
+def small():
+    ours, bare = (
+        min(first_paint(each) for _ in range(5)) for each in (APP, [sys.executable, "-c", BARE_APP])
+    )
+    print(f"first paint: {ours:.2f} s, {ours / bare:.2f} times a bare app's")
+    with Terminal() as terminal:
+        terminal.wait_for("DISTANCES")
+        terminal.drain()
+        print(f"idle for 2 s: {len(terminal.drain(2))} bytes")
+        sizes = []
+        for key, _ in STEPS[:15]:
+            terminal.child.send(key)
+            sizes.append(len(terminal.drain(0.15)))
+        print(f"a step of the worked example: at most {max(sizes)} bytes")
+
+
+def held_key(terminal, bytes_a_second=20_000, repeats=90):
+    """Hold the down key at 30 a second while the link carries only so much."""
+    terminal.press("g1\r", "x1 = ")
+    for _ in range(repeats):
+        terminal.child.send("\x1b[B")
+        terminal.read(0, bytes_a_second // 30)
+        time.sleep(1 / 30)
+    released = time.perf_counter()
+    while f"x{repeats + 1} = " not in terminal.screen:
+        terminal.read(0, bytes_a_second // 30)
+        time.sleep(1 / 30)
+    print(f"  a key held for 3 s at 20 kB/s runs on for {time.perf_counter() - released:.2f} s")
+
+
+def exploring(name, *arguments):
+    print(name)
+    with Terminal(*arguments) as terminal:
+        terminal.wait_for("DISTANCES", patience=600)
+        presses(terminal, "a step", STEPS)
+        presses(terminal, "a change of pane", PANES * 2)
+        presses(terminal, "k, concept", [("+", f"k {k} ") for k in range(3, 13)])
+        for key in "rrr":  # so that every rule has been seen
+            terminal.child.send(key)
+            settle(terminal)
+        presses(terminal, "a metric already seen", [("m", "Canberra"), ("m", "Chebyshev")])
+        presses(terminal, "a rule already seen", [("r", "majority")])
+        presses(terminal, "k, majority", [("+", f"k {k} ") for k in range(13, 26)])
+        presses(
+            terminal, "the map", [("6", "↑ "), *((("\x1b[B", f"x{n} = ")) for n in range(6, 9))]
+        )
+        terminal.press("3", "so far")
+        held_key(terminal)
+        terminal.child.send("s")
+        time.sleep(0.1)
+        cancelling = terminal.press("\x1b", "Stopped")
+        terminal.child.send("s")
+        time.sleep(0.1)
+        started = time.perf_counter()
+        terminal.child.send("q")
+        terminal.child.expect_exact("\x1b[?1049l")
+        while terminal.child.isalive():
+            time.sleep(0.005)
+        print(
+            f"  during a search: cancel {cancelling:.2f} s, quit "
+            f"{time.perf_counter() - started:.2f} s"
+        )
+
+
+def run():
+    small()
+    if DATA.is_dir():
+        exploring("letter", DATA / "uci/letter-recognition.data", "--label", "1", "--split", "0.2")
+
+
+def run_million():
+    with tempfile.TemporaryDirectory() as folder:
+        recipe = Recipe(1_000_000, 10_000, attributes=3, classes=3, high=100_000, kind="clusters")
+        exploring("a million training objects", *generate(recipe, Path(folder)))
