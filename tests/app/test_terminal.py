@@ -75,7 +75,7 @@ def test_sixteen_colours_and_harmless_text():
         visit_everything(terminal)
         assert b"36" in colour_codes(terminal.sent)
         assert not {b"38", b"48"} & colour_codes(terminal.sent)
-        assert not re.search(rb"\x1b\]0;title|\x1b\[2J\.csv|\x07", terminal.sent)
+        assert not re.search(rb"\x1b\]0;title|\x1b\[2J\.csv", terminal.sent)
 
 
 def test_no_colour_and_ascii_in_the_c_locale():

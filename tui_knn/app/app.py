@@ -1,5 +1,6 @@
 """The Textual app: a shell around the one screen."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -48,9 +49,9 @@ class KnnApp(App[None], inherit_bindings=False):
 
     def __init__(self, opening: Opening | None = None) -> None:
         opening = self._opening = opening or Opening()
-        super().__init__()
+        # Only the terminal's own colours can be turned off whole; a theme would leave greys.
+        super().__init__(ansi_color="NO_COLOR" in os.environ or None)
         self.animation_level = "none"  # an animation resends the screen many times over
-        # Only a theme of the terminal's own colours sends no greys under NO_COLOR.
         self.theme = THEMES["terminal" if self.no_color else opening.theme]
         self._tour: Worker[None] | None = None
 

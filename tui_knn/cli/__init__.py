@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import os
 import sys
 
@@ -10,6 +11,9 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    # Python's own threshold spends a tenth of start-up collecting, and stalls the odd key press.
+    gc.set_threshold(50_000, 20, 20)
+
     import click
 
     from tui_knn.cli.commands import commands

@@ -22,9 +22,11 @@ class Conflict:
 
 def swamping(dataset: Dataset) -> tuple[str, float] | None:
     """The attribute that makes up most of an unscaled squared distance, and its share."""
-    sample = np.ma.masked_invalid(dataset.train.values[spaced(len(dataset.train), 5000)])
+    sample = dataset.train.values[spaced(len(dataset.train), 5000)]
+    known = np.maximum(np.count_nonzero(~np.isnan(sample), axis=0), 1)
+    squares = np.nansum((sample - np.nansum(sample, axis=0) / known) ** 2, axis=0)
     nominal = [attribute.levels is not None for attribute in dataset.attributes]
-    variances = np.where(nominal, 0.25, sample.var(axis=0).filled(0))
+    variances = np.where(nominal, 0.25, squares / known)
     widest = int(variances.argmax())
     others = np.delete(variances, widest)
     if nominal[widest] or not others.any():

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tui_knn.views.text import Part, fit, joined, line, safe, wrap
+from tui_knn.views.text import Part, fit, line, padded, safe, wrap
 
 GAP = 2
 
@@ -45,7 +45,9 @@ class Grid:
     ) -> None:
         """`align` has < or > for each column; its last sign serves for any that remain."""
         self.header = [line(each) for each in header]
-        self.rows = [[line(each) for each in row] for row in rows]
+        self.rows = [
+            [each if isinstance(each, Text) else line(each) for each in row] for row in rows
+        ]
         self.footer = [line(each) for each in footer]
         self.align = align.ljust(len(header), align[-1])
         self.ruled = ruled
@@ -78,10 +80,12 @@ class Grid:
     def lines(self, width: int = 10_000) -> list[Text]:
         """The header, then a line for each row. Empty columns take no room."""
         shown = [column for column in enumerate(self.widths) if column[1]]
-        header, *body = (
-            joined(" " * GAP, (fit(row[at], size, self.align[at]) for at, size in shown))
-            for row in (self.header, *self.body)
-        )
+
+        def laid_out(row: list[Text]) -> Text:
+            cells = ((" " * GAP, *padded(row[at], size, self.align[at])) for at, size in shown)
+            return line(*[part for cell in cells for part in cell][1:])
+
+        header, *body = map(laid_out, (self.header, *self.body))
         header.stylize("dim")
         return [fit(each, width) if each.cell_len > width else each for each in (header, *body)]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
-from rich.text import Text
+from rich.text import Span, Text
 
 from tui_knn.knn.ties import NOT_COVERED
 from tui_knn.views import glyphs
@@ -36,17 +36,25 @@ def _visible(character: str) -> str:
 
 
 def line(*parts: Part, style: str = "") -> Text:
-    text = Text(end="")
+    pieces, spans, end = [], [], 0
     for part in parts:
         if isinstance(part, Text):
-            text.append_text(part)
+            piece = part.plain
+            spans += [span.move(end) for span in part.spans]
         elif isinstance(part, str):
-            text.append(safe(part))
+            piece = safe(part)
         else:
-            text.append(safe(part[0]), part[1] or None)
-    if style:
-        text.stylize_before(style)
-    return text
+            piece = safe(part[0])
+            spans += [Span(end, end + len(piece), part[1])] * bool(part[1] and piece)
+        pieces.append(piece)
+        end += len(piece)
+    whole = [Span(0, end, style)] * bool(style and end)
+    return Text("".join(pieces), end="", spans=whole + spans)
+
+
+def padded(text: Text, width: int, align: str = "<") -> tuple[Part, Part]:
+    spare = " " * (width - text.cell_len)
+    return (text, spare) if align == "<" else (spare, text)
 
 
 def joined(separator: Part, parts: Iterable[Part]) -> Text:
@@ -65,9 +73,8 @@ def clip(text: str, width: int = NAME_WIDTH) -> str:
 
 def fit(text: Text, width: int, align: str = "<") -> Text:
     """Padded or cut to exactly that width."""
-    spare = width - text.cell_len
-    if spare >= 0:
-        return line(text, " " * spare) if align == "<" else line(" " * spare, text)
+    if text.cell_len <= width:
+        return line(*padded(text, width, align))
     text = text.copy()
     text.truncate(max(0, width - 1), overflow="crop")
     return line(text, "…"[:width])

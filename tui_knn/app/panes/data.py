@@ -104,11 +104,11 @@ class DataPane(Pane):
 
     def _findings(self, plan: Plan) -> Iterator[str]:
         experiment, value = plan.experiment, self.session.background.value
-        found = value("swamping", plan.dataset, lambda _: swamping(plan.dataset))
+        found = value("swamping", plan.dataset, lambda _: swamping(plan.dataset), 0.003)
         if found and plan.settings.scale == Scale.NONE:
             name, share = found
             yield f"{clip(name)} makes up {share:.0%} of the squared distance. Press s to scale."
-        seen = value("seen", experiment, lambda _: seen_in_training(experiment))
+        seen = value("seen", experiment, lambda _: seen_in_training(experiment), 0.003)
         if seen is not None and len(seen):
             names = listed(
                 [clip(experiment.test_name(at), 10) for at in seen[:3]]

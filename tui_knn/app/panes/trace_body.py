@@ -14,7 +14,7 @@ from tui_knn.views.text import Part, bar, beside, class_tag, colour, fit, joined
 
 CARD_WIDTH = 27
 CARD_GAP = 3
-ENTRIES_ON_CARDS = 130
+SCREENS_OF_CARDS = 3
 CLASSES_ON_BOARD = 40
 LONGEST_BAR = 40
 
@@ -51,8 +51,11 @@ class Layout:
         """A card for each class. Once sums are due they must all fit, or there are no cards."""
         story, k = self.story, self.story.vote.k
         summed = self.step >= 2
-        labels = story.contenders_first[: max(4, ENTRIES_ON_CARDS // (k + 1))]
-        across = max(1, min(len(labels), (self.width + CARD_GAP) // (CARD_WIDTH + CARD_GAP)))
+        across = max(1, (self.width + CARD_GAP) // (CARD_WIDTH + CARD_GAP))
+        labels = story.contenders_first[
+            : across * max(2, SCREENS_OF_CARDS * self.height // (k + 3))
+        ]
+        across = min(across, len(labels))
         down = -(-len(labels) // across)
         room = (self.height + 1) // down - 2 - summed
         if summed and (room < k or len(labels) < len(story.contenders_first)):
