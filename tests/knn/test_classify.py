@@ -1,7 +1,10 @@
 """The Python entry: against its peers, under shuffles, and on bad input."""
 
+import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +13,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
+import tui_knn
 from tests.knn.test_exactness import METRICS
 from tui_knn import InputError, classify
 from tui_knn.knn.search import decide, engine, index
@@ -146,11 +150,15 @@ def test_a_slow_job_without_numba_says_how_to_get_it(monkeypatch, run):
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "minkowski:2.5"])
-def test_the_next_process_finds_the_kernel_in_the_cache(metric):
+def test_the_next_process_finds_the_kernel_though_the_install_is_read_only(metric, tmp_path):
     pytest.importorskip("numba")
+    shutil.copytree(Path(tui_knn.__file__).parent, "tui_knn", ignore=lambda *_: ["__pycache__"])
+    Path("tui_knn/knn/search/__pycache__").touch()  # not even root can write into a file
     program = (
         "from tui_knn.knn.search.kernel import *; "
         f"print(len(kernel_for(metrics.metric_named({metric!r}), np.float32).stats.cache_hits))"
     )
-    hits = [subprocess.check_output([sys.executable, "-c", program], text=True) for _ in range(2)]
-    assert hits[1].strip() == "1"
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "NUMBA_CACHE_DIR": ""}
+    command = [sys.executable, "-c", program]
+    hits = [int(subprocess.check_output(command, env=os.environ | home)) for _ in range(2)]
+    assert hits == [0, 1]

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from rich.terminal_theme import TerminalTheme
 from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding
+from textual.color import Color
 from textual.command import CommandInput
 from textual.filter import LineFilter
 from textual.screen import Screen
@@ -23,6 +25,13 @@ from tui_knn.errors import InputError
 from tui_knn.study.case import typed_values
 from tui_knn.study.settings import Settings, Source
 from tui_knn.views.command import THEMES
+
+# The dark theme's eight colours. In Textual's own set, red and magenta are the same.
+NIGHT = TerminalTheme(
+    (18, 18, 18),
+    (224, 224, 224),
+    [Color.parse(code).rgb for code in "#111 #f76 #8c7 #ec6 #6af #d8f #5dd #eee".split()],  # noqa: SIM905
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,7 @@ class KnnApp(App[None], inherit_bindings=False):
         super().__init__(ansi_color="NO_COLOR" in os.environ or None)
         self.animation_level = "none"  # an animation resends the screen many times over
         self.theme = THEMES["terminal" if self.no_color else opening.theme]
+        self.ansi_theme_dark = NIGHT
         self._tour: Worker[None] | None = None
 
     def get_default_screen(self) -> Lab:

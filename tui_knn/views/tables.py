@@ -18,6 +18,10 @@ SHORT_TITLES = ("Obj.", "Acc.", "Cov.", "TP Rate")
 Decorate = Callable[[Text, int, int], Text]  # a cell, its row and its column
 
 
+def undecorated(cell: Text, row: int, column: int) -> Text:
+    return cell
+
+
 def count_cell(scores: Scores, row: int, column: int) -> Text:
     count = int(scores.matrix[row, column])
     return line((str(count), "dim" if not count else "bold green" if row == column else "red"))
@@ -31,7 +35,7 @@ def matrix_grid(
     *,
     name_width: int = NAME_WIDTH,
     short: bool = False,
-    decorate: Decorate = lambda cell, row, column: cell,
+    decorate: Decorate = undecorated,
 ) -> Grid:
     """The RSES matrix, or a window on it. The three figures count as columns after the classes."""
     count = len(classes)

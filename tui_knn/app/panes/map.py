@@ -1,5 +1,6 @@
 """The Map pane: the object among its neighbours."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -144,19 +145,16 @@ class MapPane(Following):
             view = last.view
             if (view.columns, view.rows) == (columns, rows) and view.cells(here)[0] != EMPTY:
                 return view
+        whole = Viewport.around(plane.corners, columns, rows)
+        if whole.cells(here)[0] == EMPTY:
+            whole = Viewport.around(np.vstack([plane.corners, here]), columns, rows)
         if not self._zoomed:
-            whole = Viewport.around(plane.corners, columns, rows)
-            inside = whole.cells(here)[0] != EMPTY
-            return (
-                whole
-                if inside
-                else Viewport.around(np.vstack([plane.corners, here]), columns, rows)
-            )
+            return whole
         working = story.working
-        near = np.isin(working.labels, story.contenders_first[:2]) | (not story.vote.rule.per_class)
-        offsets = plane.points[working.rows[near & (working.votes > 0)]] - here
-        reach = np.hypot(*offsets.T).max() or np.ptp(plane.corners, axis=0).max() / 20
-        return Viewport.around(here + np.array([[-1.5], [1.5]]) * reach, columns, rows)
+        voters = working.voters(working.standing[0]) if story.vote.rule.per_class else story.voting
+        reach = np.hypot(*(plane.points[working.rows[voters]] - here).T).max() or whole.unit
+        close = Viewport.around(here + np.array([[-1.5], [1.5]]) * reach, columns, rows)
+        return replace(close, unit=min(close.unit, whole.unit * 0.75))
 
     def _put(self, to: Floats) -> None:
         story, picture, place = self.session.story(), self._picture, self.session.place

@@ -21,7 +21,7 @@ from tui_knn.study.reasons import culprits
 from tui_knn.study.study import Result
 from tui_knn.views.document import Block, as_lines
 from tui_knn.views.reasons import MOST_ROWS, error_blocks
-from tui_knn.views.tables import FIGURE_TITLES, matrix_grid, totals_line
+from tui_knn.views.tables import FIGURE_TITLES, matrix_grid, totals_line, undecorated
 from tui_knn.views.text import NAME_WIDTH, beside, clip, line, wrap
 
 UNSCORED = (
@@ -132,21 +132,30 @@ class MatrixPane(Pane):
         tall = len(classes) + RULED_LINES + 2
         if not 1 < len(plan.metrics) == len(results) or tall > height:
             return None
-        wide = max(matrix_grid(result.scores, classes).width for result in results.values())
-        across = (width + 4) // (wide + 4)
-        if not across or -(-len(results) // across) * tall - 1 > height:
+        for short in False, True:
+            wide = max(
+                matrix_grid(each.scores, classes, short=short).width for each in results.values()
+            )
+            across = (width + 4) // (wide + 4)
+            if across and -(-len(results) // across) * tall - 1 <= height:
+                break
+        else:
             return None
 
         def block(result: Result) -> list[Text]:
             metric, total = result.metric, result.scores.total
             is_current = metric is self.session.metric
-            extra = {"decorate": self._decorate} if is_current else {}
+            decorate = self._decorate if is_current else undecorated
+            grid = matrix_grid(result.scores, classes, short=short, decorate=decorate)
             title = line(
                 ("▸ " * is_current + metric.title, "bold"),
                 f"  {total.correct}/{total.objects} correct",
             )
-            lines = matrix_grid(result.scores, classes, **extra).table_lines()  # type: ignore[arg-type]
-            return [clickable(title, f"screen.metric({metric.name!r})"), *lines, Text()]
+            return [
+                clickable(title, f"screen.metric({metric.name!r})"),
+                *grid.table_lines(),
+                Text(),
+            ]
 
         blocks = [block(results[metric]) for metric in plan.metrics]
         bands = (

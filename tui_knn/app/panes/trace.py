@@ -103,6 +103,9 @@ class TracePane(Following):
         top = [self._steps(step), *lines]
         gap = min(max(height - len(top) - len(foot), 0), 1)
         lines = [*top, *[Text()] * gap, *foot]
+        if not self._lens and height - len(lines) > min(len(story.case.values), 16) + 8:
+            terms = as_lines(Terms(story, self._chosen).blocks(), width)[2:]
+            lines += terms[: height - len(lines) - 2]  # a tall terminal needs no key for these
         if step == DECISION and not self._lens and len(lines) < height:
             lines += [*[Text()] * (height - len(lines) - 1), self._further(story)]
         return lines

@@ -74,7 +74,7 @@ class TunePane(Pane):
         notes += [Text()] * (3 - len(notes))
         grid = self._grid(curves, inner, max(2, height - 9 - len(notes)))
         chart = tune.chart(
-            curves, row, self._k, inner, min(height - 2 - len(grid) - len(notes), 26)
+            curves, row, self._k, inner, min(height - 2 - len(grid) - len(notes), 34)
         )
         title = line(("Test score by k", "bold"), f" · {plan.experiment.title}")
         return framed(
