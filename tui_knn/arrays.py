@@ -16,6 +16,11 @@ def slices(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
+def present(numbers: NDArray[np.integer[Any]]) -> list[int]:
+    """The different ones among small numbers from 0 up, in order."""
+    return np.flatnonzero(np.bincount(numbers)).tolist()
+
+
 def take_rows(table: NDArray[Any], rows: Ints) -> NDArray[Any]:
     """Rows that are listed in rising order, without a copy when they are all of them."""
     return table if len(rows) == len(table) else table.take(rows, axis=0)

@@ -28,7 +28,12 @@ class Job:
     done: float = 0
     wanted: bool = True
     started: float = field(default_factory=time.monotonic)
+    steps: deque[Step] = field(default_factory=deque)  # waiting for the interface's thread
     ended: Event = field(default_factory=Event)
+
+    def deliver(self) -> None:
+        while self.wanted and self.steps:
+            self.steps.popleft()()
 
 
 class Background:
@@ -36,7 +41,6 @@ class Background:
         """`wake` is called from other threads, and must lead to `deliver` on the interface's."""
         self._wake, self._failed = wake, failed
         self._jobs: dict[str, Job] = {}
-        self._steps: deque[tuple[Job, Step]] = deque()
         self._values: dict[str, OrderedDict[Hashable, Any]] = defaultdict(OrderedDict)
         self._given_up: set[tuple[str, Hashable]] = set()
 
@@ -61,7 +65,7 @@ class Background:
         job = self._jobs[lane] = Job(failed or self._failed, key)
         Thread(target=self._run, args=(lane, job, work), daemon=True).start()
         job.ended.wait(patience)
-        self.deliver()
+        job.deliver()  # only its own: others could change the session in the middle of a paint
 
     def value(
         self,
@@ -90,10 +94,8 @@ class Background:
         return values.get(key)
 
     def deliver(self) -> None:
-        while self._steps:
-            job, step = self._steps.popleft()
-            if job.wanted:
-                step()
+        for job in list(self._jobs.values()):
+            job.deliver()
 
     def cancel(self, lane: str) -> None:
         if job := self._jobs.pop(lane, None):
@@ -116,7 +118,7 @@ class Background:
 
     def _run(self, lane: str, job: Job, work: Work) -> None:
         def post(step: Step) -> None:
-            self._steps.append((job, step))
+            job.steps.append(step)
             self._wake()
 
         def progress(activity: str, done: float) -> None:

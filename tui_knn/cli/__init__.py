@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 
 from tui_knn.errors import InputError
@@ -13,6 +14,8 @@ INTERRUPTED = 130
 def main() -> None:
     # Python's own threshold spends a tenth of start-up collecting, and stalls the odd key press.
     gc.set_threshold(50_000, 20, 20)
+    # Leave by way of the `finally` blocks, which remove half-written files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
     import click
 

@@ -13,7 +13,6 @@ from tui_knn.cli import options
 from tui_knn.cli.options import Options, made_from, one_of, settings_from, source_from
 from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell
 from tui_knn.data import generator
-from tui_knn.data.divide import split_file
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.splits import DEFAULT_FRACTION
 from tui_knn.errors import InputError
@@ -141,6 +140,8 @@ def generate(folder: Path, force: bool, **given: Any) -> None:
 @options.force
 def split(file: str, folder: Path, split: float, seed: int, force: bool, **given: Any) -> None:
     """Divide one table, class by class, into a training and a test file."""
+    from tui_knn.data.divide import split_file
+
     with progress_line() as progress:
         job = file, folder.expanduser(), made_from(ReadOptions, given), split, seed
         paths, notes = split_file(*job, force=force, progress=progress)

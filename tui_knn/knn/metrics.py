@@ -7,7 +7,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +28,10 @@ def gap(x: Any, y: Any) -> Any:
 def squared_gap(x: Any, y: Any) -> Any:
     difference = x - y
     return difference * difference
+
+
+def powered_gap(power: float, x: Any, y: Any) -> Any:
+    return abs(x - y) ** power
 
 
 def gap_over_sum(x: Any, y: Any) -> Any:
@@ -265,10 +269,7 @@ def listing_order(metric: Metric) -> tuple[int, float]:
 
 @cache
 def _minkowski(power: float) -> Metric:
-    def powered_gap(x: Any, y: Any) -> Any:
-        return abs(x - y) ** power
-
-    p = f"{power:.15g}"
+    p, term = f"{power:.15g}", partial(powered_gap, power)
     formula = f"(Σ|xi − yi|^{p})^(1/{p})"
     texts = "|{x}−{y}|^" + p, "({})" + f"^(1/{p})"
-    return Minkowski(f"minkowski:{p}", f"Minkowski {p}", formula, powered_gap, *texts, power=power)
+    return Minkowski(f"minkowski:{p}", f"Minkowski {p}", formula, term, *texts, power=power)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints, spaced
+from tui_knn.arrays import Floats, Ints, present, spaced
 from tui_knn.data.system import Dataset
 from tui_knn.study.experiment import Experiment
 
@@ -62,7 +62,7 @@ def conflicts(experiment: Experiment, most: int) -> tuple[int, list[Conflict]]:
         kinds, labels = np.r_[train, test[scored]], np.r_[labels, experiment.truth[scored]]
     one_label = np.empty(kinds.max() + 1, np.intp)
     one_label[kinds] = labels
-    mixed = np.unique(kinds[labels != one_label[kinds]])
+    mixed = present(kinds[labels != one_label[kinds]])
     return len(mixed), [
         Conflict(experiment.train_rows[train == kind].tolist(), np.where(test == kind)[0].tolist())
         for kind in mixed[:most]

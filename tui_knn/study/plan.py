@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tui_knn.arrays import present
+from tui_knn.data.phrases import listed
 from tui_knn.data.system import Dataset
 from tui_knn.errors import InputError
 from tui_knn.knn.limits import Limit, limit_of_k, unfit
@@ -12,8 +14,6 @@ from tui_knn.knn.metrics import DEFAULT_METRICS, METRICS, Metric, listing_order,
 from tui_knn.knn.rules import Vote, rule_named
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.settings import Settings
-
-LISTED_CLASSES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +85,7 @@ def _notes_on_testing(settings: Settings, experiment: Experiment) -> Iterator[st
         yield f"Training has one class only, {dataset.classes[trained[0]]}, so all objects get it."
     scored = truth >= 0
     unseen = sizes[experiment.fold_of[scored], truth[scored]] == experiment.leave_one_out
-    if lacking := [dataset.classes[label] for label in np.unique(truth[scored][unseen])]:
-        listed = ", ".join(lacking[:LISTED_CLASSES]) + ", …" * (len(lacking) > LISTED_CLASSES)
-        yield f"No training object has class {listed}, so such test objects cannot be right."
+    if lacking := [dataset.classes[label] for label in present(truth[scored][unseen])]:
+        yield f"No training object has class {listed(lacking)}, so such test objects cannot be right."
     if 0 < (unscored := len(truth) - int(scored.sum())) < len(truth):
         yield f"Test objects with no class are classified but not scored: {unscored} here."

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints
+from tui_knn.arrays import Floats, Ints, present
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.rules import RULES, Vote
 from tui_knn.progress import Progress
@@ -67,7 +67,7 @@ def culprits(study: Study, plan: Plan, result: Result, progress: Progress) -> li
     wrong = np.flatnonzero((truth >= 0) & (decisions >= 0) & (decisions != truth))
     pools = decisions[wrong] * vote.rule.per_class
     counts = np.zeros(len(study.dataset.train), np.intp)
-    for pool in np.unique(pools).tolist():
+    for pool in present(pools):
         objects = wrong[pools == pool]
         for fold, near in study.neighbours(plan, result.metric, objects, vote, pool, progress):
             answers = decisions[fold.objects[near.objects], None]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_knn.arrays import Ints, take_rows
+from tui_knn.arrays import Ints, present, take_rows
 from tui_knn.data.system import Dataset
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.points import Points, Preparation, Scale
@@ -100,7 +100,7 @@ class Study:
     ) -> Iterator[tuple[Fold, Neighbours]]:
         """The candidates of some test objects in one pool, numbered as in their folds."""
         experiment, seen = plan.experiment, 0
-        for number in np.unique(experiment.fold_of[objects]).tolist():
+        for number in present(experiment.fold_of[objects]):
             fold = self.fold(experiment, plan.settings.scale, number)
             search = self.search(plan, metric, number, vote, progress)
             wanted = np.flatnonzero(np.isin(fold.objects, objects))

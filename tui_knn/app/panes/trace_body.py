@@ -7,6 +7,7 @@ import numpy as np
 from rich.text import Text
 
 from tui_knn.app.widgets.canvas import clickable
+from tui_knn.knn.working import RUNNERS_UP
 from tui_knn.views.document import Grid
 from tui_knn.views.story import MOST_LISTED, Story
 from tui_knn.views.terms import edge_notes
@@ -63,7 +64,7 @@ class Layout:
         if down == 1:
             labels = sorted(labels)  # each class keeps its side from object to object
         width = min((self.width + CARD_GAP) // across - CARD_GAP, 60)
-        each = max(min(room, k + 10), k + (not summed))
+        each = min(max(min(room, k + RUNNERS_UP), k + (not summed)), MOST_LISTED)
         members = [np.flatnonzero(self.working.labels == at)[:each].tolist() for at in labels]
         entries = iter(self._entries([at for card in members for at in card], width))
         body = Body([])

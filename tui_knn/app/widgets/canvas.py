@@ -80,12 +80,14 @@ class Canvas(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._lines: list[Text] = []
+        self._drawn_at = 0, 0
 
     def draw(self, width: int, height: int) -> list[Text]:
         raise NotImplementedError
 
     def redraw(self, width: int | None = None, height: int | None = None) -> None:
         width, height = width or self.size.width, height or self.size.height
+        self._drawn_at = width, height
         before, self._lines = self._lines, self.draw(width, height) if width and height else []
         changed = [y for y in range(height) if before[y : y + 1] != self._lines[y : y + 1]]
         if changed:
@@ -98,7 +100,8 @@ class Canvas(Widget):
         return Strip(segments).simplify().adjust_cell_length(self.size.width, style)
 
     def on_resize(self) -> None:
-        self.redraw()
+        if self.size != self._drawn_at:
+            self.redraw()
 
     async def on_click(self, event: events.Click) -> None:
         if action := event.style.meta.get("action"):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Ints, slices, take_rows
+from tui_knn.arrays import Bools, Ints, present, slices, take_rows
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.points import Points
 from tui_knn.knn.rules import Neighbours
@@ -145,7 +145,7 @@ class Index:
         order = _grouped(owners)
         counts = np.bincount(owners)
         starts, sizes = np.cumsum(counts) - counts, np.frexp(counts + 15)[1]
-        for size in np.unique(sizes[counts > 0]):
+        for size in present(sizes[counts > 0]):
             alike = np.flatnonzero((sizes == size) & (counts > 0))
             places = np.arange(counts[alike].max())
             hits = order.take(starts[alike, None] + places, mode="clip")

@@ -7,7 +7,7 @@ walks the tree so as to skip every box that no lane can gain from.
 
 import zlib
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -85,16 +85,17 @@ def kernel_for(metric: Metric, dtype: type) -> Any:
 
 
 @cache
-def _compilable(term: Term) -> Term:
-    return register_jitable(forceinline=True)(term)
+def _make_compilable(term: Term) -> None:
+    register_jitable(forceinline=True)(term)
 
 
 def _scan_with(metric: Metric) -> Any:
-    term, sides, largest = (
-        _compilable(metric.term),
-        1 + metric.mirrored,
-        metric.combine is np.maximum,
-    )
+    # A function by name and plain constants: the cache would not recognise a closure.
+    given = metric.term
+    function: Any
+    function, constants = (given.func, given.args) if isinstance(given, partial) else (given, ())
+    _make_compilable(function)
+    sides, largest = 1 + metric.mirrored, metric.combine is np.maximum
     capped = isinstance(metric, Canberra)  # past 1 its terms no longer grow with the gap
     # Numba's cache is keyed on this file and this closure, but not on the other files compiled.
     sources = zlib.crc32(
@@ -111,6 +112,9 @@ def _scan_with(metric: Metric) -> Any:
         _ = sources
         width, depth, leaves, room = len(tile), len(best), len(starts) - 1, len(hit_rows)
         zero = zeros(tile)
+
+        def term(x, y):
+            return function(*constants, x, y)
 
         def fold(total, terms):
             return max(terms, total) if largest else total + terms
