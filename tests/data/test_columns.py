@@ -168,3 +168,73 @@ def test_columns_and_arrays(read):
     train = dataset.train
     assert train.values.flags.c_contiguous
     assert (train.values.dtype, train.labels.dtype, train.lines.dtype) == (float, np.intp, np.intp)
+
+
+@pytest.mark.parametrize("ignore", [("1,3",), ("a1, a3",), ("1,a3",), ("a3", "1")])
+def test_ignored_columns_may_be_listed_and_keep_their_names(read, ignore):
+    dataset = read("1 2 3 4 a\n5 6 7 8 b\n", ignore=ignore)
+    assert [column.name for column in dataset.columns] == ["a1", "a2", "a3", "a4", "class"]
+    assert names(dataset) == ["a2", "a4"]
+    assert rows(dataset)[0] == [2, 4, "a"]
+
+
+def test_ignoring_an_id_renames_nothing(read):
+    text = table(lambda n: f"{n} {n % 4} {n % 5} {n % 2}")
+    assert names(read(text, ignore=("1",))) == ["a1", "a2"]
+
+
+def test_a_name_may_hold_a_comma(read):
+    dataset = read("w;h;w,h;class\n1;2;3;a\n4;5;6;b\n", ignore=("w,h",), nominal=("h,w",))
+    assert rows(dataset)[0] == ["1", "2", "a"]
+
+
+def test_a_placeholder_in_most_rows_does_not_make_measurements_nominal(read):
+    text = table(lambda n: f"{'x' if n % 8 else n + 0.5},{n % 2}", "w,class\n")
+    with refused("line 3", "--nominal 1", "--numeric 1"):
+        read(text)
+    assert rows(read(text, numeric=("1",)))[:2] == [[0.5, "0"], [None, "1"]]
+
+
+@pytest.mark.parametrize(
+    ("cell", "noted"),
+    [
+        (lambda n: f"{n % 6}:30", True),
+        (lambda n: "x" if n % 8 else n, True),
+        (lambda n: f"x{n % 6}", False),
+    ],
+)
+def test_nominal_quantities_get_a_note(read, cell, noted):
+    dataset = read(table(lambda n: f"{n / 7},{cell(n)},{n % 2}", "h,w,class\n"))
+    assert dataset.columns[1].nominal
+    assert ("column 2 (w) is nominal" in notes(dataset)) == noted
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "number", "ignored"),
+    [
+        ("subject,w,kind", lambda n: f"{n + 1},{n / 7},{n % 2}", 3, [1]),
+        ("Participant No,w,kind", lambda n: f"{n // 4},{n / 7},{n % 2}", 3, [1]),
+        ("student,w,kind", lambda n: f"{n // 20},{n / 7},{n % 2}", 3, []),
+        ("w,sort,notes", lambda n: f"{n / 7},{'ab'[n % 2]},{['ok', 'seen', ''][n % 3]}", 2, [3]),
+        ("w,sort,extra", lambda n: f"{n / 7},{'ab'[n % 2]},{'' if n % 5 else 'ok'}", 2, []),
+        ("w,h,note", lambda n: f"{n / 7},{n / 9},{'CDE'[n % 3]}", 3, []),
+    ],
+)
+def test_people_and_remarks(read, header, row, number, ignored):
+    dataset = read(table(row, f"{header}\n"))
+    assert (class_number(dataset), left_out(dataset), len(dataset.train)) == (number, ignored, 40)
+    assert max(len(column.reason) for column in dataset.columns) <= 20
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        ("label,w,group\n" + lines(lambda n: f"p{n},{n / 7},{'ab'[n % 2]}", 30), [3, 1]),
+        (table(lambda n: f"{n / 3},{n / 7},{n / 9}", "len,wid,price\n"), [3, 1, 2]),
+        (table(lambda n: f"{n / 7},{n % 3}", "target,w\n"), [2, 1]),
+    ],
+)
+def test_the_question_offers_every_column_that_could_be_meant(read, text, offered):
+    with pytest.raises(UnclearClass) as caught:
+        read(text)
+    assert [number for number, _ in caught.value.candidates] == offered

@@ -226,3 +226,21 @@ def test_bad_options(read, option, value):
 def test_delimiter_option(read):
     assert rows(read(CSV.replace(",", ":"), delimiter=":")) == TABLE
     assert rows(read(CSV.replace(",", "\t"), delimiter="tab")) == TABLE
+
+
+def test_text_with_control_characters(read):
+    dataset = read("w,class\n1,\x1b[31mżółć\x1b[0m\n2,b\x07\n")
+    assert rows(dataset) == [[1, "\x1b[31mżółć\x1b[0m"], [2, "b\x07"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("6,3, 4,4, a\n7,0, 5,2, b\n", [6.3, 4.4, "a"]),
+        ("w, h, class\n6,3, 4, a\n7, 5,2, b\n", [6.3, 4, "a"]),
+        ("6,3, a\n7,0, b\n", [6, 3, "a"]),
+        ("6,3,1, 4, a\n7,0,2, 5, b\n", [6, 3, 1, 4, "a"]),
+    ],
+)
+def test_decimal_commas_between_commas_with_spaces(read, text, first):
+    assert rows(read(text))[0] == first

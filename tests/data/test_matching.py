@@ -70,3 +70,24 @@ def test_one_attribute_and_no_class(read):
 def test_refusals(read, train, test, mentions):
     with refused(*mentions):
         read(train, test)
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "mention"),
+    [
+        ("1 sun 0\n2 fog 1\n", "1 5 0\n2 6 1\n", 'column 2 of train.txt has words such as "sun"'),
+        ("w,age,class\n6.3,18,a\n7,67,b\n", "1,6.3,18\n2,7,67\n", "column 3 (class)"),
+        ("6 18 0\n7 67 1\n", "".join(f"{n} 6 {n + 18}\n" for n in range(12)), "2 classes"),
+    ],
+)
+def test_columns_that_plainly_do_not_correspond(read, train, test, mention):
+    with refused("test.txt does not have the columns", mention):
+        read(train, test)
+
+
+@pytest.mark.parametrize(("one", "other"), [("", "."), (".", "")])
+def test_a_full_stop_after_every_class(read, one, other):
+    dataset = read(f"1,no{one}\n2,yes{one}\n", f"3,yes{other}\n4,no{other}\n")
+    assert dataset.classes == (f"no{one}", f"yes{one}")
+    assert dataset.test.labels.tolist() == [1, 0]
+    assert "full stop" in notes(dataset)

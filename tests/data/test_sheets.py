@@ -113,3 +113,17 @@ def test_a_small_file_that_would_expand_hugely(read, content):
 def test_not_a_workbook(read, content):
     with refused("cannot be read as a spreadsheet"):
         read(content)
+
+
+def test_a_merged_cell_belongs_to_all_its_rows(read):
+    book = openpyxl.Workbook()
+    cells = {"B1": "Title", "B3": "w", "C3": "class", "C4": "a", "C6": "b"}
+    for place, value in (cells | {f"B{n}": n for n in range(4, 9)}).items():
+        book.active[place] = value
+    for span in ("B1:C2", "C4:C5", "C6:C7"):
+        book.active.merge_cells(span)
+    content = io.BytesIO()
+    book.save(content)
+    dataset = read(content.getvalue())
+    assert rows(dataset) == [[4, "a"], [5, "a"], [6, "b"], [7, "b"]]
+    assert "line 8 (no class)" in notes(dataset)

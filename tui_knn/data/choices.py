@@ -37,6 +37,21 @@ def references(options: ReadOptions) -> dict[str, Sequence[str]]:
     }
 
 
+def unlisted(asked: Mapping[str, Sequence[str]], names: Sequence[str]) -> dict[str, list[str]]:
+    """Each option's columns one by one. A comma parts them, unless the whole is a name."""
+    known = set(map(name_key, names))
+
+    def columns(option: str, entry: str) -> list[str]:
+        if option == "label" or name_key(entry) in known:
+            return [entry]
+        return [part.strip() for part in entry.split(",") if part.strip()]
+
+    return {
+        option: [column for entry in entries for column in columns(option, entry)]
+        for option, entries in asked.items()
+    }
+
+
 def resolve(asked: Mapping[str, Sequence[str]], names: Sequence[str], source: str) -> Choices:
     def numbers(option: str, columns: Iterable[str]) -> frozenset[int]:
         return frozenset(_number(column, option, names, source) for column in columns)

@@ -6,13 +6,14 @@ from tui_knn.data.cells import spell_number
 from tui_knn.data.fields import Field, Grid
 from tui_knn.data.identifiers import is_worded
 from tui_knn.data.limits import MAX_CLASSES
-from tui_knn.data.names import hints_class, says_class
+from tui_knn.data.names import hints_class, says_class, says_remarks
 from tui_knn.data.phrases import counted, shown
 from tui_knn.data.system import Role
 from tui_knn.errors import InputError
 
 _FRONT = 3  # columns that count as near the front
 _FEW = 30  # different numbers that may plainly be classes
+_MOST_OFFERED = 9
 
 
 class UnclearClass(InputError):
@@ -33,7 +34,8 @@ def find_class(grid: Grid, fields: Sequence[Field]) -> tuple[Field, str]:
     if len(declared) > 1:
         raise UnclearClass(grid.name, "the file declares several", declared)
     if declared and not _could_be_class(declared[0]):
-        raise UnclearClass(grid.name, "the one declared holds measurements", declared)
+        cause = "the one declared holds measurements"
+        raise UnclearClass(grid.name, cause, _with_others(declared[0], fields))
     if declared:
         return declared[0], "declared by the file"
 
@@ -42,25 +44,62 @@ def find_class(grid: Grid, fields: Sequence[Field]) -> tuple[Field, str]:
     if len(named) > 1 and last not in named:
         raise UnclearClass(grid.name, "several are named like one", named)
     if named and _could_be_class(named[-1]):
+        _refuse_names(grid, named[-1], fields)
         return named[-1], "named like a class"
     if named:
-        raise UnclearClass(grid.name, "the one named like a class holds measurements", named[-1:])
+        cause = "the one named like a class holds measurements"
+        raise UnclearClass(grid.name, cause, _with_others(named[-1], fields))
 
+    if (aside := _why_aside(last)) and (rivals := list(filter(_is_plain_class, fields[:-1]))):
+        best = [field for field in rivals if hints_class(field.name)] or rivals
+        if len(best) > 1:
+            raise UnclearClass(grid.name, f"the last {aside}", [*best[-_MOST_OFFERED:], last])
+        return _instead_of_last(grid, best[0], aside)
     if _is_likely_class(last):
         _refuse_rival(grid, fields)
-        return last, "the last column"
+        return last, "last column"
     front = [field for field in fields[:-1][:_FRONT] if _is_plain_class(field)]
     hinted = [field for field in fields[:-1] if hints_class(field.name) and _is_plain_class(field)]
     if len(plain := hinted or front) == 1:
-        grid.table.remarks.add(
-            f"{plain[0].title} is read as the class, since the last column holds measurements. "
-            "--label chooses another."
-        )
-        return plain[0], "the last column holds measurements"
+        return _instead_of_last(grid, plain[0], "holds measurements")
     if not plain and _could_be_class(last):
-        return last, "the last column"
-    others = plain or [field for field in fields[:-1] if _is_plain_class(field)][:_FRONT]
-    raise UnclearClass(grid.name, "the last holds measurements", [*others, last])
+        return last, "last column"
+    raise UnclearClass(grid.name, "the last holds measurements", _with_others(last, fields))
+
+
+def _instead_of_last(grid: Grid, field: Field, cause: str) -> tuple[Field, str]:
+    grid.table.remarks.add(
+        f"{field.title} is read as the class, since the last column {cause}. "
+        "--label chooses another."
+    )
+    return field, "class-like values"
+
+
+def _why_aside(last: Field) -> str | None:
+    """Why the last column seems to be a margin for remarks, if it does."""
+    if says_remarks(last.name):
+        return "is named like free text"
+    sparse = 2 * last.filled < len(last.numbers) and not hints_class(last.name)
+    return "is mostly empty" if sparse else None
+
+
+def _with_others(doubted: Field, fields: Sequence[Field]) -> list[Field]:
+    """The columns to offer, likeliest first. If none is like a class, any could be meant."""
+    others = [field for field in fields if field is not doubted and field.filled]
+    if plain := list(filter(_is_plain_class, others)):
+        plain.sort(key=lambda field: not hints_class(field.name))
+        return [*plain[:_MOST_OFFERED], doubted]
+    return [doubted, *others[:_MOST_OFFERED]]
+
+
+def _refuse_names(grid: Grid, named: Field, fields: Sequence[Field]) -> None:
+    """Ask, if a "label" names each object and another column groups them."""
+    if named is fields[-1] or named.distinct < named.filled:
+        return
+    grouping = (field for field in fields if is_worded(field) or hints_class(field.name))
+    if any(map(_is_plain_class, grouping)):
+        cause = "the one named like a class differs in every row"
+        raise UnclearClass(grid.name, cause, _with_others(named, fields))
 
 
 def _is_categorical(field: Field) -> bool:

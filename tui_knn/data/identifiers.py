@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from tui_knn.data.fields import Field, Grid
-from tui_knn.data.names import hints_id, is_unnamed, says_id, says_text
+from tui_knn.data.names import hints_id, is_unnamed, says_id, says_person, says_remarks, says_text
 
 _FEWEST_ROWS = 20  # below this, measurements are all different by chance
+_FEWEST_PEOPLE = 10  # fewer numbers may be codes, such as a school subject's
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([ T]\d\d?:\d\d.*)?")
 
 
@@ -25,6 +26,8 @@ def why_left_out(field: Field, grid: Grid, filled: Sequence[Field]) -> str | Non
     if is_worded(field):
         if all(map(_DATE.fullmatch, field.words)):
             return DATES
+        if field is filled[-1] and says_remarks(field.name):
+            return TEXT
         return TEXT if _is_text(field) or (row_names and _mostly_unique(field)) else None
     if says_id(field.name) and field.whole:
         return ID
@@ -34,7 +37,10 @@ def why_left_out(field: Field, grid: Grid, filled: Sequence[Field]) -> str | Non
         return INDEX if field.whole else None
     if not grid.table.named:
         return ID if field is filled[0] and _is_unnamed_id(field, filled) else None
-    return ID if hints_id(field.name) and field.whole and _mostly_unique(field) else None
+    if not hints_id(field.name):
+        return None
+    many = _mostly_unique(field) or (says_person(field.name) and field.distinct >= _FEWEST_PEOPLE)
+    return ID if many and field.whole else None
 
 
 def is_worded(field: Field) -> bool:

@@ -14,6 +14,7 @@ from tui_knn.data.phrases import on_lines, quoted
 from tui_knn.errors import InputError
 
 _MOST_GRADES = 12  # different numbers in a scale such as 2, 3, 4, 5more
+_QUANTITY = re.compile(r"[-+<>~$€£]? ?\d")  # how 1:30, 3/4 and <5 begin
 _WITH_UNIT = re.compile(r"([$€£]?) ?[+-]?\d[\d.,]*+\s?([^\d\s]{0,4})")
 
 
@@ -22,12 +23,20 @@ def is_nominal(field: Field, grid: Grid, choices: Choices) -> bool:
         return field.number in choices.nominal
     if field.heading.nominal is not None:
         return field.heading.nominal
-    if is_worded(field):
+    if not field.words or not field.whole:  # fractions are measurements, however few
+        return False
+    if field.filled == field.word_counts.sum():
+        if all(map(_QUANTITY.match, field.words)):
+            grid.table.remarks.add(
+                f"{field.title} is nominal, since values such as {quoted(field.words[0])} are not "
+                "plain numbers. Rewrite them as numbers if their size matters."
+            )
         return True
-    if field.words and _is_graded(field):
+    if is_worded(field) or _is_graded(field):
+        word = field.words[int(np.argmax(field.word_counts))]
         grid.table.remarks.add(
-            f"{field.title} is nominal, since {quoted(field.words[0])} recurs among its numbers. "
-            f"--numeric {field.number} reads its words as missing."
+            f"{field.title} is nominal, since it has words such as {quoted(word)} among its "
+            f"numbers. --numeric {field.number} reads its words as missing."
         )
         return True
     return False
@@ -35,11 +44,8 @@ def is_nominal(field: Field, grid: Grid, choices: Choices) -> bool:
 
 def _is_graded(field: Field) -> bool:
     """Whether it is a few numbers and some words that are no slips, placeholders or errors."""
-    grades = len(field.values)
-    numbers = field.filled - int(field.word_counts.sum())
     return (
-        grades <= _MOST_GRADES
-        and (field.whole or 2 * grades <= numbers)
+        len(field.values) <= _MOST_GRADES
         and field.word_counts.min() > 1
         and all(any(map(str.isalnum, word)) and word[0] != "#" for word in field.words)
     )

@@ -10,7 +10,7 @@ from tui_knn.data.cells import spell_number, word_key
 from tui_knn.data.fields import Field, Grid
 from tui_knn.data.limits import MAX_CLASSES, check_size
 from tui_knn.data.names import is_unnamed, name_key, says_class
-from tui_knn.data.phrases import counted, listed, shown
+from tui_knn.data.phrases import counted, listed, quoted, shown
 from tui_knn.data.roles import Roles
 from tui_knn.data.system import Role
 from tui_knn.errors import InputError
@@ -36,9 +36,29 @@ def widen(grid: Grid, other: Grid) -> Grid:
 def match_columns(train: Grid, roles: Roles, test: Grid) -> Matches:
     by_name = train.table.named and test.table.named and train.table.sparse == test.table.sparse
     matches = (_by_name if by_name else _by_position)(train, roles, test)
+    if not by_name:
+        _refuse_misfit(matches, train, roles, test)
     if roles.label not in matches or not matches[roles.label].filled:
         test.table.remarks.add("it has no classes, so its objects are classified but not scored.")
+    else:
+        matches[roles.label] = _stops_aside(matches[roles.label], train.fields[roles.label], test)
     return matches
+
+
+def _stops_aside(field: Field, label: Field, test: Grid) -> Field:
+    """The test classes as training spells them, if just one file ends each with a full stop."""
+    stopped = {all(word.endswith(".") for word in each.words) for each in (field, label)}
+    if len(stopped) == 1 or not label.words or len(field.words) > MAX_CLASSES:
+        return field
+    known = {_class_key(word): word for word in label.words}
+    words = [known.get(_class_key(word), word) for word in field.words]
+    if any(word_key(old) != word_key(new) for old, new in zip(field.words, words, strict=True)):
+        test.table.remarks.add("its classes match the training ones but for a final full stop.")
+    return replace(field, words=words)
+
+
+def _class_key(word: str) -> str:
+    return word_key(word.removesuffix("."))
 
 
 def _by_name(train: Grid, roles: Roles, test: Grid) -> Matches:
@@ -111,6 +131,31 @@ def _by_position(train: Grid, roles: Roles, test: Grid) -> Matches:
     )
 
 
+def _refuse_misfit(matches: Matches, train: Grid, roles: Roles, test: Grid) -> None:
+    """The right number of columns may be chance. Numbers in place of words show that it is."""
+    for column in (roles.label, *roles.attributes):
+        field, known = matches.get(column), train.fields[column]
+        if field is None or field.words or not field.filled:
+            continue
+        if known.words and not len(known.values):
+            expected = f"words such as {quoted(known.words[0])}"
+        elif column == roles.label and _are_other_numbers(field, known):
+            expected = f"{known.distinct} classes, none of them among these"
+        else:
+            continue
+        raise InputError(
+            f"{test.name} does not have the columns of {train.name}: its {field.title} holds only "
+            f"numbers, where {known.title} of {train.name} has {expected}. Give both files the "
+            "same columns in the same order, or a header each."
+        )
+
+
+def _are_other_numbers(field: Field, label: Field) -> bool:
+    """A few new classes are legal. A great many, and no known one, are measurements."""
+    many = field.distinct > max(2 * label.distinct, 10)
+    return many and not np.isin(field.values, label.values).any()
+
+
 def _is_an_attribute_short(matches: Matches, train: Grid, roles: Roles) -> bool:
     """Whether a file one column short has kept its class, and so lost something else."""
     column = min(matches) if roles.label < min(matches) else max(matches)
@@ -125,7 +170,7 @@ def _is_an_attribute_short(matches: Matches, train: Grid, roles: Roles) -> bool:
 
 def _holds_classes(field: Field, label: Field, share: float = 0.5) -> bool:
     def keys(field: Field) -> set[str]:
-        return {*map(word_key, field.words), *map(spell_number, field.values)}
+        return {*map(_class_key, field.words), *map(spell_number, field.values)}
 
     if max(field.distinct, label.distinct) > MAX_CLASSES:
         return False

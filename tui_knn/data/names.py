@@ -13,7 +13,9 @@ _PERHAPS_CLASS = {"y", "d", "c", "dec", "type", "category", "group", "kind", "re
 _ID = {"id", "uid", "uuid", "identifier", "rowid", "rowname", "rownames", "pesel"}
 _COUNTER = {"", "no", "nr", "num", "number", "numer", "lp", "l p", "index", "idx", "indeks"}
 _COUNTED = {"row", "obs", "observation", "record", "sample", "case", "object", "serial", "code"}
-_TEXT = {"name", "nazwa", "title", "comment", "comments", "note", "notes", "description", "uwagi"}
+_PERSON = {"subject", "participant", "respondent", "patient", "person", "student", "customer"}
+_REMARKS = {"comment", "comments", "note", "notes", "remark", "remarks", "description", "uwagi"}
+_TEXT = {"name", "nazwa", "title", *_REMARKS}
 
 
 def name_key(name: str) -> str:
@@ -40,8 +42,17 @@ def says_id(name: str) -> bool:
 
 def hints_id(name: str) -> bool:
     """A name such as "No." or "sample number", which a measurement could have as well."""
-    rest = " ".join(word for word in _words(name) if word not in _COUNTED)
+    rest = " ".join(word for word in _words(name) if word not in _COUNTED | _PERSON)
     return bool(name) and rest in _COUNTER and not any(map(str.isdigit, name))
+
+
+def says_person(name: str) -> bool:
+    """A name such as "subject", whose numbers recur when each is measured several times."""
+    return hints_id(name) and bool(_PERSON.intersection(_words(name)))
+
+
+def says_remarks(name: str) -> bool:
+    return bool(_REMARKS.intersection(_words(name)[-1:]))
 
 
 def says_text(name: str) -> bool:

@@ -1,9 +1,9 @@
 """What each column of the training file is for."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from tui_knn.data.choices import Choices, references, resolve
+from tui_knn.data.choices import Choices, references, resolve, unlisted
 from tui_knn.data.class_column import find_class
 from tui_knn.data.fields import Field, Grid
 from tui_knn.data.identifiers import EMPTY, ID, INDEX, TEXT, is_worded, why_left_out
@@ -37,8 +37,8 @@ class Roles:
 
 
 def assign_roles(grid: Grid, options: ReadOptions) -> Roles:
-    asked = references(options)
     names = [field.name for field in grid.fields]
+    asked = unlisted(references(options), names)
     if not grid.table.named and not all(c.isdecimal() for cs in asked.values() for c in cs):
         # a1, a2, … mean what they would without the options that use them.
         numbered = {option: [c for c in cs if c.isdecimal()] for option, cs in asked.items()}
@@ -68,7 +68,11 @@ def _assign(grid: Grid, choices: Choices) -> Roles:
     if not attributes:
         raise _nothing_left(grid, left_out)
 
-    places = {field: place for place, field in enumerate(attributes, 1)}
+    # An ignored attribute keeps its place, so that a1, a2, … go on meaning the same columns.
+    unasked = replace(choices, ignore=frozenset())
+    ignored = [f for f in filled if f.number in choices.ignore]
+    counted = attributes + [f for f in ignored if not _reason(f, grid, filled, unasked)]
+    places = {f: place for place, f in enumerate(sorted(counted, key=lambda f: f.number), 1)}
     return Roles(
         label=label.number - 1,
         attributes=[field.number - 1 for field in attributes],

@@ -22,6 +22,8 @@ _ENCODINGS = (
     *("cp1250", "cp1252"),
 )
 _EVIDENCE = 16_000_000  # bytes that the encoding is judged on
+_CONTROLS = bytes([*range(1, 9), *range(14, 32)])
+_CONTROLS_AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 _CHUNK = 1 << 18
 _QUIET = 0.02  # seconds between reports that have nothing new to say
 
@@ -56,9 +58,11 @@ class Source:
             return self._encoding
         import chardet
 
-        found = chardet.detect(
-            self.read(_EVIDENCE + 1), include_encodings=_ENCODINGS, max_bytes=_EVIDENCE
-        )["encoding"]
+        sample = self.read(_EVIDENCE + 1)
+        if b"\0" not in sample:  # binary files have NULs; text may have colour codes and the like
+            sample = sample.translate(_CONTROLS_AS_SPACES)
+        guess = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_EVIDENCE)
+        found = guess["encoding"]
         if found is None:
             raise InputError(
                 f"{self.name} is neither text nor a spreadsheet. Unpack it if it is compressed, "

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 SPACES = " "
 WIDE_SPACES = "  "  # columns set apart by two or more, with single spaces inside cells
+COMMA_SPACE = ", "  # where a comma with no space after it is a decimal mark
 REMARK = " # "  # ends a row whose cells are set apart by spaces
 QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 
@@ -37,6 +38,8 @@ class Dialect:
     def __str__(self) -> str:
         if self.delimiter == WIDE_SPACES:
             return "aligned columns"
+        if self.delimiter == COMMA_SPACE:
+            return "commas with spaces"
         name = _NAMES.get(self.delimiter)
         return f"{name}s" if name else f"cells divided by {quoted(self.delimiter)}"
 
@@ -47,11 +50,13 @@ class Dialect:
     @property
     def spans_lines(self) -> bool:
         """Whether a quoted cell may hold a line break."""
-        return not self.spaced and not self.escapes
+        return not self.spaced and not self.escapes and self.delimiter != COMMA_SPACE
 
     def split(self, line: str) -> list[str]:
         if self.delimiter == WIDE_SPACES:
             return re.split(r"\s{2,}|\t", line.strip())
+        if self.delimiter == COMMA_SPACE:
+            return line.split(COMMA_SPACE)
         if '"' not in line and "'" not in line:
             return line.partition(REMARK)[0].split() if self.spaced else line.split(self.delimiter)
         if self.spaced:
@@ -117,11 +122,20 @@ def choose_dialect(lines: Sequence[str], decimal: str | None) -> Dialect:
     marks = [mark for mark in (*_NAMES, WIDE_SPACES) if mark in text or mark == SPACES]
     if len(marks) == 1:
         return Dialect(SPACES)
+    if '"' not in text and _has_two_kinds_of_comma(text, decimal):
+        marks.insert(0, COMMA_SPACE)  # first, to win a tie
     scores = {mark: _score(Dialect(mark), lines) for mark in marks}
     if decimal == "," and "," in scores and '"' not in text:
         scores[","] = 0
     best = max(scores, key=scores.__getitem__)
     return Dialect(best if scores[best] else SPACES)
+
+
+def _has_two_kinds_of_comma(text: str, decimal: str | None) -> bool:
+    """As in "6,3, 4,4, a". In "6,3, a" the space may merely set off the class."""
+    if decimal == "." or COMMA_SPACE not in text or not re.search(r"\d,\d", text):
+        return False
+    return decimal == "," or bool(re.search(r", [-+]?\d[\d,]*, |, [-+]?\d+,\d", text))
 
 
 def usual_width(rows: Sequence[Row]) -> int:

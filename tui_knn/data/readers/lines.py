@@ -11,7 +11,7 @@ import numpy as np
 
 from tui_knn.data.cells import may_have_vanished
 from tui_knn.data.limits import MAX_LINE
-from tui_knn.data.readers.dialect import REMARK, WIDE_SPACES, Dialect
+from tui_knn.data.readers.dialect import COMMA_SPACE, REMARK, WIDE_SPACES, Dialect
 from tui_knn.data.readers.shape import Shape
 from tui_knn.data.source import Source
 from tui_knn.data.table import Block, Bulk, Row
@@ -76,7 +76,9 @@ class Lines:
 
     def _is_plain(self, text: str) -> bool:
         dialect = self.dialect
-        if dialect.delimiter == WIDE_SPACES or "\0" in text or (dialect.spaced and REMARK in text):
+        if dialect.delimiter in (WIDE_SPACES, COMMA_SPACE):
+            return False
+        if "\0" in text or (dialect.spaced and REMARK in text):
             return False
         if not dialect.spans_lines and any(mark in text for mark in "'\\"):
             return False

@@ -27,11 +27,12 @@ def recognises(source: Source) -> bool:
 
 
 def read(request: Request) -> Table:
-    from tui_knn.data.readers.workbook import choose_sheet  # slow to import
+    from tui_knn.data.readers.workbook import choose_sheet, merged_down  # slow to import
 
     source = request.source
     sheet, others = choose_sheet(source, request.options.sheet)
-    rows = (row for row in _rows(sheet) if not is_blank(row.cells))
+    merged = merged_down(sheet)
+    rows = (row for row in _unmerged(_rows(sheet), merged) if not is_blank(row.cells))
     sample = list(islice(rows, min(max(_SAMPLE_CELLS // sheet.width, 6), 200)))
     top = read_top(sample, request)
     if others:
@@ -42,7 +43,7 @@ def read(request: Request) -> Table:
     decimal = choose_decimal(typed, None, replace(request, training=None))
 
     def blocks() -> Iterator[Block]:
-        rows = islice(_rows(sheet, exact=decimal == ","), top.start - 1, None)
+        rows = islice(_unmerged(_rows(sheet, exact=decimal == ","), merged), top.start - 1, None)
         while run := list(islice(rows, max(_CELLS_AT_ONCE // sheet.width, 1))):
             source.report(run[-1].line / sheet.height)
             yield Block(run[-1].line, partial(top.shape.fit, run))
@@ -57,6 +58,21 @@ def _rows(sheet: "CalamineSheet", exact: bool = False) -> Iterator[Row]:
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     for line, cells in enumerate(rows, 1):
         yield Row(line, margin + [_text(cell, exact) for cell in cells])
+
+
+def _unmerged(rows: Iterator[Row], merged: dict[int, dict[int, int]]) -> Iterator[Row]:
+    """A merged cell's value belongs to all its rows, except those with nothing of their own."""
+    covering: list[tuple[int, int, str]] = []  # column, last line, value
+    for row in rows:
+        line, cells = row
+        covering = [span for span in covering if span[1] >= line]
+        if covering and not is_blank(cells):
+            for column, _, value in covering:
+                cells[column] = value
+        covering += [
+            (c, end, cells[c]) for c, end in merged.get(line, {}).items() if c < len(cells)
+        ]
+        yield row
 
 
 def _text(cell: object, exact: bool) -> str:

@@ -6,10 +6,17 @@ import re
 import threading
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from tui_knn.data.limits import MAX_SHEET_BYTES, MAX_SHEET_CELLS, refuse_past
 from tui_knn.data.names import name_key
@@ -34,7 +41,7 @@ def choose_sheet(source: Source, wanted: str | None) -> tuple[CalamineSheet, str
     book = _patiently(partial(CalamineWorkbook.from_filelike, content), source)
 
     def sheet(name: str) -> CalamineSheet:
-        found = _patiently(partial(book.get_sheet_by_name, name, load_merged_cells=False), source)
+        found = _patiently(partial(_load, book, name), source)
         _check_extent(found.total_height + 1, found.total_width + 1, source.name)
         return found
 
@@ -49,6 +56,22 @@ def choose_sheet(source: Source, wanted: str | None) -> tuple[CalamineSheet, str
     if not chosen.height:
         raise InputError(f"{source.name}: sheet {quoted(chosen.name)} is empty. Choose another.")
     return chosen, listed([quoted(name) for name in others]).replace('" and "', '" or "')
+
+
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def merged_down(sheet: CalamineSheet) -> dict[int, dict[int, int]]:
+    """For each line, the columns (from 0) whose cell covers lines below, and the last of those."""
+    spans: dict[int, dict[int, int]] = {}
+    with suppress(MergedCellsNotSupported):  # ods
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            spans.setdefault(top + 1, {})[left] = bottom + 1
+    return spans
 
 
 def _named(wanted: str, names: list[str], source: Source) -> str:
