@@ -12,7 +12,7 @@ from tests.app.driving import opened
 from tests.making import hostile_file, write
 from tests.shared import DATA, entries, needs_shared
 from tui_knn.app import player, tour
-from tui_knn.app.exports import view_command
+from tui_knn.app.reproduce import view_command
 from tui_knn.cli.commands import app as app_command
 from tui_knn.data.generator import Recipe, generate
 from tui_knn.study.study import Study
@@ -71,7 +71,8 @@ async def test_a_failed_load_shows_why_and_keeps_the_data(monkeypatch, tmp_path)
     write("bad", "1 2 A\n2 3 A\n7 B\n8 9 B")
     async with opened() as user:
         await user.press("o")
-        await user.type("~/bad")
+        await user.type("~/b")
+        assert "~/bad" in await user.press("tab")
         await user.press("enter")
         assert "line 3" in user.words
         assert user.session.study.dataset.title == "worked example"

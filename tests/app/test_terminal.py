@@ -98,12 +98,14 @@ def test_leaving_restores_the_terminal(how, status):
 def test_suspending_restores_the_terminal_and_resuming_redraws():
     with Terminal() as terminal:
         terminal.wait_for("DISTANCES")
+        terminal.drain()
         terminal.child.send("\x1a")
         os.waitpid(terminal.child.pid, os.WUNTRACED)
         terminal.drain()
         assert is_sane(terminal)
         terminal.child.kill(signal.SIGCONT)
-        assert b"DISTANCES" in terminal.drain(1)
+        resumed = terminal.drain(2)
+        assert all(part in resumed for part in (b"tui-knn", b"DISTANCES", b"quit"))
         terminal.press(" ", "NEAREST")
 
 

@@ -107,6 +107,9 @@ def test_without_test_classes_there_are_predictions_and_no_places(run):
         ("report a --seed -1", "seed"),
         ("report a a --output a", "--force"),
         ("report a a --output a/b", "Cannot write"),
+        ("report a a --output ./a --force", "holds the data"),
+        ("report a a --output b.xlsx", ".csv"),
+        ("reprot a", "mean report?"),
         ("trace a a --object 5", "1 to 4"),
         ("trace a a --what-if 1", "2 attributes"),
         ("generate new --classes 1", "classes"),
@@ -167,6 +170,11 @@ def test_users_text_stays_text(verb, form, run):
         assert not tags & {"script", "i", "link", "img"}
     if form == "json":
         assert sorted(outcome.json["classes"]) == sorted(HOSTILE)
+
+
+def test_a_ranking_with_no_bar_is_whole(run):
+    text = run("report --metric euclidean", write("a", GOOD), write("b", "1 1 B")).out
+    assert "95% interval  Accuracy  Coverage" in text
 
 
 def test_predictions_as_csv_carry_their_lines(run):

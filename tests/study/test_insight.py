@@ -180,6 +180,16 @@ def test_components_and_crowded_cells():
     assert cells[cells >= 0].tolist() == [0, 1]
 
 
+def test_moving_along_a_component_keeps_the_small_attributes():
+    study, plan = sample("wine")
+    case = examine(study, plan, plan.metrics[0], 0)
+    plane = Plane(case, None)
+    to = plane.place(case.point.numbers)[0] + [50, 0]
+    moved = np.array(plane.moved(case, to, precision=20))
+    assert moved == pytest.approx(case.values, rel=0.15)
+    assert plane.place(moved) == pytest.approx(to, abs=10)
+
+
 def test_a_cancelled_search_can_be_run_again():
     def cancel(activity, done):
         if "Searching" in activity:

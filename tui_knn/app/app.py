@@ -17,8 +17,9 @@ from textual.screen import Screen
 from textual.worker import Worker
 
 from tui_knn.app.controls import after
+from tui_knn.app.keys import PANE_KEYS, SHORTCUTS, qualified
 from tui_knn.app.place import DECISION
-from tui_knn.app.screen import PANE_KEYS, SHORTCUTS, Lab, qualified
+from tui_knn.app.screen import Lab
 from tui_knn.app.terminal import SAFE_CELLS
 from tui_knn.app.tour import run_tour
 from tui_knn.errors import InputError
@@ -70,6 +71,8 @@ class KnnApp(App[None], inherit_bindings=False):
         return self.lab
 
     def on_mount(self) -> None:
+        # After Ctrl+Z the terminal is blank, though no line has changed.
+        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
         opening = self._opening
         self.lab.session.wanted_metric = (opening.show or "").lower()
         self.lab.files.load(opening.source, self._go_to_opening, opening.settings)

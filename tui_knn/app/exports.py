@@ -1,4 +1,4 @@
-"""Taking results away: files, and the command line that reproduces the view."""
+"""Taking results away as files."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,21 +9,22 @@ from typing import TYPE_CHECKING
 
 from tui_knn.app.background import Step
 from tui_knn.app.files import confirm_replacing
-from tui_knn.app.session import Session
+from tui_knn.app.reproduce import view_command
 from tui_knn.app.widgets.dialogs import Field, Form, Menu
 from tui_knn.errors import InputError
 from tui_knn.output import AlreadyExists, write_files
 from tui_knn.progress import Progress
-from tui_knn.study.case import spelled_values
+from tui_knn.study.plan import Plan
+from tui_knn.study.study import Study
 from tui_knn.views import build
 from tui_knn.views.command import command_line
-from tui_knn.views.formats import format_of, render
+from tui_knn.views.formats import View, format_of, render
 from tui_knn.views.text import harmless, line
 
 if TYPE_CHECKING:
     from tui_knn.app.screen import Lab
 
-Pieces = Callable[[Path, Progress], Iterable[str]]
+Pieces = Callable[[Progress], Iterable[str]]
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Export:
     file: str
     verb: str
     table: str | None = None
+
+    def build(self, study: Study, plan: Plan, progress: Progress) -> View:
+        if self.verb == "report":
+            return build.report(study, plan, progress, self.table)
+        return (build.trace if self.verb == "trace" else build.tune)(study, plan, progress)
 
 
 EXPORTS = [
@@ -48,30 +54,6 @@ EXPORTS = [
 ]
 
 
-def view_command(session: Session, pane: str) -> str:
-    """Starts the app on this view."""
-    plan, place = session.plan, session.place
-    if plan is None:
-        return command_line("", session.source, session.settings)
-    what_if = place.what_if and spelled_values(plan.dataset.attributes, place.what_if)
-    show = None if session.metric is plan.metrics[0] else session.metric.name
-    number = place.number + 1 if place.number else None
-    return command_line(
-        "", session.source, plan.settings, pane=pane, show=show, object=number, what_if=what_if
-    )
-
-
-def text_command(session: Session, pane: str) -> str:
-    """Prints what this view shows."""
-    plan, place = session.plan, session.place
-    settings = plan.settings if plan else session.settings
-    if pane not in ("trace", "map") or plan is None:
-        return command_line("tune" if pane == "tune" else "report", session.source, settings)
-    what_if = place.what_if and spelled_values(plan.dataset.attributes, place.what_if)
-    settings = replace(settings, metrics=(session.metric.name,))
-    return command_line("trace", session.source, settings, object=place.number + 1, what_if=what_if)
-
-
 class Exports:
     def __init__(self, lab: "Lab") -> None:
         self._lab, self._session = lab, lab.session
@@ -82,7 +64,7 @@ class Exports:
         entries: list[tuple[str, str, Pieces]] = [
             (each.title, each.file, self._pieces(each)) for each in EXPORTS if self._session.plan
         ]
-        entries.append(("This screen, as SVG", "screen.svg", lambda path, progress: [svg]))
+        entries.append(("This screen, as SVG", "screen.svg", lambda progress: [svg]))
         choices = [
             (line(text.ljust(40), (file, "dim")), partial(self._ask_where, file, pieces))
             for text, file, pieces in entries
@@ -94,24 +76,9 @@ class Exports:
         assert study and plan
         if export.verb == "trace":  # of the metric in view
             plan = study.plan(replace(plan.settings, metrics=(self._session.metric.name,)))
-        make = {
-            "report": partial(build.report, table=export.table),
-            "trace": build.trace,
-            "tune": build.tune,
-        }[export.verb]
-
-        def pieces(path: Path, progress: Progress) -> Iterable[str]:
-            form = format_of(path) or format_of(Path(export.file)) or "text"
-            command = command_line(
-                export.verb,
-                source,
-                plan.settings,
-                table=export.table,
-                format=None if form == "text" else form,
-            )
-            return render(make(study, plan, progress), form, command)  # type: ignore[operator]
-
-        return pieces
+        form = format_of(Path(export.file)) or "text"
+        command = command_line(export.verb, source, plan.settings, form=form, table=export.table)
+        return lambda progress: render(export.build(study, plan, progress), form, command)
 
     def _ask_where(self, file: str, pieces: Pieces) -> None:
         def submit(values: dict[str, str]) -> Callable[[], None]:
@@ -122,7 +89,7 @@ class Exports:
     def _write(self, path: Path, pieces: Pieces, force: bool = False) -> None:
         def work(progress: Progress) -> Iterator[Step]:
             def checked() -> Iterator[str]:
-                yield from pieces(path, progress)
+                yield from pieces(progress)
                 progress("Writing", 1)  # the last chance to cancel
 
             write_files({path: checked()}, force=force)

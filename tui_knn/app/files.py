@@ -12,6 +12,7 @@ from tui_knn.app.widgets.dialogs import Field, Form, Menu
 from tui_knn.data.generator import KINDS, Recipe, generate
 from tui_knn.data.load import UnclearClass
 from tui_knn.data.options import ReadOptions
+from tui_knn.data.phrases import counted
 from tui_knn.data.samples import SAMPLES
 from tui_knn.errors import InputError
 from tui_knn.output import AlreadyExists
@@ -58,7 +59,7 @@ class Files:
         settings: Settings | None = None,
     ) -> None:
         def failed(error: InputError) -> None:
-            self.problem = str(error)
+            self.problem = str(error) + " Press h for such options." * (" --" in str(error))
             self._lab.action_pane("data")
             if isinstance(error, UnclearClass):
                 choices = [(text, partial(with_label, number)) for number, text in error.candidates]
@@ -71,15 +72,24 @@ class Files:
                 settings,
             )
 
+        def announce() -> None:
+            opened()
+            if notes := self._session.study and self._session.study.dataset.notes:
+                more = f" The Data pane has {counted(len(notes), 'note')}." * (len(notes) > 1)
+                self._session.say(notes[0] + more)
+
         self._tried, self.problem = source, ""
-        self._session.open(source, failed, opened, settings)
+        self._session.open(source, failed, announce, settings)
         self._lab.changed()
 
     def _load_and_show(self, source: Source) -> None:
         self._lab.action_pane("data")
-        self.load(
-            source, lambda: self._session.say("Opened. 3 traces it; 4 and 5 show the scores.")
-        )
+        self.load(source, self._show_new)
+
+    def _show_new(self) -> None:
+        for pane in self._lab.panes.values():
+            pane.reset()
+        self._session.say("Opened. 3 traces it; 4 and 5 show the scores.")
 
     def open_form(self) -> Form:
         tried = self._tried
@@ -91,8 +101,11 @@ class Files:
             options = tried.options if train == tried.train else ReadOptions()
             return partial(self._load_and_show, Source(train, test or None, options=options))
 
-        train = Field("training", tried.train, "a path; ~ works; Enter browses", is_file=True)
-        test = Field("test", tried.test or "", "optional: one file is split 70/30", is_file=True)
+        # Paths that failed are kept to be mended. Those that opened are not, or the old test file
+        # would come along with a new training file.
+        kept = tried if self.problem else Source()
+        train = Field("training", kept.train, "a path; Tab completes; Enter browses", is_file=True)
+        test = Field("test", kept.test or "", "optional: one file is split 70/30", is_file=True)
         return Form("Open", [train, test], submit)
 
     def samples_menu(self) -> Menu:

@@ -2,64 +2,27 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.message import Message
 from textual.screen import Screen
 
 from tui_knn.app import controls
-from tui_knn.app.exports import Exports, text_command, view_command
+from tui_knn.app.exports import Exports
 from tui_knn.app.files import Files
+from tui_knn.app.keys import COMMON_HINTS, PANE_KEYS, SHORTCUTS, help_blocks
 from tui_knn.app.panes import PANE_KINDS
 from tui_knn.app.panes.pane import Pane
 from tui_knn.app.player import Player
+from tui_knn.app.reproduce import command_blocks, view_command
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.bars import Footer, Header
-from tui_knn.app.widgets.canvas import key
 from tui_knn.app.widgets.dialogs import Reader
 from tui_knn.app.widgets.prompt import Prompt, Question
-from tui_knn.views.document import Block, Command, Grid, Heading
-from tui_knn.views.text import line
 
 PROGRESS_INTERVAL = 0.15
 BAR_LINES = 3
-
-
-def qualified(action: str) -> str:
-    """One of this screen's actions, named so that a pane can run it."""
-    return action if action.startswith("app.") else f"screen.{action}"
-
-
-SHORTCUTS = [
-    key("plus,equals_sign", "nudge_k(1)", "One more neighbour", "+"),
-    key("minus", "nudge_k(-1)", "One neighbour fewer", "-"),
-    key("k", "type_k", "Type a value of k"),
-    key("m", "next_metric(1)", "Next metric", hint="metric"),
-    key("M", "next_metric(-1)", "Previous metric"),
-    key("r", "cycle('rule')", "Next rule", hint="rule"),
-    key("s", "cycle('scale')", "Next scaling", hint="scale"),
-    key("t", "cycle('ties')", "The other policy for ties"),
-    key("f", "flipped", "Trace the decisions that the last change flipped"),
-    key("o", "open", "Open files", hint="open"),
-    key("e", "export", "Export a report, a trace, predictions or the screen", hint="export"),
-    key("c", "command", "Show and copy the command line for this view"),
-    key("T", "app.next_theme", "Next theme: the terminal's colours, dark, light"),
-    key("escape", "cancel", "Cancel what is running, or leave a selection", "esc"),
-    key("ctrl+r", "resume", "Carry on after cancelling"),
-    key("colon", "app.command_palette", "Search all actions (also ctrl+p)", ":"),
-    key("question_mark", "help", "Help", "?", "help"),
-    key("q", "app.quit", "Quit", hint="quit"),
-]
-COMMON_HINTS = [key("+-", "screen.nudge_k(1)", hint="k")] + [
-    replace(each, action=qualified(each.action)) for each in SHORTCUTS if each.show
-]
-PANE_KEYS = [
-    key(str(at), f"pane({name!r})", f"Show the {name.title()} pane")
-    for at, name in enumerate(PANE_KINDS, 1)
-]
 
 
 class Lab(Screen[None], inherit_bindings=False):
@@ -139,7 +102,7 @@ class Lab(Screen[None], inherit_bindings=False):
         self._prompt.ask(question)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While something is being typed, the keys belong to that."""
+        """While something is being typed, Esc belongs to that."""
         return not (self._prompt.display and action == "cancel")
 
     async def action_press(self, action: str) -> None:
@@ -217,33 +180,12 @@ class Lab(Screen[None], inherit_bindings=False):
         await self.app.push_screen(self.exports.menu())
 
     async def action_command(self) -> None:
-        command = view_command(self.session, self.pane_name)
-        self.app.copy_to_clipboard(command)
-        blocks: list[Block] = [Heading("This view"), Command(command)]
-        blocks += [Heading("The same as text"), Command(text_command(self.session, self.pane_name))]
-        blocks.append(
-            line(
-                "The first was sent to the clipboard. If your terminal or tmux drops that, "
-                "hold Shift and select it.",
-                style="dim",
-            )
+        self.app.copy_to_clipboard(view_command(self.session, self.pane_name))
+        await self.app.push_screen(
+            Reader(("Command line", command_blocks(self.session, self.pane_name)))
         )
-        await self.app.push_screen(Reader(("Command line", blocks)))
 
     async def action_help(self) -> None:
-        await self.app.push_screen(Reader((f"Help: {self.pane_name.title()}", self._help())))
-
-    def _help(self) -> Iterator[Block]:
-        def table(title: str, keys: list[Binding]) -> Grid:
-            rows = [
-                (line(each.key_display or "", style="bold"), each.tooltip)
-                for each in keys
-                if each.tooltip
-            ]
-            return Grid([title, ""], rows, "<")
-
-        yield table("Here", self.pane.keys)
-        yield from (
-            line((term, "bold"), ": ", meaning) for term, meaning in self.pane.TERMS.items()
+        await self.app.push_screen(
+            Reader((f"Help: {self.pane_name.title()}", help_blocks(self.pane)))
         )
-        yield table("Everywhere", [key(f"1–{len(self.panes)}", "", "Change pane"), *SHORTCUTS])

@@ -104,7 +104,8 @@ class Session:
     def stop(self) -> None:
         self.background.stop()
         self._keep_what_is_shown()
-        self.say("Stopped. Ctrl+R carries on.")
+        unfinished = self.study and not (self.plan and len(self.results) == len(self.plan.metrics))
+        self.say("Stopped." + " Ctrl+R finishes the search." * bool(unfinished))
 
     def search(self, *, lower_k: bool = False, then: Callable[[], None] = lambda: None) -> None:
         """Bring the results up to the settings, the current metric's first."""

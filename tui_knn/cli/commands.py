@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,9 @@ theme = click.option("--theme", type=one_of(THEMES), default="terminal", help="T
 class AppByDefault(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         named = args and args[0] in (*self.commands, "-h", "--help", "--version")
+        if args and not named and not os.path.exists(args[0]):
+            for meant in get_close_matches(args[0], self.commands, n=1, cutoff=0.78):
+                raise InputError(f"{args[0]} is no file or command. Did you mean {meant}?")
         return super().parse_args(ctx, args if named else ["app", *args])
 
 
@@ -154,18 +158,28 @@ def _run(
     verb: str, given: Options, make: Callable[[Study, Plan, Progress], View], **more: object
 ) -> None:
     output = given["output"] and given["output"].expanduser()
-    form = given["form"] or (output and format_of(output)) or "text"
+    form = (
+        given["form"] or (output and format_of(output)) or ("csv" if more.get("table") else "text")
+    )
     if given["ascii"] or (form == "text" and not output):
         choose_glyphs(given["ascii"])
     source, settings = source_from(given), settings_from(given)
     if output and not given["force"]:
         refuse_existing([output])
+    inputs = [
+        os.path.realpath(os.path.expanduser(path)) for path in (source.train, source.test) if path
+    ]
+    if output and os.path.realpath(output) in inputs:
+        raise InputError(f"{output} holds the data. Choose another name for the results.")
     with progress_line() as progress:
         study = Study(source.load(progress))
-        plan = study.plan(settings, progress)
-    for note in filter(None, [*plan.notes, study.advice(plan)]):
+    for note in study.dataset.notes:  # these first, since they may explain an error below
         tell(f"Note: {note}")
-    command = command_line(verb, source, settings, **more, format=None if form == "text" else form)
+    with progress_line() as progress:
+        plan = study.plan(settings, progress)
+    for note in filter(None, [*plan.notes[len(study.dataset.notes) :], study.advice(plan)]):
+        tell(f"Note: {note}")
+    command = command_line(verb, source, settings, form, **more)
     with progress_line() as progress:
         deliver(make(study, plan, progress), form, command, output, given["force"])
 

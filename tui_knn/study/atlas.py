@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints, spaced
+from tui_knn.arrays import Floats, Ints, present, spaced
 from tui_knn.knn.search.decide import Search
 from tui_knn.progress import Progress
 from tui_knn.study.case import Case, Values
@@ -51,6 +52,32 @@ class Viewport:
         dots = finer.centres()
         dots[..., 1] = self.y + (dots[..., 1] - self.y) / 2
         return dots
+
+
+def telling_pair(case: Case) -> tuple[int, int]:
+    """Two numeric attributes that part the classes well, and that fit on equal axes."""
+    numbers = case.fold.preparation.train.numbers
+    if numbers.shape[1] <= 2:
+        return 0, numbers.shape[1] - 1
+    rows = spaced(len(numbers), 2000)
+    sample, labels = numbers[rows], case.index.labels[rows]
+    parts = [sample[labels == label] for label in present(labels)]
+    between = sum(len(part) * (part.mean(axis=0) - sample.mean(axis=0)) ** 2 for part in parts)
+    spans, distinct = (
+        np.ptp(sample, axis=0),
+        (np.diff(np.sort(sample, axis=0), axis=0) > 0).sum(axis=0),
+    )
+    merits = (0.01 + between / np.where(spans, len(sample) * sample.var(axis=0), 1)) * np.minimum(
+        distinct, 12
+    )
+    best = np.argsort(-merits, kind="stable")[:12].tolist()
+
+    def merit(pair: tuple[int, int]) -> float:
+        narrow, wide = sorted(spans[[*pair]])
+        return merits[[*pair]].prod() * min(1, 4 * narrow / (wide or 1)) ** 2
+
+    across, up = sorted(max(combinations(best, 2), key=merit), key=lambda at: -spans[at])
+    return across, up
 
 
 class Plane:
@@ -115,7 +142,10 @@ class Plane:
         """The object's values once it stands at `to`, rounded to what a pointer can mean."""
         shift = (to - self.place(case.point.numbers)[0]) @ self._directions
         scaling = self._preparation.scaling
-        steps = np.broadcast_to(precision * (scaling.spread if scaling else 1), shift.shape)
+        # A component moves each attribute by its weight in it, so that sets the rounding too.
+        steps = (
+            precision * np.abs(self._directions).max(axis=0) * (scaling.spread if scaling else 1)
+        )
         targets = self._unscaled(case.point.numbers[0] + shift)
         values = case.values.copy()
         for at, column in enumerate(np.flatnonzero(~self._preparation.nominal)):

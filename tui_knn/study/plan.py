@@ -11,6 +11,7 @@ from tui_knn.data.system import Dataset
 from tui_knn.errors import InputError
 from tui_knn.knn.limits import Limit, limit_of_k, unfit
 from tui_knn.knn.metrics import DEFAULT_METRICS, METRICS, Metric, listing_order, metric_named
+from tui_knn.knn.points import Scale
 from tui_knn.knn.rules import Vote, rule_named
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.settings import Settings
@@ -62,7 +63,8 @@ def make_plan(settings: Settings, experiment: Experiment, both_signs: bool) -> P
     chosen = {metric_named(name) for name in settings.metrics or DEFAULT_METRICS}
     if both_signs and not settings.metrics:
         chosen.add(METRICS["canberra-abs"])
-        notes.append("An attribute holds both signs, so the two Canberras differ. Both are shown.")
+        when = "" if settings.scale == Scale.NONE else " once scaled"
+        notes.append(f"An attribute holds both signs{when}, so both Canberras are shown.")
     metrics = []
     for metric in sorted(chosen, key=listing_order):
         if not (cause := unfit(metric, numeric_count(dataset))):
@@ -86,6 +88,6 @@ def _notes_on_testing(settings: Settings, experiment: Experiment) -> Iterator[st
     scored = truth >= 0
     unseen = sizes[experiment.fold_of[scored], truth[scored]] == experiment.leave_one_out
     if lacking := [dataset.classes[label] for label in present(truth[scored][unseen])]:
-        yield f"No training object has class {listed(lacking)}, so such test objects cannot be right."
+        yield f"No training object has class {listed(lacking)}, so it is never given."
     if 0 < (unscored := len(truth) - int(scored.sum())) < len(truth):
         yield f"Test objects with no class are classified but not scored: {unscored} here."

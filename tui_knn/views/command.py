@@ -21,13 +21,16 @@ def method_words(plan: Plan) -> list[str]:
     return [plan.vote.rule.title, *ties, SCALE_TITLES[plan.settings.scale]]
 
 
-def command_line(verb: str, source: Source, settings: Settings, **more: object) -> str:
+def command_line(
+    verb: str, source: Source, settings: Settings, form: str = "text", **more: object
+) -> str:
     """With no verb it starts the app. `more` holds further options by name."""
     files = [path for path in (source.train, source.test) if path]
     words = ["tui-knn", *[verb] * bool(verb), *map(_unmistakable, files)]
     chosen = _changed(source.options) | _changed(settings) | _changed(settings.evaluation)
     chosen.pop("evaluation", None)
-    for name, value in ({"sample": source.sample} | chosen | more).items():
+    output = {} if form == "text" else {"format": form}
+    for name, value in ({"sample": source.sample} | chosen | more | output).items():
         words += _option(name, value)
     return shlex.join(words)
 

@@ -60,7 +60,12 @@ class Grid:
 
     @property
     def width(self) -> int:
-        return sum(width + GAP for width in self.widths if width) - GAP
+        return sum(width + GAP for _, width in self._shown) - GAP
+
+    @property
+    def _shown(self) -> list[tuple[int, int]]:
+        """Each column that is not empty, with its width."""
+        return [(at, width) for at, width in enumerate(self.widths) if width]
 
     def within(self, width: int) -> Iterator["Grid"]:
         """The grid in as many parts as it takes to fit, each with the first column."""
@@ -78,11 +83,12 @@ class Grid:
             )
 
     def lines(self, width: int = 10_000) -> list[Text]:
-        """The header, then a line for each row. Empty columns take no room."""
-        shown = [column for column in enumerate(self.widths) if column[1]]
+        """The header, then a line for each row."""
 
         def laid_out(row: list[Text]) -> Text:
-            cells = ((" " * GAP, *padded(row[at], size, self.align[at])) for at, size in shown)
+            cells = (
+                (" " * GAP, *padded(row[at], size, self.align[at])) for at, size in self._shown
+            )
             return line(*[part for cell in cells for part in cell][1:])
 
         header, *body = map(laid_out, (self.header, *self.body))
@@ -94,13 +100,14 @@ class Grid:
             box=box.SIMPLE, show_edge=False, show_footer=bool(self.footer), border_style="dim",
             padding=(0, 1, 0, 0), pad_edge=False, footer_style="",
         )  # fmt: skip
-        for at, (title, width) in enumerate(zip(self.header, self.widths, strict=True)):
-            # Rich spends its time per cell, so each column goes in as one cell of many lines.
-            table.add_column(fit(title, width, self.align[at]), width=width, no_wrap=True)
-            if self.footer:
-                table.columns[at].footer = fit(self.footer[at], width, self.align[at])
-        columns = zip(zip(*self.rows, strict=True), self.widths, self.align, strict=False)
-        table.add_row(*(Text("\n").join(fit(c, w, a) for c in cells) for cells, w, a in columns))
+        columns = []
+        for at, width in self._shown:
+            title, *cells = (
+                fit(row[at], width, self.align[at]) for row in (self.header, *self.body)
+            )
+            table.add_column(title, cells.pop() if self.footer else "", width=width, no_wrap=True)
+            columns.append(Text("\n").join(cells))
+        table.add_row(*columns)  # Rich spends its time per cell, so a column goes in as one
         return table
 
     def table_lines(self) -> list[Text]:

@@ -13,12 +13,14 @@ from rich.console import Console
 from rich.text import Text
 
 from tui_knn.data.cells import FORMULA_SIGNS
+from tui_knn.errors import InputError
 from tui_knn.views.document import Block, Command, Grid, Heading, Note, as_lines
 from tui_knn.views.text import harmless, line, safe
 
 SUFFIXES = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md", "html": ".html"}
 PAGE_WIDTH = 100
 
+_OTHER_PROGRAMS = (".xlsx", ".xls", ".ods", ".pdf", ".doc", ".docx", ".odt", ".png", ".svg")
 _PLAIN_NUMBER = re.compile(r"[+-]?\d*\.?\d+(e[+-]?\d+)?", re.A | re.I)
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|#&~$@]|^[-+=]|(?<=\w):(?=//)|(?<=www)\.")
 _HEAD = """<!doctype html>
@@ -50,7 +52,11 @@ class View(Protocol):
 
 
 def format_of(path: PurePath) -> str | None:
-    return next((name for name, end in SUFFIXES.items() if path.suffix.lower() == end), None)
+    """The format that a file's name asks for, if any."""
+    suffix = path.suffix.lower()
+    if suffix in _OTHER_PROGRAMS:
+        raise InputError(f"{path}: {suffix} cannot be written. Use {', '.join(SUFFIXES.values())}.")
+    return next((name for name, end in SUFFIXES.items() if suffix == end), None)
 
 
 def render(view: View, form: str, command: str, terminal: Console | None = None) -> Iterator[str]:

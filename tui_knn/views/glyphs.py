@@ -41,7 +41,7 @@ def spelled(text: str) -> str:
     """The text as this terminal can show it. Call this before measuring: it may grow."""
     if not ascii_only or text.isascii():
         return text
-    text = text.replace(" · ", " | ")
+    text = text.replace(" · ", " | ").replace("√Σ", "√ Σ")
     return "".join(_WORDS.get(each) or lookalike(each) or ascii(each)[1:-1] for each in text)
 
 

@@ -101,7 +101,8 @@ def draw(picture: Picture, story: Story) -> list[Text]:
         )
     x_labels = ""
     for column, text in _ticks(view, vertical=False):
-        if (start := LABEL_WIDTH + column - len(text) // 2) > len(x_labels):
+        start = LABEL_WIDTH + column - len(text) // 2
+        if len(x_labels) < start <= LABEL_WIDTH + view.columns - len(text):
             x_labels = x_labels.ljust(start) + text
     return [*lines, line(x_labels, style="dim")]
 

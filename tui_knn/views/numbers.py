@@ -8,6 +8,7 @@ import numpy as np
 
 from tui_knn.data.cells import spell_number
 from tui_knn.data.system import Attribute
+from tui_knn.knn.metrics import Canberra, Metric
 from tui_knn.knn.ties import Bounds
 from tui_knn.study.case import spelled_value
 from tui_knn.views.text import NOTHING, clip
@@ -54,19 +55,20 @@ def shortest(low: float, high: float, most_digits: int = 17) -> float | None:
     return next((number for number in tries if low <= number <= high), None)
 
 
-def exact_form(low: float, high: float, *, rooted: bool = False) -> str | None:
+def exact_form(low: float, high: float, metric: Metric) -> str | None:
     """3, 0.25, √2 or 17/21, if the range pins down anything that short."""
     if low in (0, math.inf):
         return brief(low)
     if high - low > 1e-8 * low:
         return None
+    if isinstance(metric, Canberra) and high - low < 1e-12:  # its terms are ratios
+        fraction = Fraction(low).limit_denominator(LARGEST_DENOMINATOR)
+        if low <= fraction <= high:
+            return str(fraction)
     if number := shortest(low, high, LONGEST_EXACT):
         return spell_number(number)
-    if rooted and (square := shortest(low * low, high * high, LONGEST_EXACT)):
+    if metric.name == "euclidean" and (square := shortest(low * low, high * high, LONGEST_EXACT)):
         return f"√{spell_number(square)}"
-    fraction = Fraction(low).limit_denominator(LARGEST_DENOMINATOR)
-    if high - low < 1e-12 and low <= fraction <= high:
-        return str(fraction)
     return None
 
 

@@ -14,7 +14,7 @@ from tui_knn.views.story import Story, outcome
 from tui_knn.views.text import Part, bar, class_name, class_tag, clip, joined, line
 
 MOST_ROWS = 10
-BAR_WIDTH = 12
+BAR_WIDTH = 6
 
 
 def decision_blocks(story: Story, reasons: Reasons) -> Iterator[Block]:
@@ -35,9 +35,9 @@ def decision_blocks(story: Story, reasons: Reasons) -> Iterator[Block]:
         towards = reasons.leader if reasons.pulls[at] > 0 else reasons.rival
         assert towards is not None
         strength = bar(sizes[at] / strongest, BAR_WIDTH)
-        value = clip(cell(attribute, case.values[at]), 9)
+        value = clip(cell(attribute, case.values[at]), 7)
         return [
-            clip(attribute.name, 15),
+            clip(attribute.name, 26),
             value,
             class_tag(classes, towards, 9),
             brief(sizes[at], 3),

@@ -8,7 +8,6 @@ from rich.text import Text
 
 from tui_knn.arrays import Ints
 from tui_knn.data.phrases import counted, listed
-from tui_knn.knn.metrics import METRICS
 from tui_knn.knn.ties import NOT_COVERED, is_zero
 from tui_knn.knn.working import LIST_ALL_UP_TO, RUNNERS_UP
 from tui_knn.study.case import Case
@@ -87,8 +86,8 @@ class Story:
         return clip(self.case.name_of(at), width) + f" ×{copies}" * bool(copies > 1)
 
     def form(self, at: int) -> str | None:
-        rooted = self.case.metric is METRICS["euclidean"]
-        return exact_form(*map(float, self.working.distances.at(at)), rooted=rooted)
+        low, high = map(float, self.working.distances.at(at))
+        return exact_form(low, high, self.case.metric)
 
     def root(self, at: int) -> str:
         """The exact form, where it says more than the decimals do."""

@@ -7,13 +7,14 @@ from rich.text import Text
 
 from tui_knn.knn.scores import Figures, Scores
 from tui_knn.study.study import Result, ranked
-from tui_knn.views.document import Grid
+from tui_knn.views.document import GAP, Grid
 from tui_knn.views.numbers import percent, ratio
 from tui_knn.views.text import NAME_WIDTH, NOTHING, Part, bar, class_name, line
 
 FIGURE_TITLES = ("No. of obj.", "Accuracy", "Coverage")
 RATE_TITLE = "True Positive Rate"
 SHORT_TITLES = ("Obj.", "Acc.", "Cov.", "TP Rate")
+SHORT_NAME = 12
 
 Decorate = Callable[[Text, int, int], Text]  # a cell, its row and its column
 
@@ -46,7 +47,7 @@ def matrix_grid(
         of = scores.per_class[row]
         figures = str(of.objects), ratio(of.accuracy), ratio(of.coverage)
         return [
-            class_name(classes, row, 12 if short else NAME_WIDTH),
+            class_name(classes, row, SHORT_NAME if short else NAME_WIDTH),
             *(decorate(count_cell(scores, row, column), row, column) for column in columns),
             *(decorate(line(figure), row, count + at) for at, figure in enumerate(figures)),
         ]
@@ -80,7 +81,7 @@ def totals_line(total: Figures) -> Text:
 
 
 def ranking_grid(results: Sequence[Result], width: int) -> Grid:
-    """The bars take what room there is. Where there is none, so do the last columns."""
+    """The bars take what room there is."""
     titles = ["#", "Metric", "Correct", "Score", "", "95% interval", "Accuracy", "Coverage"]
 
     def cells(place: int | None, result: Result, room: int) -> list[Part]:
@@ -102,7 +103,7 @@ def ranking_grid(results: Sequence[Result], width: int) -> Grid:
             titles, (cells(*entry, room) for entry in ranked(results)), "><>><>", ruled=True
         )
 
-    return grid(min(40, max(1, width - grid(0).width - 2)))
+    return grid(min(40, max(1, width - grid(0).width - GAP)))
 
 
 def ranking_verdict(results: Sequence[Result]) -> Text:

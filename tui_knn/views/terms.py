@@ -7,7 +7,7 @@ import numpy as np
 from rich.text import Text
 
 from tui_knn.arrays import Bools, Floats, Ints
-from tui_knn.knn.metrics import Angle, Canberra
+from tui_knn.knn.metrics import Angle, Canberra, Metric
 from tui_knn.knn.points import Points
 from tui_knn.study.case import Case
 from tui_knn.study.plan import caveat
@@ -84,7 +84,7 @@ class Terms:
             yield from self._angle_blocks(metric, value)
             return
         with np.errstate(over="ignore"):
-            total = _short(float(metric.combine.reduce(self.terms)))
+            total = _short(float(metric.combine.reduce(self.terms)), metric)
         yield line(f"{self.subject} = {metric.formula} = ", (value, "bold"))
         rows = [[self._written(at), self._term(at)] for at in range(len(self.terms))]
         footer = ["largest" if metric.combine is np.maximum else "sum", total]
@@ -114,7 +114,7 @@ class Terms:
             notes = [note for note, where in found.items() if where[0, at]]
             note = "; ".join(notes) or plain * bool(self.nominal[at])
             values = self._value(0, at), self._value(1, at)
-            return [clip(self.attributes[at].name, 18), *values, *rows[at], (note, "dim")]
+            return [clip(self.attributes[at].name, 30), *values, *rows[at], (note, "dim")]
 
         header = ["attribute", self.story.name, clip(self.case.name_of(self.at)), *titles, ""]
         align = "<" + ">" * (len(header) - 2) + "<"
@@ -152,7 +152,7 @@ class Terms:
         return self.case.metric.term_text.format(x=self._used(0, at), y=_signed(self._used(1, at)))
 
     def _term(self, at: int) -> str:
-        return _short(float(self.terms[at]))
+        return _short(float(self.terms[at]), self.case.metric)
 
     def _combined(self, terms: Iterator[str]) -> str:
         metric = self.case.metric
@@ -161,8 +161,10 @@ class Terms:
         )
 
 
-def _short(number: float) -> str:
-    return exact_form(number * (1 - 1e-14), number * (1 + 1e-14)) or brief(number)
+def _short(number: float, metric: Metric) -> str:
+    """A term or a total, which is not to be written as a root."""
+    form = exact_form(number * (1 - 1e-14), number * (1 + 1e-14), metric)
+    return form if form and "√" not in form else brief(number)
 
 
 def _signed(number: str) -> str:

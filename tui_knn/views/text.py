@@ -73,9 +73,11 @@ def clip(text: str, width: int = NAME_WIDTH) -> str:
 
 def fit(text: Text, width: int, align: str = "<") -> Text:
     """Padded or cut to exactly that width."""
+    if text.cell_len > width:
+        text = text.copy()
+        text.rstrip()
     if text.cell_len <= width:
         return line(*padded(text, width, align))
-    text = text.copy()
     text.truncate(max(0, width - 1), overflow="crop")
     return line(text, "…"[:width])
 

@@ -11,11 +11,10 @@ from textual.binding import Binding
 from tui_knn.app.panes.following import FOLLOWING, NEXT_ERROR, WHILE_PLAYING, Following
 from tui_knn.app.panes.pane import arrows
 from tui_knn.app.place import DECISION
-from tui_knn.app.session import Session
 from tui_knn.app.widgets.canvas import framed, key
 from tui_knn.arrays import Floats
 from tui_knn.knn.points import Scale
-from tui_knn.study.atlas import EMPTY, Axes, Plane, Viewport
+from tui_knn.study.atlas import EMPTY, Axes, Plane, Viewport, telling_pair
 from tui_knn.study.plan import caveat, numeric_count
 from tui_knn.views import map as drawing
 from tui_knn.views.command import SCALE_TITLES
@@ -66,9 +65,9 @@ class MapPane(Following):
         "components": "The two directions in which the training objects vary most.",
     }
 
-    def __init__(self, session: Session, id: str) -> None:
-        super().__init__(session, id)
-        self._axes, self._components, self._zoomed = [0, 1], False, False
+    def reset(self) -> None:
+        self._axes: list[int] = []
+        self._components = self._zoomed = False
         self._picture: Picture | None = None
 
     def hints(self) -> list[Binding]:
@@ -124,6 +123,7 @@ class MapPane(Following):
 
     def _picture_of(self, story: Story, columns: int, rows: int) -> Picture | None:
         value, case = self.session.background.value, story.case
+        self._axes = self._axes or [*telling_pair(case)]
         chosen = self._axes[0] % self._numeric, self._axes[1] % self._numeric
         axes: Axes = None if self._components and self._numeric > 2 else chosen
         plane = value("plane", (case.fold, axes), lambda _: Plane(case, axes))
@@ -181,7 +181,7 @@ class MapPane(Following):
         self._zoomed, self._picture = not self._zoomed, None
 
     def action_axis(self, axis: int) -> None:
-        if count := self._numeric:
+        if self._axes and (count := self._numeric):
             self._components = False
             self._axes[axis] = (self._axes[axis] + 1) % count
             if self._axes[axis] == self._axes[1 - axis] % count:

@@ -1,6 +1,7 @@
 """The Matrix pane: the confusion matrix, and the way from a cell to its objects."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from rich.text import Text
@@ -9,7 +10,6 @@ from textual.binding import Binding
 from tui_knn.app.panes.following import PLAYING, WHILE_PLAYING
 from tui_knn.app.panes.pane import Pane, arrows, between
 from tui_knn.app.panes.trace_side import scores_so_far
-from tui_knn.app.session import Session
 from tui_knn.app.widgets.canvas import Scroll, clickable, framed, key
 from tui_knn.arrays import Ints
 from tui_knn.data.phrases import counted
@@ -19,15 +19,16 @@ from tui_knn.study.findings import conflicts
 from tui_knn.study.plan import Plan, caveat
 from tui_knn.study.reasons import culprits
 from tui_knn.study.study import Result
-from tui_knn.views.document import Block, as_lines
+from tui_knn.views.document import GAP, Block, as_lines
 from tui_knn.views.reasons import MOST_ROWS, error_blocks
-from tui_knn.views.tables import FIGURE_TITLES, matrix_grid, totals_line, undecorated
-from tui_knn.views.text import NAME_WIDTH, beside, clip, line, wrap
+from tui_knn.views.tables import FIGURE_TITLES, SHORT_NAME, matrix_grid, totals_line, undecorated
+from tui_knn.views.text import beside, clip, line, wrap
 
 UNSCORED = (
     "The test objects have no classes, so there is nothing to score. The trace (3) has the "
     "predictions, and e exports them."
 )
+RATE_WIDTH = 7  # 0.500 and the gap
 RULED_LINES = 4  # the header, the rates, and a rule for each
 
 
@@ -52,8 +53,7 @@ class MatrixPane(Pane):
         "–": "0/0: there is nothing to measure.",
     }
 
-    def __init__(self, session: Session, id: str) -> None:
-        super().__init__(session, id)
+    def reset(self) -> None:
         self._row = self._column = 0
         self._rows, self._columns, self._text = Scroll(), Scroll(), Scroll()
         self._why = False
@@ -67,17 +67,11 @@ class MatrixPane(Pane):
         plan, result = self.session.plan, self.session.result
         if not (plan and result):
             return self.waiting(width, height)
-        title, inner = (
-            line(f"{result.metric.title}: {result.metric.formula}", style="bold"),
-            width - 4,
-        )
+        inner = width - 4
+        title = line(f"{result.metric.title}: {result.metric.formula}", style="bold")
         if self._why:
-            return framed(
-                self._text.lines(as_lines(self._reasons(plan, result), inner), height - 2),
-                width,
-                height,
-                title,
-            )
+            reasons = as_lines(self._reasons(plan, result), inner)
+            return framed(self._text.lines(reasons, height - 2), width, height, title)
         if not plan.experiment.scored:
             return framed(wrap(UNSCORED, inner), width, height, title)
         self.action_move(0, 0)
@@ -88,44 +82,40 @@ class MatrixPane(Pane):
         foot = [totals_line(scores.total), *(wrap((note, "dim"), inner) if note else [])]
         room = height - 3 - len(foot)
         lines = None if playing else self._side_by_side(plan, inner, room)
-        lines = lines or self._window(plan, scores, inner, room)
+        if lines:
+            foot[0] = line(f"{result.metric.title}: ", foot[0])
+        else:
+            lines = self._window(plan.dataset.classes, scores, inner, room)
         footing = "so far" if playing else f"{counted(len(objects), 'object')}: {meaning}"
-        return framed([*lines, Text(), *foot], width, height, title, footing)
+        return framed([*lines, *foot], width, height, title, footing)
 
-    def _window(self, plan: Plan, scores: Scores, width: int, height: int) -> list[Text]:
-        """As much of the matrix as fits, with full names if they do."""
-        classes = plan.dataset.classes
-        rows = self._rows.window(len(classes), height - RULED_LINES, self._row)
-        if len(classes) <= width // 7:
-            grid = matrix_grid(scores, classes, rows, decorate=self._decorate)
-            if grid.width <= width:
-                return grid.table_lines()
-        name_width = min(
-            NAME_WIDTH // 2, max(5, min(max(map(len, classes)), (width - 40) // len(classes) - 2))
-        )
-        cell_width = max(name_width, len(str(scores.matrix.max()))) + 2
-        taken = (
-            max(7, min(12, max(line(each).cell_len for each in classes)))
-            + 14
-            + max(4, len(str(scores.total.objects)))
-            + 2
-        )
-        keep = self._column if self._column < len(classes) else None
-        columns = self._columns.window(len(classes), (width - taken) // cell_width, keep)
-        grid = matrix_grid(
-            scores,
-            classes,
-            rows,
-            columns,
-            name_width=name_width,
-            short=True,
-            decorate=self._decorate,
-        )
-        more = "←" * bool(columns.start) + "↑" * bool(rows.start)
-        grid.header[0] = line(
-            (more + "↓" * (rows.stop < len(classes)) + "→" * (columns.stop < len(classes)), "dim")
-        )
-        return grid.table_lines()
+    def _window(
+        self, classes: Sequence[str], scores: Scores, width: int, height: int
+    ) -> list[Text]:
+        """As much of the matrix as fits, with full names if they do, and a line on the rest."""
+        count = len(classes)
+        rows = self._rows.window(count, height - RULED_LINES, self._row)
+        grid_of = partial(matrix_grid, scores, classes, rows, decorate=self._decorate)
+        columns = range(count)
+        if count > width // RATE_WIDTH or (grid := grid_of(columns)).width > width:
+            longest = min(max(line(name).cell_len for name in classes), SHORT_NAME)
+            room = (
+                width
+                - max(longest, RATE_WIDTH)
+                - 3 * RATE_WIDTH
+                - (scores.total.objects > 99_999) * 2
+            )
+            cell = max(
+                min(longest + GAP, room // count), RATE_WIDTH, len(str(scores.matrix.max())) + GAP
+            )
+            columns = self._columns.window(count, room // cell, min(self._column, count - 1))
+            grid = grid_of(columns, name_width=cell - GAP, short=True)
+        shown = [
+            f"{name} {part.start + 1}–{part.stop} of {count}"
+            for name, part in (("rows", rows), ("columns", columns))
+            if len(part) < count
+        ]
+        return [*grid.table_lines(), line(", ".join(shown), style="dim")]
 
     def _side_by_side(self, plan: Plan, width: int, height: int) -> list[Text] | None:
         results, classes = self.session.results, plan.dataset.classes
@@ -162,7 +152,7 @@ class MatrixPane(Pane):
             beside(blocks[at : at + across], [wide] * across, " " * 4)
             for at in range(0, len(blocks), across)
         )
-        return [each for band in bands for each in band][:-1]
+        return [each for band in bands for each in band]
 
     def _decorate(self, cell: Text, row: int, column: int) -> Text:
         if (row, column) == (self._row, self._column):

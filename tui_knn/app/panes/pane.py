@@ -42,6 +42,10 @@ class Pane(Canvas, can_focus=True):
     def __init__(self, session: Session, id: str) -> None:
         super().__init__(id)
         self.session = session
+        self.reset()
+
+    def reset(self) -> None:
+        """Put the cursors and modes as they start, which new files call for."""
 
     @property
     def lab(self) -> "Lab":
@@ -86,7 +90,7 @@ class Pane(Canvas, can_focus=True):
         elif self.session.background.busy:
             text = "Working…"
         elif self.session.study:
-            text = "Stopped. Ctrl+R carries on."
+            text = "Stopped. Ctrl+R finishes the search."
         else:
             text = "No data is open. Press o to open a file."
         return framed(wrap(text, width - 4), width, height)

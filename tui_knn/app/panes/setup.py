@@ -8,7 +8,6 @@ from rich.text import Text
 
 from tui_knn.app import controls
 from tui_knn.app.panes.pane import Pane, arrows, between
-from tui_knn.app.session import Session
 from tui_knn.app.widgets.canvas import Scroll, clickable, framed, key
 from tui_knn.data.splits import DEFAULT_FRACTION
 from tui_knn.knn.metrics import METRICS, Metric, Minkowski, listing_order, metric_named
@@ -53,8 +52,7 @@ class SetupPane(Pane):
     ]
     TERMS = {"k": "How many neighbours vote."} | EXPLANATIONS
 
-    def __init__(self, session: Session, id: str) -> None:
-        super().__init__(session, id)
+    def reset(self) -> None:
         self._cursor = 0
         self._scroll = Scroll()
         self._power = "minkowski:3"

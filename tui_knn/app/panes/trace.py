@@ -20,7 +20,6 @@ from tui_knn.app.panes.pane import arrows
 from tui_knn.app.panes.trace_body import Layout
 from tui_knn.app.panes.trace_side import ObjectList, tally
 from tui_knn.app.place import DECISION, STEPS
-from tui_knn.app.session import Session
 from tui_knn.app.widgets.canvas import Scroll, clickable, framed, key
 from tui_knn.app.widgets.dialogs import Page, Reader
 from tui_knn.study.plan import caveat
@@ -60,9 +59,8 @@ class TracePane(Following):
         "×3": "Three identical training objects, listed once.",
     }
 
-    def __init__(self, session: Session, id: str) -> None:
-        super().__init__(session, id)
-        self._objects = ObjectList(session)
+    def reset(self) -> None:
+        self._objects = ObjectList(self.session)
         self._scroll = Scroll()
         self._lens = ""
         self._seen: tuple[Story | None, int, str] = None, 0, ""

@@ -45,7 +45,10 @@ class ObjectList:
         if width < NARROWEST or not (plan and result):
             return []
         experiment, classes = plan.experiment, plan.dataset.classes
-        name_width = 6 if experiment.tested.names else len(f"x{len(experiment)}")
+        ends = experiment.test_name(0), experiment.test_name(len(experiment) - 1)
+        name_width = min(
+            max(map(len, ends)) + 2 * bool(experiment.tested.names), 9 if width < 120 else 18
+        )
         longest = max(map(len, classes))
         # Long class names do not fit beside an 80-column trace, so their markers stand in.
         class_width = min(longest, 12) if width >= 120 or longest <= 2 else 0

@@ -9,7 +9,6 @@ from rich.text import Text
 from tui_knn.app.background import Step
 from tui_knn.app.panes.matrix import UNSCORED
 from tui_knn.app.panes.pane import Pane, arrows, between
-from tui_knn.app.session import Session
 from tui_knn.app.widgets.canvas import Scroll, clickable, framed, key
 from tui_knn.knn.metrics import Metric
 from tui_knn.progress import Progress
@@ -52,8 +51,7 @@ class TunePane(Pane):
         ),
     }
 
-    def __init__(self, session: Session, id: str) -> None:
-        super().__init__(session, id)
+    def reset(self) -> None:
         self._row, self._k = 0, 1
         self._following: tuple[object, ...] = ()
         self._columns, self._rows = Scroll(), Scroll()

@@ -1,7 +1,9 @@
 """The three kinds of dialog: a page to read, a list to choose from, and a form."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from glob import escape, glob
 from pathlib import Path
 
 from rich.text import Text
@@ -116,7 +118,12 @@ class Field:
 
 
 class Form(Dialog):
-    BINDINGS = [("down", "app.focus_next"), ("up", "app.focus_previous"), key("ctrl+o", "browse")]
+    BINDINGS = [
+        ("down", "app.focus_next"),
+        ("up", "app.focus_previous"),
+        ("tab", "complete"),
+        key("ctrl+o", "browse"),
+    ]
 
     def __init__(
         self,
@@ -160,6 +167,18 @@ class Form(Dialog):
         if self.is_current:
             self.dismiss()
             self.app.call_later(then)
+
+    def action_complete(self) -> None:
+        """Carry a path on as far as it is certain. With nothing to add, go to the next field."""
+        for field, typed in zip(self._fields, self._inputs, strict=True):
+            if field.is_file and typed.has_focus and typed.value and "\0" not in typed.value:
+                start = os.path.expanduser(typed.value)
+                paths = [path + os.sep * os.path.isdir(path) for path in glob(f"{escape(start)}*")]
+                if more := os.path.commonprefix(paths)[len(start) :]:  # noqa: RUF071
+                    typed.value += more
+                    typed.action_end()
+                    return
+        self.focus_next()
 
     def action_browse(self, at: int | None = None) -> None:
         from tui_knn.app.widgets.browser import Browser

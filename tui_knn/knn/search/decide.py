@@ -40,8 +40,9 @@ class Search:
         self.index, self.queries = index, queries
         self._remembered = 0  # bytes
         # Queries that share lanes should lie together, so that they can skip the same boxes.
-        together = index.has_trees and len(queries)
-        order = tree.by_neighbourhood(queries.rough)[0] if together else np.arange(len(queries))
+        order = np.arange(len(queries))
+        if index.has_trees:
+            order, _ = tree.by_neighbourhood(queries.rough)
         self._batches = [Batch(order[part]) for part in slices(len(order), self._batch_size())]
 
     @property
@@ -80,11 +81,12 @@ class Search:
         if self.queries.lossless:
             return best
         doubtful = best & (best.sum(axis=1) > 1)[:, None]
-        by_number = np.argsort(objects)
         for label in np.flatnonzero(doubtful.any(axis=0)).tolist():
             for near in self.neighbours(label, objects[doubtful[:, label]], k):
-                at = by_number[np.searchsorted(objects, near.objects, sorter=by_number)]
-                sums.put((at, label), concept_sums(near.distances.smallest(k)))
+                sums.put(
+                    (_places(near.objects, objects), label),
+                    concept_sums(near.distances.smallest(k)),
+                )
         return contenders(sums, smallest_wins=True)
 
     def _by_votes(self, found: Shortlist, vote: Vote) -> Bools:
@@ -102,10 +104,9 @@ class Search:
             settled = surplus == 0
         doubtful = ~settled & (best.sum(axis=1) > 1)
         if doubtful.any():
-            by_number = np.argsort(found.objects)
             for near in self.index.neighbours(self.queries, found.only(doubtful[owners])):
-                at = by_number[np.searchsorted(found.objects, near.objects, sorter=by_number)]
-                best[at] = contenders(vote.tally(near, shape[1]), smallest_wins=False)
+                scores = vote.tally(near, shape[1])
+                best[_places(near.objects, found.objects)] = contenders(scores, smallest_wins=False)
         return best
 
     def _smallest(self, batch: Batch) -> Rough:
@@ -139,7 +140,7 @@ class Search:
     def _batch_size(self) -> int:
         index = self.index
         count, width = index.sketch.rows.shape
-        if index.has_trees:
+        if index.has_trees:  # about how many rows a query then meets
             count = min(count, 2000 * len(index.pools) * 2**width)
         terms = count * (width + 3) * (1 if index.compiled else NUMPY_IS_SLOWER)
         cells = index.classes + 8 * index.depth + len(index.pools) * index.depth
@@ -149,3 +150,8 @@ class Search:
             size = len(self.queries) / (rounds * CORES)
         lanes = 64 if index.compiled else 1
         return int(-(-size // lanes) * lanes)
+
+
+def _places(some: Ints, among: Ints) -> Ints:
+    order = np.argsort(among)
+    return order[np.searchsorted(among, some, sorter=order)]

@@ -19,6 +19,7 @@ from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.progress import Progress, silent
 
 HITS_AT_ONCE = 1_000_000
+CELLS_PER_THREAD = 200_000  # fewer are not worth starting one
 TERMS_AT_ONCE = 30_000  # measured exactly; more would leave the processor's cache
 
 
@@ -81,12 +82,12 @@ class Index:
         self._copies = None if self._stand_ins is None else np.bincount(self._stand_ins)
         rows = np.arange(count) if self._copies is None else np.flatnonzero(self._copies)
         groups = _by_class(rows, labels[rows], self.classes) if per_class else [rows]
-        parts = slices(
-            pools, -(-pools * 200_000 // (count * width))
-        )  # enough in each to be worth a thread
-        built = in_parallel(
-            lambda part: [*map(self._pool, groups[part])], parts, progress, "Indexing"
-        )
+        parts = slices(pools, -(-pools * CELLS_PER_THREAD // (count * width)))
+
+        def build(part: slice) -> list[Pool | None]:
+            return [self._pool(rows) for rows in groups[part]]
+
+        built = in_parallel(build, parts, progress, "Indexing")
         self.pools = [pool for some in built for pool in some]
 
     def queries(self, points: Points, own: Ints | None = None) -> Queries:

@@ -76,10 +76,12 @@ class Sketch:
         # Where only differences matter, an offset need not use up the few digits there are.
         middle = np.sort(sample.numbers, axis=0)[len(sample) // 2]
         self.origin = middle * (isinstance(metric, Norm) and not metric.mirrored)
-        for self.dtype in (np.float32, np.float64)[isinstance(metric, Hamming) :]:
+        # Hamming asks whether values are equal, which rounding them would change.
+        self.dtype: type = np.float64 if isinstance(metric, Hamming) else np.float32
+        self.rows, self._largest = self._copy(train)
+        if self._largest == np.inf or not self._tells_apart(sample):
+            self.dtype = np.float64
             self.rows, self._largest = self._copy(train)
-            if self._largest < np.inf and self._tells_apart(sample):
-                break
 
     def queries(self, points: Points, own: Ints | None = None) -> Queries:
         rough, largest = self._copy(points)

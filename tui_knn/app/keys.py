@@ -1,0 +1,57 @@
+"""The keys that work in every pane, and the help that is made from all the keys."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from textual.binding import Binding
+
+from tui_knn.app.panes.pane import Pane
+from tui_knn.app.widgets.canvas import key
+from tui_knn.views.command import PANES
+from tui_knn.views.document import Block, Grid
+from tui_knn.views.text import line
+
+
+def qualified(action: str) -> str:
+    """One of this screen's actions, named so that a pane can run it."""
+    return action if action.startswith("app.") else f"screen.{action}"
+
+
+SHORTCUTS = [
+    key("plus,equals_sign", "nudge_k(1)", "One more neighbour", "+"),
+    key("minus", "nudge_k(-1)", "One neighbour fewer", "-"),
+    key("k", "type_k", "Type a value of k"),
+    key("m", "next_metric(1)", "Next metric", hint="metric"),
+    key("M", "next_metric(-1)", "Previous metric"),
+    key("r", "cycle('rule')", "Next rule", hint="rule"),
+    key("s", "cycle('scale')", "Next scaling", hint="scale"),
+    key("t", "cycle('ties')", "The other policy for ties"),
+    key("f", "flipped", "Trace the decisions that the last change flipped"),
+    key("o", "open", "Open files", hint="open"),
+    key("e", "export", "Export a report, a trace, predictions or the screen", hint="export"),
+    key("c", "command", "Show and copy the command line for this view"),
+    key("T", "app.next_theme", "Next theme: the terminal's colours, dark, light"),
+    key("escape", "cancel", "Cancel what is running, or leave a selection", "esc"),
+    key("ctrl+r", "resume", "Finish a search that was cancelled"),
+    key("colon", "app.command_palette", "Search all actions (also ctrl+p)", ":"),
+    key("question_mark", "help", "Help", "?", "help"),
+    key("q", "app.quit", "Quit", hint="quit"),
+]
+COMMON_HINTS = [key("+-", "screen.nudge_k(1)", hint="k")] + [
+    replace(each, action=qualified(each.action)) for each in SHORTCUTS if each.show
+]
+PANE_KEYS = [
+    key(str(at), f"pane({name!r})", f"Show the {name.title()} pane")
+    for at, name in enumerate(PANES, 1)
+]
+
+
+def help_blocks(pane: Pane) -> Iterator[Block]:
+    def table(title: str, keys: list[Binding]) -> Grid:
+        explained = (each for each in keys if each.tooltip)
+        rows = [(line(each.key_display or "", style="bold"), each.tooltip) for each in explained]
+        return Grid([title, ""], rows, "<")
+
+    yield table("Here", pane.keys)
+    yield from (line((term, "bold"), ": ", meaning) for term, meaning in pane.TERMS.items())
+    yield table("Everywhere", [key(f"1–{len(PANES)}", "", "Change pane"), *SHORTCUTS])

@@ -1,0 +1,52 @@
+"""The data itself as tables, a window at a time, so that length costs nothing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tui_knn.data.system import Column, Role
+from tui_knn.study.experiment import Experiment
+from tui_knn.views.document import Grid
+from tui_knn.views.numbers import cell
+from tui_knn.views.text import Part, class_name, class_tag, clip
+
+ROLE_STYLES = {Role.CLASS: "bold", Role.IGNORED: "dim", Role.ATTRIBUTE: ""}
+
+
+def columns_grid(columns: Sequence[Column], name_width: int) -> Grid:
+    def cells(column: Column) -> list[Part]:
+        kind = "nominal" if column.nominal else "numeric"
+        texts = [str(column.number), clip(column.name, name_width), column.role, kind]
+        texts += [clip(column.span, 20), str(column.missing or "")]
+        return [*((text, ROLE_STYLES[column.role]) for text in texts), (column.reason, "dim")]
+
+    return Grid(
+        ["", "column", "role", "type", "range", "missing", ""], map(cells, columns), "><<<<><"
+    )
+
+
+def classes_grid(experiment: Experiment, labels: range) -> Grid:
+    classes, truth = experiment.dataset.classes, experiment.truth
+    sides = experiment.dataset.train.labels[experiment.train_rows], truth[truth >= 0]
+    sizes = [np.bincount(side, minlength=len(classes)) for side in sides]
+
+    def cells(label: int) -> list[Part]:
+        return [class_tag(classes, label, 40), *(f"{side[label]:,}" for side in sizes)]
+
+    return Grid(["class", "training", "test"], map(cells, labels), "<>")
+
+
+def objects_grid(experiment: Experiment, objects: range, columns: slice, *, tested: bool) -> Grid:
+    dataset = experiment.dataset
+    system = experiment.tested if tested else dataset.train
+    attributes = dataset.attributes[columns]
+
+    def cells(at: int) -> list[Part]:
+        row = (experiment.test_rows if tested else experiment.train_rows)[at]
+        name = experiment.test_name(at) if tested else experiment.train_name(row)
+        label = class_name(dataset.classes, system.labels[row], 12)
+        values = map(cell, attributes, system.values[row, columns])
+        return [clip(name, 12), (str(system.lines[row]), "dim"), label, *values]
+
+    header = ["object", "line", "class", *(clip(each.name, 14) for each in attributes)]
+    return Grid(header, map(cells, objects), "<><>")
