@@ -115,7 +115,7 @@ class Sketch:
 
     def _copy(self, points: Points) -> tuple[Rough, float]:
         """The rough rows and their largest number, which is infinite if they do not fit."""
-        rough = np.empty((len(points), points.width), self.dtype)
+        rough: Rough = np.empty((len(points), points.width), self.dtype)
         rough[:, self.numeric :] = points.codes
 
         def convert(part: slice) -> float:
