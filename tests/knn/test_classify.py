@@ -16,8 +16,12 @@ from sklearn.neighbors import KNeighborsClassifier
 import tui_knn
 from tests.knn.test_exactness import METRICS
 from tui_knn import InputError, classify
+from tui_knn.knn.metrics import Margin
 from tui_knn.knn.search import decide, engine, index
+from tui_knn.knn.search.rough import Queries, Sketch
 
+ROUNDS = 12
+RULES = ["concept", "majority", "weighted"]
 SCIPY_NAMES = {"manhattan": "cityblock", "canberra-abs": "canberra", "pearson": "correlation"}
 
 
@@ -46,7 +50,7 @@ def test_agrees_with_scipy_and_scikit_learn_without_ties(metric, any_scan):
 @given(
     st.integers(0, 10**6),
     st.sampled_from(METRICS),
-    st.sampled_from(["concept", "majority", "weighted"]),
+    st.sampled_from(RULES),
     st.sampled_from(["none", "minmax", "standard"]),
 )
 def test_order_and_names_change_no_answer(seed, metric, rule, scale):
@@ -66,7 +70,7 @@ def test_order_and_names_change_no_answer(seed, metric, rule, scale):
     assert mixed.predictions == [None if label is None else names[label] for label in plain]
 
 
-@pytest.mark.parametrize("rule", ["concept", "majority", "weighted"])
+@pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("metric", ["euclidean", "canberra", "chebyshev", "pearson"])
 def test_small_chunks_and_counted_copies_change_no_answer(metric, rule, any_scan, monkeypatch):
     random = np.random.default_rng(1)
@@ -79,6 +83,30 @@ def test_small_chunks_and_counted_copies_change_no_answer(metric, rule, any_scan
     monkeypatch.setattr(index, "HITS_AT_ONCE", 2000)
     monkeypatch.setattr(decide, "CELLS_PER_BATCH", 2000)
     assert [classify(*job, ties=ties).predictions for ties in ("abstain", "first")] == expected
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_rough_totals_never_decide_differently_from_exact_ones(metric, any_scan, monkeypatch):
+    """Differences far below float32's precision, across wide ranges of size."""
+
+    def ruling_nothing_out(self, points, own=None):
+        rough = queries(self, points, own).rough
+        return Queries(points, rough, Margin(1.0, np.full(len(points), np.inf)), False, own)
+
+    queries = Sketch.queries
+    for seed in range(ROUNDS):
+        random = np.random.default_rng(seed)
+        width = random.choice([2, 3, 7, 40])
+        grid = random.integers(-3 * (seed % 2), 4, (260, width)) + random.choice([0, 50])
+        nudges = random.integers(-2, 3, grid.shape) * 10.0 ** random.integers(-12, -5)
+        values = (grid + nudges) * 10.0 ** random.integers(-3, 4, width * (seed % 3 > 0) or 1)
+        values[random.integers(260)] *= 10.0 ** random.choice([0, 9, 40, -40])
+        job = values[60:], np.arange(200) % 3, values[:60], 3, metric, RULES[seed % 3]
+        scale = random.choice(["none", "none", "minmax", "standard"])
+        with monkeypatch.context() as exactly:
+            exactly.setattr(Sketch, "queries", ruling_nothing_out)
+            expected = classify(*job, scale=scale).predictions
+        assert classify(*job, scale=scale).predictions == expected, seed
 
 
 @pytest.mark.parametrize(

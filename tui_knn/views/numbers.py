@@ -13,7 +13,7 @@ from tui_knn.knn.ties import Bounds
 from tui_knn.study.case import spelled_value
 from tui_knn.views.text import NOTHING, clip
 
-LONGEST_EXACT = 6  # significant digits that can still be checked by hand
+LONGEST_EXACT = 5  # significant digits that can still be checked by hand
 LARGEST_DENOMINATOR = 999
 
 
