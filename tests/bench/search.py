@@ -1,5 +1,6 @@
 """`classify` against scikit-learn at its best, on the same cores."""
 
+import itertools
 import statistics
 import subprocess
 import sys
@@ -10,10 +11,12 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from tests.bench.timing import best_of
+from tests.knn.test_classify import scipy_distances
 from tests.shared import DATA
 from tui_knn import classify
 
 METRICS = ["euclidean", "canberra", "chebyshev", "manhattan", "pearson"]
+CHECKED = 100
 IN_TREE = ["euclidean", "chebyshev", "manhattan"]
 
 
@@ -62,14 +65,30 @@ def fastest_peer(data, k, metric, rule):
     return min(timings, key=lambda timing: timing[0])
 
 
+def by_scipy(data, k, metric, rule):
+    """The first few answers, with ties and Pearson's |r| as this product defines them."""
+    train, labels, test = data
+    distances = scipy_distances(metric, test[:CHECKED], train)
+    groups = [distances[:, labels == label] for label in np.unique(labels)]
+    if rule == "concept":
+        scores = np.array([-np.sort(group)[:, :k].sum(axis=1) for group in groups])
+    else:
+        kth = np.sort(distances)[:, k - 1 : k]
+        scores = np.array([(group <= kth + 1e-13).sum(axis=1) for group in groups])
+    best = scores >= scores.max(axis=0) - 1e-13
+    return [each.argmax() if each.sum() == 1 else None for each in best.T]
+
+
 def compare(data, k, metric, rule, their_time, theirs, *, has_ties=False):
-    """How many times faster `classify` is. Fails if it answers differently."""
+    """How many times faster `classify` is. Fails if an answer is wrong."""
     classify(*data, k, metric, rule)
     our_time, result = best_of(lambda: classify(*data, k, metric, rule))
-    agree = [a == b for a, b in zip(result.predictions, theirs, strict=True) if a is not None]
-    # The peer breaks ties at the k-th distance its own way, and keeps the sign of r.
-    if metric != "pearson":
-        assert np.mean(agree) >= (0.9 if has_ties else 1), (metric, rule, k, np.mean(agree))
+    ours = result.predictions
+    if has_ties or metric == "pearson":  # the peer breaks ties its own way, and keeps r's sign
+        assert ours[:CHECKED] == by_scipy(data, k, metric, rule), (metric, rule, k)
+    else:
+        assert all(a in (b, None) for a, b in zip(ours, theirs, strict=True)), (metric, rule, k)
+        assert rule == "majority" or None not in ours
     return their_time / our_time
 
 
@@ -77,16 +96,11 @@ def run():
     print(f"{'times faster than scikit-learn':44}", *(f"{metric:>9}" for metric in METRICS))
     ratios = []
     for name, data in shapes():
-        for rule in "concept", "majority":
-            for k in 2, 15:
-                row = [
-                    compare(
-                        data, k, m, rule, *fastest_peer(data, k, m, rule), has_ties=name == "letter"
-                    )
-                    for m in METRICS
-                ]
-                print(f"{name:27} {rule:9} k = {k:<2}", *(f"{r:9.1f}" for r in row), flush=True)
-                ratios += row
+        for rule, k in itertools.product(("concept", "majority"), (2, 15)):
+            jobs = [(data, k, metric, rule) for metric in METRICS]
+            row = [compare(*job, *fastest_peer(*job), has_ties=name == "letter") for job in jobs]
+            print(f"{name:27} {rule:9} k = {k:<2}", *(f"{r:9.1f}" for r in row), flush=True)
+            ratios += row
     print(f"geometric mean {statistics.geometric_mean(ratios):.1f}, lowest {min(ratios):.1f}")
 
 
