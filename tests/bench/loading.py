@@ -12,13 +12,10 @@ DISTINCT_ROWS = 20_000
 
 # Each load has a process of its own, so that the peak of its memory is its own.
 MEASURE = """
-import resource, sys, time
+import sys, time
 import numpy as np
+from tests.bench.timing import peak_memory as peak
 from tui_knn.data.load import load
-
-def peak():
-    scale = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * scale
 
 before, ticks = peak(), [time.perf_counter()]
 if sys.argv[2] == "bare":
@@ -68,7 +65,3 @@ def run() -> None:
             seconds, memory, pause = _measure(path, "load")
             size = memory / (ROWS * COLUMNS * 8)
             print(f"{name:18}{seconds:8.2f}{seconds / bare:11.2f}{size:9.2f}{pause:13.2f} s")
-
-
-if __name__ == "__main__":
-    run()

@@ -5,12 +5,11 @@ import statistics
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
-from tests.bench.timing import best_of
+from tests.bench.timing import best_of, peak_memory
 from tests.knn.test_classify import scipy_distances
 from tests.shared import DATA
 from tui_knn import classify
@@ -121,6 +120,4 @@ def run_million():
 if __name__ == "__main__":  # a process of its own, for a peak of its own
     for each in "concept", "majority":
         classify(*clusters(1_000_000, 100_000, 3, 3), 15, rule=each)
-    status = Path("/proc/self/status")  # getrusage would report the parent's peak
-    if status.exists():
-        print(f"peak memory {int(status.read_text().split('VmHWM:')[1].split()[0]) // 1024} MB")
+    print(f"peak memory {peak_memory() >> 20} MB")

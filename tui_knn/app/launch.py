@@ -1,13 +1,15 @@
 """Running the app as a process, and leaving nothing behind."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
 from typing import NoReturn
 
-# Textual reads this as it is imported. The Kitty key protocol breaks dead keys in some terminals.
-os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+# Textual reads these as it is imported.
+os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")  # it breaks dead keys in some terminals
+os.environ.setdefault("TEXTUAL_FPS", "200")  # so that a paint need not wait long for its frame
 
 from tui_knn.app.app import KnnApp, Opening
 from tui_knn.app.terminal import driver, end_process
@@ -18,6 +20,8 @@ __all__ = ["Opening", "launch"]
 def launch(opening: Opening) -> NoReturn:
     app = KnnApp(opening)
     app.driver_class = driver() or app.driver_class
+    gc.freeze()  # the modules are here to stay, so no collection need look at them
+    gc.set_threshold(20_000)
     sys.setswitchinterval(0.001)  # a search in the background must not hold up a key
 
     async def run() -> None:

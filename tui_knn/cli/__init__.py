@@ -13,7 +13,7 @@ INTERRUPTED = 130
 
 def main() -> None:
     # Python's own threshold spends a tenth of start-up collecting, and stalls the odd key press.
-    gc.set_threshold(50_000, 20, 20)
+    gc.set_threshold(300_000, 10, 10)
     # Leave by way of the `finally` blocks, which remove half-written files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 

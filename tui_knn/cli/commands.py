@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable
-from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -35,6 +34,8 @@ class AppByDefault(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         named = args and args[0] in (*self.commands, "-h", "--help", "--version")
         if args and not named and not os.path.exists(args[0]):
+            from difflib import get_close_matches
+
             for meant in get_close_matches(args[0], self.commands, n=1, cutoff=0.78):
                 raise InputError(f"{args[0]} is no file or command. Did you mean {meant}?")
         return super().parse_args(ctx, args if named else ["app", *args])
