@@ -15,6 +15,7 @@ def main():
         "search": search.run,
         "million": search.run_million,
         "awkward": awkward.run,
+        "evaluation": awkward.run_evaluations,
         "report": processes.run,
         "tune": processes.run_tuning,
         "app": keys.run,

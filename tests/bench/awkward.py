@@ -49,8 +49,10 @@ def run():
                 fastest_peer(data, k, metric, rule)[0] / warm(made, metric, k=k, rule=rule)
                 for metric in METRICS
             ]
-            print(f"{name:24} {rule:9}", *(f"{ratio:9.1f}" for ratio in ratios), flush=True)
+            print(f"{name:24} {rule:9}", *(f"{ratio:9.2f}" for ratio in ratios), flush=True)
 
+
+def run_evaluations():
     values, labels, _ = clusters(20000, 0, 16, 10)
     peers = {
         "10-fold": (

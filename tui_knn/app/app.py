@@ -21,7 +21,6 @@ from tui_knn.app.keys import PANE_KEYS, SHORTCUTS, qualified
 from tui_knn.app.place import DECISION
 from tui_knn.app.screen import Lab
 from tui_knn.app.terminal import SAFE_CELLS
-from tui_knn.app.tour import run_tour
 from tui_knn.errors import InputError
 from tui_knn.study.case import typed_values
 from tui_knn.study.settings import Settings, Source
@@ -77,6 +76,8 @@ class KnnApp(App[None], inherit_bindings=False):
         self.lab.session.wanted_metric = (opening.show or "").lower()
         self.lab.files.load(opening.source, self._go_to_opening, opening.settings)
         if opening.tour:
+            from tui_knn.app.tour import run_tour
+
             self._tour = self.run_worker(run_tour(self.lab))
 
     def _go_to_opening(self) -> None:

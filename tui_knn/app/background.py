@@ -13,8 +13,9 @@ from tui_knn.progress import Cancelled, Progress
 
 Value = TypeVar("Value")
 Step = Callable[[], None]  # run on the interface's thread
-Work = Callable[[Progress], Iterator[Step]]
+Work = Callable[[Progress], Iterator[Step | None]]  # None gives way to a paint
 
+TIME_TO_PAINT = 0.06
 PATIENCE = 0.02  # quicker work is waited for, so that the screen is painted once, complete
 QUIET = 0.15  # and work quicker than this shows no progress
 KEPT_PER_LANE = 12
@@ -29,7 +30,7 @@ class Job:
     wanted: bool = True
     started: float = field(default_factory=time.monotonic)
     steps: deque[Step] = field(default_factory=deque)  # waiting for the interface's thread
-    ended: Event = field(default_factory=Event)
+    ready: Event = field(default_factory=Event)  # it has ended, or has something worth showing
 
     def deliver(self) -> None:
         while self.wanted and self.steps:
@@ -64,7 +65,7 @@ class Background:
         self.cancel(lane)
         job = self._jobs[lane] = Job(failed or self._failed, key)
         Thread(target=self._run, args=(lane, job, work), daemon=True).start()
-        job.ended.wait(patience)
+        job.ready.wait(patience)
         job.deliver()  # only its own: others could change the session in the middle of a paint
 
     def value(
@@ -128,7 +129,11 @@ class Background:
 
         try:
             for step in work(progress):
-                post(step)
+                if step is None:
+                    job.ready.set()
+                    time.sleep(TIME_TO_PAINT)
+                else:
+                    post(step)
         except Cancelled:
             pass
         except InputError as error:
@@ -138,7 +143,7 @@ class Background:
         except Exception as error:
             post(partial(_raise, error))
         post(partial(self.cancel, lane))
-        job.ended.set()
+        job.ready.set()
 
 
 def _raise(error: Exception) -> None:

@@ -9,7 +9,6 @@ from textual.message import Message
 from textual.screen import Screen
 
 from tui_knn.app import controls
-from tui_knn.app.exports import Exports
 from tui_knn.app.files import Files
 from tui_knn.app.keys import COMMON_HINTS, PANE_KEYS, SHORTCUTS, help_blocks
 from tui_knn.app.panes import PANE_KINDS
@@ -35,7 +34,7 @@ class Lab(Screen[None], inherit_bindings=False):
     def __init__(self, pane: str) -> None:
         super().__init__()
         self.session = Session(lambda: self.post_message(self.Woken()))
-        self.files, self.exports = Files(self), Exports(self)
+        self.files = Files(self)
         self.player = Player(self.session, self, self.changed)
         self.panes = {name: kind(self.session, name) for name, kind in PANE_KINDS.items()}
         self.pane_name = pane
@@ -177,7 +176,9 @@ class Lab(Screen[None], inherit_bindings=False):
         await self.app.push_screen(self.files.reading_form())
 
     async def action_export(self) -> None:
-        await self.app.push_screen(self.exports.menu())
+        from tui_knn.app.exports import Exports
+
+        await self.app.push_screen(Exports(self).menu())
 
     async def action_command(self) -> None:
         self.app.copy_to_clipboard(view_command(self.session, self.pane_name))

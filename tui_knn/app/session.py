@@ -23,8 +23,6 @@ from tui_knn.study.study import Result, Study
 from tui_knn.study.tuning import DEFAULT_MAX_K
 from tui_knn.views.story import Story
 
-TIME_TO_PAINT = 0.06
-
 
 class Session:
     def __init__(self, wake: Callable[[], object]) -> None:
@@ -118,7 +116,7 @@ class Session:
         if study is None:
             return
 
-        def work(progress: Progress) -> Iterator[Step]:
+        def work(progress: Progress) -> Iterator[Step | None]:
             limit = limit_for(study.experiment(settings.evaluation), settings.rule)
             too_large = lower_k and (settings.k or 0) > limit.k
             plan = study.plan(replace(settings, k=limit.k) if too_large else settings, progress)
@@ -130,8 +128,8 @@ class Session:
             yield partial(self._adopt, plan, first, study.result(plan, first, progress))
             if too_large:
                 yield partial(self.say, f"k drops to {limit.k}: {limit.cause}.")
-            if time.monotonic() - started > 0.005:
-                time.sleep(TIME_TO_PAINT)  # more work now would compete with showing that result
+            if is_first or time.monotonic() - started > 0.005:
+                yield None  # more work now would compete with showing that result
             for metric in plan.metrics:
                 yield partial(self._add, study.result(plan, metric, progress))
 
