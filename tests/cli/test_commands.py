@@ -172,6 +172,13 @@ def test_users_text_stays_text(verb, form, run):
         assert sorted(outcome.json["classes"]) == sorted(HOSTILE)
 
 
+def test_a_report_on_many_classes_loses_no_count(run):
+    train = write("a", "\n".join(f"{at} {at} kind{at}" for at in range(70)))
+    test = write("b", "\n".join(f"{at} {at} kind0" for at in range(70)))
+    words = " ".join(run("report --metric euclidean --label 3 --keep 1", train, test).out.split())
+    assert all(f"kind{at}: 1" in words for at in range(70))
+
+
 def test_a_ranking_with_no_bar_is_whole(run):
     text = run("report --metric euclidean", write("a", GOOD), write("b", "1 1 B")).out
     assert "95% interval  Accuracy  Coverage" in text

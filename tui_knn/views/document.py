@@ -69,6 +69,9 @@ class Grid:
 
     def within(self, width: int) -> Iterator["Grid"]:
         """The grid in as many parts as it takes to fit, each with the first column."""
+        if self.width <= width:
+            yield self
+            return
         parts: list[list[int]] = [[0]]
         for at in range(1, len(self.widths)):
             needed = sum(self.widths[each] + GAP for each in parts[-1]) + self.widths[at]
@@ -82,7 +85,7 @@ class Grid:
                 header, body, "".join(self.align[at] for at in part), footer, ruled=self.ruled
             )
 
-    def lines(self, width: int = 10_000) -> list[Text]:
+    def lines(self) -> list[Text]:
         """The header, then a line for each row."""
 
         def laid_out(row: list[Text]) -> Text:
@@ -93,7 +96,7 @@ class Grid:
 
         header, *body = map(laid_out, (self.header, *self.body))
         header.stylize("dim")
-        return [fit(each, width) if each.cell_len > width else each for each in (header, *body)]
+        return [header, *body]
 
     def _table(self) -> Table:
         table = Table(
@@ -128,7 +131,10 @@ def as_lines(blocks: Iterable[Block], width: int) -> list[Text]:
     for block in blocks:
         if isinstance(block, Grid):
             for part in block.within(width):
-                lines += [*(part.table_lines() if part.ruled else part.lines(width)), Text()]
+                fits = part.width <= width
+                for row in part.table_lines() if part.ruled else part.lines():
+                    lines += [row] if fits else wrap(row, width)
+                lines.append(Text())
         elif isinstance(block, Heading):
             lines += wrap(line(block.text, style="bold"), width)
         else:

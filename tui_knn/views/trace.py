@@ -115,7 +115,7 @@ def _case_data(case: Case) -> dict[str, Any]:
         "class": truth,
         "decision": decision,
         "sentence": story.sentence().plain,
-        "neighbours": [neighbour(at) for at in np.union1d(story.nearest, story.voting)],
+        "neighbours": [neighbour(at) for at in np.union1d(story.nearest, story.voting).tolist()],
         "scores": {classes[at]: _number(*working.scores.at(at)) for at in working.standing},
     }
     if reading := case.bayes():
