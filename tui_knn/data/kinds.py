@@ -44,7 +44,7 @@ def is_nominal(field: Field, grid: Grid, choices: Choices) -> bool:
 
 def _is_graded(field: Field) -> bool:
     """Whether it is a few numbers and some words that are no slips, placeholders or errors."""
-    return (
+    return bool(
         len(field.values) <= _MOST_GRADES
         and field.word_counts.min() > 1
         and all(any(map(str.isalnum, word)) and word[0] != "#" for word in field.words)
