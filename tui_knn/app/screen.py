@@ -158,7 +158,6 @@ class Lab(Screen[None], inherit_bindings=False):
             self.player.pause()
         else:
             self.session.select_all()
-            self.session.place.what_if = None
 
     def action_resume(self) -> None:
         self.session.search()

@@ -16,7 +16,7 @@ from tui_knn.errors import InputError
 from tui_knn.knn.limits import unfit
 from tui_knn.knn.metrics import Metric, metric_named
 from tui_knn.progress import Progress
-from tui_knn.study.case import examine
+from tui_knn.study.case import Values, examine
 from tui_knn.study.plan import Plan, limit_for, numeric_count
 from tui_knn.study.settings import Evaluation, Settings, Source
 from tui_knn.study.study import Result, Study
@@ -93,11 +93,15 @@ class Session:
         self.place = Place(objects, selection, step=DECISION)
 
     def select_all(self) -> None:
+        """Leave any selection or what-if, and stay on the same object."""
         if self.plan:
             everything = np.arange(len(self.plan.experiment))
-            self.place = replace(
-                self.place, objects=everything, selection="", position=self.place.number
-            )
+            self.place = Place(everything, position=self.place.number, step=self.place.step)
+
+    def values_in_view(self) -> Values:
+        """The what-if's values, or else a copy of the current object's."""
+        assert self.plan
+        return self.place.what_if or tuple(self.plan.experiment.values(self.place.number).tolist())
 
     def stop(self) -> None:
         self.background.stop()

@@ -8,7 +8,7 @@ from tui_knn.app.place import DECISION
 from tui_knn.app.widgets.canvas import key
 from tui_knn.app.widgets.prompt import Question
 from tui_knn.errors import InputError
-from tui_knn.study.case import Values, cells_of, spelled_value, typed_value
+from tui_knn.study.case import cells_of, spelled_value, typed_value
 from tui_knn.study.experiment import Experiment
 from tui_knn.views.text import clip, harmless
 
@@ -44,7 +44,6 @@ class Following(Pane):
 
     def action_all_objects(self) -> None:
         self.session.select_all()
-        self.session.place.what_if = None
 
     def action_next_error(self) -> None:
         plan, result = self.session.plan, self.session.result
@@ -70,7 +69,7 @@ class Following(Pane):
         plan, place = self.session.plan, self.session.place
         assert plan
         attributes = plan.dataset.attributes
-        before: Values = place.what_if or tuple(plan.experiment.values(place.number).tolist())
+        before = self.session.values_in_view()
         place.what_if, place.step = before, DECISION
         shown, levels = harmless(spelled_value(attributes[at], before[at])), attributes[at].levels
 

@@ -171,11 +171,9 @@ class MapPane(Following):
         self._put(picture.plane.place(story.case.point.numbers)[0] + step)
 
     def action_lift(self) -> None:
-        place, plan = self.session.place, self.session.plan
-        if plan:
-            place.what_if = (
-                None if place.what_if else tuple(plan.experiment.values(place.number).tolist())
-            )
+        place = self.session.place
+        if self.session.plan:
+            place.what_if = None if place.what_if else self.session.values_in_view()
 
     def action_zoom(self) -> None:
         self._zoomed, self._picture = not self._zoomed, None
