@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tui_knn.data.system import Attribute, Dataset, DecisionSystem
+from tui_knn.data.dataset import Attribute, Dataset, DecisionSystem
 from tui_knn.study.settings import Settings, Source
 from tui_knn.study.study import Study
 

@@ -1,5 +1,38 @@
-"""The one kind of error that is the user's to mend."""
+"""What the user is told. A remedy is data, so that each interface can word it in its own terms."""
+
+from dataclasses import dataclass
+
+from tui_knn.options import flag
+
+
+@dataclass(frozen=True)
+class Advice:
+    """An option that would help."""
+
+    purpose: str  # "To use it"
+    option: str  # as its field is named
+    value: object = None  # False for a switch's --no- form
+
+    def __str__(self) -> str:
+        if self.value is None or isinstance(self.value, bool):
+            return f"{self.purpose}, pass {flag(self.option, off=self.value is False)}."
+        return f"{self.purpose}, pass {flag(self.option)} {self.value}."
+
+
+@dataclass(frozen=True)
+class Note:
+    """Whole sentences that name no option, and then the options that would help."""
+
+    text: str
+    advice: tuple[Advice, ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join([self.text, *map(str, self.advice)])
 
 
 class InputError(ValueError):
     """Bad input. The message names the place, the cause and the remedy."""
+
+    def __init__(self, text: str, *advice: Advice) -> None:
+        self.note = Note(text, advice)
+        super().__init__(str(self.note))

@@ -1,30 +1,40 @@
-"""Writing files: whole or not at all, and never over another unasked."""
+"""Writing files: whole or not at all, never over another unasked, and never over the input."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from tui_knn.errors import InputError
+from tui_knn.errors import Advice, InputError
 
 _unfinished: set[Path] = set()
 
 
 class AlreadyExists(InputError):
     def __init__(self, path: Path) -> None:
-        super().__init__(f"{path} already exists. Choose another name, or pass --force.")
+        super().__init__(f"{path} already exists.", Advice("To replace it", "force"))
         self.path = path
 
 
-def refuse_existing(paths: Iterable[Path]) -> None:
+def check_targets(paths: Collection[Path], force: bool, inputs: Collection[str]) -> None:
+    """Refuse early what `write_files` would refuse."""
     for path in paths:
-        if os.path.lexists(path):
+        for source in inputs:
+            with suppress(OSError):  # one of them is not there
+                # By identity, since links and letter case give one file many names.
+                read = os.fstat(0) if source == "-" else os.stat(os.path.expanduser(source))
+                if os.path.samestat(read, os.stat(path)):
+                    raise InputError(f"{path} holds the data. Write the results elsewhere.")
+    for path in paths:
+        if not force and os.path.lexists(path):
             raise AlreadyExists(path)
 
 
-def write_files(contents: Mapping[Path, Iterable[str]], *, force: bool = False) -> None:
+def write_files(
+    contents: Mapping[Path, Iterable[str]], *, force: bool = False, inputs: Collection[str] = ()
+) -> None:
     """Write each path's pieces of text. No file appears until all are complete."""
-    if not force:
-        refuse_existing(contents)
+    check_targets(contents, force, inputs)
     drafts: dict[Path, Path] = {}
     try:
         for path, pieces in contents.items():
@@ -32,13 +42,13 @@ def write_files(contents: Mapping[Path, Iterable[str]], *, force: bool = False) 
             if target.exists() and not target.is_file():
                 raise InputError(f"{path} is not an ordinary file. Choose another name.")
             target.parent.mkdir(parents=True, exist_ok=True)
-            draft = target.with_name(f".tui-knn-{os.urandom(6).hex()}.part")
+            draft = drafts[target] = target.with_name(f".tui-knn-{os.urandom(6).hex()}.part")
+            _unfinished.add(draft)
             with draft.open("x", encoding="utf-8", errors="replace", newline="") as file:
-                drafts[target] = draft
-                _unfinished.add(draft)
                 if target.exists():
                     draft.chmod(target.stat().st_mode)
                 file.writelines(pieces)
+        check_targets(contents, force, inputs)  # a file may have appeared meanwhile
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:
@@ -50,5 +60,6 @@ def write_files(contents: Mapping[Path, Iterable[str]], *, force: bool = False) 
 def discard_drafts(drafts: Iterable[Path] = _unfinished) -> None:
     """Remove half-written files: by default, those of every thread that is still writing."""
     for draft in list(drafts):
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # it was never made, or is already in its place
+            draft.unlink()
         _unfinished.discard(draft)

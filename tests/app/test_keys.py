@@ -14,7 +14,7 @@ from tests.shared import DATA, entries, needs_shared
 from tui_knn.app import player, tour
 from tui_knn.app.reproduce import view_command
 from tui_knn.cli.commands import app as app_command
-from tui_knn.data.generator import Recipe, generate
+from tui_knn.data.generate import Recipe, generate
 from tui_knn.study.study import Study
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.shared import DATA
 from tests.terminal import APP, Terminal
-from tui_knn.data.generator import Recipe, generate
+from tui_knn.data.generate import Recipe, generate
 
 BARE_APP = """
 import numpy

@@ -105,7 +105,7 @@ def test_without_test_classes_there_are_predictions_and_no_places(run):
         ("report a --split 1.5", "between 0 and 1"),
         ("report a --split 0.1", "--loo"),
         ("report a --seed -1", "seed"),
-        ("report a a --output a", "--force"),
+        ("report a a --output a", "holds the data"),
         ("report a a --output a/b", "Cannot write"),
         ("report a a --output ./a --force", "holds the data"),
         ("report a a --output b.xlsx", ".csv"),

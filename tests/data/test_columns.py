@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.data.tables import lines, names, notes, refused, rows
+from tui_knn.data.dataset import Column, Role
 from tui_knn.data.load import UnclearClass
-from tui_knn.data.system import Column, Role
 
 
 def table(template, header=""):

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from tests.data.tables import lines, names, refused, rows
 from tests.data.test_formats import FILES
-from tui_knn.data.divide import split_file
-from tui_knn.data.generator import KINDS, Recipe, generate
+from tui_knn.data.folds import held_out
+from tui_knn.data.generate import KINDS, Recipe, generate
 from tui_knn.data.load import load
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.splits import held_out
+from tui_knn.data.split import split_file
 
 
 def test_the_default_recipe(tmp_path):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from tui_knn.app.session import Session
-from tui_knn.data.splits import DEFAULT_FRACTION
+from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.errors import InputError
 from tui_knn.knn.metrics import listing_order, metric_named
 from tui_knn.knn.points import Scale

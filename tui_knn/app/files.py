@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from tui_knn.app.background import Step
 from tui_knn.app.widgets.dialogs import Field, Form, Menu
-from tui_knn.data.generator import KINDS, Recipe, generate
+from tui_knn.data.generate import KINDS, Recipe, generate
 from tui_knn.data.load import UnclearClass
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.phrases import counted
 from tui_knn.data.samples import SAMPLES
 from tui_knn.errors import InputError
+from tui_knn.options import options_of
 from tui_knn.output import AlreadyExists
+from tui_knn.phrases import counted
 from tui_knn.progress import Progress
 from tui_knn.study.settings import Settings, Source
 from tui_knn.views.text import line
@@ -24,18 +25,6 @@ if TYPE_CHECKING:
     from tui_knn.app.screen import Lab
 
 HEADER_WORDS = {"": None, "yes": True, "no": False}
-READING_HINTS = {
-    "label": "the class: a name, or a number from 1",
-    "ignore": "columns, with commas between",
-    "keep": "columns to use although they look like ids",
-    "nominal": "columns to compare as words",
-    "numeric": "columns to compare as numbers",
-    "delimiter": "a character, or tab, space, comma, semicolon",
-    "decimal": ". or ,",
-    "header": "yes or no",
-    "encoding": "such as utf-8 or cp1250",
-    "sheet": "a name, or a number from 1",
-}
 
 
 def confirm_replacing(lab: "Lab", error: AlreadyExists, replace_it: Callable[[], object]) -> None:
@@ -138,8 +127,8 @@ class Files:
             return partial(self.load, replace(source, options=ReadOptions(**options)))
 
         entries = [
-            Field(name, shown(getattr(source.options, name)), hint)
-            for name, hint in READING_HINTS.items()
+            Field(each.name, shown(getattr(source.options, each.name)), each.help)
+            for each in options_of(ReadOptions)
         ]
         return Form("How to read; what is left empty is worked out", entries, submit)
 

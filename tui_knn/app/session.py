@@ -11,10 +11,10 @@ import numpy as np
 from tui_knn.app.background import Background, Step
 from tui_knn.app.place import DECISION, Place
 from tui_knn.arrays import Ints
-from tui_knn.data.phrases import counted
 from tui_knn.errors import InputError
 from tui_knn.knn.limits import unfit
 from tui_knn.knn.metrics import Metric, metric_named
+from tui_knn.phrases import counted
 from tui_knn.progress import Progress
 from tui_knn.study.case import Values, examine
 from tui_knn.study.plan import Plan, limit_for, numeric_count

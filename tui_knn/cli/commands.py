@@ -12,11 +12,11 @@ import click
 from tui_knn.cli import options
 from tui_knn.cli.options import Options, made_from, one_of, settings_from, source_from
 from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell
-from tui_knn.data import generator
+from tui_knn.data import generate as generator
+from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.splits import DEFAULT_FRACTION
 from tui_knn.errors import InputError
-from tui_knn.output import refuse_existing
+from tui_knn.output import check_targets
 from tui_knn.progress import Progress, silent
 from tui_knn.study.case import typed_values
 from tui_knn.study.plan import Plan
@@ -145,7 +145,7 @@ def generate(folder: Path, force: bool, **given: Any) -> None:
 @options.force
 def split(file: str, folder: Path, split: float, seed: int, force: bool, **given: Any) -> None:
     """Divide one table, class by class, into a training and a test file."""
-    from tui_knn.data.divide import split_file
+    from tui_knn.data.split import split_file
 
     with progress_line() as progress:
         job = file, folder.expanduser(), made_from(ReadOptions, given), split, seed
@@ -165,13 +165,7 @@ def _run(
     if given["ascii"] or (form == "text" and not output):
         choose_glyphs(given["ascii"])
     source, settings = source_from(given), settings_from(given)
-    if output and not given["force"]:
-        refuse_existing([output])
-    inputs = [
-        os.path.realpath(os.path.expanduser(path)) for path in (source.train, source.test) if path
-    ]
-    if output and os.path.realpath(output) in inputs:
-        raise InputError(f"{output} holds the data. Choose another name for the results.")
+    check_targets([output] if output else [], given["force"], source.paths)
     with progress_line() as progress:
         study = Study(source.load(progress))
     for note in study.dataset.notes:  # these first, since they may explain an error below

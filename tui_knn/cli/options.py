@@ -15,6 +15,7 @@ from tui_knn.knn.metrics import METRIC_NAMES, metric_named
 from tui_knn.knn.points import Scale
 from tui_knn.knn.rules import RULES
 from tui_knn.knn.ties import Ties
+from tui_knn.options import Option, flag, options_of
 from tui_knn.study.settings import Evaluation, Settings, Source
 from tui_knn.views.formats import SUFFIXES
 
@@ -36,8 +37,24 @@ def one_of(choices: Any) -> Choice[Any]:
     return Choice(choices, case_sensitive=False)
 
 
-def _columns(name: str, text: str) -> Decorator:
-    return option(f"--{name}", multiple=True, metavar="COLUMNS", help=text)
+def declared(group: type) -> Decorator:
+    """The flags of a dataclass's options."""
+
+    def as_flag(each: Option) -> Decorator:
+        name = flag(each.name)
+        if each.kind is bool:
+            name += f"/{flag(each.name, off=True)}" if each.default is None else ""
+            return option(name, is_flag=True, default=each.default, help=each.help)
+        return option(
+            name,
+            type=one_of(each.choices) if each.choices else each.kind,
+            default=each.default,
+            multiple=isinstance(each.default, tuple),
+            metavar=each.metavar or None,
+            help=each.help,
+        )
+
+    return together(*map(as_flag, options_of(group)))
 
 
 seed = option("--seed", type=int, default=0, help="Seed of the shuffle or the generator.")
@@ -47,18 +64,7 @@ one_object = together(
     option("--object", "number", type=int, metavar="N", help="This test object, from 1."),
     option("--what-if", metavar="VALUES", help="A new object, such as '2 4 2 1'."),
 )
-reading = together(
-    option("--label", metavar="COLUMN", help="The class: a name, or a number from 1."),
-    _columns("ignore", "Leave these out of the distance; commas part them."),
-    _columns("keep", "Use these although they look like ids or text."),
-    _columns("nominal", "Compare these as words."),
-    _columns("numeric", "Compare these as numbers."),
-    option("--delimiter", metavar="CHARACTER", help="Also: tab, space, comma, semicolon."),
-    option("--decimal", metavar="MARK", help="A point or a comma."),
-    option("--header/--no-header", default=None, help="Whether a row names the columns."),
-    option("--encoding", metavar="NAME", help="Such as utf-8 or cp1250."),
-    option("--sheet", metavar="NAME", help="The sheet of a workbook."),
-)
+reading = declared(ReadOptions)
 study = together(
     click.argument("train", required=False),
     click.argument("test", required=False),

@@ -7,16 +7,16 @@ import numpy as np
 
 from tui_knn.arrays import Floats, Ints, slices
 from tui_knn.data.cells import spell_number
+from tui_knn.data.dataset import NO_CLASS, Attribute, Column, Dataset, DecisionSystem
 from tui_knn.data.fields import Field, Grid
 from tui_knn.data.identifiers import is_worded
 from tui_knn.data.kinds import check_numeric, is_nominal
 from tui_knn.data.levels import Levels
 from tui_knn.data.limits import MAX_CLASSES
 from tui_knn.data.matching import Matches, match_columns
-from tui_knn.data.phrases import counted
 from tui_knn.data.roles import Roles
-from tui_knn.data.system import NO_CLASS, Attribute, Column, Dataset, DecisionSystem
 from tui_knn.errors import InputError
+from tui_knn.phrases import counted
 
 _CELLS_AT_ONCE = 1 << 17
 _ROWS_AT_ONCE = 1024

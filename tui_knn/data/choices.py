@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from tui_knn.data.names import name_key
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.phrases import listed, quoted, shown
 from tui_knn.errors import InputError
+from tui_knn.phrases import listed, quoted, shown
 
 _EXCLUSIVE = (("label", "ignore"), ("keep", "ignore"), ("nominal", "numeric"))
 

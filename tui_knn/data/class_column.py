@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from tui_knn.data.cells import spell_number
+from tui_knn.data.dataset import Role
 from tui_knn.data.fields import Field, Grid
 from tui_knn.data.identifiers import is_worded
 from tui_knn.data.limits import MAX_CLASSES
 from tui_knn.data.names import hints_class, says_class, says_remarks
-from tui_knn.data.phrases import counted, shown
-from tui_knn.data.system import Role
 from tui_knn.errors import InputError
+from tui_knn.phrases import counted, shown
 
 _FRONT = 3  # columns that count as near the front
 _FEW = 30  # different numbers that may plainly be classes

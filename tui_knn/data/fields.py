@@ -11,10 +11,10 @@ import numpy as np
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.data import cells
 from tui_knn.data.limits import check_size
-from tui_knn.data.phrases import quoted, shown
 from tui_knn.data.source import Source
 from tui_knn.data.table import Bulk, Heading, Row, Table, no_rows
 from tui_knn.errors import InputError
+from tui_knn.phrases import quoted, shown
 
 NO_WORD = -1
 

@@ -10,8 +10,8 @@ from tui_knn.data.fields import NO_WORD, Field, Grid
 from tui_knn.data.identifiers import is_worded
 from tui_knn.data.limits import LARGEST, SMALLEST
 from tui_knn.data.names import says_text
-from tui_knn.data.phrases import on_lines, quoted
 from tui_knn.errors import InputError
+from tui_knn.phrases import on_lines, quoted
 
 _MOST_GRADES = 12  # different numbers in a scale such as 2, 3, 4, 5more
 _QUANTITY = re.compile(r"[-+<>~$€£]? ?\d")  # how 1:30, 3/4 and <5 begin

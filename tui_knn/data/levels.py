@@ -4,8 +4,8 @@ import numpy as np
 
 from tui_knn.arrays import Ints
 from tui_knn.data.cells import parse_number, spell_number, word_key
+from tui_knn.data.dataset import NO_CLASS
 from tui_knn.data.fields import NO_WORD, Field, Grid
-from tui_knn.data.system import NO_CLASS
 
 _BETWEEN_REPORTS = 20_000
 

@@ -4,17 +4,17 @@ from contextlib import ExitStack
 
 from tui_knn.data.assembly import assemble
 from tui_knn.data.class_column import UnclearClass
+from tui_knn.data.dataset import Dataset
 from tui_knn.data.fields import Grid, read_grid
 from tui_knn.data.matching import widen
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.phrases import quoted
 from tui_knn.data.readers import read_table
 from tui_knn.data.roles import Roles, assign_roles
 from tui_knn.data.source import STANDARD_INPUT, open_source
-from tui_knn.data.system import Dataset
 from tui_knn.data.table import Request, Table
 from tui_knn.data.totals import without_totals
 from tui_knn.errors import InputError
+from tui_knn.phrases import quoted
 from tui_knn.progress import Progress, silent
 
 __all__ = ["AS_FOUND", "UnclearClass", "load", "open_grid", "prepare_training"]

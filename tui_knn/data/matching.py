@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from tui_knn.data.cells import spell_number, word_key
+from tui_knn.data.dataset import Role
 from tui_knn.data.fields import Field, Grid
 from tui_knn.data.limits import MAX_CLASSES, check_size
 from tui_knn.data.names import is_unnamed, name_key, says_class
-from tui_knn.data.phrases import counted, listed, quoted, shown
 from tui_knn.data.roles import Roles
-from tui_knn.data.system import Role
 from tui_knn.errors import InputError
+from tui_knn.phrases import counted, listed, quoted, shown
 
 Matches = dict[int, Field]
 """A file's field for each training column that it has, by that column's place from 0."""

@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 
+from tui_knn.options import option
+
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each field is the option of that name. A column is a name, or a number from 1."""
+    """A column is a name, or a number from 1."""
 
-    label: str | None = None
-    ignore: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()
-    nominal: tuple[str, ...] = ()
-    numeric: tuple[str, ...] = ()
-    delimiter: str | None = None  # one character, or "tab", "space", "comma", "semicolon"
-    decimal: str | None = None  # "." or ","
-    header: bool | None = None
-    encoding: str | None = None
-    sheet: str | None = None
+    label: str | None = option(None, "The class: a name, or a number from 1.", "COLUMN")
+    ignore: tuple[str, ...] = option((), "Columns to leave out, with commas between.", "COLUMNS")
+    keep: tuple[str, ...] = option((), "Columns to use although they look like ids.", "COLUMNS")
+    nominal: tuple[str, ...] = option((), "Columns to compare as words.", "COLUMNS")
+    numeric: tuple[str, ...] = option((), "Columns to compare as numbers.", "COLUMNS")
+    delimiter: str | None = option(None, "A character, or tab, space, comma, semicolon.", "MARK")
+    decimal: str | None = option(None, "A point or a comma.", "MARK")
+    header: bool | None = option(None, "Whether a row names the columns.", kind=bool)
+    encoding: str | None = option(None, "Such as utf-8 or cp1250.", "NAME")
+    sheet: str | None = option(None, "A sheet's name, or its number from 1.", "NAME")

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from tui_knn.data.choices import Choices, references, resolve, unlisted
 from tui_knn.data.class_column import find_class
+from tui_knn.data.dataset import Role
 from tui_knn.data.fields import Field, Grid
 from tui_knn.data.identifiers import EMPTY, ID, INDEX, TEXT, is_worded, why_left_out
 from tui_knn.data.kinds import refuse_units
 from tui_knn.data.names import hints_class, is_unnamed, says_class, says_text
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.phrases import listed
-from tui_knn.data.system import Role
 from tui_knn.errors import InputError
+from tui_knn.phrases import listed
 
 _ASKED = "as asked"
 _DECLARED = "declared by the file"

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tui_knn.data.dataset import Dataset
 from tui_knn.data.load import AS_FOUND, load
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.phrases import quoted
-from tui_knn.data.system import Dataset
 from tui_knn.errors import InputError
+from tui_knn.phrases import quoted
 from tui_knn.progress import Progress, silent
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tui_knn.data.limits import MAX_BYTES, MAX_LINE, refuse_past
-from tui_knn.data.phrases import quoted
 from tui_knn.errors import InputError
+from tui_knn.phrases import quoted
 from tui_knn.progress import Progress
 
 STANDARD_INPUT = "-"

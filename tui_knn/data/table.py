@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tui_knn.arrays import Floats
+from tui_knn.data.dataset import Role
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.phrases import on_lines
 from tui_knn.data.source import Source
-from tui_knn.data.system import Role
 from tui_knn.errors import InputError
+from tui_knn.phrases import on_lines
 
 
 class Row(NamedTuple):

@@ -7,8 +7,8 @@ import numpy as np
 
 from tui_knn.arrays import Floats, Ints
 from tui_knn.data.cells import is_missing, parse_number, spell_number, word_key
+from tui_knn.data.dataset import NO_CLASS, Attribute
 from tui_knn.data.limits import LARGEST
-from tui_knn.data.system import NO_CLASS, Attribute
 from tui_knn.errors import InputError
 from tui_knn.knn.bayes import Reading, bayes_reading
 from tui_knn.knn.metrics import Angle, Canberra, Hamming, Metric

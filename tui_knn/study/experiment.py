@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints
-from tui_knn.data.splits import DEFAULT_FRACTION, fold_numbers, held_out
-from tui_knn.data.system import Dataset, DecisionSystem
+from tui_knn.data.dataset import Dataset, DecisionSystem
+from tui_knn.data.folds import DEFAULT_FRACTION, fold_numbers, held_out
 from tui_knn.errors import InputError
 from tui_knn.study.settings import Evaluation
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints, present, spaced
-from tui_knn.data.system import Dataset
+from tui_knn.data.dataset import Dataset
 from tui_knn.study.experiment import Experiment
 
 SWAMPING_SHARE = 0.8

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_knn.arrays import present
-from tui_knn.data.phrases import listed
-from tui_knn.data.system import Dataset
+from tui_knn.data.dataset import Dataset
 from tui_knn.errors import InputError
 from tui_knn.knn.limits import Limit, limit_of_k, unfit
 from tui_knn.knn.metrics import DEFAULT_METRICS, METRICS, Metric, listing_order, metric_named
 from tui_knn.knn.points import Scale
 from tui_knn.knn.rules import Vote, rule_named
+from tui_knn.phrases import listed
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.settings import Settings
 

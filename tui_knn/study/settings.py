@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from tui_knn.data.dataset import Dataset
 from tui_knn.data.load import load
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.samples import load_sample
-from tui_knn.data.system import Dataset
+from tui_knn.data.samples import load_sample, sample_paths
 from tui_knn.errors import InputError
 from tui_knn.knn.points import Scale
 from tui_knn.knn.ties import Ties
@@ -20,6 +20,12 @@ class Source:
     test: str | None = None
     sample: str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that are read."""
+        given = sample_paths(self.sample) if self.sample else (self.train, self.test)
+        return [path for path in given if path]
 
     def load(self, progress: Progress = silent) -> Dataset:
         if self.sample:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_knn.arrays import Ints, present, take_rows
-from tui_knn.data.system import Dataset
+from tui_knn.data.dataset import Dataset
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.points import Points, Preparation, Scale
 from tui_knn.knn.rules import Neighbours, Vote

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tui_knn.data.system import Column, Role
+from tui_knn.data.dataset import Column, Role
 from tui_knn.study.experiment import Experiment
 from tui_knn.views.document import Grid
 from tui_knn.views.numbers import cell

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from tui_knn.data.cells import spell_number
-from tui_knn.data.system import Attribute
+from tui_knn.data.dataset import Attribute
 from tui_knn.knn.metrics import Canberra, Metric
 from tui_knn.knn.ties import Bounds
 from tui_knn.study.case import spelled_value

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tui_knn.data.phrases import counted, listed
+from tui_knn.phrases import counted, listed
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.findings import Conflict
 from tui_knn.study.reasons import Culprit, Reasons

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tui_knn.data.phrases import counted
+from tui_knn.phrases import counted
 from tui_knn.study.plan import Plan
 from tui_knn.study.study import Result, ranked
 from tui_knn.views import tables

@@ -7,9 +7,9 @@ import numpy as np
 from rich.text import Text
 
 from tui_knn.arrays import Ints
-from tui_knn.data.phrases import counted, listed
 from tui_knn.knn.ties import NOT_COVERED, is_zero
 from tui_knn.knn.working import LIST_ALL_UP_TO, RUNNERS_UP
+from tui_knn.phrases import counted, listed
 from tui_knn.study.case import Case
 from tui_knn.views.numbers import cell, decimals, exact_form
 from tui_knn.views.text import Part, class_name, clip, line

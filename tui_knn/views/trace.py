@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from tui_knn.arrays import Ints
-from tui_knn.data.phrases import listed
 from tui_knn.knn.metrics import Metric
+from tui_knn.phrases import listed
 from tui_knn.progress import Progress, silent
 from tui_knn.study.case import Case, Values, examine
 from tui_knn.study.plan import Plan

@@ -9,10 +9,10 @@ from textual.binding import Binding
 
 from tui_knn.app.panes.pane import Pane, arrows, between
 from tui_knn.app.widgets.canvas import Scroll, clickable, framed, key
+from tui_knn.data.dataset import Column, Dataset, Role
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.phrases import counted, listed
-from tui_knn.data.system import Column, Dataset, Role
 from tui_knn.knn.points import Scale
+from tui_knn.phrases import counted, listed
 from tui_knn.study.findings import seen_in_training, swamping
 from tui_knn.study.plan import Plan
 from tui_knn.views.data import classes_grid, columns_grid, objects_grid

@@ -12,8 +12,8 @@ from tui_knn.app.panes.pane import Pane, arrows, between
 from tui_knn.app.panes.trace_side import scores_so_far
 from tui_knn.app.widgets.canvas import Scroll, clickable, framed, key
 from tui_knn.arrays import Ints
-from tui_knn.data.phrases import counted
 from tui_knn.knn.scores import Scores
+from tui_knn.phrases import counted
 from tui_knn.progress import Progress
 from tui_knn.study.findings import conflicts
 from tui_knn.study.plan import Plan, caveat

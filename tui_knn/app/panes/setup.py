@@ -9,7 +9,7 @@ from rich.text import Text
 from tui_knn.app import controls
 from tui_knn.app.panes.pane import Pane, arrows, between
 from tui_knn.app.widgets.canvas import Scroll, clickable, framed, key
-from tui_knn.data.splits import DEFAULT_FRACTION
+from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.knn.metrics import METRICS, Metric, Minkowski, listing_order, metric_named
 from tui_knn.knn.rules import RULES
 from tui_knn.study.plan import caveat

@@ -4,15 +4,15 @@ import re
 from dataclasses import replace
 from functools import partial
 
+from tui_knn.data.dataset import Role
 from tui_knn.data.names import name_key
-from tui_knn.data.phrases import quoted
 from tui_knn.data.readers.declared import declared_table, misdeclared, statements, unfinished, words
 from tui_knn.data.readers.dialect import QUOTED, Dialect, unquote
 from tui_knn.data.readers.sparse import Entries, Sparse
 from tui_knn.data.source import Source
-from tui_knn.data.system import Role
 from tui_knn.data.table import Heading, Request, Table
 from tui_knn.errors import InputError
+from tui_knn.phrases import quoted
 
 _TYPES = {
     **dict.fromkeys(("numeric", "real", "integer"), Heading(nominal=False)),

@@ -6,13 +6,13 @@ from itertools import islice
 
 from tui_knn.data.cells import decimal_mark
 from tui_knn.data.limits import check_size
-from tui_knn.data.phrases import quoted
 from tui_knn.data.readers.dialect import QUOTED, SPACES, Dialect, named_dialect, unquote
 from tui_knn.data.readers.lines import Lines
 from tui_knn.data.readers.shape import COMMENT_MARKS, Shape
 from tui_knn.data.source import Source
 from tui_knn.data.table import Heading, Remarks, Request, Table
 from tui_knn.errors import InputError
+from tui_knn.phrases import quoted
 
 _SAMPLE_LINES = 20
 _WORD = re.compile(rf"{QUOTED}|[{{\[]|[^\s,{{}}\[]+")

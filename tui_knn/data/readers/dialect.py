@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from tui_knn.data.cells import is_number
 from tui_knn.data.limits import MAX_LINE
-from tui_knn.data.phrases import quoted
 from tui_knn.data.source import Source
 from tui_knn.data.table import Row
 from tui_knn.errors import InputError
+from tui_knn.phrases import quoted
 
 if TYPE_CHECKING:
     from _csv import Reader

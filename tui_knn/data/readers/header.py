@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from tui_knn.data.cells import clean, is_number, is_word
 from tui_knn.data.limits import check_size
 from tui_knn.data.names import name_key, says_class
-from tui_knn.data.phrases import counted
 from tui_knn.data.readers.dialect import usual_width
 from tui_knn.data.readers.profile import Cells, Profile
 from tui_knn.data.readers.shape import Shape, is_blank, is_marked, is_sure_comment, uncommented
 from tui_knn.data.table import Heading, Remarks, Request, Row, no_rows
 from tui_knn.errors import InputError
+from tui_knn.phrases import counted
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ import re
 from functools import partial
 
 from tui_knn.data.cells import is_number
+from tui_knn.data.dataset import Role
 from tui_knn.data.limits import check_size
-from tui_knn.data.phrases import quoted
 from tui_knn.data.readers.sparse import Entries, Sparse
 from tui_knn.data.source import Source
-from tui_knn.data.system import Role
 from tui_knn.data.table import Heading, Remarks, Request, Table
 from tui_knn.errors import InputError
+from tui_knn.phrases import quoted
 
 _LABEL = r"[^\s:,;]++(?!\S)"
 _ROW = re.compile(rf"({_LABEL})?(?:\s+qid:\d+)?((?:\s*+\d{{1,18}}:[^\s:,;]++)*+)", re.A)

@@ -5,11 +5,11 @@ from collections.abc import Set
 from dataclasses import replace
 
 from tui_knn.data.cells import is_number
+from tui_knn.data.dataset import Role
 from tui_knn.data.readers import delimited
 from tui_knn.data.readers.declared import declared_table
 from tui_knn.data.readers.dialect import Dialect
 from tui_knn.data.source import Source
-from tui_knn.data.system import Role
 from tui_knn.data.table import Heading, Request, Table
 
 _DIALECTS = (Dialect("\t"), Dialect(","), Dialect(";"))

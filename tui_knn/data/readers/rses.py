@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from itertools import islice
 
+from tui_knn.data.dataset import Role
 from tui_knn.data.readers.declared import declared_table, misdeclared, statements, unfinished, words
 from tui_knn.data.source import Source
-from tui_knn.data.system import Role
 from tui_knn.data.table import Heading, Request, Table
 
 _NOMINAL = {"numeric": False, "symbolic": True, "string": True}

@@ -3,9 +3,9 @@ r"""Rseslib: a line for each column between \beginheader and \endheader, then th
 from dataclasses import replace
 from itertools import islice, takewhile
 
+from tui_knn.data.dataset import Role
 from tui_knn.data.readers.declared import declared_table, misdeclared, statements, unfinished, words
 from tui_knn.data.source import Source
-from tui_knn.data.system import Role
 from tui_knn.data.table import Heading, Request, Table
 
 _FEATURES = ("conditional", "decision", "text", "skip", "numeric", "nominal")

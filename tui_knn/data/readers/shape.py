@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from tui_knn.data.phrases import counted
 from tui_knn.data.readers.profile import Profile
 from tui_knn.data.table import Remarks, Row
 from tui_knn.errors import InputError
+from tui_knn.phrases import counted
 
 COMMENT_MARKS = ("#", "%", "//")
 

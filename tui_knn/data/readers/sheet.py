@@ -7,12 +7,12 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from tui_knn.data.cells import reads_two_ways, spell_number
-from tui_knn.data.phrases import quoted
 from tui_knn.data.readers.delimited import choose_decimal
 from tui_knn.data.readers.header import read_top
 from tui_knn.data.readers.shape import is_blank
 from tui_knn.data.source import Source
 from tui_knn.data.table import Block, Request, Row, Table
+from tui_knn.phrases import quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

@@ -20,9 +20,9 @@ from python_calamine import (
 
 from tui_knn.data.limits import MAX_SHEET_BYTES, MAX_SHEET_CELLS, refuse_past
 from tui_knn.data.names import name_key
-from tui_knn.data.phrases import listed, quoted
 from tui_knn.data.source import Source
 from tui_knn.errors import InputError
+from tui_knn.phrases import listed, quoted
 
 T = TypeVar("T")
 

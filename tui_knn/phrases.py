@@ -1,4 +1,4 @@
-"""Pieces of the messages about files."""
+"""Pieces of messages."""
 
 from collections.abc import Iterable, Sequence
 

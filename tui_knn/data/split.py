@@ -12,16 +12,16 @@ from tui_knn.arrays import Ints
 from tui_knn.data.assembly import assemble
 from tui_knn.data.cells import FORMULA_SIGNS, clean, is_number, read_number, spell_number
 from tui_knn.data.choices import references
+from tui_knn.data.dataset import Column, Dataset, Role
 from tui_knn.data.fields import Grid
+from tui_knn.data.folds import held_out
 from tui_knn.data.identifiers import ID, INDEX
 from tui_knn.data.load import load, open_grid, prepare_training
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.readers.shape import COMMENT_MARKS
-from tui_knn.data.splits import held_out
-from tui_knn.data.system import Column, Dataset, Role
 from tui_knn.data.table import Table
 from tui_knn.errors import InputError
-from tui_knn.output import refuse_existing, write_files
+from tui_knn.output import check_targets, write_files
 from tui_knn.progress import Progress, silent
 
 
@@ -39,8 +39,7 @@ def split_file(
     if not 0 < fraction < 1:
         raise InputError(f"The test fraction is {fraction:g}. Give one between 0 and 1, like 0.3.")
     paths = folder / "train.csv", folder / "test.csv"
-    if not force:
-        refuse_existing(paths)
+    check_targets(paths, force, [path])
     with ExitStack() as files:
         grid, roles = prepare_training(open_grid(path, options, progress, files), options)
         dataset = assemble(grid, roles, None)

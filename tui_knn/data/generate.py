@@ -9,9 +9,9 @@ import numpy as np
 from tui_knn.arrays import Ints, slices
 from tui_knn.data.identifiers import stands_out_as_id
 from tui_knn.data.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS
-from tui_knn.data.phrases import quoted
 from tui_knn.errors import InputError
-from tui_knn.output import refuse_existing, write_files
+from tui_knn.output import write_files
+from tui_knn.phrases import quoted
 from tui_knn.progress import Progress, silent
 
 KINDS = ("random", "clusters")
@@ -59,8 +59,6 @@ def generate(
 ) -> tuple[Path, Path]:
     """Write train.txt and test.txt: single spaces, no header, the class last."""
     train, test = folder / "train.txt", folder / "test.txt"
-    if not force:
-        refuse_existing([train, test])
     # NumPy keeps RandomState's stream fixed, so a seed means the same files in every release.
     random = np.random.RandomState(recipe.seed)
     draw = _clusters(recipe, random) if recipe.kind == "clusters" else _uniform(recipe, random)

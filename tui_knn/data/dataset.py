@@ -62,3 +62,8 @@ class Dataset:
     classes: tuple[str, ...]  # of both systems, in listing order
     columns: tuple[Column, ...]
     notes: tuple[str, ...]
+
+    @property
+    def label(self) -> str:
+        """The class column's name."""
+        return next((each.name for each in self.columns if each.role is Role.CLASS), "class")

@@ -1,0 +1,51 @@
+"""An option is declared once, as a field of a dataclass. Flags, forms and command lines follow."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Protocol
+
+
+class Choice(Protocol):
+    """One value of an option, with its own words."""
+
+    @property
+    def title(self) -> str:
+        """For the title bar; empty if it goes without saying."""
+
+    @property
+    def summary(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Option:
+    default: Any  # a tuple if the option may be repeated
+    help: str
+    metavar: str = ""
+    kind: type = str  # of one value
+    choices: Mapping[str, Choice] = field(default_factory=dict)
+    key: str = ""  # in the app
+    name: str = ""
+
+
+def option(default: Any, help: str, metavar: str = "", **more: Any) -> Any:
+    """A dataclass field that is also an option."""
+    plain = default is not None and not isinstance(default, tuple)
+    more.setdefault("kind", type(default) if plain else str)
+    return field(default=default, metadata={Option: Option(default, help, metavar, **more)})
+
+
+def options_of(group: Any) -> list[Option]:
+    """The options that a dataclass declares, in order."""
+    declared = (each for each in fields(group) if Option in each.metadata)
+    return [replace(each.metadata[Option], name=each.name) for each in declared]
+
+
+def changed(group: Any) -> dict[str, Any]:
+    """The options that differ from their defaults."""
+    values = ((each, getattr(group, each.name)) for each in options_of(group))
+    return {each.name: value for each, value in values if value != each.default}
+
+
+def flag(name: str, *, off: bool = False) -> str:
+    prefix = "-" if len(name) == 1 else "--no-" if off else "--"
+    return prefix + name.replace("_", "-")
