@@ -11,14 +11,21 @@ class User:
     def __init__(self, pilot):
         self.pilot, self.app, self.session = pilot, pilot.app, pilot.app.lab.session
 
-    async def settle(self):
-        """Wait until all work is done and painted."""
+    async def until(self, holds):
+        """Wait for a state. A test never waits for a time."""
         for _ in range(6000):
             await self.pilot.pause(0)
-            if self.app.lab.at_rest:
+            if holds():
                 return
             await asyncio.sleep(0.01)
-        raise AssertionError("the app never came to rest")
+        raise AssertionError(f"the app never got there:\n{self.screen}")
+
+    async def settle(self):
+        """Wait until all work is done and painted."""
+        await self.until(lambda: self.app.lab.at_rest)
+
+    async def sees(self, words):
+        await self.until(lambda: words in self.words)
 
     async def press(self, keys):
         for key in keys.split():

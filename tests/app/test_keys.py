@@ -165,10 +165,8 @@ async def test_playing_fills_the_matrix_and_ends(monkeypatch):
         assert "So far" in await user.press("less_than_sign p")
         assert "(0/0)" in await user.press("4")
         await user.press("greater_than_sign greater_than_sign")
-        while user.app.lab.player.playing:
-            await user.pilot.pause(0.02)
-        await user.settle()
-        assert "(2/3)" in user.screen
+        await user.sees("(2/3)")
+        await user.sees("trace these")  # it has stopped by itself
 
 
 async def test_the_tour_says_what_happens(monkeypatch):
@@ -189,19 +187,21 @@ async def test_the_tour_says_what_happens(monkeypatch):
         assert words in next(screen for said, screen in seen.items() if caption in said)
 
 
-async def test_any_key_ends_the_tour():
+async def test_any_key_ends_the_tour(monkeypatch):
+    monkeypatch.setattr(tour.Scene, "seconds", 1000)
     async with opened(tour=True) as user:
-        assert "ends this tour" in user.words
+        await user.sees("ends this tour")
         assert "[4 Matrix]" in await user.press("4")
-        assert "ends this tour" not in user.words
+        await user.until(lambda: "ends this tour" not in user.words)
+        await user.until(lambda: not user.app.workers)
 
 
 async def test_the_palette_runs_any_panes_action():
     async with opened() as user:
         await user.press("colon")
         await user.type("zoom to")
-        await user.app.workers.wait_for_complete()
-        await user.pilot.pause(0.3)
+        await user.sees("Map: Zoom to the neighbourhood")
+        await user.until(lambda: "Show the Data pane" not in user.words)
         assert "[6 Map]" in await user.press("enter")
 
 
