@@ -8,7 +8,7 @@ from tui_knn.study.settings import Settings, Source
 
 PICTURES = {
     "trace.svg": Opening(number=1, theme="dark"),
-    "map.svg": Opening(Source(sample="ball"), Settings(k=3), pane="map", theme="dark"),
+    "map.svg": Opening(Source(sample="ball"), Settings().but(k=3), pane="map", theme="dark"),
 }
 
 
@@ -16,7 +16,7 @@ async def take(name, opening):
     app = KnnApp(opening)
     async with app.run_test(size=(80, 24)) as pilot:
         await pilot.pause(0.5)
-        while not app.lab.at_rest:
+        while not app.main.at_rest:
             await pilot.pause(0.1)
         app.save_screenshot(name, str(Path(__file__).parent))
 

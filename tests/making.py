@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from tui_knn.data.dataset import Attribute, Dataset, DecisionSystem
+from tui_knn.study.plan import make_plan
 from tui_knn.study.settings import Settings, Source
 from tui_knn.study.study import Study
 
@@ -30,19 +31,16 @@ def dataset(train, labels, test=None, truth=None, nominal=()):
 
 
 def planned(data, metric="euclidean", **settings):
-    study = Study(data)
-    plan = study.plan(Settings(metrics=(metric,), **settings))
-    return study, plan, plan.metrics[0]
+    """The run of one metric."""
+    return make_plan(Study(data), Settings(metrics=(metric,)).but(**settings)).runs[0]
 
 
 def decisions(data, metric="euclidean", **settings):
-    study, plan, metric = planned(data, metric, **settings)
-    return study.result(plan, metric).decisions.tolist()
+    return planned(data, metric, **settings).result().decisions.tolist()
 
 
 def sample(name, **settings):
-    study = Study(Source(sample=name).load())
-    return study, study.plan(Settings(**settings))
+    return planned(Source(sample=name).load(), **settings)
 
 
 def write(name, text):

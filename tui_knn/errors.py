@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-from tui_knn.options import flag
+
+def flag(option: str, *, off: bool = False) -> str:
+    prefix = "-" if len(option) == 1 else "--no-" if off else "--"
+    return prefix + option.replace("_", "-")
 
 
 @dataclass(frozen=True)

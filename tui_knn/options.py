@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any, Protocol
+
+from tui_knn.errors import InputError
 
 
 class Choice(Protocol):
@@ -24,7 +27,8 @@ class Option:
     kind: type = str  # of one value
     choices: Mapping[str, Choice] = field(default_factory=dict)
     key: str = ""  # in the app
-    name: str = ""
+    name: str = ""  # of its field
+    spelled: str = ""  # as a flag, if not so
 
 
 def option(default: Any, help: str, metavar: str = "", **more: Any) -> Any:
@@ -36,16 +40,27 @@ def option(default: Any, help: str, metavar: str = "", **more: Any) -> Any:
 
 def options_of(group: Any) -> list[Option]:
     """The options that a dataclass declares, in order."""
+    return _options_of(group if isinstance(group, type) else type(group))
+
+
+@cache
+def _options_of(group: Any) -> list[Option]:
     declared = (each for each in fields(group) if Option in each.metadata)
     return [replace(each.metadata[Option], name=each.name) for each in declared]
 
 
+def values_of(group: Any) -> dict[str, Any]:
+    return {each.name: getattr(group, each.name) for each in options_of(group)}
+
+
 def changed(group: Any) -> dict[str, Any]:
-    """The options that differ from their defaults."""
+    """The options that differ from their defaults, named as flags."""
     values = ((each, getattr(group, each.name)) for each in options_of(group))
-    return {each.name: value for each, value in values if value != each.default}
+    return {each.spelled or each.name: value for each, value in values if value != each.default}
 
 
-def flag(name: str, *, off: bool = False) -> str:
-    prefix = "-" if len(name) == 1 else "--no-" if off else "--"
-    return prefix + name.replace("_", "-")
+def check_choices(group: Any) -> None:
+    for each in options_of(group):
+        value = getattr(group, each.name)
+        if each.choices and not (isinstance(value, str) and value in each.choices):
+            raise InputError(f"{each.name} is {value!r}. Use {' or '.join(each.choices)}.")

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from tui_knn.errors import Advice, InputError
 
@@ -54,11 +55,16 @@ def write_files(
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
     finally:
-        discard_drafts(drafts.values())
+        _discard(drafts.values())
 
 
-def discard_drafts(drafts: Iterable[Path] = _unfinished) -> None:
-    """Remove half-written files: by default, those of every thread that is still writing."""
+def end_process(status: int) -> NoReturn:
+    """A normal exit would wait for work that nobody wants, such as a compilation."""
+    _discard(_unfinished)  # of every thread that is still writing
+    os._exit(status)
+
+
+def _discard(drafts: Iterable[Path]) -> None:
     for draft in list(drafts):
         with suppress(OSError):  # it was never made, or is already in its place
             draft.unlink()

@@ -9,7 +9,7 @@ from tui_knn.study.settings import Settings, Source
 
 class User:
     def __init__(self, pilot):
-        self.pilot, self.app, self.session = pilot, pilot.app, pilot.app.lab.session
+        self.pilot, self.app, self.session = pilot, pilot.app, pilot.app.main.session
 
     async def until(self, holds):
         """Wait for a state. A test never waits for a time."""
@@ -22,7 +22,7 @@ class User:
 
     async def settle(self):
         """Wait until all work is done and painted."""
-        await self.until(lambda: self.app.lab.at_rest)
+        await self.until(lambda: self.app.main.at_rest)
 
     async def sees(self, words):
         await self.until(lambda: words in self.words)
@@ -57,7 +57,7 @@ class User:
 @asynccontextmanager
 async def opened(*files, sample="worked", size=(80, 24), settings=None, **opening):
     source = Source(*map(str, files)) if files else Source(sample=sample)
-    async with KnnApp(Opening(source, Settings(**settings or {}), **opening)).run_test(
+    async with KnnApp(Opening(source, Settings().but(**settings or {}), **opening)).run_test(
         size=size
     ) as pilot:
         user = User(pilot)

@@ -11,11 +11,11 @@ import pytest
 from tests.app.driving import opened
 from tests.making import hostile_file, write
 from tests.shared import DATA, entries, needs_shared
-from tui_knn.app import player, tour
+from tui_knn.app import background, player, tour
 from tui_knn.app.reproduce import view_command
 from tui_knn.cli.commands import app as app_command
 from tui_knn.data.generate import Recipe, generate
-from tui_knn.study.study import Study
+from tui_knn.study.run import Run
 
 
 async def test_stepping_through_the_worked_example():
@@ -52,7 +52,7 @@ async def test_setup_controls():
         await user.press("down right right right")
         assert user.session.plan.experiment.leave_one_out
         await user.press("end enter")
-        assert "hamming" in [metric.name for metric in user.session.results]
+        assert "hamming" in [run.name for run in user.session.results]
 
 
 async def test_from_the_ranking_to_a_matrix_to_its_objects():
@@ -135,7 +135,7 @@ async def test_what_if_by_typing_keys_and_mouse():
         assert "x? = (1.5, 3.5)" in await user.press("enter 6 right")
         await user.pilot.click(offset=(58, 10))
         await user.settle()
-        assert user.session.place.what_if[0] > 12
+        assert user.session.cursor.what_if[0] > 12
         assert "x1 = (7, 5)" in await user.press("a")
 
 
@@ -174,7 +174,7 @@ async def test_the_tour_says_what_happens(monkeypatch):
     async with opened() as user:
         seen = {}
         for scene in tour.SCENES:
-            await tour.perform(scene, user.app.lab)
+            await tour.perform(scene, user.app.main)
             await user.settle()
             seen[scene.caption] = user.words
     for caption, words in (
@@ -223,7 +223,7 @@ async def test_exports_match_the_command_and_ask_before_replacing(run):
 async def test_the_command_line_reproduces_the_view():
     async with opened(sample="iris") as user:
         await user.press("r m s down down 6 c")
-        command = view_command(user.session, "map")
+        command = view_command(user.session)
         assert user.app.clipboard == command
     given = app_command.make_context("app", shlex.split(command)[1:]).params
     wanted = {
@@ -238,15 +238,15 @@ async def test_the_command_line_reproduces_the_view():
 
 
 async def test_a_stale_result_never_replaces_a_newer_one_and_escape_cancels(monkeypatch):
-    gate, threads, result = threading.Event(), [], Study.result
+    gate, threads, result = threading.Event(), [], Run.result
 
-    def slow_for_three(self, plan, metric, progress):
-        if plan.vote.k == 3:
+    def slow_for_three(self, progress):
+        if self.method.k == 3:
             threads.append(threading.current_thread())
             gate.wait(30)
-        return result(self, plan, metric)
+        return result(self)
 
-    monkeypatch.setattr(Study, "result", slow_for_three)
+    monkeypatch.setattr(Run, "result", slow_for_three)
     async with opened() as user:
         await user.pilot.press("plus", "escape")
         await user.settle()
@@ -314,3 +314,27 @@ async def test_pendigits_in_the_app():
         for percent in published["percent"]:
             assert f"{percent:.2f}%" in user.screen
             await user.press("plus")
+
+
+async def test_an_export_never_replaces_the_data():
+    table = write("predictions.csv", "1 2 A\n2 3 A\n7 7 B\n8 9 B")
+    async with opened(table) as user:
+        await user.press("e down down down down down down enter enter")
+        assert "holds the data" in user.words
+    assert Path(table).read_text().startswith("1 2 A")
+
+
+@pytest.mark.parametrize(
+    ("opening", "words"),
+    [({"number": 5}, "They go from 1 to 4"), ({"show": "cosine"}, "not among the metrics")],
+)
+async def test_an_opening_that_cannot_be_is_said(opening, words):
+    async with opened(**opening) as user:
+        assert words in user.words
+
+
+async def test_tune_comes_to_rest_with_any_number_of_metrics(monkeypatch):
+    monkeypatch.setattr(background, "KEPT", 1)
+    metrics = tuple(f"minkowski:{power}" for power in range(1, 14))
+    async with opened(pane="tune", settings={"metrics": metrics}) as user:
+        assert "Minkowski 13" in await user.press("end")

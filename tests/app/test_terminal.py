@@ -131,3 +131,20 @@ def test_a_stray_byte_and_a_tiny_window_break_nothing():
         terminal.resize(80, 24)
         terminal.press(" ", "VOTES")
         terminal.wait_for("q quit")
+
+
+@pytest.mark.parametrize(
+    ("opening", "sign"),
+    [(":", "Search for"), ("\x10", "Search for"), ("e", "Export"), ("?", "Help"), ("o", "Browse")],
+)
+def test_keys_that_outrun_a_dialog_break_nothing(opening, sign):
+    moves = ["\x1b[6~", "\x1b[5~", "\x1b[1;5F", "\x1b[1;5H", "\x1b[A", "\x1b[B", "\t"]
+    with Terminal() as terminal:
+        terminal.wait_for("DISTANCES")
+        for move in moves:
+            terminal.press(opening + move * 2, sign)
+            terminal.child.send("\x1b")
+            while sign in terminal.screen:
+                assert terminal.child.isalive()
+                terminal.read(0.05)
+        terminal.press("2", "[2 Setup]")

@@ -12,6 +12,7 @@ from tests.bench.timing import best_of
 from tests.shared import DATA
 from tui_knn.data.samples import sample_paths
 from tui_knn.study import tuning
+from tui_knn.study.plan import make_plan
 from tui_knn.study.settings import Settings, Source
 from tui_knn.study.study import Study
 
@@ -59,9 +60,8 @@ def run_tuning():
     data = Source(*PENDIGITS).load()
 
     def curves():
-        study = Study(data)
-        plan = study.plan(Settings(rule="majority", ties="first"))
-        return [tuning.curve(study, plan, metric, 25) for metric in plan.metrics]
+        plan = make_plan(Study(data), Settings().but(rule="majority", ties="first"))
+        return [tuning.curve(run, 25) for run in plan.runs]
 
     curves()
     ours, found = best_of(curves)

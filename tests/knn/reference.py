@@ -82,11 +82,17 @@ def decide(distances, labels, k, rule, ties):
 
 def decisions(train, labels, test, metric, k, rule, ties, scale, nominal):
     """Cells are strings, or None where missing. With no test table it is leave-one-out."""
+    if not test:
+        return [
+            decisions(
+                train[:at] + train[at + 1 :], labels[:at] + labels[at + 1 :], [train[at]],
+                metric, k, rule, ties, scale, nominal,
+            )[0]
+            for at in range(len(train))
+        ]  # fmt: skip
     with localcontext(prec=90):
         ys = prepared(train, train, nominal, scale)
-        answers = []
-        for number, x in enumerate(prepared(train, test or train, nominal, scale)):
-            others = [row for row in range(len(ys)) if test or row != number]
-            distances = [distance(metric, x, ys[row], nominal) for row in others]
-            answers.append(decide(distances, [labels[row] for row in others], k, rule, ties))
-        return answers
+        return [
+            decide([distance(metric, x, y, nominal) for y in ys], labels, k, rule, ties)
+            for x in prepared(train, test, nominal, scale)
+        ]

@@ -1,10 +1,7 @@
 """The Python entry: against its peers, under shuffles, and on bad input."""
 
-import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,12 +10,11 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
-import tui_knn
 from tests.knn.test_exactness import METRICS
 from tui_knn import InputError, classify
-from tui_knn.knn.metrics import Margin
+from tui_knn.knn.metrics.base import Margin
 from tui_knn.knn.search import decide, engine, index
-from tui_knn.knn.search.rough import Queries, Sketch
+from tui_knn.knn.search.rough import Queries, RoughCopy
 
 ROUNDS = 12
 RULES = ["concept", "majority", "weighted"]
@@ -93,7 +89,7 @@ def test_rough_totals_never_decide_differently_from_exact_ones(metric, any_scan,
         rough = queries(self, points, own).rough
         return Queries(points, rough, Margin(1.0, np.full(len(points), np.inf)), False, own)
 
-    queries = Sketch.queries
+    queries = RoughCopy.queries
     for seed in range(ROUNDS):
         random = np.random.default_rng(seed)
         width = random.choice([2, 3, 7, 40])
@@ -104,7 +100,7 @@ def test_rough_totals_never_decide_differently_from_exact_ones(metric, any_scan,
         job = values[60:], np.arange(200) % 3, values[:60], 3, metric, RULES[seed % 3]
         scale = random.choice(["none", "none", "minmax", "standard"])
         with monkeypatch.context() as exactly:
-            exactly.setattr(Sketch, "queries", ruling_nothing_out)
+            exactly.setattr(RoughCopy, "queries", ruling_nothing_out)
             expected = classify(*job, scale=scale).predictions
         assert classify(*job, scale=scale).predictions == expected, seed
 
@@ -144,7 +140,7 @@ def test_labels_come_back_as_given_and_the_default_k_drops():
         ({"metric": "euclid"}, "Choose from"),
         ({"metric": "minkowski:0.5"}, "power"),
         ({"metric": "pearson"}, "two numeric"),
-        ({"rule": "best"}, "no rule"),
+        ({"rule": "best"}, "concept or majority"),
         ({"ties": "last"}, "abstain or first"),
         ({"train_values": []}, "empty"),
         ({"train_values": [[1], [2, 3], [4]]}, "one length"),
@@ -175,18 +171,3 @@ def test_a_slow_job_without_numba_says_how_to_get_it(monkeypatch, run):
     with pytest.warns(UserWarning, match=r"\[fast\]"):
         classify([[1]], [1], [[2]])
     assert run("report --sample worked").err.count("[fast]") == 1
-
-
-@pytest.mark.parametrize("metric", ["euclidean", "minkowski:2.5"])
-def test_the_next_process_finds_the_kernel_though_the_install_is_read_only(metric, tmp_path):
-    pytest.importorskip("numba")
-    shutil.copytree(Path(tui_knn.__file__).parent, "tui_knn", ignore=lambda *_: ["__pycache__"])
-    Path("tui_knn/knn/search/__pycache__").touch()  # not even root can write into a file
-    program = (
-        "from tui_knn.knn.search.kernel import *; "
-        f"print(len(kernel_for(metrics.metric_named({metric!r}), np.float32).stats.cache_hits))"
-    )
-    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "NUMBA_CACHE_DIR": ""}
-    command = [sys.executable, "-c", program]
-    hits = [int(subprocess.check_output(command, env=os.environ | home)) for _ in range(2)]
-    assert hits == [0, 1]

@@ -7,10 +7,10 @@ import pytest
 
 from tests.knn import reference
 from tests.making import dataset, planned
-from tui_knn.knn.points import Scale
-from tui_knn.knn.ties import Ties
+from tui_knn.knn.method import Method
+from tui_knn.knn.scales import SCALES
+from tui_knn.knn.ties import TIES
 from tui_knn.study.case import examine
-from tui_knn.study.plan import limit_for
 from tui_knn.study.settings import Evaluation
 from tui_knn.study.study import Study
 
@@ -46,12 +46,12 @@ def test_decisions_and_traces_match_exact_arithmetic(metric, any_scan):
         evaluation = Evaluation(loo=len(train) < 16 and draw.random() < 0.7)
         data = dataset(train, labels, test, nominal=nominal)
         rule = draw.choice(["concept", "majority", "weighted"])
-        k = draw.randint(1, min(6, limit_for(Study(data).experiment(evaluation), rule).k))
-        how = {"k": k, "rule": rule, "ties": draw.choice([*Ties]), "scale": draw.choice([*Scale])}
+        k = draw.randint(1, min(6, Study(data).experiment(evaluation).limit(Method(rule=rule)).k))
+        how = {"k": k, "rule": rule, "ties": draw.choice([*TIES]), "scale": draw.choice([*SCALES])}
 
-        study, plan, measure = planned(data, metric, evaluation=evaluation, **how)
+        run = planned(data, metric, evaluation=evaluation, **how)
         tested = None if evaluation.loo else test
         expected = reference.decisions(train, labels, tested, metric, nominal=nominal, **how)
-        assert study.result(plan, measure).decisions.tolist() == expected, seed
-        traced = [examine(study, plan, measure, at).working.decision for at in range(4)]
+        assert run.result().decisions.tolist() == expected, seed
+        traced = [examine(run, at).working.decision for at in range(4)]
         assert traced == expected[:4], seed

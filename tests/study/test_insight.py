@@ -20,8 +20,8 @@ from tui_knn.knn.bayes import cover_hart
 from tui_knn.knn.scores import Figures
 from tui_knn.progress import Cancelled, silent
 from tui_knn.study import findings, tuning
-from tui_knn.study.atlas import Plane, Viewport
 from tui_knn.study.case import examine
+from tui_knn.study.projection import Plane, Viewport
 from tui_knn.study.reasons import culprits, reasons_for
 from tui_knn.study.settings import Evaluation
 
@@ -31,26 +31,30 @@ TRAIN, TEST = (RANDOM.normal(size=(len(of), 3)) * [1, 5, 2] + of[:, None] for of
 DATA = dataset(TRAIN, LABELS, TEST, TRUTH)
 
 
+def plane_of(case, axes):
+    return Plane(case.run.study, case.model.space, axes)
+
+
 @pytest.mark.parametrize(
     ("scale", "scaler"), [("minmax", MinMaxScaler), ("standard", StandardScaler)]
 )
 def test_each_fold_has_its_own_medians_and_scale(scale, scaler):
     gappy = np.where(np.arange(360).reshape(120, 3) % 17, TRAIN, np.nan)
     settings = {"rule": "weighted", "scale": scale, "evaluation": Evaluation(cv=4)}
-    study, plan, metric = planned(dataset(gappy, LABELS), **settings)
+    run = planned(dataset(gappy, LABELS), **settings)
     peer = make_pipeline(
         SimpleImputer(strategy="median"), scaler(), KNeighborsClassifier(weights="distance")
     )
-    expected = cross_val_predict(peer, gappy, LABELS, cv=PredefinedSplit(plan.experiment.fold_of))
-    assert study.result(plan, metric).decisions.tolist() == expected.tolist()
-    assert plan.experiment.sizes.tolist() == [[30, 30, 30]] * 4
+    expected = cross_val_predict(peer, gappy, LABELS, cv=PredefinedSplit(run.experiment.fold_of))
+    assert run.result().decisions.tolist() == expected.tolist()
+    assert run.experiment.sizes.tolist() == [[30, 30, 30]] * 4
 
 
 def test_the_default_split_takes_three_tenths_of_each_class():
     sizes = [1, 2, 5, 15, 50]
     labels = np.repeat(range(5), sizes)
-    _, plan, _ = planned(dataset(np.arange(73.0)[:, None], labels))
-    assert np.bincount(plan.experiment.truth).tolist() == [0, 1, 2, 5, 15]
+    run = planned(dataset(np.arange(73.0)[:, None], labels))
+    assert np.bincount(run.experiment.truth).tolist() == [0, 1, 2, 5, 15]
 
 
 @pytest.mark.parametrize(
@@ -58,29 +62,27 @@ def test_the_default_split_takes_three_tenths_of_each_class():
 )
 def test_the_limit_of_k_follows_the_evaluation(evaluation, limit):
     data = dataset(np.arange(27.0)[:, None], [0] * 20 + [1] * 7)
-    _, plan, _ = planned(data, evaluation=Evaluation(**evaluation))
-    assert plan.limit.k == limit
-    assert "class c1" in plan.limit.cause
+    run = planned(data, evaluation=Evaluation(**evaluation))
+    assert run.limit.k == limit
+    assert "class c1" in run.limit.cause
 
 
 @pytest.mark.parametrize("rule", ["concept", "majority", "weighted"])
 def test_one_search_gives_every_k(rule):
     train, test = TRAIN.round(), TEST.round()
-    study, plan, metric = planned(dataset(train, LABELS, test, TRUTH), "chebyshev", rule=rule)
+    run = planned(dataset(train, LABELS, test, TRUTH), "chebyshev", rule=rule)
     separately = [
         classify(train, LABELS, test, k, "chebyshev", rule).predictions for k in range(1, 13)
     ]
-    totals = tuning.curve(study, plan, metric, 12).totals
+    totals = tuning.curve(run, 12).totals
     assert [each.correct for each in totals] == [sum(each == TRUTH) for each in separately]
 
 
 def test_picking_k_sees_training_objects_only():
     curves = []
     for truth in TRUTH, TRUTH[::-1] * 0:
-        study, plan, metric = planned(dataset(TRAIN, LABELS, TEST, truth), rule="weighted")
-        curves.append(
-            [each.correct for each in tuning.training_curve(study, plan, metric, 9).totals]
-        )
+        run = planned(dataset(TRAIN, LABELS, TEST, truth), rule="weighted")
+        curves.append([each.correct for each in tuning.training_curve(run, 9).totals])
     peers = (KNeighborsClassifier(k, weights="distance").fit(TRAIN, LABELS) for k in range(1, 10))
     assert curves == [[sum(peer.predict(None) == LABELS) for peer in peers]] * 2
 
@@ -90,8 +92,8 @@ def test_cover_hart():
     assert cover_hart(0.34, 3) == pytest.approx((0.20, 0.34))
     assert cover_hart(0.51, 2) is None
     data = dataset([[0, 1], [2, 1], [2, 1], [9, 1]], [0, 1, 1, 1], [[1, 1], [9, 1]], [1, 1])
-    assert tuning.bracket(*planned(data)).error == pytest.approx(1 / 6)  # a fair draw of 1 in 3
-    assert tuning.bracket(*planned(data, "cosine")) is None
+    assert tuning.bracket(planned(data)).error == pytest.approx(1 / 6)  # a fair draw of 1 in 3
+    assert tuning.bracket(planned(data, "cosine")) is None
 
 
 @pytest.mark.parametrize(
@@ -103,7 +105,7 @@ def test_cover_hart():
     ],
 )
 def test_the_bayes_reading(metric, peer, unit_ball):
-    case = examine(*planned(DATA, metric, rule="majority", k=9), 0)
+    case = examine(planned(DATA, metric, rule="majority", k=9), 0)
     reading, distances = case.bayes(), cdist(TEST[:1], TRAIN, peer)[0]
     radius = np.sort(distances)[8]
     volume = unit_ball * radius**3
@@ -121,8 +123,8 @@ def test_wilson_interval():
 
 
 def test_pulls_are_each_attributes_part_in_the_gap():
-    study, plan, metric = planned(DATA, "manhattan")
-    reasons = reasons_for(study, examine(study, plan, metric, 5), silent)
+    run = planned(DATA, "manhattan")
+    reasons = reasons_for(examine(run, 5), [run], silent)
 
     def mean_gaps(label):
         gaps = np.abs(TRAIN[label == LABELS] - TEST[5])
@@ -132,58 +134,58 @@ def test_pulls_are_each_attributes_part_in_the_gap():
 
 
 def test_culprits_vote_for_wrong_answers():
-    study, plan, metric = planned(DATA, rule="majority", k=3)
-    result, expected = study.result(plan, metric), Counter()
+    run = planned(DATA, rule="majority", k=3)
+    result, expected = run.result(), Counter()
     for nearest, given, true in zip(
         np.argsort(cdist(TEST, TRAIN))[:, :3], result.decisions, TRUTH, strict=True
     ):
         expected.update(row for row in nearest if LABELS[row] == given != true)
-    assert dict(culprits(study, plan, result, silent)) == expected != {}
+    assert dict(culprits(result, silent)) == expected != {}
 
 
 def test_findings_in_the_data():
-    _, worked = sample("worked")
+    worked = sample("worked")
     assert findings.conflicts(worked.experiment, 5) == (1, [findings.Conflict([2, 5], [])])
-    assert findings.swamping(worked.dataset) is None
-    assert findings.swamping(sample("wine")[1].dataset)[0] == "proline"
-    _, plan, _ = planned(dataset([[1, 2], [2, 1]], [0, 1], [[1, 1], [2, 1]], [0, 1]))
-    assert findings.seen_in_training(plan.experiment).tolist() == [1]
+    assert findings.swamping(worked.study.dataset) is None
+    assert findings.swamping(sample("wine").study.dataset)[0] == "proline"
+    run = planned(dataset([[1, 2], [2, 1]], [0, 1], [[1, 1], [2, 1]], [0, 1]))
+    assert findings.seen_in_training(run.experiment).tolist() == [1]
 
 
 def test_a_what_if_is_classified_like_a_test_object_and_changes_nothing():
-    study, plan, metric = planned(DATA, scale="standard")
-    answers = [examine(study, plan, metric, 0, tuple(row)).working.decision for row in TEST]
+    run = planned(DATA, scale="standard")
+    answers = [examine(run, tuple(row)).working.decision for row in TEST]
     assert answers == decisions(DATA, scale="standard")
     assert (DATA.test.values == TEST).all()
 
 
 def test_the_maps_regions_are_the_decisions_there():
-    study, plan = sample("ball", scale="minmax", rule="majority", k=4)
-    case = examine(study, plan, plan.metrics[0], 0)
-    plane, train = Plane(case, (1, 0)), plan.dataset.train
+    run = sample("ball", scale="minmax", rule="majority", k=4)
+    case = examine(run, 0)
+    plane, train = plane_of(case, (1, 0)), run.study.dataset.train
     view = Viewport.around(plane.corners, 30, 12)
     typed = view.centres().reshape(-1, 2)[:, ::-1] * np.ptp(
         train.values, axis=0
     ) + train.values.min(axis=0)
     expected = classify(train.values, train.labels, typed, 4, rule="majority", scale="minmax")
-    regions = plane.regions(case, view, silent).ravel().tolist()
+    regions = plane.regions(run, 0, view, silent).ravel().tolist()
     assert regions == [-1 if label is None else label for label in expected.predictions]
     assert set(regions) == {-1, 0, 1}
 
 
 def test_components_and_crowded_cells():
-    plane = Plane(examine(*planned(DATA), 0), None)
+    plane = plane_of(examine(planned(DATA), 0), None)
     assert np.abs(plane.points) == pytest.approx(np.abs(PCA(2).fit_transform(TRAIN)))
     crowd = dataset([[0, 0]] * 5 + [[9, 9]], [0, 1, 1, 1, 2, 0], [[1, 1]])
-    plane = Plane(examine(*planned(crowd), 0), (0, 1))
+    plane = plane_of(examine(planned(crowd), 0), (0, 1))
     cells = plane.commonest(Viewport.around(plane.corners, 20, 10))
     assert cells[cells >= 0].tolist() == [0, 1]
 
 
 def test_moving_along_a_component_keeps_the_small_attributes():
-    study, plan = sample("wine")
-    case = examine(study, plan, plan.metrics[0], 0)
-    plane = Plane(case, None)
+    run = sample("wine")
+    case = examine(run, 0)
+    plane = plane_of(case, None)
     to = plane.place(case.point.numbers)[0] + [50, 0]
     moved = np.array(plane.moved(case, to, precision=20))
     assert moved == pytest.approx(case.values, rel=0.15)
@@ -195,7 +197,7 @@ def test_a_cancelled_search_can_be_run_again():
         if "Searching" in activity:
             raise Cancelled
 
-    study, plan, metric = planned(DATA)
+    run = planned(DATA)
     with pytest.raises(Cancelled):
-        study.result(plan, metric, cancel)
-    assert study.result(plan, metric).decisions.tolist() == decisions(DATA)
+        run.result(cancel)
+    assert run.result().decisions.tolist() == decisions(DATA)

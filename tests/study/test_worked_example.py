@@ -5,7 +5,7 @@ import pytest
 
 from tests.making import sample
 from tui_knn.study.case import examine
-from tui_knn.views.story import Story
+from tui_knn.views.explanation import Explanation
 
 
 @pytest.mark.parametrize(
@@ -18,12 +18,11 @@ from tui_knn.views.story import Story
     ],
 )
 def test_distances_votes_and_decision(number, squares, voters, sums, decision):
-    study, plan = sample("worked")
-    case = examine(study, plan, plan.metrics[0], number)
-    working, story = case.working, Story(case)
+    case = examine(sample("worked"), number)
+    working, explanation = case.working, Explanation(case)
     assert working.distances.middle[np.argsort(working.rows)] ** 2 == pytest.approx(squares)
     assert [" ".join(map(case.name_of, working.voters(label))) for label in (0, 1)] == voters
-    assert [story.addition(label) for label in (0, 1)] == sums
+    assert [explanation.addition(label) for label in (0, 1)] == sums
     assert working.decision == decision
 
 

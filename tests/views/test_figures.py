@@ -11,6 +11,7 @@ from tests import lopsided
 from tests.app.driving import opened
 from tests.lopsided import CLASSES, LABELS, METRICS, TEST, TRAIN, TRUTH, answers, correct
 from tests.making import write
+from tui_knn.knn.scores import chance_of_lead
 
 HEADER = "ant bee cat No. of obj. Accuracy Coverage"
 
@@ -146,3 +147,27 @@ def test_the_traces_distances_and_voters(run):
         assert f"y{row + 1} {CLASSES[LABELS[row]]} {distance:.3f}" in page
     voters = sorted(np.argsort(distances, kind="stable")[:3] + 1)
     assert re.findall(r"▸ y(\d+)", page) == [*map(str, voters)]
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(0, 0), (5, 0), (6, 0), (9, 30), (5000, 5200)])
+def test_the_sign_test(wins, losses):
+    expected = binomtest(wins, wins + losses).pvalue if wins else 1
+    assert chance_of_lead(wins, losses) == pytest.approx(expected)
+
+
+def test_a_small_lead_that_is_never_paid_back_is_no_luck(run):
+    """The two intervals overlap, but all seven objects on which the metrics differ go one way."""
+    test = write("b", "0 0 A\n" * 7 + "0 6 A\n" * 50 + "0 6 B\n" * 50)
+    report = run(
+        "report -k 1 --metric chebyshev --metric manhattan", write("a", "0 5 A\n4 4 B"), test
+    )
+    assert "Manhattan leads" in report.out
+
+
+async def test_no_bayes_error_lies_above_an_error_beside_it(run):
+    assert "50.0% to 50.0%" not in (page := run("tune --sample ball").out)
+    assert "too sparse" in page
+    results = run("tune --sample ball --format json").json["results"]
+    assert not any((each["cover_hart"] or {}).get("bayes_error") for each in results)
+    async with opened(sample="ball", pane="tune") as user:
+        assert "too sparse" in user.words

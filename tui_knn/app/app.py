@@ -11,19 +11,19 @@ from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.color import Color
-from textual.command import CommandInput
 from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.worker import Worker
 
 from tui_knn.app.controls import after
+from tui_knn.app.cursor import DECISION
 from tui_knn.app.keys import PANE_KEYS, SHORTCUTS, qualified
-from tui_knn.app.place import DECISION
-from tui_knn.app.screen import Lab
+from tui_knn.app.screen import MainScreen
 from tui_knn.app.terminal import SAFE_CELLS
+from tui_knn.app.widgets.canvas import Changed
 from tui_knn.errors import InputError
-from tui_knn.study.case import typed_values
 from tui_knn.study.settings import Settings, Source
+from tui_knn.study.what_if import typed_values
 from tui_knn.views.command import THEMES
 
 # The dark theme's eight colours. In Textual's own set, red and magenta are the same.
@@ -53,6 +53,7 @@ class KnnApp(App[None], inherit_bindings=False):
     CSS_PATH = "app.tcss"
     BINDINGS = [
         Binding("ctrl+c,ctrl+q", "quit", priority=True),
+        Binding("ctrl+p", "command_palette", priority=True),
         Binding("ctrl+z", "suspend_process", priority=True),
     ]
 
@@ -65,48 +66,56 @@ class KnnApp(App[None], inherit_bindings=False):
         self.ansi_theme_dark = NIGHT
         self._tour: Worker[None] | None = None
 
-    def get_default_screen(self) -> Lab:
-        self.lab = Lab(self._opening.pane)
-        return self.lab
+    def get_default_screen(self) -> MainScreen:
+        self.main = MainScreen(self._opening.pane)
+        return self.main
 
     def on_mount(self) -> None:
         # After Ctrl+Z the terminal is blank, though no line has changed.
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
         opening = self._opening
-        self.lab.session.wanted_metric = (opening.show or "").lower()
-        self.lab.files.load(opening.source, self._go_to_opening, opening.settings)
+        self.main.session.wanted_metric = opening.show or ""
+        self.main.session.open(opening.source, opening.settings, self._go_to_opening)
+        self.main.changed()
         if opening.tour:
             from tui_knn.app.tour import run_tour
 
-            self._tour = self.run_worker(run_tour(self.lab))
+            self._tour = self.run_worker(run_tour(self.main))
 
     def _go_to_opening(self) -> None:
-        opening, session = self._opening, self.lab.session
-        if opening.number:
-            session.place.move_to(opening.number - 1)
-            session.place.step = DECISION
-        if opening.what_if and session.plan:
-            try:
-                session.place.what_if = typed_values(
-                    session.plan.dataset.attributes, opening.what_if
-                )
-                session.place.step = DECISION
-            except InputError as error:
-                session.complain(error)
+        opening, session = self._opening, self.main.session
+        plan, cursor = session.plan, session.cursor
+        assert plan
+        try:
+            if opening.show and opening.show != session.wanted_metric:
+                session.say(f"{opening.show} is not among the metrics. To add it, press 2.")
+            if opening.number is not None:
+                cursor.move_to(plan.experiment.object_number(opening.number))
+                cursor.step = DECISION
+            if opening.what_if is not None:
+                cursor.what_if = typed_values(plan.dataset.attributes, opening.what_if)
+                cursor.step = DECISION
+        except InputError as error:
+            session.complain(error)
+        if self.no_color and opening.theme != Opening.theme:
+            session.say("NO_COLOR is set, so the theme changes nothing.")
+
+    def on_changed(self, event: Changed) -> None:
+        self.main.changed()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
             if self._tour:
                 self._tour.cancel()
-            if self.lab.session.message:
-                self.lab.session.say("")
-                self.lab.changed()
+            if self.main.session.message:
+                self.main.session.say("")
+                self.main.changed()
         await super().on_event(event)
 
     async def run_action(self, *args: Any, **kwargs: Any) -> bool:
         """Actions only change the session; the painting that follows is arranged here."""
         handled = await super().run_action(*args, **kwargs)
-        self.lab.changed()
+        self.main.changed()
         return handled
 
     def get_line_filters(self) -> Sequence[LineFilter]:
@@ -114,16 +123,16 @@ class KnnApp(App[None], inherit_bindings=False):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         async def run(pane: str | None, action: str) -> None:
-            self.lab.action_pane(pane or self.lab.pane_name)
-            await self.lab.pane.run_action(action)
+            self.main.session.pane = pane or self.main.session.pane
+            await self.main.pane.run_action(action)
 
-        if screen is not self.lab:
+        if screen is not self.main:
             return
         for each in (*PANE_KEYS, *SHORTCUTS):
             yield SystemCommand(
                 each.tooltip, f"key {each.key_display}", partial(run, None, qualified(each.action))
             )
-        for name, pane in self.lab.panes.items():
+        for name, pane in self.main.panes.items():
             for each in pane.keys:
                 if each.tooltip:
                     title = f"{name.title()}: {each.tooltip}"
@@ -131,9 +140,11 @@ class KnnApp(App[None], inherit_bindings=False):
                         title, f"key {each.key_display}", partial(run, name, each.action)
                     )
 
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if isinstance(event.widget, CommandInput):
-            event.widget.cursor_blink = False
+    async def action_command_palette(self) -> None:  # type: ignore[override]
+        from tui_knn.app.widgets.palette import Palette
+
+        if self.screen is self.main:
+            await self.push_screen(Palette())
 
     def action_next_theme(self) -> None:
         if not self.no_color:

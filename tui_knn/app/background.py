@@ -1,7 +1,7 @@
 """Work off the interface's thread. A lane runs one job at a time, and the newest wins."""
 
 import time
-from collections import OrderedDict, defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,7 +18,7 @@ Work = Callable[[Progress], Iterator[Step | None]]  # None gives way to a paint
 TIME_TO_PAINT = 0.06
 PATIENCE = 0.02  # quicker work is waited for, so that the screen is painted once, complete
 QUIET = 0.15  # and work quicker than this shows no progress
-KEPT_PER_LANE = 12
+KEPT = 40  # values, beside those in view
 
 
 @dataclass(eq=False)
@@ -41,9 +41,10 @@ class Background:
     def __init__(self, wake: Callable[[], object], failed: Callable[[InputError], None]) -> None:
         """`wake` is called from other threads, and must lead to `deliver` on the interface's."""
         self._wake, self._failed = wake, failed
-        self._jobs: dict[str, Job] = {}
-        self._values: dict[str, OrderedDict[Hashable, Any]] = defaultdict(OrderedDict)
-        self._given_up: set[tuple[str, Hashable]] = set()
+        self._jobs: dict[Hashable, Job] = {}
+        self._values: dict[Hashable, Any] = {}  # the most lately asked for come last
+        self._asked: set[Hashable] = set()  # since the last tidying
+        self._given_up: set[Hashable] = set()
 
     @property
     def busy(self) -> bool:
@@ -56,7 +57,7 @@ class Background:
 
     def start(
         self,
-        lane: str,
+        lane: Hashable,
         work: Work,
         failed: Callable[[InputError], None] | None = None,
         key: Hashable = None,
@@ -69,43 +70,48 @@ class Background:
         job.deliver()  # only its own: others could change the session in the middle of a paint
 
     def value(
-        self,
-        lane: str,
-        key: Hashable,
-        make: Callable[[Progress], Value],
-        patience: float = PATIENCE,
+        self, make: Callable[..., Value], *arguments: Hashable, patience: float = PATIENCE
     ) -> Value | None:
-        """The value for `key`, or None for now while it is being made."""
-        values = self._values[lane]
+        """`make(*arguments, progress)`, or None while it is being made. The call is its own key."""
+        key = make, *arguments
+        lane = getattr(make, "__func__", make)
 
         def work(progress: Progress) -> Iterator[Step]:
-            yield partial(values.__setitem__, key, make(progress))
+            yield partial(self._values.__setitem__, key, make(*arguments, progress))
 
         def failed(error: InputError) -> None:
-            self._given_up.add((lane, key))
+            self._given_up.add(key)
             self._failed(error)
 
+        self._asked.add(key)
         running = lane in self._jobs and self._jobs[lane].key == key
-        if not (key in values or running or (lane, key) in self._given_up):
-            while len(values) >= KEPT_PER_LANE:
-                values.popitem(last=False)
+        if not (key in self._values or running or key in self._given_up):
             self.start(lane, work, failed, key, patience)
-        if key in values:
-            values.move_to_end(key)
-        return values.get(key)
+        if key in self._values:
+            self._values[key] = self._values.pop(key)
+        return self._values.get(key)
+
+    def tidy(self) -> None:
+        """Drop old values, and the work on values that have left the view. All in view stay."""
+        for key in [key for key in self._values if key not in self._asked][:-KEPT]:
+            del self._values[key]
+        for lane, job in list(self._jobs.items()):
+            if job.key is not None and job.key not in self._asked:
+                self.cancel(lane)
+        self._asked.clear()
 
     def deliver(self) -> None:
         for job in list(self._jobs.values()):
             job.deliver()
 
-    def cancel(self, lane: str) -> None:
+    def cancel(self, lane: Hashable) -> None:
         if job := self._jobs.pop(lane, None):
             job.wanted = False
 
     def stop(self) -> None:
         """Cancel everything, and leave it so until `resume`."""
         for lane, job in list(self._jobs.items()):
-            self._given_up.add((lane, job.key))
+            self._given_up.add(job.key)
             self.cancel(lane)
 
     def resume(self) -> None:
@@ -113,11 +119,11 @@ class Background:
 
     def forget(self) -> None:
         """Drop the values and the jobs that make them, since their data is gone."""
-        for lane in self._values:
-            self.cancel(lane)
+        self._asked.clear()
         self._values.clear()
+        self.tidy()
 
-    def _run(self, lane: str, job: Job, work: Work) -> None:
+    def _run(self, lane: Hashable, job: Job, work: Work) -> None:
         def post(step: Step) -> None:
             job.steps.append(step)
             self._wake()

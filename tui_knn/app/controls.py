@@ -2,57 +2,63 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from tui_knn.app.questions import Question, whole_number
 from tui_knn.app.session import Session
 from tui_knn.data.folds import DEFAULT_FRACTION
-from tui_knn.errors import InputError
-from tui_knn.knn.metrics import listing_order, metric_named
-from tui_knn.knn.points import Scale
-from tui_knn.knn.rules import RULES
-from tui_knn.knn.ties import Ties
+from tui_knn.knn.method import Method
+from tui_knn.knn.metrics import listing_order
+from tui_knn.options import options_of
 from tui_knn.study.settings import Evaluation
 
-Option = TypeVar("Option")
-CHOICES: dict[str, Sequence[str]] = {"rule": list(RULES), "ties": list(Ties), "scale": list(Scale)}
+Item = TypeVar("Item")
+SETTINGS = {each.name: each for each in options_of(Method)}
 DEFAULT_FOLDS = 5
 
 
-def after(options: Sequence[Option], current: Option, by: int) -> Option:
+def after(options: Sequence[Item], current: Item, by: int) -> Item:
     return options[(options.index(current) + by) % len(options) if current in options else 0]
 
 
+def current(session: Session, setting: str) -> Any:
+    """A setting's value, with a default k as the data allows it."""
+    asked, plan = session.settings.method, session.plan
+    if setting != "k":
+        return getattr(asked, setting)
+    return plan.k if plan and plan.settings.method == asked else asked.vote().ks[0]
+
+
 def cycle(session: Session, setting: str, by: int) -> None:
-    session.change(**{setting: after(CHOICES[setting], getattr(session.settings, setting), by)})
+    session.change(
+        **{setting: after(list(SETTINGS[setting].choices), current(session, setting), by)}
+    )
 
 
-def current_k(session: Session) -> int:
-    if session.settings.k is not None:
-        return session.settings.k
-    default = RULES[session.settings.rule].default_k
-    plan = session.plan
-    return plan.vote.k if plan and plan.settings.rule == session.settings.rule else default
+def ask_for(session: Session, setting: str) -> None:
+    def accept(text: str) -> None:
+        value = whole_number(text) if SETTINGS[setting].kind is int else text.strip()
+        if session.plan:  # so that a bad value is refused while it can still be mended
+            method = session.settings.but(**{setting: value}).method
+            method.within(session.plan.experiment.limit(method))
+        session.change(**{setting: value})
+
+    session.asking = Question(f"{setting} =", accept, str(current(session, setting)))
 
 
 def nudge_k(session: Session, by: int) -> None:
-    k, plan = current_k(session) + by, session.plan
+    k, plan = current(session, "k") + by, session.plan
     if k < 1:
         session.say("k is at least 1.")
-    elif plan and plan.settings.rule == session.settings.rule and k > plan.limit.k:
-        session.say(f"k stops at {plan.limit.k}: {plan.limit.cause}.")
+    elif plan and k > (limit := plan.experiment.limit(session.settings.method)).k:
+        session.say(f"k stops at {limit.k}: {limit.cause}.")
     else:
         session.change(k=k)
 
 
-def whole_number(text: str) -> int:
-    if not text.strip().isdecimal() or len(text) > 12:
-        raise InputError(f"{text[:20]!r} is not a whole number.")
-    return int(text)
-
-
 def metric_names(session: Session) -> list[str]:
-    shown = session.plan.metrics if session.plan else ()
-    return list(session.settings.metrics or (metric.name for metric in shown))
+    shown = session.plan.runs if session.plan else ()
+    return list(session.settings.metrics or (run.name for run in shown))
 
 
 def next_metric(session: Session, by: int) -> None:
@@ -63,7 +69,7 @@ def next_metric(session: Session, by: int) -> None:
 def toggle_metric(session: Session, name: str) -> None:
     names = set(metric_names(session)) ^ {name}
     if names:
-        session.change(metrics=tuple(sorted(names, key=lambda n: listing_order(metric_named(n)))))
+        session.change(metrics=tuple(sorted(names, key=listing_order)))
     else:
         session.say("At least one metric stays.")
 
@@ -80,11 +86,6 @@ def evaluations(session: Session) -> dict[str, Evaluation]:
         "cross-validation": replace(plain, cv=folds),
         "leave-one-out": replace(plain, loo=True),
     }
-
-
-def evaluation_name(session: Session) -> str:
-    now = session.settings.evaluation
-    return next(name for name, each in evaluations(session).items() if each == now)
 
 
 def nudge_amount(session: Session, by: int) -> None:

@@ -5,26 +5,27 @@ from dataclasses import dataclass, replace
 from functools import partial
 from os.path import expanduser
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
+
+from textual.app import App
 
 from tui_knn.app.background import Step
-from tui_knn.app.files import confirm_replacing
+from tui_knn.app.questions import Offer
 from tui_knn.app.reproduce import view_command
-from tui_knn.app.widgets.dialogs import Field, Form, Menu
-from tui_knn.errors import InputError
-from tui_knn.output import AlreadyExists, write_files
+from tui_knn.app.session import Session
+from tui_knn.app.widgets.dialogs import Field, Form
+from tui_knn.output import write_files
 from tui_knn.progress import Progress
 from tui_knn.study.plan import Plan
-from tui_knn.study.study import Study
-from tui_knn.views import build
 from tui_knn.views.command import command_line
 from tui_knn.views.formats import View, format_of, render
+from tui_knn.views.report import Report
 from tui_knn.views.text import harmless, line
-
-if TYPE_CHECKING:
-    from tui_knn.app.screen import Lab
+from tui_knn.views.trace import Trace
+from tui_knn.views.tune import Tune
 
 Pieces = Callable[[Progress], Iterable[str]]
+VIEWS: dict[str, Callable[..., View]] = {"report": Report.of, "trace": Trace.of, "tune": Tune.of}
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,17 @@ class Export:
     verb: str
     table: str | None = None
 
-    def build(self, study: Study, plan: Plan, progress: Progress) -> View:
-        if self.verb == "report":
-            return build.report(study, plan, progress, self.table)
-        return (build.trace if self.verb == "trace" else build.tune)(study, plan, progress)
+    def pieces(self, session: Session, plan: Plan) -> Pieces:
+        if self.verb == "trace" and session.run:  # of the metric in view
+            plan = replace(
+                plan, settings=plan.settings.but(metrics=(session.run.name,)), runs=(session.run,)
+            )
+        form, more = (
+            format_of(Path(self.file)) or "text",
+            {"table": self.table} if self.table else {},
+        )
+        command = command_line(self.verb, session.source, plan.settings, form, **more)
+        return lambda progress: render(VIEWS[self.verb](plan, progress, **more), form, command)
 
 
 EXPORTS = [
@@ -54,51 +62,32 @@ EXPORTS = [
 ]
 
 
-class Exports:
-    def __init__(self, lab: "Lab") -> None:
-        self._lab, self._session = lab, lab.session
+def exports(app: App[Any], session: Session) -> Offer:
+    plan, inputs = session.plan, session.source.paths
+    svg = app.export_screenshot(title=harmless(view_command(session)))  # before the menu covers it
+    entries = (
+        [(each.title, each.file, each.pieces(session, plan)) for each in EXPORTS] if plan else []
+    )
+    entries.append(("This screen, as SVG", "screen.svg", lambda progress: [svg]))
 
-    def menu(self) -> Menu:
-        title = harmless(view_command(self._session, self._lab.pane_name))
-        svg = self._lab.app.export_screenshot(title=title)  # before the menu covers it
-        entries: list[tuple[str, str, Pieces]] = [
-            (each.title, each.file, self._pieces(each)) for each in EXPORTS if self._session.plan
-        ]
-        entries.append(("This screen, as SVG", "screen.svg", lambda progress: [svg]))
-        choices = [
-            (line(text.ljust(40), (file, "dim")), partial(self._ask_where, file, pieces))
-            for text, file, pieces in entries
-        ]
-        return Menu("Export", choices)
+    def ask_where(file: str, pieces: Pieces) -> None:
+        def submit(values: dict[str, str]) -> Step:
+            path = Path(expanduser(values["file"] or file))
+            return partial(session.write, f"export {path}", partial(write, path, pieces))
 
-    def _pieces(self, export: Export) -> Pieces:
-        study, plan, source = self._session.study, self._session.plan, self._session.source
-        assert study and plan
-        if export.verb == "trace":  # of the metric in view
-            plan = study.plan(replace(plan.settings, metrics=(self._session.metric.name,)))
-        form = format_of(Path(export.file)) or "text"
-        command = command_line(export.verb, source, plan.settings, form=form, table=export.table)
-        return lambda progress: render(export.build(study, plan, progress), form, command)
+        app.push_screen(Form("Export to", [Field("file", file)], submit))
 
-    def _ask_where(self, file: str, pieces: Pieces) -> None:
-        def submit(values: dict[str, str]) -> Callable[[], None]:
-            return partial(self._write, Path(expanduser(values["file"] or file)), pieces)
+    def write(path: Path, pieces: Pieces, force: bool, progress: Progress) -> Step:
+        def cancellable() -> Iterator[str]:
+            for piece in pieces(progress):
+                yield piece
+                progress("Writing", 1)
 
-        self._lab.app.push_screen(Form("Export to", [Field("file", file)], submit))
+        write_files({path: cancellable()}, force=force, inputs=inputs)
+        return partial(session.say, f"Wrote {path}.")
 
-    def _write(self, path: Path, pieces: Pieces, force: bool = False) -> None:
-        def work(progress: Progress) -> Iterator[Step]:
-            def checked() -> Iterator[str]:
-                yield from pieces(progress)
-                progress("Writing", 1)  # the last chance to cancel
-
-            write_files({path: checked()}, force=force)
-            yield partial(self._session.say, f"Wrote {path}.")
-
-        def failed(error: InputError) -> None:
-            if isinstance(error, AlreadyExists):
-                confirm_replacing(self._lab, error, partial(self._write, path, pieces, True))
-            else:
-                self._session.complain(error)
-
-        self._session.background.start(f"export {path}", work, failed)
+    choices = [
+        (line(title.ljust(40), (file, "dim")), partial(ask_where, file, pieces))
+        for title, file, pieces in entries
+    ]
+    return Offer("Export", choices)

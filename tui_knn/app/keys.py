@@ -7,8 +7,11 @@ from textual.binding import Binding
 
 from tui_knn.app.panes.pane import Pane
 from tui_knn.app.widgets.canvas import key
+from tui_knn.knn.method import Method
+from tui_knn.options import options_of
 from tui_knn.views.command import PANES
-from tui_knn.views.document import Block, Grid
+from tui_knn.views.document import Block
+from tui_knn.views.table import Table
 from tui_knn.views.text import line
 
 
@@ -17,17 +20,26 @@ def qualified(action: str) -> str:
     return action if action.startswith("app.") else f"screen.{action}"
 
 
+HINTS = {"r": "rule", "s": "scale"}  # the settings that the footer has room for
 SHORTCUTS = [
     key("plus,equals_sign", "nudge_k(1)", "One more neighbour", "+"),
     key("minus", "nudge_k(-1)", "One neighbour fewer", "-"),
-    key("k", "type_k", "Type a value of k"),
+    key("k", "type('k')", "Type a value of k"),
     key("m", "next_metric(1)", "Next metric", hint="metric"),
     key("M", "next_metric(-1)", "Previous metric"),
-    key("r", "cycle('rule')", "Next rule", hint="rule"),
-    key("s", "cycle('scale')", "Next scaling", hint="scale"),
-    key("t", "cycle('ties')", "The other policy for ties"),
+    *(
+        key(
+            each.key,
+            f"cycle({each.name!r})",
+            f"Next choice of {each.name}",
+            hint=HINTS.get(each.key, ""),
+        )
+        for each in options_of(Method)
+        if each.key and each.choices
+    ),
     key("f", "flipped", "Trace the decisions that the last change flipped"),
     key("o", "open", "Open files", hint="open"),
+    key("h", "reading", "Change how the files are read"),
     key("e", "export", "Export a report, a trace, predictions or the screen", hint="export"),
     key("c", "command", "Show and copy the command line for this view"),
     key("T", "app.next_theme", "Next theme: the terminal's colours, dark, light"),
@@ -47,10 +59,10 @@ PANE_KEYS = [
 
 
 def help_blocks(pane: Pane) -> Iterator[Block]:
-    def table(title: str, keys: list[Binding]) -> Grid:
+    def table(title: str, keys: list[Binding]) -> Table:
         explained = (each for each in keys if each.tooltip)
         rows = [(line(each.key_display or "", style="bold"), each.tooltip) for each in explained]
-        return Grid([title, ""], rows, "<")
+        return Table([title, ""], rows, "<")
 
     yield table("Here", pane.keys)
     yield from (line((term, "bold"), ": ", meaning) for term, meaning in pane.TERMS.items())

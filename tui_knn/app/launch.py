@@ -12,7 +12,8 @@ os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")  # it breaks dead keys i
 os.environ.setdefault("TEXTUAL_FPS", "200")  # so that a paint need not wait long for its frame
 
 from tui_knn.app.app import KnnApp, Opening
-from tui_knn.app.terminal import driver, end_process
+from tui_knn.app.terminal import driver
+from tui_knn.output import end_process
 
 __all__ = ["Opening", "launch"]
 
@@ -26,7 +27,7 @@ def launch(opening: Opening) -> NoReturn:
 
     async def run() -> None:
         if os.name == "posix":
-            for number in signal.SIGTERM, signal.SIGHUP, signal.SIGINT:
+            for number in signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
                 asyncio.get_running_loop().add_signal_handler(number, app.exit, None, 128 + number)
         await app.run_async()
 

@@ -1,10 +1,9 @@
 """The command lines that bring back what is on screen."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from tui_knn.app.session import Session
-from tui_knn.study.case import spelled_values
+from tui_knn.study.what_if import spelled_values
 from tui_knn.views.command import command_line
 from tui_knn.views.document import Block, Command, Heading
 from tui_knn.views.text import line
@@ -15,32 +14,31 @@ COPIED = (
 )
 
 
-def view_command(session: Session, pane: str) -> str:
+def view_command(session: Session) -> str:
     """Starts the app on this view."""
-    plan, number = session.plan, session.place.number
-    show = session.metric.name if plan and session.metric is not plan.metrics[0] else None
-    where = {"pane": pane, "show": show, "object": number + 1 if number else None}
+    plan, run, number = session.plan, session.run, session.cursor.number
+    show = run.name if plan and run and run != plan.runs[0] else None
+    where = {"pane": session.pane, "show": show, "object": number + 1 if number else None}
     return command_line(
         "", session.source, session.settings, "text", **where, what_if=_what_if(session)
     )
 
 
-def command_blocks(session: Session, pane: str) -> Iterator[Block]:
-    yield from (Heading("This view"), Command(view_command(session, pane)))
-    yield from (Heading("The same as text"), Command(_text_command(session, pane)))
+def command_blocks(session: Session) -> Iterator[Block]:
+    yield from (Heading("This view"), Command(view_command(session)))
+    yield from (Heading("The same as text"), Command(_text_command(session)))
     yield line(COPIED, style="dim")
 
 
-def _text_command(session: Session, pane: str) -> str:
-    if pane not in ("trace", "map"):
-        return command_line(
-            "tune" if pane == "tune" else "report", session.source, session.settings
-        )
-    settings = replace(session.settings, metrics=(session.metric.name,))
-    number, what_if = session.place.number + 1, _what_if(session)
+def _text_command(session: Session) -> str:
+    if not (session.run and session.pane in ("trace", "map")):
+        verb = "tune" if session.pane == "tune" else "report"
+        return command_line(verb, session.source, session.settings)
+    settings, what_if = session.settings.but(metrics=(session.run.name,)), _what_if(session)
+    number = None if what_if else session.cursor.number + 1
     return command_line("trace", session.source, settings, object=number, what_if=what_if)
 
 
 def _what_if(session: Session) -> str | None:
-    plan, values = session.plan, session.place.what_if
+    plan, values = session.plan, session.cursor.what_if
     return spelled_values(plan.dataset.attributes, values) if plan and values else None

@@ -5,48 +5,44 @@ import time
 from collections.abc import Callable
 
 from textual.app import ComposeResult
-from textual.message import Message
 from textual.screen import Screen
 
-from tui_knn.app import controls
-from tui_knn.app.files import Files
+from tui_knn.app import controls, opening
 from tui_knn.app.keys import COMMON_HINTS, PANE_KEYS, SHORTCUTS, help_blocks
 from tui_knn.app.panes import PANE_KINDS
 from tui_knn.app.panes.pane import Pane
 from tui_knn.app.player import Player
+from tui_knn.app.questions import Question
 from tui_knn.app.reproduce import command_blocks, view_command
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.bars import Footer, Header
-from tui_knn.app.widgets.dialogs import Reader
-from tui_knn.app.widgets.prompt import Prompt, Question
+from tui_knn.app.widgets.canvas import Changed
+from tui_knn.app.widgets.dialogs import Menu, Reader
+from tui_knn.app.widgets.prompt import Prompt
 
 PROGRESS_INTERVAL = 0.15
 BAR_LINES = 3
 
 
-class Lab(Screen[None], inherit_bindings=False):
+class MainScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
     BINDINGS = [*PANE_KEYS, *SHORTCUTS]
 
-    class Woken(Message):
-        """Background work has something to deliver."""
-
     def __init__(self, pane: str) -> None:
         super().__init__()
-        self.session = Session(lambda: self.post_message(self.Woken()))
-        self.files = Files(self)
-        self.player = Player(self.session, self, self.changed)
+        self.session = Session(lambda: self.post_message(Changed()), pane)
         self.panes = {name: kind(self.session, name) for name, kind in PANE_KINDS.items()}
-        self.pane_name = pane
-        self.caption = ""
+        self._player = Player(self.session, self, self.changed)
         self._header, self._footer, self._prompt = Header(self.session), Footer(), Prompt()
+        self._shown: Pane | None = None
+        self._recipe: dict[str, str] = {}
         self._paint_due: asyncio.TimerHandle | None = None
         self._painting = False
         self._rested = 0.0
 
     @property
     def pane(self) -> Pane:
-        return self.panes[self.pane_name]
+        return self.panes[self.session.pane]
 
     @property
     def at_rest(self) -> bool:
@@ -57,24 +53,35 @@ class Lab(Screen[None], inherit_bindings=False):
         yield from (self._header, *self.panes.values(), self._footer, self._prompt)
 
     def on_mount(self) -> None:
-        self.action_pane(self.pane_name)
+        self.changed()
 
     def on_screen_resume(self) -> None:
         self.changed()
 
-    def on_lab_woken(self) -> None:
-        self.session.background.deliver()
+    def on_resize(self) -> None:
         self.changed()
 
     def on_prompt_acted(self, event: Prompt.Acted) -> None:
-        if event.complaint:
-            self.session.say(event.complaint)
+        if event.error:
+            self.session.complain(event.error)
         if not self._prompt.display:
             self.set_focus(self.pane)
         self.changed()
 
     def changed(self) -> None:
-        """Paint soon. Keys that come faster than that share one paint, so none pile up."""
+        """Follow the session. The next key must find its widget at once, but can share a paint."""
+        session = self.session
+        session.background.deliver()
+        if self._shown is not self.pane:
+            self._shown, self._prompt.display = self.pane, False
+            for each in self.panes.values():
+                each.display = each is self.pane
+            self.set_focus(self.pane, scroll_visible=False)
+        asking, session.asking = session.asking, None
+        if isinstance(asking, Question):
+            self._prompt.ask(asking)
+        elif asking:
+            self.app.push_screen(Menu(asking))
         if not self._painting:
             self._painting = True
             self._after(self._rested - time.monotonic(), self._paint)
@@ -85,8 +92,10 @@ class Lab(Screen[None], inherit_bindings=False):
 
     def _paint(self) -> None:
         self._painting, started = False, time.monotonic()
-        self._header.pane = self.pane_name
-        self.pane.redraw(self.size.width, max(1, self.size.height - BAR_LINES))
+        size = self.size.width, max(1, self.size.height - BAR_LINES)
+        self.pane.prepare(*size)
+        self.session.background.tidy()
+        self.pane.redraw(*size)
         own = self.pane.hints()
         self._footer.hints = [*own[:4], *COMMON_HINTS[:2], *own[4:], *COMMON_HINTS[2:]]
         self._header.redraw()
@@ -97,9 +106,6 @@ class Lab(Screen[None], inherit_bindings=False):
         if self.session.background.busy:
             self._paint_due = self._after(PROGRESS_INTERVAL, self.changed)
 
-    def ask(self, question: Question) -> None:
-        self._prompt.ask(question)
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """While something is being typed, Esc belongs to that."""
         return not (self._prompt.display and action == "cancel")
@@ -108,23 +114,13 @@ class Lab(Screen[None], inherit_bindings=False):
         await self.pane.run_action(action)
 
     def action_pane(self, name: str) -> None:
-        self.pane_name, self._prompt.display = name, False
-        for each in self.panes.values():
-            each.display = each is self.pane
-        self.set_focus(self.pane, scroll_visible=False)
-        self.changed()
+        self.session.pane = name
 
     def action_nudge_k(self, by: int) -> None:
         controls.nudge_k(self.session, by)
 
-    def action_type_k(self) -> None:
-        def accept(text: str) -> None:
-            k = controls.whole_number(text)
-            if plan := self.session.plan:
-                plan.limit.check(k)
-            self.session.change(k=k)
-
-        self.ask(Question("k =", accept, str(controls.current_k(self.session))))
+    def action_type(self, setting: str) -> None:
+        controls.ask_for(self.session, setting)
 
     def action_next_metric(self, by: int) -> None:
         controls.next_metric(self.session, by)
@@ -138,24 +134,23 @@ class Lab(Screen[None], inherit_bindings=False):
     def action_flipped(self) -> None:
         if len(self.session.flipped):
             self.session.select(self.session.flipped, "flipped by the change")
-            self.action_pane("trace")
         else:
             self.session.say("The last change flipped no decision.")
 
     def action_play(self) -> None:
-        if self.player.playing:
-            self.player.pause()
+        if self.session.playing:
+            self._player.pause()
         else:
-            self.player.play()
+            self._player.play()
 
     def action_speed(self, by: int) -> None:
-        self.player.change_speed(by)
+        self._player.change_speed(by)
 
     def action_cancel(self) -> None:
         if self.session.background.busy:
             self.session.stop()
-        elif self.player.playing:
-            self.player.pause()
+        elif self.session.playing:
+            self._player.pause()
         else:
             self.session.select_all()
 
@@ -163,29 +158,26 @@ class Lab(Screen[None], inherit_bindings=False):
         self.session.search()
 
     async def action_open(self) -> None:
-        await self.app.push_screen(self.files.open_form())
+        await self.app.push_screen(opening.open_form(self.session))
 
     async def action_samples(self) -> None:
-        await self.app.push_screen(self.files.samples_menu())
+        await self.app.push_screen(Menu(opening.samples(self.session)))
 
     async def action_generate(self) -> None:
-        await self.app.push_screen(self.files.generator_form())
+        await self.app.push_screen(opening.generator_form(self.session, self._recipe))
 
     async def action_reading(self) -> None:
-        await self.app.push_screen(self.files.reading_form())
+        await self.app.push_screen(opening.reading_form(self.session))
 
     async def action_export(self) -> None:
-        from tui_knn.app.exports import Exports
+        from tui_knn.app.exports import exports
 
-        await self.app.push_screen(Exports(self).menu())
+        await self.app.push_screen(Menu(exports(self.app, self.session)))
 
     async def action_command(self) -> None:
-        self.app.copy_to_clipboard(view_command(self.session, self.pane_name))
-        await self.app.push_screen(
-            Reader(("Command line", command_blocks(self.session, self.pane_name)))
-        )
+        self.app.copy_to_clipboard(view_command(self.session))
+        await self.app.push_screen(Reader(("Command line", command_blocks(self.session))))
 
     async def action_help(self) -> None:
-        await self.app.push_screen(
-            Reader((f"Help: {self.pane_name.title()}", help_blocks(self.pane)))
-        )
+        title = f"Help: {self.session.pane.title()}"
+        await self.app.push_screen(Reader((title, help_blocks(self.pane))))

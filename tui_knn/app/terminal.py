@@ -3,14 +3,13 @@
 import codecs
 import os
 from functools import lru_cache
-from typing import NoReturn
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual.color import Color
 from textual.filter import LineFilter
 
-from tui_knn.output import discard_drafts
+from tui_knn.output import end_process
 from tui_knn.views import glyphs
 
 HUNG_UP = 129  # the exit status of a process that lost its terminal
@@ -52,12 +51,6 @@ class _Keys(codecs.getincrementaldecoder("utf-8")):  # type: ignore[misc]
         if not data:
             end_process(HUNG_UP)
         return super().decode(data, final)
-
-
-def end_process(status: int) -> NoReturn:
-    """A normal exit would wait for work that nobody wants, such as a compilation."""
-    discard_drafts()
-    os._exit(status)
 
 
 def driver() -> type | None:

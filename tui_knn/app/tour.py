@@ -2,20 +2,18 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from tui_knn.app.screen import MainScreen
+from tui_knn.knn.method import Method
 from tui_knn.study.settings import Settings, Source
-
-if TYPE_CHECKING:
-    from tui_knn.app.screen import Lab
 
 
 @dataclass(frozen=True)
 class Scene:
     caption: str
     actions: tuple[str, ...] = ()
-    sample: str | None = None  # opened first, with these settings
-    settings: Settings = Settings()  # noqa: RUF009
+    sample: str | None = None  # opened first, with this method
+    method: Method = Method()  # noqa: RUF009
 
     @property
     def seconds(self) -> float:
@@ -42,7 +40,7 @@ SCENES = [
     ),
     Scene(
         "The ranking compares metrics. Canberra leads, but four objects prove little: the "
-        "intervals overlap.",
+        "lead may be luck.",
         ("screen.pane('ranking')",),
     ),
     Scene(
@@ -50,7 +48,7 @@ SCENES = [
         "neighbour, so the island wins.",
         ("screen.pane('map')",),
         "ball",
-        Settings(k=1, rule="majority"),
+        Method(k=1, rule="majority"),
     ),
     Scene("+ grows the ball. With k = 3 the island still leads, two to one.", (MORE, MORE)),
     Scene("With k = 4 the vote is shared, and x1 is not covered.", (MORE,)),
@@ -72,25 +70,26 @@ SCENES = [
 ]
 
 
-async def perform(scene: Scene, lab: "Lab") -> None:
+async def perform(scene: Scene, screen: MainScreen) -> None:
     if scene.sample:
-        lab.session.wanted_metric = ""
-        lab.files.load(Source(sample=scene.sample), settings=scene.settings)
-    while lab.session.background.busy:
+        screen.session.wanted_metric = ""
+        screen.session.open(Source(sample=scene.sample), Settings(scene.method))
+    while screen.session.background.busy:
         await asyncio.sleep(0.02)
     for action in scene.actions:
-        await lab.pane.run_action(action)
-    lab.caption = scene.caption
-    lab.session.say("")
-    lab.changed()
+        await screen.pane.run_action(action)
+        screen.changed()
+    screen.session.caption = scene.caption
+    screen.session.say("")
+    screen.changed()
 
 
-async def run_tour(lab: "Lab") -> None:
+async def run_tour(screen: MainScreen) -> None:
     try:
         for scene in SCENES:
-            await perform(scene, lab)
+            await perform(scene, screen)
             await asyncio.sleep(scene.seconds)
-        lab.session.say("That is the tour. Press o to open your own files, or ? for help.")
+        screen.session.say("That is the tour. Press o to open your own files, or ? for help.")
     finally:
-        lab.caption = ""
-        lab.changed()
+        screen.session.caption = ""
+        screen.changed()

@@ -1,21 +1,31 @@
 """The command line."""
 
 import gc
-import os
 import signal
 import sys
+from typing import NoReturn
 
 from tui_knn.errors import InputError
+from tui_knn.output import end_process
 
 BAD_INPUT = 2
-INTERRUPTED = 130
+ENDING_SIGNALS = "SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU", "SIGBREAK"
+
+
+class Signalled(BaseException):
+    """Leaves by way of the `finally` blocks, which remove half-written files."""
+
+
+def _on_signal(number: int, _: object) -> NoReturn:
+    raise Signalled(number)
 
 
 def main() -> None:
     # Python's own threshold spends a tenth of start-up collecting, and stalls the odd key press.
     gc.set_threshold(300_000, 10, 10)
-    # Leave by way of the `finally` blocks, which remove half-written files.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for number in filter(None, (getattr(signal, name, None) for name in ENDING_SIGNALS)):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _on_signal)
 
     import click
 
@@ -37,8 +47,10 @@ def main() -> None:
         tell("Error: this job needs more memory than there is. Try fewer objects or a smaller k.")
         sys.exit(BAD_INPUT)
     except (click.Abort, KeyboardInterrupt):
-        sys.exit(INTERRUPTED)
+        end_process(128 + signal.SIGINT)
+    except Signalled as signalled:
+        end_process(128 + signalled.args[0])
     except OSError as error:
         if not isinstance(error, BrokenPipeError):  # a reader such as `head` has seen enough
             tell(f"Error: cannot write the results: {error.strerror}.")
-        os._exit(1)  # a normal exit would try to flush again
+        end_process(1)  # a normal exit would try to flush again

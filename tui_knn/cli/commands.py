@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,20 +11,23 @@ import click
 
 from tui_knn.cli import options
 from tui_knn.cli.options import Options, made_from, one_of, settings_from, source_from
-from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell
+from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell, tell_notes
 from tui_knn.data import generate as generator
 from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.data.options import ReadOptions
 from tui_knn.errors import InputError
+from tui_knn.knn.metrics import metric_named
 from tui_knn.output import check_targets
 from tui_knn.progress import Progress, silent
-from tui_knn.study.case import typed_values
-from tui_knn.study.plan import Plan
+from tui_knn.study.plan import Plan, make_plan
 from tui_knn.study.study import Study
 from tui_knn.study.tuning import DEFAULT_MAX_K
-from tui_knn.views import build
+from tui_knn.study.what_if import typed_values
 from tui_knn.views.command import PANES, THEMES, command_line
 from tui_knn.views.formats import View, format_of
+from tui_knn.views.report import Report
+from tui_knn.views.trace import Trace
+from tui_knn.views.tune import Tune
 
 folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 theme = click.option("--theme", type=one_of(THEMES), default="terminal", help="The colours.")
@@ -84,7 +87,7 @@ def demo(ctx: click.Context, /, **given: Any) -> None:
 @click.option("--table", type=one_of(["predictions", "matrix"]), help="What the CSV holds.")
 def report(table: str | None, **given: Any) -> None:
     """Print the confusion matrices and the ranking."""
-    _run("report", given, partial(build.report, table=table), table=table)
+    _run("report", given, partial(Report.of, table=table), table=table)
 
 
 @commands.command()
@@ -94,10 +97,12 @@ def report(table: str | None, **given: Any) -> None:
 def trace(number: int | None, what_if: str | None, **given: Any) -> None:
     """Print the working for every test object, or for one."""
 
-    def make(study: Study, plan: Plan, progress: Progress) -> View:
+    def make(plan: Plan, progress: Progress) -> View:
+        if number is not None and what_if is not None:
+            tell_notes(["A what-if is a new object, so --object changes nothing."])
         values = None if what_if is None else typed_values(plan.dataset.attributes, what_if)
         on_screen = sys.stdout.isatty() and not given["output"]  # the text is its own progress
-        return build.trace(study, plan, silent if on_screen else progress, number, values)
+        return Trace.of(plan, silent if on_screen else progress, number, values)
 
     _run("trace", given, make, object=number, what_if=what_if)
 
@@ -113,7 +118,14 @@ def trace(number: int | None, what_if: str | None, **given: Any) -> None:
 @options.output
 def tune(max_k: int | None, pick: bool, **given: Any) -> None:
     """Print the score for each k and metric, and the bracket on the Bayes error."""
-    make = partial(build.tune, max_k=max_k or DEFAULT_MAX_K, pick=pick)
+
+    def make(plan: Plan, progress: Progress) -> View:
+        if given["k"] is not None:
+            tell_notes(["Every k is tried, so -k changes nothing. --max-k sets the last."])
+        if max_k and max_k > plan.limit.k:
+            tell_notes([f"k stops at {plan.limit.k}: {plan.limit.cause}."])
+        return Tune.of(plan, progress, max_k or DEFAULT_MAX_K, pick)
+
     _run("tune", given, make, max_k=max_k, pick=pick or None)
 
 
@@ -150,14 +162,11 @@ def split(file: str, folder: Path, split: float, seed: int, force: bool, **given
     with progress_line() as progress:
         job = file, folder.expanduser(), made_from(ReadOptions, given), split, seed
         paths, notes = split_file(*job, force=force, progress=progress)
-    for note in notes:
-        tell(f"Note: {note}")
+    tell_notes(notes)
     tell(f"Wrote {paths[0]} and {paths[1]}.")
 
 
-def _run(
-    verb: str, given: Options, make: Callable[[Study, Plan, Progress], View], **more: object
-) -> None:
+def _run(verb: str, given: Options, make: Callable[[Plan, Progress], View], **more: object) -> None:
     output = given["output"] and given["output"].expanduser()
     form = (
         given["form"] or (output and format_of(output)) or ("csv" if more.get("table") else "text")
@@ -168,15 +177,27 @@ def _run(
     check_targets([output] if output else [], given["force"], source.paths)
     with progress_line() as progress:
         study = Study(source.load(progress))
-    for note in study.dataset.notes:  # these first, since they may explain an error below
-        tell(f"Note: {note}")
+    tell_notes(study.dataset.notes)  # these first, since they may explain an error below
     with progress_line() as progress:
-        plan = study.plan(settings, progress)
-    for note in filter(None, [*plan.notes[len(study.dataset.notes) :], study.advice(plan)]):
-        tell(f"Note: {note}")
+        plan = make_plan(study, settings, progress)
+    advice = plan.speed_advice
+    tell_notes(
+        [*plan.notes[len(study.dataset.notes) :], *_idle_options(given | more, form), advice]
+    )
     command = command_line(verb, source, settings, form, **more)
     with progress_line() as progress:
-        deliver(make(study, plan, progress), form, command, output, given["force"])
+        deliver(make(plan, progress), form, command, output, given["force"], source.paths)
+    if plan.speed_advice != advice:
+        tell_notes([plan.speed_advice])
+
+
+def _idle_options(given: Options, form: str) -> Iterator[str]:
+    if given["force"] and not given["output"]:
+        yield "No file is written without --output, so --force changes nothing."
+    if given.get("table") and form != "csv":
+        yield f"--table says what a CSV holds, so it changes nothing in {form}."
+    if given["ascii"] and form == "csv":
+        yield "A CSV keeps the data's own characters, so --ascii changes nothing."
 
 
 def _start(given: Options, *, tour: bool = False) -> None:
@@ -185,6 +206,7 @@ def _start(given: Options, *, tour: bool = False) -> None:
         instead = command_line("report", source, settings)
         raise InputError(f"The app needs a terminal. For the results as text, run: {instead}")
     choose_glyphs(given["ascii"])
+    given["show"] = given["show"] and metric_named(given["show"]).name
     from tui_knn.app.launch import Opening, launch
 
     launch(made_from(Opening, given | {"source": source, "settings": settings, "tour": tour}))

@@ -1,4 +1,4 @@
-"""Every option, declared once, and the values that groups of them make."""
+"""The flags, and the values that groups of them make."""
 
 from collections.abc import Callable
 from dataclasses import fields
@@ -10,12 +10,10 @@ from click import Choice, option
 
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.samples import SAMPLES
-from tui_knn.errors import InputError
-from tui_knn.knn.metrics import METRIC_NAMES, metric_named
-from tui_knn.knn.points import Scale
-from tui_knn.knn.rules import RULES
-from tui_knn.knn.ties import Ties
-from tui_knn.options import Option, flag, options_of
+from tui_knn.errors import InputError, flag
+from tui_knn.knn.method import Method
+from tui_knn.knn.metrics import metric_named
+from tui_knn.options import Option, options_of
 from tui_knn.study.settings import Evaluation, Settings, Source
 from tui_knn.views.formats import SUFFIXES
 
@@ -41,12 +39,13 @@ def declared(group: type) -> Decorator:
     """The flags of a dataclass's options."""
 
     def as_flag(each: Option) -> Decorator:
-        name = flag(each.name)
+        name = flag(each.spelled or each.name)
         if each.kind is bool:
             name += f"/{flag(each.name, off=True)}" if each.default is None else ""
             return option(name, is_flag=True, default=each.default, help=each.help)
         return option(
             name,
+            each.name,
             type=one_of(each.choices) if each.choices else each.kind,
             default=each.default,
             multiple=isinstance(each.default, tuple),
@@ -69,21 +68,7 @@ study = together(
     click.argument("train", required=False),
     click.argument("test", required=False),
     option("--sample", type=one_of(SAMPLES), help="A built-in data set, in place of files."),
-    option("-k", type=int, help="How many neighbours: 2 under concept, else 5."),
-    option(
-        "--metric",
-        "metrics",
-        multiple=True,
-        metavar="NAME",
-        help=f"Repeat for several: {', '.join(METRIC_NAMES)}. The first five by default.",
-    ),
-    option("--rule", type=one_of(RULES), default="concept", help="Who votes, and who wins."),
-    option("--ties", type=one_of(Ties), default=Ties.ABSTAIN, help="What a tie leads to."),
-    option("--scale", type=one_of(Scale), default=Scale.NONE, help="Scale the attributes."),
-    option("--split", type=float, metavar="FRACTION", help="Test on this share of each class."),
-    option("--cv", type=int, metavar="FOLDS", help="Cross-validate."),
-    option("--loo", is_flag=True, help="Leave one out."),
-    seed,
+    *map(declared, (Method, Settings, Evaluation)),
     reading,
     in_ascii,
 )
@@ -111,5 +96,4 @@ def source_from(options: Options) -> Source:
 
 def settings_from(options: Options) -> Settings:
     metrics = tuple(metric_named(name).name for name in options["metrics"])
-    evaluation = made_from(Evaluation, options)
-    return made_from(Settings, options | {"metrics": metrics, "evaluation": evaluation})
+    return Settings(made_from(Method, options), metrics, made_from(Evaluation, options))

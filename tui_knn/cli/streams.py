@@ -4,12 +4,13 @@ import io
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from rich.console import Console
 
+from tui_knn.knn.search import engine
 from tui_knn.output import write_files
 from tui_knn.progress import Progress, silent
 from tui_knn.views import glyphs
@@ -33,6 +34,11 @@ def tell(message: str) -> None:
     print(safe(message), file=sys.stderr)
 
 
+def tell_notes(notes: Iterable[object]) -> None:
+    for note in filter(None, notes):
+        tell(f"Note: {note}")
+
+
 @contextmanager
 def progress_line() -> Iterator[Progress]:
     if not sys.stderr.isatty():
@@ -42,7 +48,7 @@ def progress_line() -> Iterator[Progress]:
 
     def show(activity: str, done: float) -> None:
         nonlocal due
-        if time.monotonic() >= due or "compiling" in activity:
+        if time.monotonic() >= due or activity.endswith(engine.LOADING):
             due = time.monotonic() + 0.1
             print(f"{CLEAR_LINE}{safe(activity)[:70]} {done:.0%}\r", end="", file=sys.stderr)
 
@@ -52,9 +58,11 @@ def progress_line() -> Iterator[Progress]:
         print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
 
 
-def deliver(view: View, form: str, command: str, output: Path | None, force: bool) -> None:
+def deliver(
+    view: View, form: str, command: str, output: Path | None, force: bool, inputs: Collection[str]
+) -> None:
     if output:
-        write_files({output: render(view, form, command)}, force=force)
+        write_files({output: render(view, form, command)}, force=force, inputs=inputs)
         return
     terminal = Console(width=None if sys.stdout.isatty() else PAGE_WIDTH)
     if form != "text" and isinstance(sys.stdout, io.TextIOWrapper):

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Ints
-from tui_knn.knn.metrics import Angle, Hamming, Metric, Norm
+from tui_knn.knn.metrics import Metric
 from tui_knn.knn.working import Working
 
 
@@ -27,25 +26,11 @@ class Reading:
     estimates: list[Estimate]  # largest posterior first
 
 
-def tells_objects_apart(metric: Metric) -> bool:
-    """Pearson and cosine merge distinct objects, and Hamming sees no nearness among numbers."""
-    return not isinstance(metric, Angle | Hamming)
-
-
-def log_ball_volume(metric: Metric, attributes: int, radius: float) -> float | None:
-    if not (isinstance(metric, Norm) and tells_objects_apart(metric)):
-        return None
-    if radius == 0:
-        return -math.inf
-    inverse = 0 if metric.combine is np.maximum else 1 / metric.power
-    of_cube = attributes * math.lgamma(1 + inverse) - math.lgamma(1 + attributes * inverse)
-    return attributes * math.log(2 * radius) + of_cube
-
-
-def bayes_reading(working: Working, sizes: Ints, metric: Metric, dimensions: int | None) -> Reading:
+def bayes_reading(working: Working, metric: Metric, dimensions: int | None) -> Reading:
     """`dimensions` is the number of attributes, or None if some are nominal."""
+    sizes = working.sizes
     radius = float(working.distances.middle[working.votes > 0].max())
-    log_volume = None if dimensions is None else log_ball_volume(metric, dimensions, radius)
+    log_volume = None if dimensions is None else metric.log_ball_volume(dimensions, radius)
     votes = np.bincount(working.labels, working.votes, len(sizes)).astype(int)
     estimates = []
     for label in np.argsort(-votes, kind="stable").tolist():

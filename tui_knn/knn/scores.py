@@ -78,5 +78,12 @@ def places(totals: Sequence[Figures]) -> list[int]:
     return [1 + sum(other > merit for other in merits) for merit in merits]
 
 
+def chance_of_lead(wins: int, losses: int) -> float:
+    """The exact two-sided sign test, on the objects that just one of two metrics gets right."""
+    count, fewer = wins + losses, np.arange(min(wins, losses))
+    log_ways = np.cumsum(np.r_[0, np.log((count - fewer) / (fewer + 1))])
+    return min(1.0, 2 * float(np.exp(log_ways - count * math.log(2)).sum()))
+
+
 def _ratio(part: int, whole: int) -> float | None:
     return part / whole if whole else None

@@ -1,10 +1,11 @@
-"""What counts as equal. Every tie in the program is decided here.
+"""What counts as equal, and what follows from it. Every tie in the program is decided here.
 
 A computed number is carried as the range in which its exact value must lie. Two numbers tie when
 their ranges overlap.
 """
 
-from enum import StrEnum
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +14,7 @@ from tui_knn.arrays import Bools, Floats, Ints
 
 ROUNDING = 2.0**-53  # the most that one float64 operation is off by, relative to its result
 NOT_COVERED = -1
-
-
-class Ties(StrEnum):
-    ABSTAIN = "abstain"
-    FIRST = "first"
+NEVER = 2**31  # a place in a list that no k reaches
 
 
 class Bounds(NamedTuple):
@@ -36,7 +33,7 @@ class Bounds(NamedTuple):
     def put(self, index: Any, other: "Bounds") -> None:
         self.low[index], self.high[index] = other
 
-    def widened(self, roundings: float | Ints) -> "Bounds":
+    def widened(self, roundings: float | Floats | Ints) -> "Bounds":
         """Allow for that many more operations on numbers that are not negative."""
         error = (roundings + 2) * ROUNDING  # widening rounds too
         return Bounds(self.low * (1 - error), self.high * (1 + error))
@@ -48,36 +45,67 @@ class Bounds(NamedTuple):
     def overlaps(self, other: "Bounds") -> Bools:
         return (self.low <= other.high) & (other.low <= self.high)
 
+    def surely_smaller(self) -> Ints:
+        """For each range, how many along the last axis lie wholly below it."""
+        return _count_before(self.low, self.high, inclusive=False)
+
+    def possibly_smaller(self) -> Ints:
+        """For each range, how many others along the last axis lie below it or overlap it."""
+        return _count_before(self.high, self.low, inclusive=True) - 1
+
 
 def unknown(shape: tuple[int, ...]) -> Bounds:
     """Ranges of nothing: NaN sorts last and ties with nothing."""
     return Bounds(np.full(shape, np.nan), np.full(shape, np.nan))
 
 
-def is_zero(distances: Bounds) -> Bools:
-    return distances.low == 0
-
-
-def nearest(distances: Bounds, rows: Ints, k: int, ties: Ties) -> Bools:
-    """Which of each object's candidates are its k nearest. All are (objects, candidates)."""
-    kth = distances.smallest(k).at(np.s_[:, -1:])
-    nearer, level = distances.high < kth.low, distances.overlaps(kth)
-    if ties == Ties.ABSTAIN:
-        return nearer | level
-    seats = k - nearer.sum(axis=1, keepdims=True)
-    queue = np.sort(np.where(level, rows, np.iinfo(np.intp).max))
-    return nearer | (level & (rows <= np.take_along_axis(queue, seats - 1, axis=1)))
+def _count_before(values: Floats, others: Floats, *, inclusive: bool) -> Ints:
+    """`np.searchsorted` along the last axis, by sorting both together. NaN gets NEVER."""
+    width = values.shape[-1]
+    both = np.concatenate([others, values] if inclusive else [values, others], axis=-1)
+    order = np.argsort(both, kind="stable")
+    counts = np.empty_like(order)
+    np.put_along_axis(counts, order, np.cumsum((order < width) == inclusive, axis=-1), -1)
+    return np.where(
+        np.isnan(values), NEVER, counts[..., width:] if inclusive else counts[..., :width]
+    )
 
 
 def contenders(scores: Bounds, smallest_wins: bool) -> Bools:
-    """Which classes share the best of the scores, (objects, classes)."""
+    """Which classes, along the last axis, share the best of the scores."""
     if smallest_wins:
-        return scores.low <= np.fmin.reduce(scores.high, axis=1, keepdims=True)
-    return scores.high >= np.fmax.reduce(scores.low, axis=1, keepdims=True)
+        return scores.low <= np.fmin.reduce(scores.high, axis=-1, keepdims=True)
+    return scores.high >= np.fmax.reduce(scores.low, axis=-1, keepdims=True)
 
 
-def winners(best: Bools, ties: Ties) -> Ints:
-    """Each object's class, or NOT_COVERED, from its `contenders`."""
-    count = best.sum(axis=1)
-    covered = count == 1 if ties == Ties.ABSTAIN else count > 0
-    return np.where(covered, best.argmax(axis=1), NOT_COVERED)
+@dataclass(frozen=True)
+class TiePolicy:
+    title: str
+    summary: str
+    all_level_vote: bool  # with the k-th; else earlier rows fill the k places
+    merit: Callable[[Ints], Ints] | None = None  # of tied classes, from their sizes
+    reason: str = ""  # why the class with most merit won
+
+    def winners(self, best: Bools, sizes: Ints) -> Ints:
+        """Each object's class, or NOT_COVERED, from its `contenders`."""
+        if self.merit is None:
+            return np.where(best.sum(axis=-1) == 1, best.argmax(axis=-1), NOT_COVERED)
+        return np.where(best.any(axis=-1), (best * self.merit(sizes)).argmax(axis=-1), NOT_COVERED)
+
+
+TIES = {
+    "abstain": TiePolicy(
+        "",
+        "All as near as the k-th vote, and a shared best score leaves the object not covered. No "
+        "answer depends on the order of rows.",
+        all_level_vote=True,
+    ),
+    "first": TiePolicy(
+        "ties to first",
+        "Exactly k vote, earlier rows first, and a shared best score goes to the class listed "
+        "first. Published tables work this way.",
+        all_level_vote=False,
+        merit=np.ones_like,
+        reason="the first listed",
+    ),
+}

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_knn.arrays import Bools, Ints
-from tui_knn.knn.rules import Neighbours, Vote, concept_sums
 from tui_knn.knn.search.index import Index
 from tui_knn.knn.search.rough import Queries
-from tui_knn.knn.ties import Bounds, contenders, unknown, winners
+from tui_knn.knn.ties import Bounds, unknown
+from tui_knn.knn.vote import Vote
 
 LIST_ALL_UP_TO = 100  # training objects
 RUNNERS_UP = 10
@@ -23,6 +23,7 @@ class Working:
     copies: Ints
     votes: Ints
     distances: Bounds
+    sizes: Ints  # (classes,): the training objects that could vote
     scores: Bounds  # (classes,); NaN for a class with no voter
     best: Bools  # (classes,): those that share the best score
     decision: int
@@ -34,47 +35,38 @@ class Working:
 
 def work_out(index: Index, query: Queries, vote: Vote) -> Working:
     """The voters and those just behind them; in a small table, every training object."""
-    count = len(index.labels)
-    depth = count if count <= LIST_ALL_UP_TO else vote.k + RUNNERS_UP
-    lists = [
-        (pool, near)
+    count, only = len(index.labels), np.arange(1)
+    depth = count if count <= LIST_ALL_UP_TO else vote.ks[0] + RUNNERS_UP
+    lists = {
+        pool: near
         for pool in range(len(index.pools))
-        for found in index.shortlists(pool, query, np.arange(1), depth)
+        for found in index.shortlists(pool, query, only, depth)
         for near in index.neighbours(query, found)
-    ]
+    }
     if vote.rule.per_class:
-        scores = unknown((1, index.classes))
-        for label, near in lists:
-            scores.put(np.s_[:, label], concept_sums(near.distances.smallest(vote.k)))
+        scores = unknown((1, 1, index.classes))
+        for label, near in lists.items():
+            scores.put(np.s_[..., label], vote.sums(near.distances.smallest(depth)))
     else:
-        scores = vote.tally(lists[0][1], index.classes)
-    best = contenders(scores, vote.rule.per_class)
+        scores = vote.scores(lists[0], index.classes)
+    sizes = index.sizes_for(query, only)
+    tally = vote.tally(only, scores, sizes)
+    scores, best = tally.scores.at((0, 0)), tally.best[0, 0]
 
-    columns = zip(*(_columns(near, vote) for _, near in lists), strict=True)
-    rows, copies, votes, low, high = (np.concatenate(column, axis=1)[0] for column in columns)
-    order = np.lexsort((rows, votes == 0, _levels(Bounds(low, high))))
-    level = _levels(scores.at(0)) * (1 if vote.rule.per_class else -1)
-    ranked = np.lexsort((level, ~best[0]))
+    each = ((near.rows, near.copies, vote.votes(near), *near.distances) for near in lists.values())
+    rows, copies, votes, low, high = (np.hstack(column)[0] for column in zip(*each, strict=True))
+    order = np.lexsort((rows, votes == 0, Bounds(low, high).surely_smaller()))
+    level = scores.surely_smaller() * (1 if vote.rule.per_class else -1)
+    ranked = np.lexsort((level, ~best))
     return Working(
         rows=rows[order],
         labels=index.labels[rows[order]],
         copies=copies[order],
         votes=votes[order],
         distances=Bounds(low[order], high[order]),
-        scores=scores.at(0),
-        best=best[0],
-        decision=int(winners(best, vote.ties)[0]),
-        standing=ranked[~np.isnan(scores.low[0, ranked])].tolist(),
+        sizes=sizes[0],
+        scores=scores,
+        best=best,
+        decision=int(tally.decisions[0, 0]),
+        standing=ranked[~np.isnan(scores.low[ranked])].tolist(),
     )
-
-
-def _columns(near: Neighbours, vote: Vote) -> tuple[np.ndarray, ...]:
-    return near.rows, near.copies, vote.ballots(near)[0], *near.distances
-
-
-def _levels(values: Bounds) -> Ints:
-    """Ranks that rounding noise does not disturb. They order a list, and decide nothing."""
-    order = np.argsort(values.low)
-    levels = np.zeros(len(order), np.intp)
-    levels[order[1:]] = np.cumsum(~values.at(order[1:]).overlaps(values.at(order[:-1])))
-    return levels

@@ -1,14 +1,16 @@
 """Which objects are tested, and against which."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints
+from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.data.dataset import Dataset, DecisionSystem
 from tui_knn.data.folds import DEFAULT_FRACTION, fold_numbers, held_out
-from tui_knn.errors import InputError
+from tui_knn.errors import Advice, InputError
+from tui_knn.knn.method import Method
+from tui_knn.knn.rules import Limit
 from tui_knn.study.settings import Evaluation
 
 MOST_FOLDS = 1000
@@ -26,6 +28,7 @@ class Experiment:
     fold_of: Ints  # (objects,)
     folds: int = 1
     leave_one_out: bool = False
+    refits: bool = True  # under leave-one-out, for each object; choosing k needs only one fit
 
     def __len__(self) -> int:
         return len(self.test_rows)
@@ -44,19 +47,44 @@ class Experiment:
 
     @cached_property
     def sizes(self) -> Ints:
-        """Each class's training objects in each fold, (folds, classes)."""
+        """Each class's training objects in each fold, (folds, classes).
+
+        Leave-one-out has one row, from which each object's own class is one short.
+        """
         classes = len(self.dataset.classes)
         sizes = np.bincount(self.dataset.train.labels[self.train_rows], minlength=classes)[None]
-        if self.folds == 1:
+        if self.folds == 1 or self.leave_one_out:
             return sizes
         held = np.bincount(self.fold_of * classes + self.truth, minlength=self.folds * classes)
         return sizes - held.reshape(self.folds, classes)
 
-    def objects_in(self, fold: int) -> Ints:
-        return np.flatnonzero(self.fold_of == fold)
+    @cached_property
+    def untrained(self) -> Bools:
+        """The test objects whose class no training object in their fold has."""
+        folds = 0 if self.leave_one_out else self.fold_of
+        return (self.sizes[folds, self.truth] == self.leave_one_out) & (self.truth >= 0)
 
-    def training_in(self, fold: int) -> Ints:
-        return self.train_rows if self.folds == 1 else self.train_rows[self.fold_of != fold]
+    @cached_property
+    def within_training(self) -> "Experiment":
+        return replace(_leave_one_out(self.dataset, self.train_rows), refits=False)
+
+    def limit(self, method: Method) -> Limit:
+        return method.vote().rule.limit(
+            self.sizes, self.dataset.classes, less_one=self.leave_one_out
+        )
+
+    def parts(self, fold: int | None) -> tuple[Ints, Ints]:
+        """A fold's training rows and its test objects. With no fold, all of both."""
+        if fold is None:
+            return self.train_rows, np.arange(len(self))
+        return self.train_rows[self.fold_of != fold], np.flatnonzero(self.fold_of == fold)
+
+    def object_number(self, counted_from_1: int) -> int:
+        if not 1 <= counted_from_1 <= len(self):
+            raise InputError(
+                f"There is no test object {counted_from_1}. They go from 1 to {len(self)}."
+            )
+        return counted_from_1 - 1
 
     def values(self, number: int) -> Floats:
         return self.tested.values[self.test_rows[number]]
@@ -78,19 +106,18 @@ def design(dataset: Dataset, evaluation: Evaluation) -> Experiment:
         if evaluation.cv > most:
             raise InputError(
                 f"{evaluation.cv} folds are too many for the {len(train)} objects of "
-                f"{train.source}. Use at most {most}, or --loo."
+                f"{train.source}. Use at most {most}.",
+                Advice("To test each object against the rest", "loo"),
             )
         fold_of = fold_numbers(train.labels, evaluation.cv, seed)
         title = f"{evaluation.cv}-fold cross-validation, seed {seed}"
-        whole = Experiment(dataset, title, train, rows, rows, fold_of, evaluation.cv)
-    elif evaluation.loo:
-        whole = _leave_one_out(dataset, rows)
-    elif dataset.test is not None and not evaluation.chosen:
+        return Experiment(dataset, title, train, rows, rows, fold_of, evaluation.cv)
+    if evaluation.loo:
+        return _leave_one_out(dataset, rows)
+    if dataset.test is not None and not evaluation.chosen:
         tests = np.arange(len(dataset.test))
-        whole = Experiment(dataset, "the test file", dataset.test, tests, rows, tests * 0)
-    else:
-        whole = _split(dataset, evaluation.split or DEFAULT_FRACTION, seed)
-    return _leave_one_out(dataset, whole.train_rows) if evaluation.within_training else whole
+        return Experiment(dataset, "the test file", dataset.test, tests, rows, tests * 0)
+    return _split(dataset, evaluation.split or DEFAULT_FRACTION, seed)
 
 
 def _split(dataset: Dataset, fraction: float, seed: int) -> Experiment:
@@ -100,7 +127,8 @@ def _split(dataset: Dataset, fraction: float, seed: int) -> Experiment:
     if not len(tests):
         raise InputError(
             f"{train.source} has too few objects in each class to keep {share} for testing. "
-            "Give a test file, a larger --split, or --loo."
+            "Give a test file, or a larger share.",
+            Advice("To test each object against the rest", "loo"),
         )
     title = f"{share} of each class, seed {seed}"
     return Experiment(dataset, title, train, tests, np.flatnonzero(~held), tests * 0)
@@ -110,4 +138,5 @@ def _leave_one_out(dataset: Dataset, rows: Ints) -> Experiment:
     train = dataset.train
     if len(rows) < 2:
         raise InputError(f"Leave-one-out needs two training objects, and {train.source} has one.")
-    return Experiment(dataset, "leave-one-out", train, rows, rows, rows * 0, leave_one_out=True)
+    folds = np.arange(len(rows))
+    return Experiment(dataset, "leave-one-out", train, rows, rows, folds, len(rows), True)

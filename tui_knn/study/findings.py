@@ -6,6 +6,7 @@ import numpy as np
 
 from tui_knn.arrays import Floats, Ints, present, spaced
 from tui_knn.data.dataset import Dataset
+from tui_knn.progress import Progress, silent
 from tui_knn.study.experiment import Experiment
 
 SWAMPING_SHARE = 0.8
@@ -20,7 +21,7 @@ class Conflict:
     test_objects: list[int]
 
 
-def swamping(dataset: Dataset) -> tuple[str, float] | None:
+def swamping(dataset: Dataset, progress: Progress = silent) -> tuple[str, float] | None:
     """The attribute that makes up most of an unscaled squared distance, and its share."""
     sample = dataset.train.values[spaced(len(dataset.train), 5000)]
     known = np.maximum(np.count_nonzero(~np.isnan(sample), axis=0), 1)
@@ -37,23 +38,23 @@ def swamping(dataset: Dataset) -> tuple[str, float] | None:
     return (name, share) if share >= SWAMPING_SHARE and stands_out else None
 
 
-def seen_in_training(experiment: Experiment) -> Ints:
+def seen_in_training(experiment: Experiment, progress: Progress = silent) -> Ints:
     """The test objects whose values are also a training object's."""
-    train, test = _kinds(experiment)
+    train, test = _kinds(experiment, progress)
     if test is not None:
         return np.flatnonzero(np.isin(test, train))
     alike = np.bincount(train)[train]
-    if experiment.leave_one_out:
-        return np.flatnonzero(alike > 1)
     _, group, sizes = np.unique(
         train * experiment.folds + experiment.fold_of, return_inverse=True, return_counts=True
     )
     return np.flatnonzero(alike > sizes[group])
 
 
-def conflicts(experiment: Experiment, most: int) -> tuple[int, list[Conflict]]:
+def conflicts(
+    experiment: Experiment, most: int, progress: Progress = silent
+) -> tuple[int, list[Conflict]]:
     """How many sets of identical objects have different classes, and the first few of them."""
-    train, test = _kinds(experiment)
+    train, test = _kinds(experiment, progress)
     kinds, labels = train, experiment.dataset.train.labels[experiment.train_rows]
     if test is None:
         test = train[:0]
@@ -69,20 +70,23 @@ def conflicts(experiment: Experiment, most: int) -> tuple[int, list[Conflict]]:
     ]
 
 
-def _kinds(experiment: Experiment) -> tuple[Ints, Ints | None]:
+def _kinds(experiment: Experiment, progress: Progress) -> tuple[Ints, Ints | None]:
     """A number that identical objects share, for the training objects and any other test ones."""
     train = experiment.dataset.train.values[experiment.train_rows]
     if experiment.train_rows is experiment.test_rows:
-        return _number_rows(train), None
-    kinds = _number_rows(np.vstack([train, experiment.tested.values[experiment.test_rows]]))
+        return _number_rows(train, progress), None
+    kinds = _number_rows(
+        np.vstack([train, experiment.tested.values[experiment.test_rows]]), progress
+    )
     return kinds[: len(train)], kinds[len(train) :]
 
 
-def _number_rows(values: Floats) -> Ints:
+def _number_rows(values: Floats, progress: Progress) -> Ints:
     """Column by column, looking only at the rows that still have a twin."""
     kinds = np.zeros(len(values), np.intp)
     rows, unused = np.arange(len(values)), 1
-    for column in values.T:
+    for done, column in enumerate(values.T):
+        progress("Comparing objects", done / values.shape[1])
         _, codes = np.unique(column[rows], return_inverse=True)
         keys = kinds[rows] * len(rows) + codes
         _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)

@@ -1,93 +1,135 @@
 """Settings made definite for one data set, with a note wherever the data had a say."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tui_knn.arrays import present
 from tui_knn.data.dataset import Dataset
-from tui_knn.errors import InputError
-from tui_knn.knn.limits import Limit, limit_of_k, unfit
-from tui_knn.knn.metrics import DEFAULT_METRICS, METRICS, Metric, listing_order, metric_named
-from tui_knn.knn.points import Scale
-from tui_knn.knn.rules import Vote, rule_named
+from tui_knn.errors import InputError, Note
+from tui_knn.knn.method import Method
+from tui_knn.knn.metrics import DEFAULT_METRICS, listing_order, metric_named
+from tui_knn.knn.rules import Limit
+from tui_knn.knn.search import engine
+from tui_knn.knn.space import Space, Training
 from tui_knn.phrases import listed
+from tui_knn.progress import Progress, silent
 from tui_knn.study.experiment import Experiment
+from tui_knn.study.run import Run
 from tui_knn.study.settings import Settings
+from tui_knn.study.study import Study
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     settings: Settings
-    experiment: Experiment
-    vote: Vote
-    limit: Limit
-    metrics: tuple[Metric, ...]
-    notes: tuple[str, ...]
+    runs: tuple[Run, ...]  # one for each metric
+    notes: tuple[Note, ...]
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.runs[0].experiment
 
     @property
     def dataset(self) -> Dataset:
         return self.experiment.dataset
 
+    @property
+    def method(self) -> Method:
+        return self.runs[0].method
 
-def limit_for(experiment: Experiment, rule: str) -> Limit:
-    classes, leaving = experiment.dataset.classes, experiment.leave_one_out
-    return limit_of_k(rule_named(rule), experiment.sizes, classes, leave_one_out=leaving)
+    @property
+    def k(self) -> int:
+        return self.method.vote().ks[0]
 
+    @property
+    def limit(self) -> Limit:
+        return self.runs[0].limit
 
-def numeric_count(dataset: Dataset) -> int:
-    return sum(attribute.levels is None for attribute in dataset.attributes)
-
-
-def caveat(metric: Metric, dataset: Dataset) -> str | None:
-    """Why a metric does so badly on this data, where that is built in."""
-    if metric.name == "pearson" and numeric_count(dataset) == 2:
-        return (
-            "Any two points lie on a line, so with two numeric attributes |r| is 1 for nearly "
-            "every pair: Pearson ties, and covers little or nothing."
-        )
-    return None
+    @property
+    def speed_advice(self) -> str | None:
+        return engine.advice(self.runs[0].work)
 
 
-def make_plan(settings: Settings, experiment: Experiment, both_signs: bool) -> Plan:
-    dataset, rule = experiment.dataset, rule_named(settings.rule)
-    notes = [*dataset.notes, *_notes_on_testing(settings, experiment)]
+def make_plan(study: Study, settings: Settings, progress: Progress = silent) -> Plan:
+    """Raises InputError if the data does not allow these settings."""
+    experiment, asked = study.experiment(settings.evaluation), settings.method
+    notes = [*_notes_on_testing(settings, experiment)]
+    limit = experiment.limit(asked)
+    method = asked.within(limit)
+    if method.vote().ks != asked.vote().ks:
+        notes.append(f"k is {method.k} instead of {asked.vote().ks[0]}, because {limit.cause}.")
+    if method.scale != Method.scale and not study.numeric:
+        notes.append("No attribute is numeric, so scaling changes nothing.")
 
-    limit = limit_for(experiment, rule.name)
-    k = min(rule.default_k, limit.k) if settings.k is None else settings.k
-    limit.check(k)
-    if settings.k is None and k < rule.default_k:
-        notes.append(f"k is {k} instead of {rule.default_k}, because {limit.cause}.")
-
-    chosen = {metric_named(name) for name in settings.metrics or DEFAULT_METRICS}
-    if both_signs and not settings.metrics:
-        chosen.add(METRICS["canberra-abs"])
-        when = "" if settings.scale == Scale.NONE else " once scaled"
+    names = {metric_named(name).name for name in settings.metrics or DEFAULT_METRICS}
+    if not settings.metrics and _has_both_signs(Run(study, experiment, method), progress):
+        names.add("canberra-abs")
+        when = "" if method.scale == Method.scale else " once scaled"
         notes.append(f"An attribute holds both signs{when}, so both Canberras are shown.")
-    metrics = []
-    for metric in sorted(chosen, key=listing_order):
-        if not (cause := unfit(metric, numeric_count(dataset))):
-            metrics.append(metric)
-            notes += filter(None, [caveat(metric, dataset)])
+    runs = []
+    for name in sorted(names, key=listing_order):
+        run = Run(study, experiment, replace(method, metric=name), company=len(names))
+        if not (cause := run.method.distance.unfit(study.numeric)):
+            runs.append(run)
+            notes += filter(None, [run.caveat])
         elif settings.metrics:
             raise InputError(f"{cause}. Choose another metric.")
         else:
             notes.append(f"{cause}, so it is left out.")
-    vote = Vote(rule, k, settings.ties)
-    return Plan(settings, experiment, vote, limit, tuple(metrics), tuple(notes))
+    return Plan(settings, tuple(runs), (*study.dataset.notes, *map(Note, notes)))
 
 
 def _notes_on_testing(settings: Settings, experiment: Experiment) -> Iterator[str]:
     dataset, truth, sizes = experiment.dataset, experiment.truth, experiment.sizes
     if dataset.test is not None and settings.evaluation.chosen:
         yield f"{dataset.test.source} is not used: the test objects come from the training file."
+    if settings.evaluation.seed and (experiment.leave_one_out or experiment.tested is dataset.test):
+        yield f"The seed changes nothing: testing on {experiment.title} shuffles no objects."
     trained = np.flatnonzero(sizes.any(axis=0))
     if len(trained) == 1:
         yield f"Training has one class only, {dataset.classes[trained[0]]}, so all objects get it."
-    scored = truth >= 0
-    unseen = sizes[experiment.fold_of[scored], truth[scored]] == experiment.leave_one_out
-    if lacking := [dataset.classes[label] for label in present(truth[scored][unseen])]:
+    if lacking := [dataset.classes[label] for label in present(truth[experiment.untrained])]:
         yield f"No training object has class {listed(lacking)}, so it is never given."
-    if 0 < (unscored := len(truth) - int(scored.sum())) < len(truth):
+    if 0 < (unscored := int(np.count_nonzero(truth < 0))) < len(truth):
         yield f"Test objects with no class are classified but not scored: {unscored} here."
+
+
+def _has_both_signs(run: Run, progress: Progress) -> bool:
+    """Whether some attribute does, once it is scaled, in some fold."""
+    study, experiment = run.study, run.experiment
+    whole = study.fold(experiment)
+    scaling = Method(scale=run.method.scale)
+
+    def make() -> np.bool_:
+        if _signs_mix(replace(run, method=scaling).model(whole).space, whole.values):
+            return np.True_
+        if experiment.folds == 1 or scaling == Method():
+            return np.False_
+        # Only a fold that tests an attribute's smallest value can add a sign to the whole's.
+        values, labels = whole.training.values, whole.training.labels
+        holders = experiment.fold_of[np.nan_to_num(values, nan=np.inf).argmin(axis=0)]
+        for done, number in enumerate(folds := present(holders[~study.nominal])):
+            progress("Preparing", done / len(folds))
+            columns, tested = (
+                values[:, (holders == number) & ~study.nominal],
+                experiment.fold_of == number,
+            )
+            nominal = np.zeros(columns.shape[1], dtype=bool)
+            part = Training(columns, labels, nominal, whole.training.classes)[~tested]
+            if _signs_mix(Space(part, scaling), columns[tested]):
+                return np.True_
+        return np.False_
+
+    return bool(study.memory.recall((experiment, scaling), make))
+
+
+def _signs_mix(space: Space, tested: np.ndarray) -> bool:
+    parts = space.train, space.place(tested)
+    if not any(part.signed for part in parts):
+        return False
+    negative = np.any([(part.numbers < 0).any(axis=0) for part in parts], axis=0)
+    return bool(
+        (negative & np.any([(part.numbers > 0).any(axis=0) for part in parts], axis=0)).any()
+    )

@@ -1,17 +1,16 @@
 """Why decisions went as they did: for one object, and for the whole test."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints, present
-from tui_knn.knn.metrics import Metric
-from tui_knn.knn.rules import RULES, Vote
+from tui_knn.arrays import Floats
 from tui_knn.progress import Progress
 from tui_knn.study.case import Case, examine
-from tui_knn.study.plan import Plan, limit_for
-from tui_knn.study.study import Result, Study
+from tui_knn.study.run import Result, Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +19,7 @@ class Reasons:
     rival: int | None  # the true class if that lost; else the runner-up
     k: int  # how many of each class's nearest the pulls are taken over
     pulls: Floats  # per attribute: how much nearer it puts the leader than the rival
-    others: list[tuple[Metric, int]]  # each metric's decision
+    others: list[tuple[Run, int]]  # each metric's decision
 
 
 class Culprit(NamedTuple):
@@ -28,16 +27,13 @@ class Culprit(NamedTuple):
     wrong_answers: int
 
 
-def reasons_for(study: Study, case: Case, progress: Progress) -> Reasons:
-    plan, what_if = case.plan, tuple(case.values) if case.is_what_if else None
-    others = [
-        (metric, examine(study, plan, metric, case.number, what_if, progress).working.decision)
-        for metric in plan.metrics
-    ]
+def reasons_for(case: Case, runs: Sequence[Run], progress: Progress) -> Reasons:
+    which = tuple(case.values) if case.number is None else case.number
+    others = [(run, examine(run, which, progress).working.decision) for run in runs]
     # The rival may have no voter, so both classes are judged by their own nearest.
-    k = min(plan.vote.k, limit_for(plan.experiment, "concept").k)
-    by_class = replace(plan, vote=Vote(RULES["concept"], k, plan.vote.ties))
-    nearest = examine(study, by_class, case.metric, case.number, what_if, progress)
+    by_class = replace(case.model.method.before_voting, rule="concept")
+    k = min(case.model.method.vote().ks[0], case.run.experiment.limit(by_class).k)
+    nearest = case.under(replace(by_class, k=k), progress)
     leader, present = case.working.standing[0], nearest.working.standing
     candidates = [case.truth, *case.working.standing, *present]
     rival = next((label for label in candidates if label != leader and label in present), None)
@@ -61,17 +57,14 @@ def _shares(case: Case, label: int) -> Floats:
     return np.where(np.isnan(shares), 0, shares).mean(axis=0)
 
 
-def culprits(study: Study, plan: Plan, result: Result, progress: Progress) -> list[Culprit]:
+def culprits(result: Result, progress: Progress) -> list[Culprit]:
     """The training objects that vote for a wrong answer, the most frequent first."""
-    truth, decisions, vote = plan.experiment.truth, result.decisions, plan.vote
-    wrong = np.flatnonzero((truth >= 0) & (decisions >= 0) & (decisions != truth))
-    pools = decisions[wrong] * vote.rule.per_class
-    counts = np.zeros(len(study.dataset.train), np.intp)
-    for pool in present(pools):
-        objects = wrong[pools == pool]
-        for fold, near in study.neighbours(plan, result.metric, objects, vote, pool, progress):
-            answers = decisions[fold.objects[near.objects], None]
-            guilty = (vote.ballots(near)[0] > 0) & (near.labels == answers)
-            np.add.at(counts, fold.rows[near.rows[guilty]], 1)
-    worst: Ints = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    return list(map(Culprit, worst.tolist(), counts[worst].tolist()))
+    truth, decisions, counts = result.run.experiment.truth, result.decisions, Counter[int]()
+    wrong = np.flatnonzero((truth >= 0) & (decisions >= 0) & (decisions != truth)).tolist()
+    for done, number in enumerate(wrong):
+        progress("Tracing", done / len(wrong))
+        case = examine(result.run, number)
+        counts.update(
+            case.fold.rows[case.working.rows[case.working.voters(decisions[number])]].tolist()
+        )
+    return [Culprit(*each) for each in sorted(counts.items(), key=lambda each: (-each[1], each[0]))]

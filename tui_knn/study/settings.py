@@ -1,14 +1,16 @@
 """What the user has chosen."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from tui_knn.data.dataset import Dataset
 from tui_knn.data.load import load
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.samples import load_sample, sample_paths
-from tui_knn.errors import InputError
-from tui_knn.knn.points import Scale
-from tui_knn.knn.ties import Ties
+from tui_knn.errors import InputError, Note
+from tui_knn.knn.method import Method
+from tui_knn.knn.metrics import METRIC_NAMES
+from tui_knn.options import option
 from tui_knn.progress import Progress, silent
 
 
@@ -28,6 +30,10 @@ class Source:
         return [path for path in given if path]
 
     def load(self, progress: Progress = silent) -> Dataset:
+        d = self._load(progress)
+        return replace(d, notes=tuple(map(Note, d.notes)))  # type: ignore
+
+    def _load(self, progress: Progress = silent) -> Dataset:
         if self.sample:
             return load_sample(self.sample, self.options, progress)
         return load(self.train, self.test, self.options, progress)
@@ -37,15 +43,14 @@ class Source:
 class Evaluation:
     """With nothing chosen, the test file is used, or else the default split."""
 
-    split: float | None = None
-    cv: int | None = None
-    loo: bool = False
-    seed: int = 0
-    within_training: bool = False  # leave-one-out on the training part alone, to choose k
+    split: float | None = option(None, "Test on this share of each class.", "FRACTION", kind=float)
+    cv: int | None = option(None, "Cross-validate.", "FOLDS", kind=int)
+    loo: bool = option(False, "Leave one out.")
+    seed: int = option(0, "Seed of the shuffle.")
 
     def __post_init__(self) -> None:
         if (self.split is not None) + (self.cv is not None) + self.loo > 1:
-            raise InputError("--split, --cv and --loo are three ways to test. Choose one.")
+            raise InputError("A split, folds and leave-one-out are three ways to test. Choose one.")
         if self.split is not None and not 0 < self.split < 1:
             raise InputError(f"A split of {self.split:g} is not between 0 and 1. Try 0.3.")
         if self.cv is not None and self.cv < 2:
@@ -60,9 +65,17 @@ class Evaluation:
 
 @dataclass(frozen=True)
 class Settings:
-    k: int | None = None  # None for the rule's default
-    metrics: tuple[str, ...] = ()  # none for the default set
-    rule: str = "concept"
-    ties: Ties = Ties.ABSTAIN
-    scale: Scale = Scale.NONE
+    method: Method = field(default_factory=Method)  # for all the metrics
+    metrics: tuple[str, ...] = option(
+        (),
+        f"Repeat for several: {METRIC_NAMES}. The first five by default.",
+        "NAME",
+        spelled="metric",
+    )
     evaluation: Evaluation = field(default_factory=Evaluation)
+
+    def but(self, **changes: Any) -> "Settings":
+        """With changes to its own fields or to its method's."""
+        own = {name: changes.pop(name) for name in vars(self) if name in changes}
+        settings = replace(self, **own)
+        return replace(settings, method=replace(settings.method, **changes))

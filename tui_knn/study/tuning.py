@@ -1,25 +1,23 @@
 """Score against k, the choice of k, and the bracket on the Bayes error."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tui_knn.errors import InputError
-from tui_knn.knn.bayes import cover_hart, tells_objects_apart
-from tui_knn.knn.metrics import Metric
-from tui_knn.knn.rules import RULES, Vote
-from tui_knn.knn.scores import Figures, total
-from tui_knn.knn.ties import Ties
+from tui_knn.errors import Advice, InputError
+from tui_knn.knn.bayes import cover_hart
+from tui_knn.knn.scores import Figures
 from tui_knn.progress import Progress, silent
-from tui_knn.study.plan import Plan
-from tui_knn.study.study import Study
+from tui_knn.study.experiment import Experiment
+from tui_knn.study.run import Run
 
 DEFAULT_MAX_K = 25
 
 
 @dataclass(frozen=True)
 class Curve:
-    metric: Metric
+    run: Run
     totals: list[Figures]  # for k = 1, 2, …
 
     @property
@@ -31,49 +29,58 @@ class Curve:
 
 @dataclass(frozen=True)
 class Bracket:
-    metric: Metric
+    run: Run
     objects: int
     error: float  # of 1-NN
-    bayes_error: tuple[float, float] | None  # None if no better than chance
+    bayes_error: tuple[float, float] | None  # None if no better than chance, or too sparse
+    too_sparse: bool = False
 
 
-def curve(
-    study: Study, plan: Plan, metric: Metric, max_k: int, progress: Progress = silent
-) -> Curve:
-    votes = [replace(plan.vote, k=k) for k in range(1, min(max_k, plan.limit.k) + 1)]
-    decisions = study.decisions(plan, metric, votes, progress)
-    return Curve(metric, [total(plan.experiment.truth, each) for each in decisions])
+def curve(run: Run, max_k: int, progress: Progress = silent) -> Curve:
+    truth, ks = run.experiment.truth, range(1, min(max_k, run.limit.k) + 1)
+    covered, correct = np.zeros((2, len(ks)), np.intp)
+    for tally in run.tallies(progress, ks):
+        counts = (tally.decisions >= 0) & (truth[tally.objects] >= 0)
+        covered += counts.sum(axis=1)
+        correct += (counts & (tally.decisions == truth[tally.objects])).sum(axis=1)
+    objects, pairs = int((truth >= 0).sum()), zip(covered.tolist(), correct.tolist(), strict=True)
+    return Curve(run, [Figures(objects, given, right, given) for given, right in pairs])
 
 
-def training_curve(
-    study: Study, plan: Plan, metric: Metric, max_k: int, progress: Progress = silent
-) -> Curve:
+def training_curve(run: Run, max_k: int, progress: Progress = silent) -> Curve:
     """Leave-one-out on the training objects alone, which is what may choose k."""
-    evaluation = replace(plan.settings.evaluation, within_training=True)
-    inner = study.plan(replace(plan.settings, k=1, metrics=(metric.name,), evaluation=evaluation))
-    return curve(study, inner, metric, min(max_k, plan.limit.k), progress)
+    inner = replace(run, experiment=run.experiment.within_training)
+    return replace(curve(inner, min(max_k, run.limit.k), progress), run=run)
 
 
-def require_classes(plan: Plan) -> None:
-    if not plan.experiment.scored:
+def require_classes(experiment: Experiment) -> None:
+    if not experiment.scored:
         raise InputError(
-            f"{plan.experiment.tested.source} has no classes, so there is nothing to score. "
-            "Test within the training file instead, with --loo or --cv."
+            f"{experiment.tested.source} has no classes, so there is nothing to score.",
+            Advice("To test within the training file", "loo"),
         )
 
 
-def bracket(
-    study: Study, plan: Plan, metric: Metric, progress: Progress = silent
-) -> Bracket | None:
-    truth = plan.experiment.truth
-    classes = int(plan.experiment.sizes.any(axis=0).sum())
-    scored = np.flatnonzero(truth >= 0)
-    if not tells_objects_apart(metric) or classes < 2 or not len(scored):
+def bracket(run: Run, progress: Progress = silent) -> Bracket | None:
+    truth = run.experiment.truth
+    classes, objects = int(run.experiment.sizes.any(axis=0).sum()), int((truth >= 0).sum())
+    if not run.method.distance.closes_in or classes < 2 or not objects:
         return None
-    nearest, right = Vote(RULES["majority"], 1, Ties.ABSTAIN), 0.0
-    for fold, near in study.neighbours(plan, metric, scored, nearest, 0, progress):
-        votes, _ = nearest.ballots(near)
-        agree = near.labels == truth[fold.objects[near.objects], None]
-        right += float(((votes * agree).sum(axis=1) / votes.sum(axis=1)).sum())  # a fair draw
-    error = max(0, 1 - right / len(scored))
-    return Bracket(metric, len(scored), error, cover_hart(error, classes))
+    nearest, right = replace(run, method=run.method.before_voting).but(rule="majority", k=1), 0.0
+    for tally in nearest.tallies(progress, exact=True):
+        (shares,) = nearest.method.vote().shares(tally)  # the chances of a fair draw
+        right += float(shares[truth[tally.objects, None] == np.arange(shares.shape[1])].sum())
+    error = max(0, 1 - right / objects)
+    return Bracket(run, objects, error, cover_hart(error, classes))
+
+
+def believable(brackets: Sequence[Bracket], curves: Sequence[Curve]) -> list[Bracket]:
+    """The brackets, less any bound that an error shown beside them has already broken."""
+    errors = [1 - (each.score or 0) for curve in curves for each in curve.totals]
+    least = min([*errors, *(each.error for each in brackets)], default=1)
+    return [
+        replace(each, bayes_error=None, too_sparse=True)
+        if each.bayes_error and each.bayes_error[0] > least + 1e-12
+        else each
+        for each in brackets
+    ]

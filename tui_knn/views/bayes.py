@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 
+from tui_knn.digits import brief
 from tui_knn.knn.bayes import Estimate, Reading
-from tui_knn.views.document import Block, Grid
-from tui_knn.views.numbers import brief, from_log, ratio
-from tui_knn.views.story import Story
+from tui_knn.views.document import Block
+from tui_knn.views.explanation import Explanation
+from tui_knn.views.numbers import from_log, ratio
+from tui_knn.views.table import Listing
 from tui_knn.views.text import Part, class_tag, joined, line
 
 CLASSES_WITHOUT_VOTES = 4  # all are listed up to this many classes
 
 
-def bayes_blocks(story: Story, reading: Reading) -> Iterator[Block]:
-    estimates, truth = reading.estimates, story.case.truth
+def bayes_blocks(explanation: Explanation, reading: Reading) -> Iterator[Block]:
+    estimates, truth = reading.estimates, explanation.case.truth
     k, n = sum(each.votes for each in estimates), sum(each.size for each in estimates)
     ball = f"A ball of radius {brief(reading.radius)} holds k = {k:,} of N = {n:,}."
     if reading.log_volume is None:
@@ -25,7 +27,7 @@ def bayes_blocks(story: Story, reading: Reading) -> Iterator[Block]:
         likelihood = [] if each.log_likelihood is None else [from_log(each.log_likelihood)]
         counts = str(each.votes), str(each.size), ratio(each.prior)
         return [
-            class_tag(story.classes, each.label, 12),
+            class_tag(explanation.classes, each.label, 12),
             *counts,
             *likelihood,
             ratio(each.posterior),
@@ -33,12 +35,14 @@ def bayes_blocks(story: Story, reading: Reading) -> Iterator[Block]:
 
     few = len(estimates) <= CLASSES_WITHOUT_VOTES
     shown = [each for each in estimates if few or each.votes or each.label == truth]
-    header = ["class", "ki", "Ni", "prior", *["likelihood"] * has_likelihood, "posterior"]
-    yield Grid(header, map(cells, shown), "<>")
-    likelihood = "likelihood ki/(Ni·V), " * has_likelihood
-    top = [each.label for each in estimates if each.votes == estimates[0].votes]
-    names = joined(", ", (class_tag(story.classes, label) for label in top[:4]))
-    verdict = "is the vote's winner: " if len(top) == 1 else "is shared, as the vote is: "
-    yield line(
-        f"Prior Ni/N, {likelihood}posterior ki/k. The largest posterior {verdict}", names, "."
+    likelihood = ["likelihood"] if has_likelihood else []
+    yield Listing(["class", "ki", "Ni", "prior", *likelihood, "posterior"], map(cells, shown), "<>")
+    key = (
+        "Prior Ni/N, likelihood ki/(Ni·V), posterior ki/k."
+        if likelihood
+        else "Prior Ni/N, posterior ki/k."
     )
+    top = [each.label for each in estimates if each.votes == estimates[0].votes]
+    names = joined(", ", (class_tag(explanation.classes, label) for label in top[:4]))
+    verdict = "is the vote's winner" if len(top) == 1 else "is shared, as the vote is"
+    yield line(f"{key} The largest posterior {verdict}: ", names, ".")

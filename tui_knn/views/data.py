@@ -6,26 +6,26 @@ import numpy as np
 
 from tui_knn.data.dataset import Column, Role
 from tui_knn.study.experiment import Experiment
-from tui_knn.views.document import Grid
 from tui_knn.views.numbers import cell
+from tui_knn.views.table import Table
 from tui_knn.views.text import Part, class_name, class_tag, clip
 
 ROLE_STYLES = {Role.CLASS: "bold", Role.IGNORED: "dim", Role.ATTRIBUTE: ""}
 
 
-def columns_grid(columns: Sequence[Column], name_width: int) -> Grid:
+def columns_table(columns: Sequence[Column], name_width: int) -> Table:
     def cells(column: Column) -> list[Part]:
         kind = "nominal" if column.nominal else "numeric"
         texts = [str(column.number), clip(column.name, name_width), column.role, kind]
         texts += [clip(column.span, 20), str(column.missing or "")]
         return [*((text, ROLE_STYLES[column.role]) for text in texts), (column.reason, "dim")]
 
-    return Grid(
+    return Table(
         ["", "column", "role", "type", "range", "missing", ""], map(cells, columns), "><<<<><"
     )
 
 
-def classes_grid(experiment: Experiment, labels: range) -> Grid:
+def classes_table(experiment: Experiment, labels: range) -> Table:
     classes, truth = experiment.dataset.classes, experiment.truth
     sides = experiment.dataset.train.labels[experiment.train_rows], truth[truth >= 0]
     sizes = [np.bincount(side, minlength=len(classes)) for side in sides]
@@ -33,10 +33,10 @@ def classes_grid(experiment: Experiment, labels: range) -> Grid:
     def cells(label: int) -> list[Part]:
         return [class_tag(classes, label, 40), *(f"{side[label]:,}" for side in sizes)]
 
-    return Grid(["class", "training", "test"], map(cells, labels), "<>")
+    return Table(["class", "training", "test"], map(cells, labels), "<>")
 
 
-def objects_grid(experiment: Experiment, objects: range, columns: slice, *, tested: bool) -> Grid:
+def objects_table(experiment: Experiment, objects: range, columns: slice, *, tested: bool) -> Table:
     dataset = experiment.dataset
     system = experiment.tested if tested else dataset.train
     attributes = dataset.attributes[columns]
@@ -49,4 +49,4 @@ def objects_grid(experiment: Experiment, objects: range, columns: slice, *, test
         return [clip(name, 12), (str(system.lines[row]), "dim"), label, *values]
 
     header = ["object", "line", "class", *(clip(each.name, 14) for each in attributes)]
-    return Grid(header, map(cells, objects), "<><>")
+    return Table(header, map(cells, objects), "<><>")

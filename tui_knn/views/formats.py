@@ -14,7 +14,8 @@ from rich.text import Text
 
 from tui_knn.data.cells import FORMULA_SIGNS
 from tui_knn.errors import InputError
-from tui_knn.views.document import Block, Command, Grid, Heading, Note, as_lines
+from tui_knn.views.document import Block, Command, Heading, NoteText, as_lines
+from tui_knn.views.table import Table
 from tui_knn.views.text import harmless, line, safe
 
 SUFFIXES = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md", "html": ".html"}
@@ -70,7 +71,7 @@ def render(view: View, form: str, command: str, terminal: Console | None = None)
         return _csv(view.rows(), command)
     blocks = _signed(view.blocks(), command)
     if form == "text" and terminal:
-        return _text((block for block in blocks if not isinstance(block, Note)), terminal)
+        return _text((block for block in blocks if not isinstance(block, NoteText)), terminal)
     if form == "text":
         return _text(blocks, Console(width=PAGE_WIDTH, color_system=None))
     return _markdown(blocks) if form == "markdown" else _html(blocks)
@@ -105,7 +106,7 @@ def _markdown(blocks: Iterable[Block]) -> Iterator[str]:
             yield f"{'#' * block.level} {escaped(line(block.text))}\n\n"
         elif isinstance(block, Command):
             yield f"    {safe(block.text)}\n"
-        elif isinstance(block, Grid):
+        elif isinstance(block, Table):
             header, *body = ([escaped(cell) for cell in row] for row in (block.header, *block.body))
             rule = ["---" if side == "<" else "--:" for side in block.align]
             yield "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body)) + "\n"
@@ -130,10 +131,11 @@ def _html(blocks: Iterator[Block]) -> Iterator[str]:
             yield element(f"h{block.level}", line(block.text)) + "\n"
         elif isinstance(block, Command):
             yield element("pre", line(block.text)) + "\n"
-        elif isinstance(block, Grid):
+        elif isinstance(block, Table):
             yield "<div><table>" + section("thead", "th", [block.header], block.align)
             yield section("tbody", "td", block.rows, block.align)
-            yield section("tfoot", "td", [block.footer], block.align) * bool(block.footer)
+            if block.footer:
+                yield section("tfoot", "td", [block.footer], block.align)
             yield "</table></div>\n"
         else:
             yield element("p", block) + "\n"
@@ -145,7 +147,7 @@ def _json(value: Any, end: str = "\n") -> Iterator[str]:
     if isinstance(value, Iterator):
         yield "["
         for at, item in enumerate(value):
-            yield ",\n" * bool(at)
+            yield ",\n" if at else ""
             yield from _json(item, "")
         yield "]"
     elif isinstance(value, dict) and any(isinstance(each, Iterator) for each in value.values()):
@@ -178,4 +180,4 @@ def _inert(cell: object) -> object:
         return cell
     text = re.sub(r"(?<=;)(?=[ \"]*[-+=@])", "'", harmless(cell)) if ";" in cell else harmless(cell)
     runs = text.lstrip().startswith(FORMULA_SIGNS) and not _PLAIN_NUMBER.fullmatch(text)
-    return "'" * runs + text
+    return f"'{text}" if runs else text

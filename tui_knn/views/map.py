@@ -9,8 +9,8 @@ from rich.text import Text
 
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.knn.ties import NOT_COVERED
-from tui_knn.study.atlas import EMPTY, Plane, Viewport
-from tui_knn.views.story import Story
+from tui_knn.study.projection import EMPTY, Plane, Viewport
+from tui_knn.views.explanation import Explanation
 from tui_knn.views.text import class_tag, colour, fit, line, marker
 
 OBJECT = ("◉", "bold reverse")
@@ -44,18 +44,18 @@ def round_step(about: float) -> float:
     return next(power * each for each in (1, 2, 5, 10) if power * each >= about * 0.999)
 
 
-def balls(story: Story) -> list[tuple[float, str]]:
+def balls(explanation: Explanation) -> list[tuple[float, str]]:
     """The radius and style of each ball that holds voters."""
-    working = story.working
-    if not story.vote.rule.per_class:
-        return [(float(working.distances.high[story.voting].max()), "bold")]
+    working = explanation.working
+    if not explanation.rule.per_class:
+        return [(float(working.distances.high[explanation.voting].max()), "bold")]
     return [
         (float(working.distances.high[working.voters(label)].max()), f"bold {colour(label)}")
-        for label in story.contenders_first[:MOST_BALLS]
+        for label in explanation.contenders_first[:MOST_BALLS]
     ]
 
 
-def draw(picture: Picture, story: Story) -> list[Text]:
+def draw(picture: Picture, explanation: Explanation) -> list[Text]:
     """The rows of the plot, and the line of x labels below them."""
     view, plane = picture.view, picture.plane
     cells: list[Cell] = [(" ", "")] * (view.rows * view.columns)
@@ -66,7 +66,7 @@ def draw(picture: Picture, story: Story) -> list[Text]:
                 cells[row * view.columns + column] = shade(int(label))
     outlines: dict[int, Cell] = {}
     if picture.distances is not None:
-        for radius, style in reversed(balls(story)):
+        for radius, style in reversed(balls(explanation)):
             dots = _outline(picture.distances <= radius)
             outlines |= {
                 at: (chr(0x2800 + dots[at]), style) for at in np.flatnonzero(dots).tolist()
@@ -78,12 +78,12 @@ def draw(picture: Picture, story: Story) -> list[Text]:
     # A few objects lie on the ball's edge and must show; a crowd would hide the ball.
     crowded = len(objects) > len(cells) / 5
     drawn = objects | outlines if crowded else outlines | objects
-    voters = story.working.rows[story.voting[:5000][::-1]]
+    voters = explanation.working.rows[explanation.voting[:5000][::-1]]
     for at, label in zip(
         view.cells(plane.points[voters]).tolist(), plane.labels[voters], strict=True
     ):
         drawn[at] = marker(label), f"bold reverse {colour(label)}"
-    drawn[int(view.cells(plane.place(story.case.point.numbers))[0])] = OBJECT
+    drawn[int(view.cells(plane.place(explanation.case.point.numbers))[0])] = OBJECT
     drawn.pop(EMPTY, None)
     for at, cell in drawn.items():
         cells[at] = cell
@@ -107,21 +107,21 @@ def draw(picture: Picture, story: Story) -> list[Text]:
     return [*lines, line(x_labels, style="dim")]
 
 
-def legend(picture: Picture, story: Story, width: int, height: int) -> list[Text]:
+def legend(picture: Picture, explanation: Explanation, width: int, height: int) -> list[Text]:
     keys = [
-        line(OBJECT, f" {story.name}"),
-        line((marker(story.working.standing[0]), "reverse"), " votes"),
+        line(OBJECT, f" {explanation.name}"),
+        line((marker(explanation.working.standing[0]), "reverse"), " votes"),
     ]
     if picture.regions is not None:
         keys += [line(("⠤", "bold"), " ball"), line(UNCOVERED, " not covered")]
-    labels = np.flatnonzero(story.case.sizes).tolist()
+    labels = np.flatnonzero(explanation.working.sizes).tolist()
     room = max(height - len(keys) - 1, 1)
     if len(labels) > room:
-        labels = list(dict.fromkeys([*story.contenders_first, *labels]))[:room]
-    swatches = picture.regions is not None
+        labels = list(dict.fromkeys([*explanation.contenders_first, *labels]))[:room]
+    swatches = 0 if picture.regions is None else 3
     return [
         *(
-            line(class_tag(story.classes, at, width - 6), " ", *[shade(at)] * 3 * swatches)
+            line(class_tag(explanation.classes, at, width - 6), " ", *[shade(at)] * swatches)
             for at in labels
         ),
         Text(),

@@ -1,27 +1,15 @@
-"""Numbers as a person would write them."""
+"""Numbers as the tables show them."""
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
 
 import numpy as np
 
-from tui_knn.data.cells import spell_number
 from tui_knn.data.dataset import Attribute
-from tui_knn.knn.metrics import Canberra, Metric
+from tui_knn.digits import shortest
 from tui_knn.knn.ties import Bounds
-from tui_knn.study.case import spelled_value
+from tui_knn.study.what_if import spelled_value
 from tui_knn.views.text import NOTHING, clip
-
-LONGEST_EXACT = 5  # significant digits that can still be checked by hand
-LARGEST_DENOMINATOR = 999
-
-
-def brief(number: float, digits: int = 4) -> str:
-    if math.isinf(number):
-        return "∞" if number > 0 else "-∞"
-    whole_digits = len(f"{abs(number):.0f}")
-    return f"{number + 0.0:.{whole_digits if digits < whole_digits < 16 else digits}g}"
 
 
 def from_log(logarithm: float) -> str:
@@ -46,30 +34,6 @@ def ratio(value: float | None) -> str:
 
 def percent(value: float | None, places: int = 1) -> str:
     return NOTHING if value is None else f"{value * 100:.{places}f}%"
-
-
-def shortest(low: float, high: float, most_digits: int = 17) -> float | None:
-    """The number with the fewest digits in a range."""
-    middle = low / 2 + high / 2 if 0 < low <= high < math.inf else low
-    tries = (float(f"{middle:.{digits}g}") for digits in range(1, most_digits + 1))
-    return next((number for number in tries if low <= number <= high), None)
-
-
-def exact_form(low: float, high: float, metric: Metric) -> str | None:
-    """3, 0.25, √2 or 17/21, if the range pins down anything that short."""
-    if low in (0, math.inf):
-        return brief(low)
-    if high - low > 1e-8 * low:
-        return None
-    if isinstance(metric, Canberra) and high - low < 1e-12:  # its terms are ratios
-        fraction = Fraction(low).limit_denominator(LARGEST_DENOMINATOR)
-        if low <= fraction <= high:
-            return str(fraction)
-    if number := shortest(low, high, LONGEST_EXACT):
-        return spell_number(number)
-    if metric.name == "euclidean" and (square := shortest(low * low, high * high, LONGEST_EXACT)):
-        return f"√{spell_number(square)}"
-    return None
 
 
 def decimals(values: Bounds, apart: int | None = None) -> Callable[[int], str]:

@@ -4,26 +4,28 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tui_knn.digits import brief
 from tui_knn.phrases import counted, listed
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.findings import Conflict
 from tui_knn.study.reasons import Culprit, Reasons
-from tui_knn.views.document import Block, Grid, Heading
-from tui_knn.views.numbers import brief, cell
-from tui_knn.views.story import Story, outcome
+from tui_knn.views.document import Block, Heading
+from tui_knn.views.explanation import Explanation, outcome
+from tui_knn.views.numbers import cell
+from tui_knn.views.table import Table
 from tui_knn.views.text import Part, bar, class_name, class_tag, clip, joined, line
 
 MOST_ROWS = 10
 BAR_WIDTH = 6
 
 
-def decision_blocks(story: Story, reasons: Reasons) -> Iterator[Block]:
-    classes, case = story.classes, story.case
+def decision_blocks(explanation: Explanation, reasons: Reasons) -> Iterator[Block]:
+    classes, case = explanation.classes, explanation.case
     others = (
-        line(f"{metric.title} ", class_name(classes, decision, 12), outcome(case.truth, decision))
-        for metric, decision in reasons.others
+        line(f"{run.title} ", class_name(classes, decision, 12), outcome(case.truth, decision))
+        for run, decision in reasons.others
     )
-    yield line(_margin(story), " By metric: ", joined(", ", others))
+    yield line(_margin(explanation), " By metric: ", joined(", ", others))
     if reasons.rival is None:
         return
     order = np.argsort(-np.abs(reasons.pulls), kind="stable")[: np.count_nonzero(reasons.pulls)]
@@ -31,7 +33,7 @@ def decision_blocks(story: Story, reasons: Reasons) -> Iterator[Block]:
     strongest = sizes[np.isfinite(sizes)].max(initial=0) or 1
 
     def cells(at: int) -> list[Part]:
-        attribute = case.plan.dataset.attributes[at]
+        attribute = case.dataset.attributes[at]
         towards = reasons.leader if reasons.pulls[at] > 0 else reasons.rival
         assert towards is not None
         strength = bar(sizes[at] / strongest, BAR_WIDTH)
@@ -44,7 +46,9 @@ def decision_blocks(story: Story, reasons: Reasons) -> Iterator[Block]:
             strength,
         ]
 
-    yield Grid(["attribute", "value", "pulls to", "by", ""], map(cells, order[:MOST_ROWS]), "<><><")
+    yield Table(
+        ["attribute", "value", "pulls to", "by", ""], map(cells, order[:MOST_ROWS]), "<><><"
+    )
     leader, rival = (class_tag(classes, label) for label in (reasons.leader, reasons.rival))
     yield line(
         "A pull is an attribute's part in the gap between the mean distances to the ",
@@ -53,15 +57,15 @@ def decision_blocks(story: Story, reasons: Reasons) -> Iterator[Block]:
     )  # fmt: skip
 
 
-def _margin(story: Story) -> Part:
-    working = story.working
+def _margin(explanation: Explanation) -> Part:
+    working = explanation.working
     first, *rest = working.standing
     if working.best.sum() > 1:
         return "The margin is 0: the best score is shared."
     scores = working.scores.middle
     lead = abs(scores[first] - (scores[rest[0]] if rest else 0))
-    over = class_tag(story.classes, rest[0]) if rest else "every other class"
-    amount = counted(int(lead), "vote") if story.counts_heads else brief(lead)
+    over = class_tag(explanation.classes, rest[0]) if rest else "every other class"
+    amount = counted(int(lead), "vote") if explanation.rule.counts_heads else brief(lead)
     return line("The margin is ", (amount, "bold"), " over ", over, ".")
 
 
@@ -94,7 +98,7 @@ def error_blocks(
 
     yield Heading("Training objects that most often vote for a wrong answer")
     if culprits:
-        yield Grid(
+        yield Table(
             ["object", "line", "class", "wrong answers"], map(culprit, culprits[:MOST_ROWS]), "<><>"
         )
     else:

@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from tui_knn.data.dataset import Dataset
+from tui_knn.options import values_of
 from tui_knn.phrases import counted
+from tui_knn.progress import Progress
 from tui_knn.study.plan import Plan
-from tui_knn.study.study import Result, ranked
+from tui_knn.study.run import Result, ranked
 from tui_knn.views import tables
-from tui_knn.views.command import method_words
-from tui_knn.views.document import Block, Grid, Heading, Note
+from tui_knn.views.document import Block, Heading, NoteText
+from tui_knn.views.table import Listing
 from tui_knn.views.text import Part, class_name, clip, line
 
 WIDEST_MATRIX = 60  # classes
@@ -19,30 +22,28 @@ def opening(plan: Plan, title: str, *, k: bool = True) -> Iterator[Block]:
     """What was done to which data."""
     experiment, dataset = plan.experiment, plan.dataset
     yield Heading(f"{title}: {clip(dataset.title, 70)}", 1)
-    yield line(
-        " · ".join([f"k = {plan.vote.k}"] * k + method_words(plan)),
-        f" · {counted(len(dataset.attributes), 'attribute')}",
-        f" · {len(experiment.train_rows):,} training and {counted(len(experiment), 'test object')}",
-        f" ({experiment.title})" * (experiment.tested is dataset.train),
-    )
-    yield from map(Note, plan.notes)
+    sizes = f"{len(experiment.train_rows):,} training and {counted(len(experiment), 'test object')}"
+    facts = [
+        *([f"k = {plan.k}"] if k else []),
+        *(words for _, words in plan.method.titles()),
+        counted(len(dataset.attributes), "attribute"),
+        f"{sizes} ({experiment.title})" if experiment.tested is dataset.train else sizes,
+    ]
+    yield line(" · ".join(facts))
+    yield from map(NoteText, plan.notes)
 
 
 def plan_data(plan: Plan) -> dict[str, Any]:
-    return {
-        "k": plan.vote.k,
-        "rule": plan.vote.rule.name,
-        "ties": plan.vote.ties,
-        "scale": plan.settings.scale,
+    return values_of(plan.method) | {
         "evaluation": plan.experiment.title,
         "classes": plan.dataset.classes,
         "attributes": [attribute.name for attribute in plan.dataset.attributes],
-        "notes": plan.notes,
+        "notes": [*map(str, plan.notes)],
     }
 
 
-def label_names(plan: Plan, labels: Sequence[int]) -> list[str | None]:
-    names = [*plan.dataset.classes, None]  # no class and no decision are both −1
+def label_names(dataset: Dataset, labels: Sequence[int]) -> list[str | None]:
+    names = [*dataset.classes, None]  # no class and no decision are both −1
     return [names[label] for label in labels]
 
 
@@ -52,20 +53,24 @@ class Report:
     results: Sequence[Result]
     table: str | None = None  # "matrix" for the CSV to hold that, and not the predictions
 
+    @classmethod
+    def of(cls, plan: Plan, progress: Progress, table: str | None = None) -> "Report":
+        return cls(plan, [run.result(progress) for run in plan.runs], table)
+
     def blocks(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN report")
         classes = self.plan.dataset.classes
         if not self.plan.experiment.scored:
             yield Heading("Predictions")
-            yield self._predictions_grid()
+            yield self._predictions_table()
             return
-        grid = tables.matrix_grid if len(classes) <= WIDEST_MATRIX else tables.confusions_grid
+        matrix = tables.matrix_table if len(classes) <= WIDEST_MATRIX else tables.confusions_table
         for result in self.results:
-            yield Heading(f"{result.metric.title}: {result.metric.formula}")
-            yield grid(result.scores, classes)
+            yield Heading(result.run.heading)
+            yield matrix(result.scores, classes)
             yield tables.totals_line(result.scores.total)
         yield Heading("Ranking")
-        yield tables.ranking_grid(self.results, 79)
+        yield tables.ranking_table(self.results, 79)
         yield tables.ranking_verdict(self.results)
 
     def data(self) -> dict[str, Any]:
@@ -80,7 +85,7 @@ class Report:
     def _result_data(self, place: int | None, result: Result) -> dict[str, Any]:
         total = result.scores.total
         return {
-            "metric": result.metric.name,
+            "metric": result.run.name,
             "place": place,
             "objects": total.objects,
             "covered": total.covered,
@@ -99,10 +104,10 @@ class Report:
                 }
                 for name, of in zip(self.plan.dataset.classes, result.scores.per_class, strict=True)
             ],
-            "predictions": label_names(self.plan, result.decisions.tolist()),
+            "predictions": label_names(self.plan.dataset, result.decisions.tolist()),
         }
 
-    def _predictions_grid(self) -> Grid:
+    def _predictions_table(self) -> Listing:
         experiment, classes = self.plan.experiment, self.plan.dataset.classes
         names = {label: class_name(classes, label) for label in range(-1, len(classes))}
 
@@ -111,13 +116,13 @@ class Report:
             return [clip(experiment.test_name(at)), str(experiment.lines[at]), *decisions]
 
         rows = map(cells, range(len(experiment)))
-        return Grid(["object", "line", *(r.metric.title for r in self.results)], rows, "<><")
+        return Listing(["object", "line", *(r.run.title for r in self.results)], rows, "<><")
 
     def _prediction_rows(self) -> Iterator[Sequence[object]]:
         experiment = self.plan.experiment
-        yield ["object", "line", "class", *(result.metric.name for result in self.results)]
+        yield ["object", "line", "class", *(result.run.name for result in self.results)]
         labels = [experiment.truth, *(result.decisions for result in self.results)]
-        columns = [label_names(self.plan, each.tolist()) for each in labels]
+        columns = [label_names(self.plan.dataset, each.tolist()) for each in labels]
         names = map(experiment.test_name, range(len(experiment)))
         yield from zip(names, experiment.lines.tolist(), *columns, strict=True)
 
@@ -125,7 +130,7 @@ class Report:
         classes = self.plan.dataset.classes
         yield ["metric", "class", *classes, *tables.FIGURE_TITLES]
         for result in self.results:
-            name, scores, total = result.metric.name, result.scores, result.scores.total
+            name, scores, total = result.run.name, result.scores, result.scores.total
             for label, counts, of in zip(classes, scores.matrix, scores.per_class, strict=True):
                 yield [name, label, *counts.tolist(), of.objects, of.accuracy, of.coverage]
             rates = [of.true_positive_rate for of in scores.per_class]

@@ -5,16 +5,18 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from rich.text import Text
 
-from tui_knn.knn.scores import Figures, Scores
-from tui_knn.study.study import Result, ranked
-from tui_knn.views.document import GAP, Grid
+from tui_knn.knn.scores import Figures, Scores, chance_of_lead
+from tui_knn.phrases import listed
+from tui_knn.study.run import Result, ranked
 from tui_knn.views.numbers import percent, ratio
+from tui_knn.views.table import GAP, Listing, Table
 from tui_knn.views.text import NAME_WIDTH, NOTHING, Part, bar, class_name, line
 
 FIGURE_TITLES = ("No. of obj.", "Accuracy", "Coverage")
 RATE_TITLE = "True Positive Rate"
 SHORT_TITLES = ("Obj.", "Acc.", "Cov.", "TP Rate")
 SHORT_NAME = 12
+LUCK = 0.05  # a lead that is at least this likely by chance proves nothing
 
 Decorate = Callable[[Text, int, int], Text]  # a cell, its row and its column
 
@@ -28,7 +30,7 @@ def count_cell(scores: Scores, row: int, column: int) -> Text:
     return line((str(count), "dim" if not count else "bold green" if row == column else "red"))
 
 
-def matrix_grid(
+def matrix_table(
     scores: Scores,
     classes: Sequence[str],
     rows: Sequence[int] | None = None,
@@ -37,7 +39,7 @@ def matrix_grid(
     name_width: int = NAME_WIDTH,
     short: bool = False,
     decorate: Decorate = undecorated,
-) -> Grid:
+) -> Table:
     """The RSES matrix, or a window on it. The three figures count as columns after the classes."""
     count = len(classes)
     rows, columns = rows or range(count), columns or range(count)
@@ -54,10 +56,10 @@ def matrix_grid(
 
     header: list[Part] = ["", *(class_name(classes, at, name_width) for at in columns), *titles]
     rates = [ratio(scores.per_class[column].true_positive_rate) for column in columns]
-    return Grid(header, map(cells, rows), "<>", [rate_title, *rates, "", "", ""], ruled=True)
+    return Table(header, map(cells, rows), "<>", [rate_title, *rates, "", "", ""], ruled=True)
 
 
-def confusions_grid(scores: Scores, classes: Sequence[str]) -> Grid:
+def confusions_table(scores: Scores, classes: Sequence[str]) -> Table:
     """The matrix row by row, for more classes than any page is wide."""
 
     def cells(row: int) -> list[Part]:
@@ -67,7 +69,7 @@ def confusions_grid(scores: Scores, classes: Sequence[str]) -> Grid:
         return [class_name(classes, row), str(of.objects), *figures, given]
 
     header = ["", *FIGURE_TITLES, RATE_TITLE, "Assigned to"]
-    return Grid(header, map(cells, range(len(classes))), "<>>>><")
+    return Listing(header, map(cells, range(len(classes))), "<>>>><")
 
 
 def totals_line(total: Figures) -> Text:
@@ -80,7 +82,7 @@ def totals_line(total: Figures) -> Text:
     )
 
 
-def ranking_grid(results: Sequence[Result], width: int) -> Grid:
+def ranking_table(results: Sequence[Result], width: int, rows: range | None = None) -> Table:
     """The bars take what room there is."""
     titles = ["#", "Metric", "Correct", "Score", "", "95% interval", "Accuracy", "Coverage"]
 
@@ -89,7 +91,7 @@ def ranking_grid(results: Sequence[Result], width: int) -> Grid:
         low, high = total.interval
         return [
             (str(place or NOTHING), style),
-            (result.metric.title, style),
+            (result.run.title, style),
             f"{total.correct}/{total.objects}",
             (percent(total.score, 2), style),
             (bar(total.score or 0, room), "green" if place == 1 else "blue"),
@@ -98,26 +100,26 @@ def ranking_grid(results: Sequence[Result], width: int) -> Grid:
             ratio(total.coverage),
         ]
 
-    def grid(room: int) -> Grid:
-        return Grid(
-            titles, (cells(*entry, room) for entry in ranked(results)), "><>><>", ruled=True
-        )
+    def table(room: int) -> Table:
+        order = ranked(results)
+        shown = (cells(*order[at], room) for at in rows or range(len(order)))
+        return Table(titles, shown, "><>><>", ruled=True)
 
-    return grid(min(40, max(1, width - grid(0).width - GAP)))
+    return table(min(40, max(1, width - table(0).width - GAP)))
 
 
 def ranking_verdict(results: Sequence[Result]) -> Text:
-    """Whether the lead means anything."""
+    """Whether the lead means anything. All met the same objects, so they compare in pairs."""
     (_, first), *rest = ranked(results)
     if not rest:
         return line("Score is correct answers out of all test objects.")
-    low = first.scores.total.interval[0]
-    close = [other for _, other in rest if other.scores.total.interval[1] >= low]
+
+    def may_be_luck(other: Result) -> bool:
+        wins, losses = first.right & ~other.right, other.right & ~first.right
+        return chance_of_lead(int(wins.sum()), int(losses.sum())) >= LUCK
+
+    leader, close = first.run.title, [other.run.title for _, other in rest if may_be_luck(other)]
     if not close:
-        return line(f"{first.metric.title} leads, and its interval is clear of all the others.")
-    who = (
-        "all the others"
-        if len(close) == len(rest) > 1
-        else " and ".join(r.metric.title for r in close)
-    )
-    return line(f"The interval of {first.metric.title} overlaps {who}, so the order may be luck.")
+        return line(f"{leader} leads, and by more than luck would give (sign test, p < {LUCK}).")
+    others = "the others" if len(close) == len(rest) > 1 else listed(close)
+    return line(f"That {leader} stands above {others} may be luck (sign test, p ≥ {LUCK}).")

@@ -52,6 +52,12 @@ def line(*parts: Part, style: str = "") -> Text:
     return Text("".join(pieces), end="", spans=whole + spans)
 
 
+def filled(template: str, *parts: Part) -> Text:
+    """A sentence of our own, with a part in the place of each {}."""
+    pairs = zip(template.split("{}"), (*parts, ""), strict=True)
+    return line(*(piece for pair in pairs for piece in pair))
+
+
 def padded(text: Text, width: int, align: str = "<") -> tuple[Part, Part]:
     spare = " " * (width - text.cell_len)
     return (text, spare) if align == "<" else (spare, text)

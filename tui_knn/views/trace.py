@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 
 from tui_knn.arrays import Ints
-from tui_knn.knn.metrics import Metric
+from tui_knn.digits import shortest
 from tui_knn.phrases import listed
-from tui_knn.progress import Progress, silent
-from tui_knn.study.case import Case, Values, examine
+from tui_knn.progress import Progress
+from tui_knn.study.case import Case, examine
 from tui_knn.study.plan import Plan
-from tui_knn.study.study import Study
+from tui_knn.study.run import Run
+from tui_knn.study.what_if import Values
 from tui_knn.views.bayes import bayes_blocks
-from tui_knn.views.document import Block, Grid, Heading
-from tui_knn.views.numbers import shortest
+from tui_knn.views.document import Block, Heading
+from tui_knn.views.explanation import MOST_LISTED, Explanation
 from tui_knn.views.report import label_names, opening, plan_data
-from tui_knn.views.story import MOST_LISTED, Story
+from tui_knn.views.table import Listing
 from tui_knn.views.terms import Terms, edge_notes
 from tui_knn.views.text import Part, class_name, class_tag, line
 
@@ -28,80 +29,96 @@ NEIGHBOUR_FIELDS = ("name", "line", "class", "distance", "votes")
 
 @dataclass(frozen=True)
 class Trace:
-    study: Study
     plan: Plan
-    objects: Sequence[int]
-    what_if: Values | None = None
-    progress: Progress = silent
+    objects: Sequence[int | Values]
+    progress: Progress
+
+    @classmethod
+    def of(
+        cls,
+        plan: Plan,
+        progress: Progress,
+        number: int | None = None,
+        what_if: Values | None = None,
+    ) -> "Trace":
+        """`number` counts from 1. With neither it nor a what-if, every object is traced."""
+        one = None if number is None else [plan.experiment.object_number(number)]
+        return cls(plan, [what_if] if what_if else one or range(len(plan.experiment)), progress)
 
     def blocks(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN trace")
-        for metric in self.plan.metrics:
-            yield Heading(f"{metric.title}: {metric.formula}")
-            for case in self._cases(metric):
-                yield from _case_blocks(Story(case), terms=len(self.objects) == 1)
+        for run in self.plan.runs:
+            yield Heading(run.heading)
+            for case in self._cases(run):
+                yield from _case_blocks(Explanation(case), terms=len(self.objects) == 1)
 
     def data(self) -> dict[str, Any]:
         results = (
-            {"metric": metric.name, "objects": map(_case_data, self._cases(metric))}
-            for metric in self.plan.metrics
+            {"metric": run.name, "objects": map(_case_data, self._cases(run))}
+            for run in self.plan.runs
         )
         return plan_data(self.plan) | {"results": results}
 
     def rows(self) -> Iterator[Sequence[object]]:
         neighbour = [f"neighbour {field}" for field in NEIGHBOUR_FIELDS]
         yield ["metric", "object", "line", "class", "decision", *neighbour]
-        for metric in self.plan.metrics:
-            for data in map(_case_data, self._cases(metric)):
-                start = metric.name, data["name"], data["line"], data["class"], data["decision"]
+        for run in self.plan.runs:
+            for data in map(_case_data, self._cases(run)):
+                start = run.name, data["name"], data["line"], data["class"], data["decision"]
                 yield from ((*start, *each.values()) for each in data["neighbours"])
 
-    def _cases(self, metric: Metric) -> Iterator[Case]:
-        for done, number in enumerate(self.objects):
-            self.progress(f"{metric.title}: Tracing", done / len(self.objects))
-            yield examine(self.study, self.plan, metric, number, self.what_if)
+    def _cases(self, run: Run) -> Iterator[Case]:
+        for done, which in enumerate(self.objects):
+
+            def report(activity: str, _: float, done: int = done) -> None:
+                self.progress(f"{run.title}: {activity}", done / len(self.objects))
+
+            report("Tracing", 0)
+            yield examine(run, which, report)
 
 
-def _shown(story: Story) -> Ints:
+def _shown(explanation: Explanation) -> Ints:
     """Every training object of a small table; else the voters and the nearest of the rest."""
-    if story.lists_all:
-        return story.in_file_order
-    return np.union1d(story.nearest, story.voting[:MOST_LISTED])
+    if explanation.lists_all:
+        return explanation.in_file_order
+    return np.union1d(explanation.nearest, explanation.voting[:MOST_LISTED])
 
 
-def _case_blocks(story: Story, *, terms: bool) -> Iterator[Block]:
-    case, working, shown = story.case, story.working, _shown(story)
-    yield Heading(story.title(96), 3)
+def _case_blocks(explanation: Explanation, *, terms: bool) -> Iterator[Block]:
+    case, working, shown = explanation.case, explanation.working, _shown(explanation)
+    yield Heading(explanation.title(96), 3)
 
     def distance(at: int, note: str) -> list[Part]:
         return [
             "▸" if working.votes[at] else "",
-            story.neighbour(at),
-            class_name(story.classes, working.labels[at]),
-            story.distance(at),
-            Terms(story, at).formula(FORMULA_WIDTH) if story.lists_all else story.root(at),
+            explanation.neighbour(at),
+            class_name(explanation.classes, working.labels[at]),
+            explanation.distance(at),
+            Terms(explanation, at).formula(FORMULA_WIDTH)
+            if explanation.lists_all
+            else explanation.root(at),
             (note, "dim"),
         ]
 
     def votes(label: int) -> list[Part]:
-        names = [story.neighbour(at) for at in working.voters(label)[:MOST_LISTED]]
-        return [class_tag(story.classes, label), story.total(label), listed(names, 6)]
+        names = [explanation.neighbour(at) for at in working.voters(label)[:MOST_LISTED]]
+        return [class_tag(explanation.classes, label), explanation.total(label), listed(names, 6)]
 
     rows = map(distance, shown.tolist(), edge_notes(case, shown))
-    yield Grid(["", "object", "class", "distance", "", ""], rows, "<<<><")
-    yield line(story.who_votes(), " ", story.how_they_count())
-    yield Grid(["class", "score", "voters"], map(votes, working.standing), "<")
-    yield story.sentence()
+    yield Listing(["", "object", "class", "distance", "", ""], rows, "<<<><")
+    yield line(explanation.who_votes(), " ", explanation.how_they_count())
+    yield Listing(["class", "score", "voters"], map(votes, working.standing), "<")
+    yield explanation.sentence()
     if reading := case.bayes():
-        yield from bayes_blocks(story, reading)
+        yield from bayes_blocks(explanation, reading)
     if terms:
-        yield from Terms(story, 0).blocks()
+        yield from Terms(explanation, 0).blocks()
 
 
 def _case_data(case: Case) -> dict[str, Any]:
-    working, classes = case.working, case.plan.dataset.classes
-    truth, decision = label_names(case.plan, [case.truth, working.decision])
-    story = Story(case)
+    working, classes = case.working, case.dataset.classes
+    truth, decision = label_names(case.dataset, [case.truth, working.decision])
+    explanation = Explanation(case)
 
     def neighbour(at: int) -> dict[str, Any]:
         distance, votes = _number(*working.distances.at(at)), int(working.votes[at])
@@ -109,13 +126,15 @@ def _case_data(case: Case) -> dict[str, Any]:
         return dict(zip(NEIGHBOUR_FIELDS, values, strict=True))
 
     data: dict[str, Any] = {
-        "object": None if case.is_what_if else case.number + 1,
+        "object": None if case.number is None else case.number + 1,
         "name": case.name,
         "line": case.line,
         "class": truth,
         "decision": decision,
-        "sentence": story.sentence().plain,
-        "neighbours": [neighbour(at) for at in np.union1d(story.nearest, story.voting).tolist()],
+        "sentence": explanation.sentence().plain,
+        "neighbours": [
+            neighbour(at) for at in np.union1d(explanation.nearest, explanation.voting).tolist()
+        ],
         "scores": {classes[at]: _number(*working.scores.at(at)) for at in working.standing},
     }
     if reading := case.bayes():

@@ -6,11 +6,14 @@ from typing import Any
 
 from rich.text import Text
 
+from tui_knn.progress import Progress
+from tui_knn.study import tuning
 from tui_knn.study.plan import Plan
 from tui_knn.study.tuning import Bracket, Curve
-from tui_knn.views.document import Block, Grid, Heading
+from tui_knn.views.document import Block, Heading
 from tui_knn.views.numbers import percent
 from tui_knn.views.report import opening, plan_data
+from tui_knn.views.table import Listing
 from tui_knn.views.text import Part, colour, fit, line, marker
 
 AXIS_WIDTH = 7
@@ -18,7 +21,7 @@ FLATTERY = "* is the best test score, which flatters: it was picked after seeing
 
 
 def curve_tag(number: int, curve: Curve) -> Text:
-    return line((f"{marker(number)} {curve.metric.title}", colour(number)))
+    return line((f"{marker(number)} {curve.run.title}", colour(number)))
 
 
 def score_cell(curve: Curve, k: int, places: int = 1) -> Text:
@@ -75,14 +78,16 @@ def chart(curves: Sequence[Curve], on_top: int, k: int, width: int, height: int)
 def pick_sentence(pick: Curve) -> Text:
     figures = pick.totals[pick.best_k - 1]
     return line(
-        f"{pick.metric.title}: leave-one-out on the {figures.objects:,} training objects picks ",
+        f"{pick.run.title}: leave-one-out on the {figures.objects:,} training objects picks ",
         (f"k = {pick.best_k}", "bold"),
         f" ({percent(figures.score)}).",
     )
 
 
 def bracket_sentence(found: Bracket) -> Text:
-    start = f"{found.metric.title}: 1-NN error {percent(found.error)} (n = {found.objects:,})"
+    start = f"{found.run.title}: 1-NN error {percent(found.error)} (n = {found.objects:,})"
+    if found.too_sparse:
+        return line(start, ". The data is too sparse for the Cover–Hart bound.")
     if found.bayes_error is None:
         return line(start, ", no better than chance.")
     low, high = map(percent, found.bayes_error)
@@ -96,12 +101,24 @@ class Tune:
     picks: Sequence[Curve]  # on the training objects alone
     brackets: Sequence[Bracket]
 
+    @classmethod
+    def of(
+        cls, plan: Plan, progress: Progress, max_k: int = tuning.DEFAULT_MAX_K, pick: bool = False
+    ) -> "Tune":
+        tuning.require_classes(plan.experiment)
+        curves = [tuning.curve(run, max_k, progress) for run in plan.runs]
+        picks = [tuning.training_curve(run, max_k, progress) for run in plan.runs if pick]
+        brackets = [*filter(None, (tuning.bracket(run, progress) for run in plan.runs))]
+        return cls(plan, curves, picks, tuning.believable(brackets, [*curves, *picks]))
+
     def blocks(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN tuning", k=False)
         yield Heading("Percent correct on the test objects")
         header: list[Part] = ["k", *(curve_tag(*each) for each in enumerate(self.curves))]
         ks = range(1, len(self.curves[0].totals) + 1)
-        yield Grid(header, ([str(k), *(score_cell(c, k, 2) for c in self.curves)] for k in ks), ">")
+        yield Listing(
+            header, ([str(k), *(score_cell(c, k, 2) for c in self.curves)] for k in ks), ">"
+        )
         yield line(FLATTERY)
         if self.picks:
             yield Heading("The choice of k")
@@ -113,25 +130,26 @@ class Tune:
     def data(self) -> dict[str, Any]:
         data = plan_data(self.plan)
         del data["k"]
-        picks = {pick.metric: pick.best_k for pick in self.picks}
+        picks = {pick.run: pick.best_k for pick in self.picks}
         brackets = {
-            each.metric: {
+            each.run: {
                 "objects": each.objects,
                 "error": each.error,
                 "bayes_error": each.bayes_error,
+                "too_sparse": each.too_sparse,
             }
             for each in self.brackets
         }
         results = [
             {
-                "metric": curve.metric.name,
+                "metric": curve.run.name,
                 "objects": curve.totals[0].objects,
                 "correct": [figures.correct for figures in curve.totals],
                 "covered": [figures.covered for figures in curve.totals],
                 "scores": [figures.score for figures in curve.totals],
                 "best_on_test": curve.best_k,
-                "picked_on_training": picks.get(curve.metric),
-                "cover_hart": brackets.get(curve.metric),
+                "picked_on_training": picks.get(curve.run),
+                "cover_hart": brackets.get(curve.run),
             }
             for curve in self.curves
         ]
@@ -141,4 +159,4 @@ class Tune:
         yield ["metric", "k", "objects", "covered", "correct", "score"]
         for curve in self.curves:
             for k, of in enumerate(curve.totals, 1):
-                yield [curve.metric.name, k, of.objects, of.covered, of.correct, of.score]
+                yield [curve.run.name, k, of.objects, of.covered, of.correct, of.score]

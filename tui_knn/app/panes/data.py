@@ -7,15 +7,17 @@ from typing import Any
 from rich.text import Text
 from textual.binding import Binding
 
-from tui_knn.app.panes.pane import Pane, arrows, between
-from tui_knn.app.widgets.canvas import Scroll, clickable, framed, key
-from tui_knn.data.dataset import Column, Dataset, Role
+from tui_knn.app.panes.pane import arrows
+from tui_knn.app.panes.table_pane import TablePane
+from tui_knn.app.questions import in_keys
+from tui_knn.app.widgets.canvas import clickable, framed, key
+from tui_knn.data.dataset import Column, Dataset, DecisionSystem, Role
 from tui_knn.data.options import ReadOptions
-from tui_knn.knn.points import Scale
+from tui_knn.knn.method import Method
 from tui_knn.phrases import counted, listed
 from tui_knn.study.findings import seen_in_training, swamping
 from tui_knn.study.plan import Plan
-from tui_knn.views.data import classes_grid, columns_grid, objects_grid
+from tui_knn.views.data import classes_table, columns_table, objects_table
 from tui_knn.views.text import clip, joined, line, wrap
 
 GLANCE = 0.003  # seconds to wait for a finding before painting without it
@@ -24,7 +26,7 @@ OPENING = [
     key("o", "screen.open", hint="open files"),
     key("a", "screen.samples", "Open a sample", hint="samples"),
     key("g", "screen.generate", "Generate a training and a test file", hint="generate"),
-    key("h", "screen.reading", "Change how the files are read", hint="how to read"),
+    key("h", "screen.reading", hint="how to read"),
 ]
 ROLES = [
     key("enter", "class_column", "Make this column the class", hint="make class"),
@@ -33,13 +35,13 @@ ROLES = [
 ]
 
 
-class DataPane(Pane):
+class DataPane(TablePane):
     BINDINGS = [
         key("tab", "tab(1)", "Next table: columns, training, test, classes, notes", hint="table"),
         key("shift+tab", "tab(-1)"),
         *arrows("Move in the table", ""),
         *ROLES,
-        *OPENING[1:],
+        *OPENING[1:3],
     ]
     TERMS = {
         "attribute": "A column that enters the distance.",
@@ -53,57 +55,75 @@ class DataPane(Pane):
     }
 
     def reset(self) -> None:
+        super().reset()
         self._tab = TABS[0]
-        self._cursor = self._first_attribute = 0
-        self._scroll = Scroll()
+        self._findings: list[str] = []
+
+    def extent(self) -> tuple[int, int]:
+        study, plan = self.session.study, self.session.plan
+        if study is None:
+            return 0, 0
+        rows = {
+            "Columns": len(study.dataset.columns),
+            "Training": len(plan.experiment.train_rows) if plan else 0,
+            "Test": len(plan.experiment) if plan else 0,
+            "Classes": len(study.dataset.classes),
+        }
+        notes = len(self._notes(self.room[0] - 4)) if self._tab == "Notes" else 0
+        return rows.get(self._tab, notes), len(study.dataset.attributes)
+
+    def update(self, width: int, height: int) -> None:
+        super().update(width, height)
+        self._findings = list(self._find(self.session.plan)) if self.session.plan else []
 
     def hints(self) -> list[Binding]:
-        return super().hints()[:1] + ROLES * (self._tab == "Columns")
+        return [super().hints()[0], *(ROLES if self._tab == "Columns" else ())]
 
     def content(self, width: int, height: int) -> list[Text]:
         inner, study, plan = width - 4, self.session.study, self.session.plan
         offers = (line((each.key, "bold"), f" {each.description}") for each in OPENING)
         top = [joined("   ", map(clickable, offers, (each.action for each in OPENING)))]
-        if problem := self.lab.files.problem:
+        if problem := self.session.load_problem:
             top += wrap((f"✗ {problem}", "bold red"), inner)
         if study is None:
             return framed(top, width, height, ("Data", "bold"))
 
         dataset = study.dataset
-        systems = {"training": dataset.train} | ({"test": dataset.test} if dataset.test else {})
-        for word, system in systems.items():
+        for word, system in _systems(dataset).items():
             size = f"{clip(system.source, 22)}: {counted(len(system), 'object')}"
             top.append(line((f"{word:9}", "dim"), size, (f" · {system.layout}", "dim")))
-        for finding in self._findings(plan) if plan else ():
+        for finding in self._findings:
             top += wrap((f"! {finding}", "bold"), inner)
-        notes = plan.notes if plan else dataset.notes
-        top += [Text(), self._tabs(len(notes))]
+        top += [Text(), self._tabs(len((plan or dataset).notes))]
 
         room = height - 2 - len(top)
         if self._tab == "Notes":
-            layouts = (f"{each.source}: {each.layout}." for each in systems.values())
-            lines = [each for note in (*notes, *layouts) for each in wrap(f"· {note}", inner)]
-            self._cursor = between(self._cursor, len(lines) - room + 1)
-            table = lines[self._cursor :]
+            notes = self._notes(inner)
+            table = notes[max(0, min(self.row, len(notes) - room)) :]
         else:
             table = self._table(dataset, plan, inner, room - 1)
         footing = f"{counted(len(dataset.attributes), 'attribute')}, {len(dataset.classes)} classes"
-        if self._tab == "Columns" and (column := dataset.columns[self._cursor]).reason:
+        if self._tab == "Columns" and (column := dataset.columns[self.row]).reason:
             footing = f"{column.role}: {column.reason} · {footing}"  # the row may be cut short
         return framed(top + table, width, height, (clip(dataset.title, 60), "bold"), footing)
 
-    def _findings(self, plan: Plan) -> Iterator[str]:
+    def _notes(self, width: int) -> list[Text]:
+        assert self.session.study
+        dataset = self.session.study.dataset
+        layouts = (f"{each.source}: {each.layout}." for each in _systems(dataset).values())
+        notes = map(in_keys, (self.session.plan or dataset).notes)
+        return [each for note in (*notes, *layouts) for each in wrap(f"· {note}", width)]
+
+    def _find(self, plan: Plan) -> Iterator[str]:
         experiment, value = plan.experiment, self.session.background.value
-        found = value("swamping", plan.dataset, lambda _: swamping(plan.dataset), GLANCE)
-        if found and plan.settings.scale == Scale.NONE:
+        found = value(swamping, plan.dataset, patience=GLANCE)
+        if found and plan.method.scale == Method.scale:
             name, share = found
             yield f"{clip(name)} makes up {share:.0%} of the squared distance. Press s to scale."
-        seen = value("seen", experiment, lambda _: seen_in_training(experiment), GLANCE)
+        seen = value(seen_in_training, experiment, patience=GLANCE)
         if seen is not None and len(seen):
-            names = listed(
-                [clip(experiment.test_name(at), 10) for at in seen[:3]]
-                + ["others"] * (len(seen) > 3)
-            )
+            first = [clip(experiment.test_name(at), 10) for at in seen[:3]]
+            names = listed([*first, "others"] if len(seen) > 3 else first)
             yield f"Also in training: {counted(len(seen), 'test object')} ({names})."
 
     def _tabs(self, notes: int) -> Text:
@@ -114,39 +134,22 @@ class DataPane(Pane):
 
         return joined(" ", map(tab, range(len(TABS)), TABS))
 
-    def _window(self, count: int, room: int) -> range:
-        self._cursor = between(self._cursor, count)
-        return self._scroll.window(count, room, self._cursor)
-
     def _table(self, dataset: Dataset, plan: Plan | None, width: int, room: int) -> list[Text]:
+        rows = self.rows_in_view(room)
         if self._tab == "Columns":
-            shown = self._window(len(dataset.columns), room)
-            grid = columns_grid(dataset.columns[shown.start : shown.stop], max(18, width - 58))
+            table = columns_table(dataset.columns[rows.start : rows.stop], max(18, width - 58))
         elif plan is None:
             return []
         elif self._tab == "Classes":
-            shown = self._window(len(dataset.classes), room)
-            grid = classes_grid(plan.experiment, shown)
+            table = classes_table(plan.experiment, rows)
         else:
-            experiment, tested = plan.experiment, self._tab == "Test"
-            shown = self._window(len(experiment if tested else experiment.train_rows), room)
-            first = self._first_attribute = between(self._first_attribute, len(dataset.attributes))
-            grid = objects_grid(experiment, shown, slice(first, first + width // 4), tested=tested)
-        header, *lines = grid.lines()
-        rows = [line(" ", header)]
-        for at, text in zip(shown, lines, strict=True):
-            rows.append(clickable(line("▸" if at == self._cursor else " ", text), f"row({at})"))
-        return rows
+            columns = slice(self.column, self.column + width // 4)
+            table = objects_table(plan.experiment, rows, columns, tested=self._tab == "Test")
+            table = next(table.within(width + 14))  # whole columns, to just past the edge
+        return self.with_row_cursor(table, rows)
 
     def action_tab(self, by: int) -> None:
-        self._tab, self._cursor = TABS[(TABS.index(self._tab) + by) % len(TABS)], 0
-
-    def action_move(self, rows: int, columns: int) -> None:
-        self._cursor = max(0, self._cursor + rows)
-        self._first_attribute = max(0, self._first_attribute + columns)
-
-    def action_row(self, row: int) -> None:
-        self._cursor = row
+        self._tab, self.row = TABS[(TABS.index(self._tab) + by) % len(TABS)], 0
 
     def action_class_column(self) -> None:
         if column := self._column():
@@ -165,8 +168,8 @@ class DataPane(Pane):
     def _column(self) -> Column | None:
         if not (self.session.study and self._tab == "Columns"):
             return None
-        columns = self.session.study.dataset.columns
-        column = columns[between(self._cursor, len(columns))]
+        self.go_to(self.row, self.column)
+        column = self.session.study.dataset.columns[self.row]
         if column.role is Role.CLASS:
             self.session.say("This is the class. Press Enter on another column to change that.")
             return None
@@ -175,7 +178,11 @@ class DataPane(Pane):
     def _reread(self, column: Column, out_of: Sequence[str], into: str) -> None:
         source = self.session.source
         options = _moved(source.options, column, out_of, into)
-        self.lab.files.load(replace(source, options=options))
+        self.session.open(replace(source, options=options))
+
+
+def _systems(dataset: Dataset) -> dict[str, DecisionSystem]:
+    return {"training": dataset.train} | ({"test": dataset.test} if dataset.test else {})
 
 
 def _moved(options: ReadOptions, column: Column, out_of: Sequence[str], into: str) -> ReadOptions:
@@ -185,5 +192,5 @@ def _moved(options: ReadOptions, column: Column, out_of: Sequence[str], into: st
     for name in out_of:
         given = ",".join(getattr(options, name)).split(",")
         others = [each for each in given if each and each.strip().casefold() not in spellings]
-        changes[name] = (*others, *[number] * (name == into))
+        changes[name] = (*others, number) if name == into else tuple(others)
     return replace(options, **changes)

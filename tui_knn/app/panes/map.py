@@ -1,25 +1,23 @@
 """The Map pane: the object among its neighbours."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
 
-from tui_knn.app.panes.following import FOLLOWING, NEXT_ERROR, WHILE_PLAYING, Following
+from tui_knn.app.cursor import DECISION
+from tui_knn.app.panes.object_pane import NEXT_ERROR, OBJECT_KEYS, WHILE_PLAYING, ObjectPane
 from tui_knn.app.panes.pane import arrows
-from tui_knn.app.place import DECISION
-from tui_knn.app.widgets.canvas import framed, key
+from tui_knn.app.widgets.canvas import Changed, framed, key
 from tui_knn.arrays import Floats
-from tui_knn.knn.points import Scale
-from tui_knn.study.atlas import EMPTY, Axes, Plane, Viewport, telling_pair
-from tui_knn.study.plan import caveat, numeric_count
+from tui_knn.knn.method import Method
+from tui_knn.knn.scales import SCALES
+from tui_knn.study.projection import EMPTY, Axes, Plane, Viewport, telling_pair
 from tui_knn.views import map as drawing
-from tui_knn.views.command import SCALE_TITLES
+from tui_knn.views.explanation import Explanation
 from tui_knn.views.map import LABEL_WIDTH, Picture, round_step
-from tui_knn.views.story import Story
 from tui_knn.views.text import beside, clip, line, wrap
 
 LEGEND_WIDTH = 16
@@ -31,7 +29,7 @@ MOVING = [
 ]
 
 
-class MapPane(Following):
+class MapPane(ObjectPane):
     BINDINGS = [
         *arrows("Change object, or move a what-if", "object"),
         key("z", "zoom", "Zoom to the neighbourhood, and back", hint="zoom"),
@@ -50,7 +48,7 @@ class MapPane(Following):
             hint="components",
         ),
         NEXT_ERROR,
-        *FOLLOWING,
+        *OBJECT_KEYS,
     ]
     TERMS = {
         "ball": (
@@ -68,80 +66,88 @@ class MapPane(Following):
     def reset(self) -> None:
         self._axes: list[int] = []
         self._components = self._zoomed = False
+        self._explanation: Explanation | None = None
         self._picture: Picture | None = None
 
     def hints(self) -> list[Binding]:
-        if self.lab.player.playing:
+        if self.session.playing:
             return WHILE_PLAYING
-        if self.session.place.what_if:
+        if self.session.cursor.what_if:
             return MOVING
         moving, zoom, lift, *views = super().hints()[:5]
         return [moving, zoom, *views, lift] if self._numeric > 2 else [moving, zoom, lift]
 
     @property
     def _numeric(self) -> int:
-        return numeric_count(self.session.study.dataset) if self.session.study else 0
+        return self.session.study.numeric if self.session.study else 0
+
+    def update(self, width: int, height: int) -> None:
+        self._explanation = explanation = self.session.explanation()
+        size = width - 5 - LABEL_WIDTH - LEGEND_WIDTH, max(height - 6, 2)
+        self._picture = (
+            self._picture_of(explanation, *size) if explanation and self._numeric else None
+        )
 
     def content(self, width: int, height: int) -> list[Text]:
-        story, inner = self.session.story(), width - 4
-        if story and not self._numeric:
+        explanation, picture, inner = self._explanation, self._picture, width - 4
+        if explanation and not self._numeric:
             return framed(
                 wrap("The map needs a numeric attribute, and this data has none.", inner),
                 width,
                 height,
             )
-        size = inner - LABEL_WIDTH - LEGEND_WIDTH - 1, max(height - 6, 2)
-        self._picture = picture = self._picture_of(story, *size) if story else None
-        if not (story and picture):
+        if not (explanation and picture):
             return self.waiting(width, height)
-        plot = drawing.draw(picture, story)
-        legend = drawing.legend(picture, story, LEGEND_WIDTH, size[1])
+        plot = drawing.draw(picture, explanation)
+        legend = drawing.legend(picture, explanation, LEGEND_WIDTH, picture.view.rows)
         across, up = (clip(title, 20) for title in picture.plane.titles)
-        scale = story.case.plan.settings.scale
-        axes = (
-            f"↑ {up}   " * bool(up)
-            + f"→ {across}"
-            + f"   {SCALE_TITLES[scale]}" * (scale != Scale.NONE)
-        )
-        note = caveat(story.case.metric, story.case.plan.dataset)
+        scale, note = explanation.case.model.method.scale, explanation.case.run.caveat
+        titles = [
+            f"↑ {up}" if up else "",
+            f"→ {across}",
+            SCALES[scale].title if scale != Method.scale else "",
+        ]
+        axes = "   ".join(filter(None, titles))
         lines = [
             line(axes, style="dim"),
             *beside([plot, legend], [inner - LEGEND_WIDTH - 1, LEGEND_WIDTH], " "),
         ]
+        count = len(explanation.case.values)
         footing = (
             ""
             if picture.plane.is_whole_space
-            else f"neighbours come from all {len(story.case.values)} attributes, not from this view"
+            else f"neighbours come from all {count} attributes, not from this view"
         )
         return framed(
-            lines + wrap(note or story.sentence(), inner),
+            lines + wrap(note or explanation.sentence(), inner),
             width,
             height,
-            story.title(inner - 2),
+            explanation.title(inner - 2),
             footing,
         )
 
-    def _picture_of(self, story: Story, columns: int, rows: int) -> Picture | None:
-        value, case = self.session.background.value, story.case
-        self._axes = self._axes or [*telling_pair(case)]
+    def _picture_of(self, explanation: Explanation, columns: int, rows: int) -> Picture | None:
+        value, case = self.session.background.value, explanation.case
+        self._axes = self._axes or [*telling_pair(case.model.space)]
         chosen = self._axes[0] % self._numeric, self._axes[1] % self._numeric
         axes: Axes = None if self._components and self._numeric > 2 else chosen
-        plane = value("plane", (case.fold, axes), lambda _: Plane(case, axes))
+        plane = value(Plane, case.run.study, case.model.space, axes)
         if plane is None:
             return None
-        view = self._viewport(plane, story, columns, rows)
-        commonest = value("crowd", (plane, view), lambda _: plane.commonest(view), 0.1)
+        view = self._viewport(plane, explanation, columns, rows)
+        commonest = value(plane.commonest, view, patience=0.1)
         if commonest is None or not plane.is_whole_space:
             return None if commonest is None else Picture(plane, view, commonest, None, None)
-        left_out = case.number if case.plan.experiment.leave_one_out else None
-        key = plane, view, case.metric, case.plan.vote, left_out
-        regions = value("regions", key, partial(plane.regions, case, view), 0.1)
+        fold = None if case.number is None else int(case.run.experiment.fold_of[case.number])
+        regions = value(plane.regions, case.run, fold, view, patience=0.1)
         return Picture(plane, view, commonest, regions, plane.distances(case, view))
 
-    def _viewport(self, plane: Plane, story: Story, columns: int, rows: int) -> Viewport:
-        here = plane.place(story.case.point.numbers)
+    def _viewport(
+        self, plane: Plane, explanation: Explanation, columns: int, rows: int
+    ) -> Viewport:
+        here = plane.place(explanation.case.point.numbers)
         # The ground stays still under a what-if, until that walks off the edge.
-        if story.case.is_what_if and (last := self._picture) and last.plane is plane:
+        if explanation.case.number is None and (last := self._picture) and last.plane is plane:
             view = last.view
             if (view.columns, view.rows) == (columns, rows) and view.cells(here)[0] != EMPTY:
                 return view
@@ -150,30 +156,38 @@ class MapPane(Following):
             whole = Viewport.around(np.vstack([plane.corners, here]), columns, rows)
         if not self._zoomed:
             return whole
-        working = story.working
-        voters = working.voters(working.standing[0]) if story.vote.rule.per_class else story.voting
+        working = explanation.working
+        voters = (
+            working.voters(working.standing[0])
+            if explanation.rule.per_class
+            else explanation.voting
+        )
         reach = np.hypot(*(plane.points[working.rows[voters]] - here).T).max() or whole.unit
         close = Viewport.around(here + np.array([[-1.5], [1.5]]) * reach, columns, rows)
         return replace(close, unit=min(close.unit, whole.unit * 0.75))
 
     def _put(self, to: Floats) -> None:
-        story, picture, place = self.session.story(), self._picture, self.session.place
-        if story and picture:
-            place.what_if = picture.plane.moved(story.case, to, picture.view.unit)
-            place.step = DECISION
+        explanation, picture, cursor = (
+            self.session.explanation(),
+            self._picture,
+            self.session.cursor,
+        )
+        if explanation and picture:
+            cursor.what_if = picture.plane.moved(explanation.case, to, picture.view.unit)
+            cursor.step = DECISION
 
     def action_move(self, rows: int, columns: int) -> None:
-        story, picture = self.session.story(), self._picture
-        if not (story and picture and self.session.place.what_if):
+        explanation, picture = self.session.explanation(), self._picture
+        if not (explanation and picture and self.session.cursor.what_if):
             super().action_move(rows, columns)
             return
         step = round_step(picture.view.unit) * np.array([columns, -np.sign(rows)])
-        self._put(picture.plane.place(story.case.point.numbers)[0] + step)
+        self._put(picture.plane.place(explanation.case.point.numbers)[0] + step)
 
     def action_lift(self) -> None:
-        place = self.session.place
+        cursor = self.session.cursor
         if self.session.plan:
-            place.what_if = None if place.what_if else self.session.values_in_view()
+            cursor.what_if = None if cursor.what_if else self.session.values_in_view()
 
     def action_zoom(self) -> None:
         self._zoomed, self._picture = not self._zoomed, None
@@ -206,4 +220,4 @@ class MapPane(Following):
             and 0 <= row < picture.view.rows
         ):
             self._put(picture.view.centres()[row, column])
-            self.lab.changed()
+            self.post_message(Changed())

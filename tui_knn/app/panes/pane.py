@@ -1,18 +1,18 @@
 """What all panes share: their keys' place in the footer, and the notices laid over them."""
 
-from typing import TYPE_CHECKING, cast
-
 from rich.text import Text
+from textual import events
 from textual.binding import Binding
 
 from tui_knn.app.session import Session
-from tui_knn.app.widgets.canvas import Canvas, framed, key
+from tui_knn.app.widgets.canvas import Canvas, Changed, framed, key
 from tui_knn.views.text import bar, fit, line, wrap
 
-if TYPE_CHECKING:
-    from tui_knn.app.screen import Lab
-
 SMALLEST = 40, 8
+UNSCORED = (
+    "The test objects have no classes, so there is nothing to score. The trace (3) has the "
+    "predictions, and e exports them."
+)
 
 MOVING = [
     key("up", "move(-1, 0)"),
@@ -41,15 +41,23 @@ class Pane(Canvas, can_focus=True):
 
     def __init__(self, session: Session, id: str) -> None:
         super().__init__(id)
-        self.session = session
+        self.session, self._fresh_starts = session, 0
+        self.room = SMALLEST  # for the content, as of the last paint
         self.reset()
 
     def reset(self) -> None:
         """Put the cursors and modes as they start, which new files call for."""
 
-    @property
-    def lab(self) -> "Lab":
-        return cast("Lab", self.screen)
+    def prepare(self, width: int, height: int) -> None:
+        """Catch up with the session, before drawing."""
+        if self._fresh_starts != self.session.fresh_starts:
+            self._fresh_starts = self.session.fresh_starts
+            self.reset()
+        self.room = max(width, SMALLEST[0]), self._content_height(width, height)
+        self.update(*self.room)
+
+    def update(self, width: int, height: int) -> None:
+        """Ask the session for whatever `content` will draw. This is what sets work going."""
 
     @property
     def keys(self) -> list[Binding]:
@@ -70,18 +78,27 @@ class Pane(Canvas, can_focus=True):
 
     def wheel(self, lines: int) -> None:
         self.action_move(lines, 0)
-        self.lab.changed()
+        self.post_message(Changed())
+
+    def on_resize(self, event: events.Resize) -> None:
+        event.prevent_default()  # the screen paints, since a pane must be prepared first
 
     def draw(self, width: int, height: int) -> list[Text]:
         if width < SMALLEST[0] or height < SMALLEST[1]:
             return wrap("Too small: 80 by 24 fits everything.", width)
-        caption = wrap(self.lab.caption, width - 2) if self.lab.caption else []
-        # A notice takes the place of the bottom edge, so a short one moves nothing.
-        room = height - len(caption) - max(0, len(self._notice(width)) - 1)
-        lines = self.content(width, max(room, SMALLEST[1]))
+        lines = self.content(*self.room)
         if notice := self._notice(width):
             lines[-1:] = notice
-        return lines + [line(" ", fit(each, width - 1), style="bold reverse") for each in caption]
+        return lines + self._caption_lines(width)
+
+    def _content_height(self, width: int, height: int) -> int:
+        # A notice lies over the bottom edge, so a short one moves nothing.
+        below = len(self._caption_lines(width)) + max(0, len(self._notice(width)) - 1)
+        return max(height - below, SMALLEST[1])
+
+    def _caption_lines(self, width: int) -> list[Text]:
+        lines = wrap(self.session.caption, width - 2) if self.session.caption else []
+        return [line(" ", fit(each, width - 1), style="bold reverse") for each in lines]
 
     def waiting(self, width: int, height: int) -> list[Text]:
         """What to show while there is no result."""

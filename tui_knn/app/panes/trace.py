@@ -7,27 +7,26 @@ from rich.text import Text
 from textual.binding import Binding
 
 from tui_knn.app.controls import after
-from tui_knn.app.panes.following import (
-    FOLLOWING,
+from tui_knn.app.cursor import DECISION, STEPS
+from tui_knn.app.panes.object_pane import (
     LEAVE,
     NEXT_ERROR,
+    OBJECT_KEYS,
     PLAY,
     WHAT_IF,
     WHILE_PLAYING,
-    Following,
+    ObjectPane,
 )
 from tui_knn.app.panes.pane import arrows
-from tui_knn.app.panes.trace_body import Layout
+from tui_knn.app.panes.trace_body import Body, Layout
 from tui_knn.app.panes.trace_side import ObjectList, tally
-from tui_knn.app.place import DECISION, STEPS
-from tui_knn.app.widgets.canvas import Scroll, clickable, framed, key
+from tui_knn.app.widgets.canvas import Changed, Scroll, clickable, framed, key
 from tui_knn.app.widgets.dialogs import Page, Reader
-from tui_knn.study.plan import caveat
-from tui_knn.study.reasons import reasons_for
+from tui_knn.study.reasons import Reasons, reasons_for
 from tui_knn.views.bayes import bayes_blocks
 from tui_knn.views.document import Block, as_lines
+from tui_knn.views.explanation import Explanation
 from tui_knn.views.reasons import decision_blocks
-from tui_knn.views.story import Story
 from tui_knn.views.terms import Terms, edge_notes
 from tui_knn.views.text import beside, clip, joined, line, wrap
 
@@ -37,7 +36,7 @@ BAYES = key("b", "lens('Bayes')", "Read the majority vote as Bayes' rule", hint=
 CHOOSE = key("tab", "choose(1)", "Mark the next neighbour", hint="neighbour")
 
 
-class TracePane(Following):
+class TracePane(ObjectPane):
     BINDINGS = [
         key("space", "step(1)", "Next step, carrying on into the next object", hint="step"),
         key("backspace", "step(-1)", "Previous step"),
@@ -48,7 +47,7 @@ class TracePane(Following):
         key("shift+tab", "choose(-1)"),
         WHY,
         BAYES,
-        *FOLLOWING,
+        *OBJECT_KEYS,
     ]
     TERMS = {
         "x1, y1": "Test objects are x1, x2, …; training objects are y1, y2, ….",
@@ -63,61 +62,86 @@ class TracePane(Following):
         self._objects = ObjectList(self.session)
         self._scroll = Scroll()
         self._lens = ""
-        self._seen: tuple[Story | None, int, str] = None, 0, ""
-        self._chosen, self._shown, self._follow = 0, [0], False
+        self._explanation: Explanation | None = None
+        self._reasons: Reasons | None = None
+        self._view: tuple[int, str] = 0, ""  # the step and the lens
+        self._chosen = 0
+
+    def update(self, width: int, height: int) -> None:
+        explanation, plan = self.session.explanation(), self.session.plan
+        view = DECISION if self._lens else self.session.cursor.step, self._lens
+        if explanation is not self._explanation:
+            self._chosen = 0
+        if (explanation, view) != (self._explanation, self._view):
+            self._explanation, self._view, self._scroll.top = explanation, view, 0
+        if explanation and plan and self._lens == "why":
+            value = self.session.background.value
+            self._reasons = value(reasons_for, explanation.case, plan.runs, patience=0.1)
 
     def hints(self) -> list[Binding]:
-        place, hints = self.session.place, [each for each in super().hints() if each is not BAYES]
-        if self.lab.player.playing:
+        cursor, hints = self.session.cursor, [each for each in super().hints() if each is not BAYES]
+        if self.session.playing:
             return WHILE_PLAYING
         if self._lens:
             return [replace(WHY if self._lens == "why" else BAYES, description="back"), *hints[1:3]]
-        return [*hints[:2], LEAVE, *hints[3:]] if place.selection or place.what_if else hints
+        return [*hints[:2], LEAVE, *hints[3:]] if cursor.selection or cursor.what_if else hints
 
     def content(self, width: int, height: int) -> list[Text]:
-        story = self.session.story()
-        if story is None:
+        explanation = self._explanation
+        if explanation is None:
             return self.waiting(width, height)
-        side = self._objects.draw(width, height, with_matrix=self.lab.player.playing or height > 32)
-        room = width - side[0].cell_len if side else width
-        inside = self._inside(story, room - 4, height - 2)
-        main = framed(inside, room, height, story.title(room - 6), tally(self.session))
+        side, room = self._side(width, height)
+        inside = self._inside(explanation, room - 4, height - 2)
+        main = framed(inside, room, height, explanation.title(room - 6), tally(self.session))
         return beside([side, main], [width - room, room]) if side else main
 
-    def _inside(self, story: Story, width: int, height: int) -> list[Text]:
-        step = DECISION if self._lens else self.session.place.step
-        if self._seen != (story, step, self._lens):
-            self._chosen *= self._seen[0] is story
-            self._seen, self._scroll.top = (story, step, self._lens), 0
-        foot = wrap(self._caption(story, step), width)
+    def _side(self, width: int, height: int) -> tuple[list[Text], int]:
+        """The list of objects, and the width that it leaves."""
+        side = self._objects.draw(width, height, with_matrix=self.session.playing or height > 32)
+        return side, width - side[0].cell_len if side else width
+
+    def _arranged(
+        self, explanation: Explanation, width: int, height: int
+    ) -> tuple[Body, int, list[Text]]:
+        """The neighbours, the lines that there are for them, and what stands below."""
+        caption = wrap(self._caption(explanation, self._view[0]), width)
+        foot = [*self._formula(explanation, width), *([Text()] if height > 16 else []), *caption]
+        foot += [Text()] * (4 - len(foot))  # so that the steps' parts stay where they are
+        room = max(height - len(foot) - 3, 2)
+        return Layout(explanation, self._view[0], self._chosen, width, room).body(), room, foot
+
+    def _inside(self, explanation: Explanation, width: int, height: int) -> list[Text]:
+        step = self._view[0]
         if self._lens:
+            foot = wrap(self._caption(explanation, step), width)
             room = max(height - len(foot) - 2, 2)
-            lines = self._scroll.lines(as_lines(self._lens_blocks(story), width), room)
+            lines = self._scroll.lines(as_lines(self._lens_blocks(explanation), width), room)
         else:
-            foot = [*self._formula(story, width), *[Text()] * (height > 16), *foot]
-            foot += [Text()] * (4 - len(foot))  # so that the steps' parts stay in their places
-            room = max(height - len(foot) - 3, 2)
-            lines = [Text(), *self._neighbours(story, step, width, room)]
+            body, room, foot = self._arranged(explanation, width, height)
+            lines = [Text(), *self._neighbours(body, width, room)]
         top = [self._steps(step), *lines]
         gap = min(max(height - len(top) - len(foot), 0), 1)
         lines = [*top, *[Text()] * gap, *foot]
-        if not self._lens and height - len(lines) > min(len(story.case.values), 16) + 8:
-            terms = as_lines(Terms(story, self._chosen).blocks(), width)[2:]
+        if not self._lens and height - len(lines) > min(len(explanation.case.values), 16) + 8:
+            terms = as_lines(Terms(explanation, self._chosen).blocks(), width)[2:]
             lines += terms[: height - len(lines) - 2]  # a tall terminal needs no key for these
         if step == DECISION and not self._lens and len(lines) < height:
-            lines += [*[Text()] * (height - len(lines) - 1), self._further(story)]
+            lines += [*[Text()] * (height - len(lines) - 1), self._further(explanation)]
         return lines
 
-    def _further(self, story: Story) -> Text:
-        keys = [WHY, *[BAYES] * (story.vote.rule.name == "majority"), WHAT_IF, PLAY, CHOOSE]
+    def _further(self, explanation: Explanation) -> Text:
+        keys = [
+            WHY,
+            *([BAYES] if explanation.vote.rule.counts_heads else []),
+            WHAT_IF,
+            PLAY,
+            CHOOSE,
+        ]
         offers = (clickable(f"{each.key} {each.description}", each.action) for each in keys)
         return line(joined(" · ", offers), style="dim")
 
-    def _neighbours(self, story: Story, step: int, width: int, room: int) -> list[Text]:
-        body = Layout(story, step, self._chosen, width, room).body()
-        self._shown = list(body.rows)
-        keep = body.rows.get(self._chosen) if self._follow else None
-        lines, self._follow = self._scroll.lines(body.lines, room, keep), False
+    def _neighbours(self, body: Body, width: int, room: int) -> list[Text]:
+        lines = self._scroll.lines(body.lines, room)
         if not body.aside:
             return lines
         aside = body.aside[0].cell_len
@@ -133,45 +157,48 @@ class TracePane(Following):
             )
             for at, name in enumerate(STEPS)
         ]
-        return joined((" › ", "dim"), [*names, *[(self._lens.upper(), "bold")] * bool(self._lens)])
-
-    def _formula(self, story: Story, width: int) -> list[Text]:
-        (note,) = edge_notes(story.case, np.array([self._chosen]))
-        formula = clickable(Terms(story, self._chosen).formula(width), "terms")
-        return [formula, *[line(f"* {note}", style="dim")] * bool(note)]
-
-    def _caption(self, story: Story, step: int) -> Text:
-        if step == DECISION:
-            note = caveat(story.case.metric, story.case.plan.dataset)
-            return line(story.sentence(), (f" {note}" if note else "", "dim"))
-        if step:
-            return story.who_votes() if step == 1 else story.how_they_count()
-        count, listed = int(story.case.sizes.sum()), len(story.in_file_order)
-        some = "" if story.lists_all else f"; these are the nearest {listed} of {count:,}"
-        press = " Press space for the next step." * (self.session.place.position == 0)
-        return line(f"Measure from {story.name} to every training object{some}.", (press, "bold"))
-
-    def _lens_blocks(self, story: Story) -> list[Block]:
-        if self._lens == "Bayes":
-            reading = story.case.bayes()
-            unavailable = line("The Bayes reading is of the majority rule. Press r to change rule.")
-            return list(bayes_blocks(story, reading)) if reading else [unavailable]
-        study = self.session.study
-        assert study
-        reasons = self.session.background.value(
-            "why", story, lambda p: reasons_for(study, story.case, p), 0.1
+        return joined(
+            (" › ", "dim"), [*names, (self._lens.upper(), "bold")] if self._lens else names
         )
-        return list(decision_blocks(story, reasons)) if reasons else [line("Working…")]
+
+    def _formula(self, explanation: Explanation, width: int) -> list[Text]:
+        (note,) = edge_notes(explanation.case, np.array([self._chosen]))
+        formula = clickable(Terms(explanation, self._chosen).formula(width), "terms")
+        return [formula, line(f"* {note}", style="dim")] if note else [formula]
+
+    def _caption(self, explanation: Explanation, step: int) -> Text:
+        if step == DECISION:
+            note = explanation.case.run.caveat
+            return line(explanation.sentence(), (f" {note}" if note else "", "dim"))
+        if step:
+            return explanation.who_votes() if step == 1 else explanation.how_they_count()
+        count, listed = int(explanation.working.sizes.sum()), len(explanation.in_file_order)
+        some = "" if explanation.lists_all else f"; these are the nearest {listed} of {count:,}"
+        press = "" if self.session.cursor.position else " Press space for the next step."
+        return line(
+            f"Measure from {explanation.name} to every training object{some}.", (press, "bold")
+        )
+
+    def _lens_blocks(self, explanation: Explanation) -> list[Block]:
+        if self._lens == "Bayes":
+            reading = explanation.case.bayes()
+            unavailable = line("The Bayes reading is of the majority rule. Press r to change rule.")
+            return list(bayes_blocks(explanation, reading)) if reading else [unavailable]
+        return (
+            list(decision_blocks(explanation, self._reasons))
+            if self._reasons
+            else [line("Working…")]
+        )
 
     def action_step(self, by: int) -> None:
         self._lens = ""
-        if not self.session.place.advance(by):
+        if not self.session.cursor.advance(by):
             self.session.say(
                 "That was the last object. 4 shows the matrix." if by > 0 else "This is the start."
             )
 
     def action_show_step(self, step: int) -> None:
-        self._lens, self.session.place.step = "", step
+        self._lens, self.session.cursor.step = "", step
 
     def action_lens(self, lens: str) -> None:
         self._lens = "" if lens == self._lens else lens
@@ -181,11 +208,17 @@ class TracePane(Following):
 
     def wheel(self, lines: int) -> None:
         self._scroll.top += lines
-        self.lab.changed()
+        self.post_message(Changed())
 
     def action_choose(self, by: int) -> None:
-        self.redraw()  # the list must be the current object's, even if keys outran the screen
-        self._chosen, self._follow = after(self._shown, self._chosen, by), True
+        width, height = self.room
+        self.update(width, height)  # keys may have outrun the screen
+        if self._explanation:
+            body, room, _ = self._arranged(
+                self._explanation, self._side(width, height)[1] - 4, height - 2
+            )
+            self._chosen = after(list(body.rows) or [0], self._chosen, by)
+            self._scroll.lines(body.lines, room, body.rows.get(self._chosen))
 
     async def action_neighbour(self, at: int) -> None:
         if at == self._chosen:
@@ -193,18 +226,18 @@ class TracePane(Following):
         self._chosen = at
 
     async def action_terms(self) -> None:
-        self.redraw()
-        if (story := self.session.story()) is None:
+        self.update(*self.room)
+        if (explanation := self._explanation) is None:
             return
 
         def page(by: int) -> Page:
             if by:
                 self.action_choose(by)
-            case, at = story.case, self._chosen
+            case, at = explanation.case, self._chosen
             title = (
                 f"{case.metric.title} distance to {clip(case.name_of(at))}, training line "
                 f"{case.line_of(at)}"
             )
-            return title, Terms(story, at).blocks()
+            return title, Terms(explanation, at).blocks()
 
         await self.app.push_screen(Reader(page(0), page))

@@ -8,8 +8,8 @@ from rich.text import Text
 
 from tui_knn.app.widgets.canvas import clickable
 from tui_knn.knn.working import RUNNERS_UP
-from tui_knn.views.document import Grid
-from tui_knn.views.story import MOST_LISTED, Story
+from tui_knn.views.explanation import MOST_LISTED, Explanation
+from tui_knn.views.table import Listing
 from tui_knn.views.terms import edge_notes
 from tui_knn.views.text import Part, bar, beside, class_tag, colour, fit, joined, line
 
@@ -28,20 +28,22 @@ class Body:
 
 
 class Layout:
-    def __init__(self, story: Story, step: int, chosen: int, width: int, height: int) -> None:
-        self.story, self.working = story, story.working
+    def __init__(
+        self, explanation: Explanation, step: int, chosen: int, width: int, height: int
+    ) -> None:
+        self.explanation, self.working = explanation, explanation.working
         self.step, self.chosen, self.width, self.height = step, chosen, width, height
 
     def body(self) -> Body:
-        story = self.story
+        explanation = self.explanation
         if self.step == 0:
-            return self._list(story.in_file_order.tolist(), self.width)
-        if story.vote.rule.per_class:
+            return self._list(explanation.in_file_order.tolist(), self.width)
+        if explanation.rule.per_class:
             return self._cards() or self._board()
         if self.step == 1:
-            return self._list(story.nearest.tolist(), self.width)
+            return self._list(explanation.nearest.tolist(), self.width)
         aside = self._scores(self.width // 2)[: self.height]
-        body = self._list(story.nearest.tolist(), self.width - aside[0].cell_len - CARD_GAP)
+        body = self._list(explanation.nearest.tolist(), self.width - aside[0].cell_len - CARD_GAP)
         return Body(body.lines, body.rows, aside)
 
     def _list(self, shown: list[int], width: int) -> Body:
@@ -50,16 +52,16 @@ class Layout:
 
     def _cards(self) -> Body | None:
         """A card for each class. Once sums are due they must all fit, or there are no cards."""
-        story, k = self.story, self.story.vote.k
+        explanation, k = self.explanation, self.explanation.k
         summed = self.step >= 2
         across = max(1, (self.width + CARD_GAP) // (CARD_WIDTH + CARD_GAP))
-        labels = story.contenders_first[
+        labels = explanation.contenders_first[
             : across * max(2, SCREENS_OF_CARDS * self.height // (k + 3))
         ]
         across = min(across, len(labels))
         down = -(-len(labels) // across)
         room = (self.height + 1) // down - 2 - summed
-        if summed and (room < k or len(labels) < len(story.contenders_first)):
+        if summed and (room < k or len(labels) < len(explanation.contenders_first)):
             return None
         if down == 1:
             labels = sorted(labels)  # each class keeps its side from object to object
@@ -75,17 +77,19 @@ class Layout:
                 body.rows |= {at: len(body.lines) + 1 + row for row, at in enumerate(shown)}
                 card = [self._heading(label, width), *(next(entries) for _ in shown)]
                 card += [Text()] * (tallest - len(shown))
-                cards.append(card + [line("  ", self._total(label))] * summed)
+                cards.append([*card, line("  ", self._total(label))] if summed else card)
             body.lines += [*beside(cards, [width] * across, " " * CARD_GAP), Text()]
-        hidden = len(story.contenders_first) - len(labels)
-        body.lines[-1:] = [line(f"and {hidden} classes farther off", style="dim")] * bool(hidden)
+        hidden = len(explanation.contenders_first) - len(labels)
+        body.lines[-1:] = [line(f"and {hidden} classes farther off", style="dim")] if hidden else []
         return body
 
     def _board(self) -> Body:
         """A line for each class: its sum, then its voters."""
         lines = self._scores(self.width * 3 // 5)
         body = Body([])
-        for row, (label, start) in enumerate(zip(self.story.contenders_first, lines, strict=False)):
+        for row, (label, start) in enumerate(
+            zip(self.explanation.contenders_first, lines, strict=False)
+        ):
             voters = self.working.voters(label)[: (self.width - start.cell_len) // 4].tolist()
             body.rows |= dict.fromkeys(voters, row)
             body.lines.append(line(start, "  ", joined(" ", map(self._name, voters))))
@@ -93,25 +97,27 @@ class Layout:
         return body
 
     def _scores(self, width: int) -> list[Text]:
-        story, scores = self.story, self.working.scores.middle
-        labels = story.contenders_first[:CLASSES_ON_BOARD]
-        truth = story.case.truth
+        explanation, scores = self.explanation, self.working.scores.middle
+        labels = explanation.contenders_first[:CLASSES_ON_BOARD]
+        truth = explanation.case.truth
 
-        def grid(total: bool) -> Grid:
+        def table_of(total: bool) -> Listing:
             rows: list[list[Part]] = [
                 [
-                    class_tag(story.classes, at, 12),
+                    class_tag(explanation.classes, at, 12),
                     self._remark(at),
-                    self._total(at) if total else self._strong(at, story.score(at)),
+                    self._total(at) if total else self._strong(at, explanation.score(at)),
                 ]
                 for at in labels
             ]
             if truth >= 0 and truth not in labels:
-                rows.append([class_tag(story.classes, truth, 12), self._remark(truth), "no vote"])
-            return Grid([""] * 3, rows, "<<>")
+                rows.append(
+                    [class_tag(explanation.classes, truth, 12), self._remark(truth), "no vote"]
+                )
+            return Listing([""] * 3, rows, "<<>")
 
-        if (table := grid(total=True)).width > width - 4:
-            table = grid(total=False)
+        if (table := table_of(total=True)).width > width - 4:
+            table = table_of(total=False)
         lines = table.lines()[1:]
         lines[: len(labels)] = self._with_bars(
             lines, scores[labels], labels, min(width, table.width + 12)
@@ -121,27 +127,29 @@ class Layout:
     def _entries(
         self, shown: Sequence[int], width: int, *, classes: bool = False, values: bool = False
     ) -> list[Text]:
-        story, working = self.story, self.working
-        notes = edge_notes(story.case, np.array(shown[:MOST_LISTED], np.intp)) + [""] * len(shown)
+        explanation, working = self.explanation, self.working
+        notes = edge_notes(explanation.case, np.array(shown[:MOST_LISTED], np.intp)) + [""] * len(
+            shown
+        )
         rows: list[list[Part]] = [
             [
                 line("▸ " if self.step and working.votes[at] else "  ", self._name(at)),
-                class_tag(story.classes, working.labels[at], 11) if classes else "",
+                class_tag(explanation.classes, working.labels[at], 11) if classes else "",
                 "",
-                story.root(at),
-                story.distance(at) + ("*" if note else " " * any(notes)),
+                explanation.root(at),
+                explanation.distance(at) + ("*" if note else " " if any(notes) else ""),
             ]
             for at, note in zip(shown, notes, strict=False)
         ]
-        grid = Grid([""] * 5, rows, "<<<<>")
-        room = width - grid.width - 12
+        table = Listing([""] * 5, rows, "<<<<>")
+        room = width - table.width - 12
         if values and room >= 12:
             for row, at in zip(rows, shown, strict=True):
-                row[2] = (story.values(story.case.values_of(at), room), "dim")
-        elif grid.width > width:
+                row[2] = (explanation.values(explanation.case.values_of(at), room), "dim")
+        elif table.width > width:
             for row in rows:
                 row[3] = ""
-        lines = Grid([""] * 5, rows, "<<<<>").lines()[1:]
+        lines = Listing([""] * 5, rows, "<<<<>").lines()[1:]
         lines = self._with_bars(
             lines, working.distances.middle[shown], working.labels[shown], width
         )
@@ -165,21 +173,21 @@ class Layout:
         ]
 
     def _name(self, at: int) -> Text:
-        name = (self.story.neighbour(at, 12), "reverse" if at == self.chosen else "")
+        name = (self.explanation.neighbour(at, 12), "reverse" if at == self.chosen else "")
         return clickable(name, f"neighbour({at})")
 
     def _heading(self, label: int, width: int) -> Text:
-        tag = line(class_tag(self.story.classes, label, width - 12), style="bold")
+        tag = line(class_tag(self.explanation.classes, label, width - 12), style="bold")
         return line(tag, "  ", self._remark(label))
 
     def _remark(self, label: int) -> Text:
-        words = ["true"] * (label == self.story.case.truth)
-        if self.step == 3 and label < len(self.working.best) and self.working.best[label]:
+        words = ["true"] if label == self.explanation.case.truth else []
+        if self.step == 3 and self.working.best[label]:
             words.append("wins" if label == self.working.decision else "tied")
         return line(", ".join(words), style="dim")
 
     def _total(self, label: int) -> Part:
-        return self._strong(label, self.story.total(label))
+        return self._strong(label, self.explanation.total(label))
 
     def _strong(self, label: int, text: str) -> Part:
         return text, "bold" if self.step == 3 and self.working.best[label] else ""

@@ -5,8 +5,8 @@ from rich.text import Text
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.canvas import Scroll, clickable, framed
 from tui_knn.knn.scores import Scores, score, total
-from tui_knn.views.document import Grid
-from tui_knn.views.story import outcome
+from tui_knn.views.explanation import outcome
+from tui_knn.views.table import Listing
 from tui_knn.views.tables import count_cell
 from tui_knn.views.text import Part, class_name, clip, colour, fit, line, marker
 
@@ -16,20 +16,20 @@ MATRIX_CLASSES = 6
 
 def scores_so_far(session: Session) -> Scores:
     assert session.plan and session.result
-    decided, classes = session.place.decided, len(session.plan.dataset.classes)
+    decided, classes = session.cursor.decided, len(session.plan.dataset.classes)
     return score(session.plan.experiment.truth[decided], session.result.decisions[decided], classes)
 
 
 def tally(session: Session) -> Text:
     assert session.plan and session.result
-    place, experiment = session.place, session.plan.experiment
-    if place.what_if:
+    cursor, experiment = session.cursor, session.plan.experiment
+    if cursor.what_if:
         return line("a what-if: the data is unchanged")
-    if place.selection:
-        return line(f"{place.position + 1} of {len(place.objects):,}: {place.selection}")
+    if cursor.selection:
+        return line(f"{cursor.position + 1} of {len(cursor.objects):,}: {cursor.selection}")
     if not experiment.scored:
-        return line(f"{place.position + 1} of {len(place.objects):,}")
-    so_far = total(experiment.truth[place.decided], session.result.decisions[place.decided])
+        return line(f"{cursor.position + 1} of {len(cursor.objects):,}")
+    so_far = total(experiment.truth[cursor.decided], session.result.decisions[cursor.decided])
     wrong, tied = so_far.covered - so_far.correct, so_far.objects - so_far.covered
     return line(f"so far: {so_far.correct:,} correct, {wrong:,} wrong, {tied:,} not covered")
 
@@ -41,7 +41,7 @@ class ObjectList:
 
     def draw(self, width: int, height: int, *, with_matrix: bool) -> list[Text]:
         """A framed column, or nothing where there is no room for one."""
-        plan, result, place = self._session.plan, self._session.result, self._session.place
+        plan, result, cursor = self._session.plan, self._session.result, self._session.cursor
         if width < NARROWEST or not (plan and result):
             return []
         experiment, classes = plan.experiment, plan.dataset.classes
@@ -63,15 +63,17 @@ class ObjectList:
             return marker(label), colour(label)
 
         def entry(position: int) -> Text:
-            number, is_current = place.objects[position], position == place.position
+            number, is_current = cursor.objects[position], position == cursor.position
             truth, decision = experiment.truth[number], result.decisions[number]
-            name = line((clip(experiment.test_name(number), name_width), "reverse" * is_current))
+            name = line(
+                (clip(experiment.test_name(number), name_width), "reverse" if is_current else "")
+            )
             text = line(fit(name, name_width), " ", named(truth))
-            if place.selection or position < len(place.decided):
+            if cursor.selection or position < len(cursor.decided):
                 text = line(text, (" › ", "dim"), named(decision), outcome(truth, decision))
             return clickable(fit(text, inner), f"object({position})")
 
-        shown = self._scroll.window(len(place.objects), height - 2, place.position)
+        shown = self._scroll.window(len(cursor.objects), height - 2, cursor.position)
         lines = framed([entry(position) for position in shown], inner + 4, height, "Objects")
         return lines + (framed(matrix, inner + 4, len(matrix) + 2, "So far") if matrix else [])
 
@@ -81,10 +83,10 @@ class ObjectList:
         assert plan
         scores, classes = scores_so_far(self._session), plan.dataset.classes
         count = min(len(classes), MATRIX_CLASSES, max(3, width // 4))
-        truth = max(0, plan.experiment.truth[self._session.place.number])
+        truth = max(0, plan.experiment.truth[self._session.cursor.number])
         first = min(truth // count * count, len(classes) - count)
         labels = range(first, first + count)
         short = max(map(len, classes)) <= 2
         names = {at: class_name(classes, at) if short else marker(at) for at in labels}
         rows = ([names[row], *(count_cell(scores, row, at) for at in labels)] for row in labels)
-        return Grid(["", *names.values()], rows, "<>").lines()
+        return Listing(["", *names.values()], rows, "<>").lines()

@@ -1,33 +1,31 @@
 """The Tune pane: score against k for every chosen metric."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from typing import TypeVar
+from itertools import takewhile
 
 from rich.text import Text
 
 from tui_knn.app.background import Step
-from tui_knn.app.panes.matrix import UNSCORED
-from tui_knn.app.panes.pane import Pane, arrows, between
-from tui_knn.app.widgets.canvas import Scroll, clickable, framed, key
-from tui_knn.knn.metrics import Metric
+from tui_knn.app.panes.pane import UNSCORED, arrows
+from tui_knn.app.panes.table_pane import TablePane
+from tui_knn.app.widgets.canvas import framed, key
 from tui_knn.progress import Progress
 from tui_knn.study import tuning
-from tui_knn.study.plan import Plan
-from tui_knn.study.tuning import DEFAULT_MAX_K, Curve
+from tui_knn.study.run import Run
+from tui_knn.study.tuning import DEFAULT_MAX_K, Bracket, Curve
 from tui_knn.views import tune
-from tui_knn.views.document import Grid
+from tui_knn.views.table import Table
 from tui_knn.views.text import Part, line, wrap
 
-Value = TypeVar("Value")
 CELL_WIDTH = 8
 TITLE_WIDTH = 16
 
 
-class TunePane(Pane):
+class TunePane(TablePane):
     BINDINGS = [
         *arrows("Move among the metrics and values of k", "cell", "←↑↓→"),
-        key("enter", "adopt", "Use this k and metric", hint="adopt"),
+        key("enter", "open", "Use this k and metric", hint="adopt"),
         key(
             "l",
             "pick",
@@ -52,118 +50,96 @@ class TunePane(Pane):
     }
 
     def reset(self) -> None:
-        self._row, self._k = 0, 1
-        self._following: tuple[object, ...] = ()
-        self._columns, self._rows = Scroll(), Scroll()
-        self._picks: dict[object, Curve] = {}
+        super().reset()
+        self._adopted: Run | None = None
+        self._curves: list[Curve] = []
+        self._bracket: Bracket | None = None
+        self._pick: Curve | None = None
+
+    def extent(self) -> tuple[int, int]:
+        plan = self.session.plan
+        return (len(plan.runs), min(DEFAULT_MAX_K, plan.limit.k)) if plan else (0, 0)
+
+    def update(self, width: int, height: int) -> None:
+        value, plan = self.session.background.value, self.session.plan
+        self._curves, self._bracket = [], None
+        if run := self._run_at_cursor():
+            assert plan
+            # Each curve is asked for once those before it are ready.
+            curves = (value(tuning.curve, each.but(k=None), DEFAULT_MAX_K) for each in plan.runs)
+            self._curves = [*filter(None, takewhile(bool, curves))]
+            if len(self._curves) == len(plan.runs) and (found := value(tuning.bracket, run)):
+                (self._bracket,) = tuning.believable([found], [*self._curves, *self._picks(run)])
+
+    def _run_at_cursor(self) -> Run | None:
+        """For any k. The cursor follows the k and the metric when those change."""
+        plan, run = self.session.plan, self.session.run
+        if not (plan and run and plan.experiment.scored):
+            return None
+        if self._adopted != run:
+            self._adopted, self.row, self.column = run, plan.runs.index(run), plan.k - 1
+        self.go_to(self.row, self.column)
+        return plan.runs[self.row].but(k=None)
+
+    def _picks(self, run: Run) -> list[Curve]:
+        return [self._pick] if self._pick and self._pick.run == run else []
 
     def content(self, width: int, height: int) -> list[Text]:
-        plan, inner = self.session.plan, width - 4
+        plan, curves, inner = self.session.plan, self._curves, width - 4
         if plan and not plan.experiment.scored:
             return framed(wrap(UNSCORED, inner), width, height)
-        curves = self._curves(plan) if plan else []
         if not (plan and curves):
             return self.waiting(width, height)
-        self.action_move(0, 0)
-        row = between(self._row, len(curves))
-        notes = [
-            each for note in self._notes(plan, curves[row].metric) for each in wrap(note, inner)
-        ]
-        notes += [Text()] * (3 - len(notes))
-        grid = self._grid(curves, inner, max(2, height - 9 - len(notes)))
-        chart = tune.chart(
-            curves, row, self._k, inner, min(height - 2 - len(grid) - len(notes), 34)
-        )
-        title = line(("Test score by k", "bold"), f" · {plan.experiment.title}")
-        return framed(
-            [*chart, *grid, *notes], width, height, title, "* best on test, which flatters it"
-        )
-
-    def _search_key(self, plan: Plan, metric: Metric) -> tuple[object, ...]:
-        return plan.experiment, plan.settings.scale, plan.vote.rule, plan.vote.ties, metric
-
-    def _value(
-        self, lane: str, key: object, make: Callable[..., Value], *args: object
-    ) -> Value | None:
-        return self.session.background.value(lane, key, partial(make, self.session.study, *args))
-
-    def _curves(self, plan: Plan) -> list[Curve]:
-        """Those that are ready; the next one is set going."""
-        curves = []
-        for metric in plan.metrics:
-            curve = self._value(
-                "curve", self._search_key(plan, metric), tuning.curve, plan, metric, DEFAULT_MAX_K
-            )
-            if curve is None:
-                break
-            curves.append(curve)
-        return curves
-
-    def _grid(self, curves: list[Curve], width: int, height: int) -> list[Text]:
-        ks = self._columns.window(
-            len(curves[0].totals), (width - TITLE_WIDTH) // CELL_WIDTH + 1, self._k - 1
-        )
-        rows = self._rows.window(len(curves), height, between(self._row, len(curves)))
-
-        def cell(row: int, k: int) -> Text:
-            text = tune.score_cell(curves[row], k)
-            if (row, k) == (self._row, self._k):
-                text.stylize("reverse")
-            return clickable(text, f"cell({row}, {k})")
-
-        header: list[Part] = ["% correct", *(f"k={at + 1} " for at in ks)]
-        cells = (
-            [tune.curve_tag(row, curves[row]), *(cell(row, at + 1) for at in ks)] for row in rows
-        )
-        return Grid(header, cells, "<>").lines()
-
-    def _notes(self, plan: Plan, metric: Metric) -> list[Text]:
-        pick = self._picks.get(self._search_key(plan, metric))
+        row = min(self.row, len(curves) - 1)
         unpicked = line(
             "Press l to pick k by leave-one-out on the training objects alone.", style="dim"
         )
-        key = plan.experiment, plan.settings.scale, metric
-        bracket = self._value("bracket", key, tuning.bracket, plan, metric)
-        return [
-            tune.pick_sentence(pick) if pick else unpicked,
-            *([tune.bracket_sentence(bracket)] if bracket else []),
-        ]
+        sentences = [*map(tune.pick_sentence, self._picks(curves[row].run))] or [unpicked]
+        sentences += [tune.bracket_sentence(self._bracket)] if self._bracket else []
+        notes = [each for sentence in sentences for each in wrap(sentence, inner)]
+        notes += [Text()] * (3 - len(notes))
+        table = self._table(inner, max(2, height - 9 - len(notes)))
+        room = min(height - 2 - len(table) - len(notes), 34)
+        lines = [*tune.chart(curves, row, self.column + 1, inner, room), *table, *notes]
+        title = line(("Test score by k", "bold"), f" · {plan.experiment.title}")
+        return framed(lines, width, height, title, "* best on test, which flatters it")
+
+    def _table(self, width: int, height: int) -> list[Text]:
+        curves = self._curves
+        columns = self.columns_in_view(
+            (width - TITLE_WIDTH) // CELL_WIDTH + 1, len(curves[0].totals)
+        )
+
+        def cells(row: int) -> list[Part]:
+            scores = (
+                self.with_cell_cursor(tune.score_cell(curves[row], at + 1), row, at)
+                for at in columns
+            )
+            return [tune.curve_tag(row, curves[row]), *scores]
+
+        header = ["% correct", *(f"k={at + 1} " for at in columns)]
+        return Table(header, map(cells, self.rows_in_view(height, len(curves))), "<>").lines()
 
     def action_move(self, rows: int, columns: int) -> None:
-        if plan := self.session.plan:
-            if self._following != (chosen := (plan, self.session.metric)):
-                self._following = chosen
-                self._row, self._k = plan.metrics.index(self.session.metric), plan.vote.k
-            self._row = between(self._row + rows, len(plan.metrics))
-            self._k = between(self._k - 1 + columns, min(DEFAULT_MAX_K, plan.limit.k)) + 1
+        if self._run_at_cursor():
+            super().action_move(rows, columns)
 
-    def action_cell(self, row: int, k: int) -> None:
-        if (row, k) == (self._row, self._k):
-            self.action_adopt()
-        self._row, self._k = row, k
-
-    def action_adopt(self) -> None:
-        if plan := self.session.plan:
-            self.action_move(0, 0)
-            self.session.wanted_metric = plan.metrics[self._row].name
-            self.session.change(k=self._k)
+    def action_open(self) -> None:
+        if run := self._run_at_cursor():
+            self._adopt(run, self.column + 1)
 
     def action_pick(self) -> None:
-        study, plan = self.session.study, self.session.plan
-        if not (study and plan):
-            return
-        self.action_move(0, 0)
-        metric = plan.metrics[self._row]
-
         def adopt(pick: Curve) -> None:
-            self._picks = {self._search_key(plan, metric): pick}
-            if self.session.plan is plan:  # or the user has moved on
-                self.session.wanted_metric = metric.name
-                self.session.change(k=pick.best_k)
+            self._pick = pick
+            if self._run_at_cursor() == pick.run:  # or the user has moved on
+                self._adopt(pick.run, pick.best_k)
 
-        def work(progress: Progress) -> Iterator[Step]:
-            yield partial(
-                adopt, tuning.training_curve(study, plan, metric, DEFAULT_MAX_K, progress)
-            )
+        def work(run: Run, progress: Progress) -> Iterator[Step]:
+            yield partial(adopt, tuning.training_curve(run, DEFAULT_MAX_K, progress))
 
-        self.session.background.start("pick", work)
+        if run := self._run_at_cursor():
+            self.session.background.start("pick", partial(work, run))
+
+    def _adopt(self, run: Run, k: int) -> None:
+        self.session.wanted_metric = run.name
+        self.session.change(k=k)

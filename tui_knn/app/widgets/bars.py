@@ -7,7 +7,7 @@ from textual.binding import Binding
 
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.canvas import Canvas, clickable
-from tui_knn.views.command import PANES, method_words
+from tui_knn.views.command import PANES
 from tui_knn.views.text import clip, fit, joined, line
 
 
@@ -15,26 +15,23 @@ class Header(Canvas):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.pane = ""
 
     def draw(self, width: int, height: int) -> list[Text]:
-        plan, study = self._session.plan, self._session.study
+        run, study = self._session.run, self._session.study
         settings = Text()
-        if plan:
-            words = [f"k {plan.vote.k}", self._session.metric.title, *method_words(plan)]
-            actions = ["type_k", "next_metric(1)", "cycle('rule')", "cycle('ties')"][
-                : len(words) - 1
-            ]
-            parts = zip(words, [*actions, "cycle('scale')"], strict=True)
-            settings = joined(
-                (" · ", "dim"), (clickable(word, f"screen.{action}") for word, action in parts)
-            )
+        if run:
+            words = [f"k {run.method.k}", run.title]
+            actions = ["type('k')", "next_metric(1)"]
+            for setting, title in run.method.titles():
+                words, actions = [*words, title], [*actions, f"cycle({setting!r})"]
+            parts = map(clickable, words, (f"screen.{action}" for action in actions))
+            settings = joined((" · ", "dim"), parts)
         room = max(0, width - settings.cell_len - 1)
         title = clip(study.dataset.title, max(room - 12, 3)) if study else ""
         tabs = (
             clickable(
                 (f"[{at} {name.title()}]", "bold reverse")
-                if name == self.pane
+                if name == self._session.pane
                 else f" {at} {name.title()} ",
                 f"screen.pane({name!r})",
             )

@@ -9,12 +9,17 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding
 from textual.geometry import Region
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
 from tui_knn.views.text import Part, fit, line
 
 WHEEL_LINES = 3
+
+
+class Changed(Message):
+    """The session has changed other than by an action, so the screen must follow."""
 
 
 def key(keys: str, action: str, does: str = "", shown: str = "", hint: str = "") -> Binding:
@@ -27,7 +32,7 @@ def key(keys: str, action: str, does: str = "", shown: str = "", hint: str = "")
 
 def clickable(text: Part, action: str) -> Text:
     text = line(text)
-    text.stylize(Style(meta={"action": action}))
+    text.stylize_before(Style(meta={"action": action}))  # so that its parts keep their own
     return text
 
 
@@ -36,16 +41,20 @@ def framed(
 ) -> list[Text]:
     """Lines in a box. They get `width` − 4 columns and `height` − 2 rows."""
 
-    def edge(left: str, label: Part, right: str, at_end: bool) -> Text:
+    def edge(label: Part) -> tuple[Text, str]:
         text = line(" ", label, " ") if label else Text()
         text = fit(text, min(text.cell_len, width - 2))
-        rule = "─" * (width - 2 - text.cell_len)
-        return line((left + rule * at_end, "dim"), text, (rule * (not at_end) + right, "dim"))
+        return text, "─" * (width - 2 - text.cell_len)
 
+    (title, top), (footing, bottom) = edge(title), edge(footing)
     inside = [*lines, *[Text()] * height][: height - 2]
     left, right = line(("│ ", "dim")), line((" │", "dim"))
     body = [line(left, fit(each, width - 4), right) for each in inside]
-    return [edge("╭", title, "╮", False), *body, edge("╰", footing, "╯", True)]
+    return [
+        line(("╭", "dim"), title, (f"{top}╮", "dim")),
+        *body,
+        line((f"╰{bottom}", "dim"), footing, ("╯", "dim")),
+    ]
 
 
 @dataclass
@@ -69,8 +78,8 @@ class Scroll:
             self.top = 0
             return list(lines)
         shown = self.window(len(lines), room - 1, keep)
-        more = f"↑ {shown.start} more  " * bool(shown.start)
-        more += f"↓ {len(lines) - shown.stop} more  " * (shown.stop < len(lines))
+        hidden = {"↑": shown.start, "↓": len(lines) - shown.stop}
+        more = "".join(f"{arrow} {count} more  " for arrow, count in hidden.items() if count)
         return [*lines[shown.start : shown.stop], line(more, "PgUp PgDn", style="dim")]
 
 
@@ -83,6 +92,7 @@ class Canvas(Widget):
         self._drawn_at = 0, 0
 
     def draw(self, width: int, height: int) -> list[Text]:
+        """Reads the state, and neither changes it nor starts any work."""
         raise NotImplementedError
 
     def redraw(self, width: int | None = None, height: int | None = None) -> None:
@@ -99,7 +109,7 @@ class Canvas(Widget):
         segments = Segment.apply_style(text.render(self.app.console), style)
         return Strip(segments).simplify().adjust_cell_length(self.size.width, style)
 
-    def on_resize(self) -> None:
+    def on_resize(self, event: events.Resize) -> None:
         if self.size != self._drawn_at:
             self.redraw()
 

@@ -13,7 +13,8 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, OptionList
 
-from tui_knn.app.widgets.canvas import Canvas, Scroll, framed, key
+from tui_knn.app.questions import Offer, in_keys
+from tui_knn.app.widgets.canvas import Canvas, Changed, Scroll, framed, key
 from tui_knn.app.widgets.prompt import text_input
 from tui_knn.errors import InputError
 from tui_knn.views.document import Block, as_lines
@@ -37,7 +38,8 @@ class Reader(ModalScreen[None]):
         """`turn` gives the next or the previous page, where there are several."""
         super().__init__()
         self._turn = turn
-        self._sheet = _Sheet(page, "←→ other neighbours  " * bool(turn) + "↑↓ scroll  enter close")
+        hint = "↑↓ scroll  enter close"
+        self._sheet = _Sheet(page, f"←→ other neighbours  {hint}" if turn else hint)
 
     def compose(self) -> ComposeResult:
         yield self._sheet
@@ -84,29 +86,31 @@ class Dialog(ModalScreen[None]):
         box.border_title, box.border_subtitle = Content(safe(title)), Content(safe(hint))
         return box
 
+    def close_and(self, then: Callable[[], object]) -> None:
+        if self.is_current:
+            self.dismiss()
+            self.app.call_later(then)
+            self.app.call_later(self.app.post_message, Changed())
+
 
 class Menu(Dialog):
     BINDINGS = [key("q", "dismiss")]
 
-    def __init__(
-        self, title: str, choices: Sequence[tuple[Part, Callable[[], object]]], intro: str = ""
-    ) -> None:
+    def __init__(self, offer: Offer) -> None:
         super().__init__()
-        self._title, self._choices, self._intro = title, choices, intro
+        self._offer = offer
 
     def compose(self) -> ComposeResult:
-        with self.box(self._title, "↑↓ choose  enter accept  esc cancel"):
-            if self._intro:
-                yield Label(line(self._intro), classes="intro")
-            yield OptionList(*(line(text) for text, _ in self._choices), compact=True)
+        with self.box(self._offer.title, "↑↓ choose  enter accept  esc cancel"):
+            if self._offer.intro:
+                yield Label(line(self._offer.intro), classes="intro")
+            yield OptionList(*(line(text) for text, _ in self._offer.choices), compact=True)
 
     def on_mount(self) -> None:
         self.set_focus(self.query_one(OptionList))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if self.is_current:
-            self.dismiss()
-            self.app.call_later(self._choices[event.option_index][1])
+        self.close_and(self._offer.choices[event.option_index][1])
 
 
 @dataclass(frozen=True)
@@ -137,7 +141,7 @@ class Form(Dialog):
         self._inputs = [text_input(field.value, safe(field.hint)) for field in fields]
 
     def compose(self) -> ComposeResult:
-        browse = "ctrl+o browse  " * any(field.is_file for field in self._fields)
+        browse = "ctrl+o browse  " if any(field.is_file for field in self._fields) else ""
         with self.box(self._title, f"↑↓ field  {browse}enter accept  esc cancel"):
             for at, field in enumerate(self._fields):
                 with Horizontal(classes="field"):
@@ -160,20 +164,19 @@ class Form(Dialog):
             self.action_browse(0)
             return
         try:
-            then = self._submit(values)
+            self.close_and(self._submit(values))
         except InputError as error:
-            self.query_one("#complaint", Label).update(line(str(error)))
-            return
-        if self.is_current:
-            self.dismiss()
-            self.app.call_later(then)
+            self.query_one("#complaint", Label).update(line(in_keys(error.note)))
 
     def action_complete(self) -> None:
         """Carry a path on as far as it is certain. With nothing to add, go to the next field."""
         for field, typed in zip(self._fields, self._inputs, strict=True):
             if field.is_file and typed.has_focus and typed.value and "\0" not in typed.value:
                 start = os.path.expanduser(typed.value)
-                paths = [path + os.sep * os.path.isdir(path) for path in glob(f"{escape(start)}*")]
+                paths = [
+                    path + os.sep if os.path.isdir(path) else path
+                    for path in glob(f"{escape(start)}*")
+                ]
                 if more := os.path.commonprefix(paths)[len(start) :]:  # noqa: RUF071
                     typed.value += more
                     typed.action_end()

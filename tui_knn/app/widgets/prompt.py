@@ -8,6 +8,7 @@ from textual.containers import Horizontal
 from textual.message import Message
 from textual.widgets import Input, Label
 
+from tui_knn.app.questions import Question
 from tui_knn.app.widgets.canvas import key
 from tui_knn.errors import InputError
 from tui_knn.views.text import line
@@ -17,20 +18,6 @@ def text_input(value: str = "", placeholder: str = "", id: str | None = None) ->
     field = Input(value, placeholder, id=id, compact=True)
     field.cursor_blink = False  # blinking would send bytes for as long as it is on screen
     return field
-
-
-@dataclass
-class Question:
-    """The callbacks raise InputError to refuse what was typed."""
-
-    label: str
-    accept: Callable[[str], None]
-    value: str = ""
-    hint: str = "enter accept  esc cancel"
-    typed: Callable[[str], None] = lambda text: None
-    other: Callable[[int], "Question"] | None = (
-        None  # the next or previous, where there are several
-    )
 
 
 class Prompt(Horizontal):
@@ -44,7 +31,7 @@ class Prompt(Horizontal):
 
     @dataclass
     class Acted(Message):
-        complaint: str = ""
+        error: InputError | None = None
 
     def compose(self) -> ComposeResult:
         yield Label(id="label")
@@ -81,7 +68,7 @@ class Prompt(Horizontal):
         try:
             callback(text)
         except InputError as error:
-            self.post_message(self.Acted(str(error)))
+            self.post_message(self.Acted(error))
             return False
         self.post_message(self.Acted())
         return True

@@ -34,6 +34,6 @@ def stand_ins(train: Points, labels: Ints, keep: int) -> Ints | None:
 def _fingerprints(points: Points, labels: Ints) -> Floats:
     """Equal for identical objects, and seldom otherwise."""
     weights = np.sin(np.arange(1, points.width + 1) ** 2)
-    numeric = points.numbers.shape[1]
+    numeric = points.numeric
     numbers = np.einsum("ij,j->i", points.numbers, weights[:numeric])
     return numbers + np.einsum("ij,j->i", points.codes, weights[numeric:]) + labels

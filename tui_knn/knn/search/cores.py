@@ -1,7 +1,8 @@
 """Spreading work over the processor's cores. NumPy and the kernel both let go of the GIL."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -18,17 +19,19 @@ def in_parallel(
     jobs: Sequence[Job],
     progress: Progress = silent,
     activity: str = "",
-) -> list[Done]:
-    """The results of all the jobs, in order. Cancelling drops those not yet begun."""
+) -> Iterator[Done]:
+    """The results of the jobs, in order. Few run ahead of the reader, so few are held at once."""
     progress(activity, 0)
     if len(jobs) <= 1:
-        return [work(job) for job in jobs]
-    pool = ThreadPoolExecutor(CORES)
+        yield from map(work, jobs)
+        return
+    pool, ahead = ThreadPoolExecutor(CORES), 2 * CORES
     try:
-        results = []
-        for result in pool.map(work, jobs):
-            results.append(result)
-            progress(activity, len(results) / len(jobs))
-        return results
+        running = deque(pool.submit(work, job) for job in jobs[:ahead])
+        for done in range(len(jobs)):
+            result = running.popleft().result()
+            running.extend(pool.submit(work, job) for job in jobs[done + ahead : done + ahead + 1])
+            progress(activity, (done + 1) / len(jobs))
+            yield result
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -1,27 +1,30 @@
-"""From an index to decisions.
+"""From an index to tallies.
 
 Rough totals decide an object only when no error within their margin could change the outcome.
 Every other object is measured exactly.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Ints, slices
-from tui_knn.knn.rules import Neighbours, Vote, add_up, concept_sums
+from tui_knn.arrays import Ints, slices
 from tui_knn.knn.search import tree
 from tui_knn.knn.search.cores import CORES, in_parallel
 from tui_knn.knn.search.index import Index, Shortlist
 from tui_knn.knn.search.rough import Queries, Rough
-from tui_knn.knn.ties import Bounds, Ties, contenders, winners
+from tui_knn.knn.ties import Bounds, contenders
+from tui_knn.knn.vote import Tally, Vote
 from tui_knn.progress import Progress, silent
 
 TERMS_PER_BATCH = 2e9  # compiled; small enough to cancel between, large enough to hide Python
 NUMPY_IS_SLOWER = 20
 CELLS_PER_BATCH = 2_000_000
-REMEMBERED_BYTES = 200e6
+REMEMBERED_BYTES = 200_000_000
+
+Pulse = Callable[[], None]  # raises `Cancelled` once the work is no longer wanted
 
 
 @dataclass(eq=False)
@@ -38,86 +41,94 @@ class Search:
 
     def __init__(self, index: Index, queries: Queries) -> None:
         self.index, self.queries = index, queries
-        self._remembered = 0  # bytes
+        lists = len(queries) * index.depth * max(8 * len(index.pools), 100)
+        self._room = min(lists, REMEMBERED_BYTES)  # to remember them in
+        self.nbytes = self._room + 3 * queries.rough.nbytes
         # Queries that share lanes should lie together, so that they can skip the same boxes.
         order = np.arange(len(queries))
         if index.has_trees:
             order, _ = tree.by_neighbourhood(queries.rough)
         self._batches = [Batch(order[part]) for part in slices(len(order), self._batch_size())]
 
-    @property
-    def size(self) -> int:
-        """About how many bytes this holds."""
-        return self._remembered + 3 * (self.index.sketch.rows.nbytes + self.queries.rough.nbytes)
+    def tallies(
+        self, vote: Vote, progress: Progress = silent, *, exact: bool = False
+    ) -> Iterator[Tally]:
+        """Scores are only as precise as the decisions need, unless they are to be `exact`."""
+        done = 0
 
-    def decide(self, votes: Sequence[Vote], progress: Progress = silent) -> Ints:
-        """The class that each vote gives each object, (votes, objects)."""
-        decisions = np.empty((len(votes), len(self.queries)), np.intp)
+        def pulse() -> None:
+            progress("Searching", done / len(self._batches))
 
-        def work(batch: Batch) -> None:
-            if votes[0].rule.per_class:
-                smallest = self._smallest(batch)
-                for decided, vote in zip(decisions, votes, strict=True):
-                    best = self._by_sums(batch.objects, smallest, vote.k)
-                    decided[batch.objects] = winners(best, vote.ties)
-                return
-            for found in self._shortlists(batch):
-                for decided, vote in zip(decisions, votes, strict=True):
-                    decided[found.objects] = winners(self._by_votes(found, vote), vote.ties)
+        def work(batch: Batch) -> list[Tally]:
+            if vote.rule.per_class:
+                return [self._by_sums(batch, vote, exact, pulse)]
+            found = (
+                each.within(self._reach(vote), self.queries) for each in self._shortlists(batch)
+            )
+            return [tally for each in found for tally in self._by_votes(each, vote, exact, pulse)]
 
-        in_parallel(work, self._batches, progress, "Searching")
-        return decisions
+        for tallies in in_parallel(work, self._batches, progress, "Searching"):
+            done += 1
+            yield from tallies
 
-    def neighbours(self, pool: int, objects: Ints, k: int) -> Iterator[Neighbours]:
-        """All in one pool who may be among these objects' k nearest, measured exactly."""
-        for part in slices(len(objects), self._batch_size()):
-            for found in self.index.shortlists(pool, self.queries, objects[part], k):
-                yield from self.index.neighbours(self.queries, found)
+    def _reach(self, vote: Vote) -> int:
+        return vote.ks[-1]
 
-    def _by_sums(self, objects: Ints, smallest: Rough, k: int) -> Bools:
-        lined_up = objects[:, None, None]
-        sums = concept_sums(self.index.sketch.distances(self.queries, smallest[..., :k], lined_up))
-        best = contenders(sums, smallest_wins=True)
+    def _tally(self, vote: Vote, objects: Ints, scores: Bounds) -> Tally:
+        return vote.tally(objects, scores, self.index.sizes_for(self.queries, objects))
+
+    def _by_sums(self, batch: Batch, vote: Vote, exact: bool, pulse: Pulse) -> Tally:
+        objects, depth = batch.objects, vote.ks[-1]
+        sums = vote.sums(self._class_distances(batch, depth))
         if self.queries.lossless:
-            return best
-        doubtful = best & (best.sum(axis=1) > 1)[:, None]
-        for label in np.flatnonzero(doubtful.any(axis=0)).tolist():
-            for near in self.neighbours(label, objects[doubtful[:, label]], k):
-                sums.put(
-                    (_places(near.objects, objects), label),
-                    concept_sums(near.distances.smallest(k)),
-                )
-        return contenders(sums, smallest_wins=True)
+            return self._tally(vote, objects, sums)
+        best = contenders(sums, smallest_wins=True)
+        unsure = (best & (best.sum(axis=-1, keepdims=True) > 1)).any(axis=0) | exact
+        for label in np.flatnonzero(unsure.any(axis=0)).tolist():
+            for found in self.index.shortlists(
+                label, self.queries, objects[unsure[:, label]], depth
+            ):
+                for near in self.index.neighbours(self.queries, found):
+                    pulse()
+                    cells = np.s_[:, _places(near.objects, objects), label]
+                    sums.put(cells, vote.sums(near.distances.smallest(depth)))
+        return self._tally(vote, objects, sums)
 
-    def _by_votes(self, found: Shortlist, vote: Vote) -> Bools:
-        found = found.within(vote.k, self.queries)
+    def _by_votes(self, found: Shortlist, vote: Vote, exact: bool, pulse: Pulse) -> Iterator[Tally]:
         owners, rows, _ = found.hits
-        shape = len(found.objects), self.index.classes
-        most = add_up(owners, self.index.labels.take(rows), found.copies, shape)
-        if vote.rule.weigh:
-            best, settled = most > 0, np.zeros(len(most), dtype=bool)
-        else:
+        classes = self.index.classes
+        if len(vote.ks) == 1:
+            cells = owners * classes + self.index.labels.take(rows)
+            most: Any = np.bincount(cells, found.copies, len(found.objects) * classes).reshape(
+                -1, classes
+            )
             # At least k of the shortlist vote, so any class can lose only the surplus.
-            all_vote = self.queries.lossless and vote.ties == Ties.ABSTAIN
-            surplus = (most.sum(axis=1) - vote.k) * (not all_vote)
-            best = contenders(Bounds(np.maximum(most - surplus[:, None], 1), most), False)
-            settled = surplus == 0
-        doubtful = ~settled & (best.sum(axis=1) > 1)
-        if doubtful.any():
-            for near in self.index.neighbours(self.queries, found.only(doubtful[owners])):
-                scores = vote.tally(near, shape[1])
-                best[_places(near.objects, found.objects)] = contenders(scores, smallest_wins=False)
-        return best
+            all_vote = self.queries.lossless and vote.all_level_vote
+            surplus = (most.sum(axis=1, keepdims=True) - vote.ks[0]) * (not all_vote)
+            most[most == 0] = np.nan
+            counts = Bounds(np.maximum(most - surplus, 0), most)
+            tally = self._tally(vote, found.objects, counts.at(np.newaxis))
+            sure = np.count_nonzero(most > 0, axis=1) == 1
+            if vote.rule.counts_heads:
+                sure |= (surplus[:, 0] == 0) | ((tally.best[0].sum(axis=1) == 1) & (not exact))
+            yield tally.only(sure)
+            found = found.only(~sure[owners])
+        for near in self.index.neighbours(self.queries, found):
+            pulse()
+            yield self._tally(vote, near.objects, vote.scores(near, classes))
 
-    def _smallest(self, batch: Batch) -> Rough:
-        if batch.smallest is not None:
-            return batch.smallest
-        asked, index = self.queries[batch.objects], self.index
-        lists = [index.smallest(pool, asked, index.depth) for pool in range(index.classes)]
-        smallest = np.stack(lists, axis=1)
-        if self._may_remember(smallest.nbytes):
-            batch.smallest = smallest
-        return smallest
+    def _class_distances(self, batch: Batch, depth: int) -> Bounds:
+        """What the scan says of each class's nearest, (objects, classes, depth)."""
+        index, smallest = self.index, batch.smallest
+        if smallest is None:
+            asked = self.queries[batch.objects]
+            lists = [index.smallest(pool, asked, index.depth) for pool in range(index.classes)]
+            smallest = np.stack(lists, axis=1)
+            if self._may_remember(smallest.nbytes):
+                batch.smallest = smallest
+        return index.rough.distances(
+            self.queries, smallest[..., :depth], batch.objects[:, None, None]
+        )
 
     def _shortlists(self, batch: Batch) -> Iterable[Shortlist]:
         if batch.shortlists is not None:
@@ -133,18 +144,19 @@ class Search:
         batch.shortlists = kept
 
     def _may_remember(self, size: int) -> bool:
-        fits = self._remembered + size <= REMEMBERED_BYTES
-        self._remembered += size * fits
+        fits = size <= self._room
+        self._room -= size * fits
         return fits
 
     def _batch_size(self) -> int:
         index = self.index
-        count, width = index.sketch.rows.shape
+        count, width = index.rough.rows.shape
         if index.has_trees:  # about how many rows a query then meets
             count = min(count, 2000 * len(index.pools) * 2**width)
         terms = count * (width + 3) * (1 if index.compiled else NUMPY_IS_SLOWER)
-        cells = index.classes + 8 * index.depth + len(index.pools) * index.depth
-        size = min(TERMS_PER_BATCH / terms, CELLS_PER_BATCH / cells)
+        size = min(
+            TERMS_PER_BATCH / terms, CELLS_PER_BATCH / ((index.classes + 8) * (index.depth + 1))
+        )
         if terms * len(self.queries) > TERMS_PER_BATCH / 100:  # worth sharing evenly among cores
             rounds = -(-len(self.queries) // (size * CORES))
             size = len(self.queries) / (rounds * CORES)

@@ -1,9 +1,10 @@
 """Choosing between the two scans."""
 
+import sys
 from importlib.util import find_spec
 from typing import Protocol
 
-from tui_knn.knn.search.rough import Hits, Queries, Rough, Sketch
+from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy
 from tui_knn.knn.search.tree import WIDEST
 from tui_knn.progress import Progress
 
@@ -12,13 +13,10 @@ WORTH_LOADING = 3e8  # about what NumPy does while Numba starts
 WORTH_CALLING = 1e5  # once the kernel is loaded
 SLOW_WITHOUT = 1e9
 DEEPEST = 300  # the kernel's sorted lists cost more than NumPy's partition beyond this
-
-NUMBA_ADVICE = (
-    "Searches this large run many times faster with Numba: "
-    'in the tui-knn folder, run pip install ".[fast]".'
-)
+LOADING = "Loading or compiling the fast search"
 
 _loaded: set[tuple[str, type]] = set()
+_failures: list[str] = []
 
 
 class Scanner(Protocol):
@@ -30,11 +28,17 @@ class Scanner(Protocol):
 
 
 def numba_installed() -> bool:
-    return find_spec("numba") is not None
+    return sys.modules.get("numba") is not None or find_spec("numba") is not None
 
 
-def would_gain_from_numba(work: float) -> bool:
-    return work >= SLOW_WITHOUT and not numba_installed()
+def advice(work: float) -> str | None:
+    """How to make a job faster, if it is slow for want of Numba."""
+    remedy = 'in the tui-knn folder, run pip install ".[fast]".'
+    if _failures:
+        return f"Numba failed ({_failures[0]}), so the search is slower. To mend it, {remedy}"
+    if work >= SLOW_WITHOUT and not numba_installed():
+        return f"Searches this large run many times faster with Numba: {remedy}"
+    return None
 
 
 def worth_trees(rows: float, queries: int, attributes: int) -> bool:
@@ -42,15 +46,18 @@ def worth_trees(rows: float, queries: int, attributes: int) -> bool:
     return rows >= 2000 and queries >= 5000 and attributes <= WIDEST
 
 
-def ready_kernel(sketch: Sketch, work: float, depth: int, progress: Progress) -> bool:
+def ready_kernel(rough: RoughCopy, work: float, depth: int, progress: Progress) -> bool:
     """Load the compiled scan if this job is worth it, and say whether to use it."""
-    key = sketch.metric.name, sketch.dtype
+    key = rough.metric.name, rough.dtype
     if depth > DEEPEST or work < (WORTH_CALLING if key in _loaded else WORTH_LOADING):
         return False
-    if key not in _loaded and numba_installed():
-        progress("Loading or compiling the fast search", 0)
-        from tui_knn.knn.search.kernel import kernel_for
+    if key not in _loaded and not _failures and numba_installed():
+        progress(LOADING, 0)
+        try:
+            from tui_knn.knn.search.kernel import kernel_for
 
-        kernel_for(sketch.metric, sketch.dtype)
-        _loaded.add(key)
+            kernel_for(rough.metric, rough.dtype)
+            _loaded.add(key)
+        except Exception as error:  # whatever is wrong with it, NumPy gives the same answers
+            _failures.append(f"{type(error).__name__}: {error}".splitlines()[0][:100])
     return key in _loaded

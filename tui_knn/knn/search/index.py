@@ -9,17 +9,19 @@ import numpy as np
 from tui_knn.arrays import Bools, Ints, present, slices, take_rows
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.points import Points
-from tui_knn.knn.rules import Neighbours
 from tui_knn.knn.search import engine, tree
 from tui_knn.knn.search.copies import stand_ins
 from tui_knn.knn.search.cores import in_parallel
 from tui_knn.knn.search.plain import PlainScanner
-from tui_knn.knn.search.rough import Hits, Queries, Rough, Sketch
+from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy
+from tui_knn.knn.space import Space
 from tui_knn.knn.ties import Bounds, unknown
+from tui_knn.knn.vote import Neighbours
 from tui_knn.progress import Progress, silent
 
 HITS_AT_ONCE = 1_000_000
 CELLS_PER_THREAD = 200_000  # fewer are not worth starting one
+TERMS_PER_GROUP = 3_000_000  # few enough to cancel between
 TERMS_AT_ONCE = 30_000  # measured exactly; more would leave the processor's cache
 
 
@@ -55,8 +57,7 @@ class Shortlist:
 class Index:
     def __init__(
         self,
-        train: Points,
-        labels: Ints,
+        space: Space,
         metric: Metric,
         *,
         per_class: bool,
@@ -69,12 +70,14 @@ class Index:
 
         `work` counts the terms of the whole job that this index is a part of.
         """
+        labels, self._sizes = space.training.labels, space.training.sizes
         self.metric, self.labels, self.depth = metric, labels, depth
-        self.classes = int(labels.max()) + 1
-        self.train = metric.prepare(train)
-        self.sketch = Sketch(self.train, metric)
-        count, width = self.sketch.rows.shape
-        self.compiled = engine.ready_kernel(self.sketch, work, depth, progress)
+        self.classes = space.training.classes
+        self.train = metric.prepare(space.train)
+        self.rough = RoughCopy(self.train, metric)
+        count, width = self.rough.rows.shape
+        self.nbytes = 3 * self.rough.rows.nbytes
+        self.compiled = engine.ready_kernel(self.rough, work, depth, progress)
         pools = self.classes if per_class else 1
         self.has_trees = self.compiled and engine.worth_trees(count / pools, queries, width)
 
@@ -91,7 +94,13 @@ class Index:
         self.pools = [pool for some in built for pool in some]
 
     def queries(self, points: Points, own: Ints | None = None) -> Queries:
-        return self.sketch.queries(self.metric.prepare(points), own)
+        return self.rough.queries(self.metric.prepare(points), own)
+
+    def sizes_for(self, queries: Queries, objects: Ints) -> Ints:
+        """Each class's training objects that may vote, in one row or in a row for each object."""
+        if queries.own is None:
+            return self._sizes[None]
+        return self._sizes - (self.labels[queries.own[objects], None] == np.arange(self.classes))
 
     def smallest(self, pool: int, queries: Queries, depth: int) -> Rough:
         """Each query's smallest rough totals in one pool, with NaN where the pool runs out."""
@@ -129,49 +138,55 @@ class Index:
             found = found.only(copies > 0)
         yield found
 
-    def measure(self, queries: Queries, objects: Ints, hits: Hits) -> Bounds:
-        """The exact distances of hits. `objects` says which query each belongs to."""
-        if queries.lossless:
-            return self.sketch.distances(queries, hits.totals, objects)
-        distances = unknown(objects.shape)
-        for part in slices(len(objects), TERMS_AT_ONCE // self.train.width):
-            x, y = queries.points[objects[part]], self.train[hits.rows[part]]
-            distances.put(part, self.metric.measure(x, y))
-        return distances
-
-    def neighbours(self, queries: Queries, found: Shortlist) -> Iterator[Neighbours]:
-        """A shortlist measured exactly, in groups of objects with lists of like length."""
-        owners, rows, _ = found.hits
-        distances = self.measure(queries, found.objects[owners], found.hits)
-        order = _grouped(owners)
-        counts = np.bincount(owners)
+    def neighbours(
+        self, queries: Queries, found: Shortlist, *, roughly: bool = False
+    ) -> Iterator[Neighbours]:
+        """A shortlist measured, in small groups of objects with lists of like length."""
+        owners, rows, totals = found.hits
+        order, counts = _grouped(owners), np.bincount(owners)
         starts, sizes = np.cumsum(counts) - counts, np.frexp(counts + 15)[1]
         for size in present(sizes[counts > 0]):
             alike = np.flatnonzero((sizes == size) & (counts > 0))
             places = np.arange(counts[alike].max())
-            hits = order.take(starts[alike, None] + places, mode="clip")
-            padded = distances.at(hits)
-            padded.put(places >= counts[alike, None], unknown(()))
-            labels = self.labels.take(rows[hits])
-            yield Neighbours(found.objects[alike], rows[hits], labels, found.copies[hits], padded)
+            for part in slices(
+                len(alike), TERMS_PER_GROUP // (len(places) * (self.train.width + 20))
+            ):
+                group = alike[part]
+                objects, listed = found.objects[group], places < counts[group, None]
+                hits = order.take(starts[group, None] + places, mode="clip")
+                whose, real = objects.repeat(counts[group]), hits[listed]
+                distances = unknown(hits.shape)
+                if roughly or queries.lossless:
+                    distances.put(listed, self.rough.distances(queries, totals[real], whose))
+                else:
+                    distances.put(listed, self._measure(queries.points, whose, rows[real]))
+                yield Neighbours(
+                    objects, rows[hits], self.labels[rows[hits]], found.copies[hits], distances
+                )
+
+    def _measure(self, points: Points, objects: Ints, rows: Ints) -> Bounds:
+        distances = unknown(objects.shape)
+        for part in slices(len(objects), TERMS_AT_ONCE // self.train.width):
+            distances.put(part, self.metric.measure(points[objects[part]], self.train[rows[part]]))
+        return distances
 
     def _pool(self, rows: Ints) -> Pool | None:
         if not len(rows):
             return None
         if not self.compiled:
-            return Pool(rows, PlainScanner(self.sketch, take_rows(self.sketch.rows, rows)))
+            return Pool(rows, PlainScanner(self.rough, take_rows(self.rough.rows, rows)))
         from tui_knn.knn.search.kernel import CompiledScanner
 
         if self.has_trees:
-            order, starts = tree.by_neighbourhood(take_rows(self.sketch.rows, rows))
-            rough = self.sketch.rows.take(rows[order], axis=0)
-            return Pool(rows[order], CompiledScanner(self.sketch, rough, tree.boxes(rough, starts)))
+            order, starts = tree.by_neighbourhood(take_rows(self.rough.rows, rows))
+            rough = self.rough.rows.take(rows[order], axis=0)
+            return Pool(rows[order], CompiledScanner(self.rough, rough, tree.boxes(rough, starts)))
         if self.train.width <= tree.WIDEST:
             rows = rows[tree.scattered(len(rows))]
-            rough = self.sketch.rows.take(rows, axis=0)
+            rough = self.rough.rows.take(rows, axis=0)
         else:  # no order of such rows is also their order by distance
-            rough = take_rows(self.sketch.rows, rows)
-        return Pool(rows, CompiledScanner(self.sketch, rough, tree.one_leaf(rough)))
+            rough = take_rows(self.rough.rows, rows)
+        return Pool(rows, CompiledScanner(self.rough, rough, tree.one_leaf(rough)))
 
 
 def _by_class(rows: Ints, labels: Ints, classes: int) -> list[Ints]:

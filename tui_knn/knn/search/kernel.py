@@ -5,19 +5,18 @@ It measures 64 queries against one training row at a time, each query in a lane 
 walks the tree so as to skip every box that no lane can gain from.
 """
 
-import zlib
-from contextlib import suppress
+import inspect
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from tui_knn.knn import metrics
-from tui_knn.knn.metrics import Canberra, Metric, Term
-from tui_knn.knn.search import lanes, rough
+from tui_knn.knn.metrics.base import Metric, Term
+from tui_knn.knn.points import differs
+from tui_knn.knn.search import lanes
+from tui_knn.knn.search.kernel_cache import keep_between_runs
 from tui_knn.knn.search.lanes import (
     WIDTH,
     count_bits,
@@ -27,18 +26,19 @@ from tui_knn.knn.search.lanes import (
     where_less,
     zeros,
 )
-from tui_knn.knn.search.rough import Hits, Queries, Rough, Sketch, above
+from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, above
 from tui_knn.knn.search.tree import Tree
 
 TREE_HEIGHT = 64  # more than any tree has
 TOTALS, LIMITS, PADS = range(3)  # the rows of the kernel's `spare` lanes
 register_jitable(above)
+register_jitable(forceinline=True)(differs)
 
 
 class CompiledScanner:
-    def __init__(self, sketch: Sketch, rows: Rough, tree: Tree) -> None:
-        self._kernel = kernel_for(sketch.metric, sketch.dtype)
-        self._numeric, self._rows, self._tree = sketch.numeric, rows, tree
+    def __init__(self, rough: RoughCopy, rows: Rough, tree: Tree) -> None:
+        self._kernel = kernel_for(rough.metric, rough.dtype)
+        self._numeric, self._rows, self._tree = rough.numeric, rows, tree
 
     def scan(self, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
         dtype, width = self._rows.dtype, self._rows.shape[1]
@@ -77,8 +77,10 @@ def kernel_for(metric: Metric, dtype: type) -> Any:
     )
     # Scratch space comes from the caller, so Numba can leave out its reference counting.
     kernel = numba.njit(nogil=True, error_model="numpy", _nrt=False)(_scan_with(metric))
-    with suppress(RuntimeError):  # no folder at all can be written to
-        kernel.enable_caching()
+    term = metric.term.func if isinstance(metric.term, partial) else metric.term
+    compiled: list[Any] = [_scan_with, lanes, above, differs, term, type(metric)]
+    recipe = metric.name, metric.mirrored, metric.combine, metric.rises_until, term.__name__, dtype
+    keep_between_runs(kernel, repr(recipe), [*map(inspect.getfile, compiled)])
     kernel.compile(signature)
     kernel.disable_compile()
     return kernel
@@ -90,17 +92,13 @@ def _make_compilable(term: Term) -> None:
 
 
 def _scan_with(metric: Metric) -> Any:
-    # A function by name and plain constants: the cache would not recognise a closure.
     given = metric.term
     function: Any
     function, constants = (given.func, given.args) if isinstance(given, partial) else (given, ())
     _make_compilable(function)
     sides, largest = 1 + metric.mirrored, metric.combine is np.maximum
-    capped = isinstance(metric, Canberra)  # past 1 its terms no longer grow with the gap
-    # Numba's cache is keyed on this file and this closure, but not on the other files compiled.
-    sources = zlib.crc32(
-        b"".join(Path(str(m.__file__)).read_bytes() for m in (lanes, metrics, rough))
-    )
+    cap = metric.rises_until
+    capped = cap < np.inf
 
     def scan(
         rows, numeric, lows, highs, starts,  # the training objects and their tree
@@ -109,7 +107,6 @@ def _scan_with(metric: Metric) -> Any:
         stack, smallest, hit_queries, hit_rows, hit_totals,
     ):  # fmt: skip
         """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
-        _ = sources
         width, depth, leaves, room = len(tile), len(best), len(starts) - 1, len(hit_rows)
         zero = zeros(tile)
 
@@ -128,7 +125,7 @@ def _scan_with(metric: Metric) -> Any:
                     # Terms are symmetric, and this way round the load needs no register.
                     total = fold(total, term(y, load(tile, at)))
                 for at in range(numeric, width):
-                    total = fold(total, load(tile, at) != rows[row, at])
+                    total = fold(total, differs(load(tile, at), rows[row, at]))
                 least = min(least, total) if side else total
             return least
 
@@ -139,8 +136,8 @@ def _scan_with(metric: Metric) -> Any:
                 for at in range(width):
                     x = load(tile, at) * (1 - 2 * side)
                     y = min(max(x, lows[node, at]), highs[node, at])
-                    terms = term(x, y) if at < numeric else x != y
-                    total = fold(total, min(terms, 1) if capped else terms)
+                    terms = term(x, y) if at < numeric else differs(x, y)
+                    total = fold(total, min(terms, cap) if capped else terms)
                 least = min(least, total) if side else total
             return least
 
@@ -165,15 +162,15 @@ def _scan_with(metric: Metric) -> Any:
             while top:
                 top -= 1
                 node = stack[top]
-                keen = wanted(load(bounds, top))
-                if not keen:
+                interested = wanted(load(bounds, top))
+                if not interested:
                     continue
                 if node < leaves:  # the child that more lanes are nearer to goes on top
                     for child in range(2):
                         store(bounds, top + child, to_box(2 * node + child))
                     left, right = load(bounds, top), load(bounds, top + 1)
-                    for_left = count_bits(where_less(left, right) & keen)
-                    swap = for_left > count_bits(where_less(right, left) & keen)
+                    for_left = count_bits(where_less(left, right) & interested)
+                    swap = for_left > count_bits(where_less(right, left) & interested)
                     if swap:
                         store(bounds, top, right)
                         store(bounds, top + 1, left)

@@ -3,15 +3,16 @@
 import numpy as np
 
 from tui_knn.arrays import slices
-from tui_knn.knn.search.rough import Hits, Queries, Rough, Sketch, unbounded
+from tui_knn.knn.points import differs
+from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, unbounded
 
 CACHED_CELLS = 60_000  # totals worked on at once, so that they stay in the processor's cache
 HELD_CELLS = 1_000_000  # totals held at once
 
 
 class PlainScanner:
-    def __init__(self, sketch: Sketch, rows: Rough) -> None:
-        self._sketch = sketch
+    def __init__(self, rough: RoughCopy, rows: Rough) -> None:
+        self._rough = rough
         self._columns = np.ascontiguousarray(rows.T)
 
     def scan(self, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
@@ -31,12 +32,12 @@ class PlainScanner:
 
     def _totals(self, queries: Rough) -> Rough:
         totals = self._one_side(queries)
-        if self._sketch.metric.mirrored:
+        if self._rough.metric.mirrored:
             np.minimum(totals, self._one_side(-queries), out=totals)
         return totals
 
     def _one_side(self, queries: Rough) -> Rough:
-        metric, numeric = self._sketch.metric, self._sketch.numeric
+        metric, numeric = self._rough.metric, self._rough.numeric
         totals = np.zeros((len(queries), self._columns.shape[1]), queries.dtype)
         for rows in slices(totals.shape[1], CACHED_CELLS):
             for part in slices(len(queries), CACHED_CELLS // (rows.stop - rows.start)):
@@ -44,6 +45,6 @@ class PlainScanner:
                 pairs = zip(queries[part].T[:, :, None], self._columns[:, rows], strict=True)
                 with unbounded():
                     for at, (x, y) in enumerate(pairs):
-                        terms = metric.term(x, y) if at < numeric else x != y
+                        terms = metric.term(x, y) if at < numeric else differs(x, y)
                         metric.combine(block, terms, out=block)
         return totals

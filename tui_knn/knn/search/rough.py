@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_knn.arrays import Floats, Ints, slices, spaced
-from tui_knn.knn.metrics import Hamming, Margin, Metric, Norm, gap, squared_gap
+from tui_knn.knn.metrics.base import Margin, Metric
 from tui_knn.knn.points import Points
 from tui_knn.knn.search.cores import in_parallel
 from tui_knn.knn.ties import Bounds
@@ -66,18 +66,17 @@ class Queries:
             return above(kth.astype(float), grow, pad[which], horizon)
 
 
-class Sketch:
+class RoughCopy:
     """The rough copy of the training objects under one metric."""
 
     def __init__(self, train: Points, metric: Metric) -> None:
         self.train, self.metric = train, metric
-        self.numeric = train.numbers.shape[1]
+        self.numeric = train.numeric
         sample = train[spaced(len(train), 100)]
         # Where only differences matter, an offset need not use up the few digits there are.
         middle = np.sort(sample.numbers, axis=0)[len(sample) // 2]
-        self.origin = middle * (isinstance(metric, Norm) and not metric.mirrored)
-        # Hamming asks whether values are equal, which rounding them would change.
-        self.dtype: type = np.float64 if isinstance(metric, Hamming) else np.float32
+        self.origin = middle * metric.ignores_origin
+        self.dtype = metric.rough_type
         self.rows, self._largest = self._copy(train)
         if self._largest == np.inf or not self._tells_apart(sample):
             self.dtype = np.float64
@@ -133,7 +132,7 @@ class Sketch:
     def _is_lossless(self, points: Points, largest: float) -> bool:
         if not self.numeric:
             return True
-        if not (points.exact and self.train.exact and self.metric.term in (gap, squared_gap)):
+        if not (points.exact and self.train.exact and self.metric.keeps_whole):
             return False
         return bool(points.width * self.metric.term(largest + self._largest + 1, 0) < 2**24)
 

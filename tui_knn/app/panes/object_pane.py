@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from tui_knn.app.controls import whole_number
+from tui_knn.app.cursor import DECISION
 from tui_knn.app.panes.pane import Pane
-from tui_knn.app.place import DECISION
+from tui_knn.app.questions import Question, whole_number
 from tui_knn.app.widgets.canvas import key
-from tui_knn.app.widgets.prompt import Question
 from tui_knn.errors import InputError
-from tui_knn.study.case import cells_of, spelled_value, typed_value
 from tui_knn.study.experiment import Experiment
+from tui_knn.study.what_if import cells_of, spelled_value, typed_value
 from tui_knn.views.text import clip, harmless
 
 NEXT_ERROR = key(
@@ -24,7 +23,7 @@ PLAYING = [
     key("greater_than_sign,full_stop", "screen.speed(1)", "Play faster", ">"),
     key("less_than_sign,comma", "screen.speed(-1)", "Play slower", "<"),
 ]
-FOLLOWING = [
+OBJECT_KEYS = [
     WHAT_IF,
     key("g", "go_to", "Go to an object by its number, name or line"),
     key("a", "all_objects", "Back to all objects, from a selection or a what-if"),
@@ -34,13 +33,13 @@ WHILE_PLAYING = [key("p", "screen.play", hint="pause"), key("< >", "screen.speed
 LEAVE = key("a", "all_objects", hint="all objects")
 
 
-class Following(Pane):
+class ObjectPane(Pane):
     def action_move(self, rows: int, columns: int) -> None:
-        place = self.session.place
-        place.move_to(place.position + rows + columns)
+        cursor = self.session.cursor
+        cursor.move_to(cursor.position + rows + columns)
 
     def action_object(self, position: int) -> None:
-        self.session.place.move_to(position)
+        self.session.cursor.move_to(position)
 
     def action_all_objects(self) -> None:
         self.session.select_all()
@@ -49,7 +48,9 @@ class Following(Pane):
         plan, result = self.session.plan, self.session.result
         if plan and result:
             truth, decisions = plan.experiment.truth, result.decisions
-            if not self.session.place.jump((decisions < 0) | ((truth >= 0) & (decisions != truth))):
+            if not self.session.cursor.jump(
+                (decisions < 0) | ((truth >= 0) & (decisions != truth))
+            ):
                 self.session.say("No object here is wrong or not covered.")
 
     def action_go_to(self) -> None:
@@ -57,20 +58,22 @@ class Following(Pane):
             if plan := self.session.plan:
                 number = _find(plan.experiment, text.strip())
                 self.session.select_all()
-                self.session.place.move_to(number)
+                self.session.cursor.move_to(number)
 
-        self.lab.ask(Question("Go to", go, hint="12, a name, or line 12  enter go  esc cancel"))
+        self.session.asking = Question(
+            "Go to", go, hint="12, a name, or line 12  enter go  esc cancel"
+        )
 
     def action_what_if(self) -> None:
         if self.session.plan:
-            self.lab.ask(self._what_if_question(0))
+            self.session.asking = self._what_if_question(0)
 
     def _what_if_question(self, at: int) -> Question:
-        plan, place = self.session.plan, self.session.place
+        plan, cursor = self.session.plan, self.session.cursor
         assert plan
         attributes = plan.dataset.attributes
         before = self.session.values_in_view()
-        place.what_if, place.step = before, DECISION
+        cursor.what_if, cursor.step = before, DECISION
         shown, levels = harmless(spelled_value(attributes[at], before[at])), attributes[at].levels
 
         def typed(text: str) -> None:
@@ -86,7 +89,7 @@ class Following(Pane):
                 if text.strip() and text != shown
                 else ()
             )
-            place.what_if = before[:at] + new + before[at + len(new) :]
+            cursor.what_if = before[:at] + new + before[at + len(new) :]
 
         return Question(
             f"What if {clip(attributes[at].name, 20)} =",

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_knn.arrays import Bools, Ints
-from tui_knn.study.case import Values
+from tui_knn.study.what_if import Values
 
 STEPS = ("distances", "nearest", "votes", "decision")
 DECISION = len(STEPS) - 1
 
 
 @dataclass
-class Place:
+class TraceCursor:
     objects: Ints  # those being traced, in order: all, or a selection
     selection: str = ""  # what they have in common, if they are not all
     position: int = 0

@@ -7,9 +7,12 @@ from itertools import combinations
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints, present, spaced
-from tui_knn.knn.search.decide import Search
-from tui_knn.progress import Progress
-from tui_knn.study.case import Case, Values
+from tui_knn.knn.space import Space
+from tui_knn.progress import Progress, silent
+from tui_knn.study.case import Case
+from tui_knn.study.run import Run
+from tui_knn.study.study import Study
+from tui_knn.study.what_if import Values
 
 EMPTY = -1
 Axes = tuple[int, int] | None  # two numeric attributes, or None for the principal components
@@ -54,13 +57,13 @@ class Viewport:
         return dots
 
 
-def telling_pair(case: Case) -> tuple[int, int]:
+def telling_pair(space: Space) -> tuple[int, int]:
     """Two numeric attributes that part the classes well, and that fit on equal axes."""
-    numbers = case.fold.preparation.train.numbers
+    numbers = space.train.numbers
     if numbers.shape[1] <= 2:
         return 0, numbers.shape[1] - 1
     rows = spaced(len(numbers), 2000)
-    sample, labels = numbers[rows], case.index.labels[rows]
+    sample, labels = numbers[rows], space.training.labels[rows]
     parts = [sample[labels == label] for label in present(labels)]
     between = sum(len(part) * (part.mean(axis=0) - sample.mean(axis=0)) ** 2 for part in parts)
     spans, distinct = (
@@ -83,12 +86,11 @@ def telling_pair(case: Case) -> tuple[int, int]:
 class Plane:
     """Two directions in the space that distances are taken in, which is after any scaling."""
 
-    def __init__(self, case: Case, axes: Axes) -> None:
-        self._preparation = case.fold.preparation
-        numbers = self._preparation.train.numbers
+    def __init__(self, study: Study, space: Space, axes: Axes, progress: Progress = silent) -> None:
+        self._scaling, self._nominal, numbers = space.scaling, space.nominal, space.train.numbers
         count = numbers.shape[1]
-        self.is_whole_space = axes is not None and count == 2 == len(case.values)
-        self.labels = case.index.labels
+        self.is_whole_space = axes is not None and count == 2 == len(space.nominal)
+        self.labels = space.training.labels
         self._origin, self._directions = np.zeros(count), np.zeros((2, count))
         if axes is None:
             sample = numbers[spaced(len(numbers), max(100, 2_000_000 // count))]
@@ -99,7 +101,7 @@ class Plane:
             shares = np.append(spreads**2 / ((spreads**2).sum() or 1), 0)
             self.titles = [f"PC{at + 1} ({shares[at]:.0%})" for at in range(2)]
         else:
-            names = [each.name for each in case.plan.dataset.attributes if each.levels is None]
+            names = [each.name for each in study.dataset.attributes if each.levels is None]
             self.titles = ["", ""]
             for at, attribute in enumerate(dict.fromkeys(axes)):  # one attribute makes a line
                 self._directions[at, attribute], self.titles[at] = 1, names[attribute]
@@ -111,7 +113,7 @@ class Plane:
     def place(self, numbers: Floats) -> Floats:
         return numbers @ self._directions.T - self._origin @ self._directions.T
 
-    def commonest(self, view: Viewport) -> Ints:
+    def commonest(self, view: Viewport, progress: Progress = silent) -> Ints:
         """The class with most training objects in each cell, or EMPTY."""
         cells, classes = view.cells(self.points), int(self.labels.max()) + 1
         kinds, counts = np.unique((cells * classes + self.labels)[cells >= 0], return_counts=True)
@@ -120,15 +122,11 @@ class Plane:
         grid[rising // classes] = rising % classes  # the last written, the commonest, stays
         return grid.reshape(view.rows, view.columns)
 
-    def regions(self, case: Case, view: Viewport, progress: Progress) -> Ints:
-        """The decision at the centre of each cell. The plane must be the whole space."""
-        points = self._preparation.apply(
-            self._unscaled(view.centres().reshape(-1, 2) @ self._directions)
-        )
-        experiment = case.plan.experiment
-        own = np.full(len(points), case.number) if experiment.leave_one_out else None
-        search = Search(case.index, case.index.queries(points, own))
-        return search.decide([case.plan.vote], progress).reshape(view.rows, view.columns)
+    def regions(self, run: Run, fold: int | None, view: Viewport, progress: Progress) -> Ints:
+        """A fold's decision at the centre of each cell. The plane must be the whole space."""
+        values = self._scaling.undo(view.centres().reshape(-1, 2) @ self._directions)
+        model = run.model(run.study.fold(run.experiment, fold), progress)
+        return model.decide(values).reshape(view.rows, view.columns)
 
     def distances(self, case: Case, view: Viewport) -> Floats:
         """From the object to each dot. The plane must be the whole space."""
@@ -141,18 +139,14 @@ class Plane:
     def moved(self, case: Case, to: Floats, precision: float) -> Values:
         """The object's values once it stands at `to`, rounded to what a pointer can mean."""
         shift = (to - self.place(case.point.numbers)[0]) @ self._directions
-        scaling = self._preparation.scaling
         # A component moves each attribute by its weight in it, so that sets the rounding too.
-        steps = (
-            precision * np.abs(self._directions).max(axis=0) * (scaling.spread if scaling else 1)
+        reach = precision * np.abs(self._directions).max(axis=0)
+        before, targets, after = self._scaling.undo(
+            case.point.numbers + shift + np.outer([-0.5, 0, 0.5], reach)
         )
-        targets = self._unscaled(case.point.numbers[0] + shift)
         values = case.values.copy()
-        for at, column in enumerate(np.flatnonzero(~self._preparation.nominal)):
+        for at, column in enumerate(np.flatnonzero(~self._nominal)):
             if shift[at]:
-                values[column] = round(float(targets[at]), -math.floor(math.log10(steps[at])))
+                step = after[at] - before[at] or 1e-6
+                values[column] = round(float(targets[at]), -math.floor(math.log10(step) + 1e-9))
         return tuple(values.tolist())
-
-    def _unscaled(self, numbers: Floats) -> Floats:
-        scaling = self._preparation.scaling
-        return numbers * scaling.spread + scaling.centre + scaling.origin if scaling else numbers

@@ -1,0 +1,75 @@
+"""Whatever state Numba or its cache is in, the answer is right."""
+
+import os
+import resource
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tui_knn
+
+PROGRAM = """
+import sys, numpy as np, tui_knn
+from tui_knn.knn.search import engine
+random = np.random.default_rng(0)
+job = random.random((300, 5)), random.integers(3, size=300), random.random((200, 5)), 3
+for metric in sys.argv[1:]:
+    engine.DEEPEST = 0
+    expected = tui_knn.classify(*job, metric)
+    engine.DEEPEST, engine.WORTH_LOADING = 300, 0
+    assert tui_knn.classify(*job, metric) == expected
+    if not engine.advice(0):
+        from tui_knn.knn.search.kernel import kernel_for
+        kernel = kernel_for(tui_knn.knn.metrics.metric_named(metric), np.float32)
+        print("kept" if kernel.stats.cache_hits else "compiled")
+"""
+
+
+def searched(*metrics, limit=None, **environment):
+    """How each metric's kernel was come by, and the warnings. It fails if an answer is wrong."""
+    done = subprocess.run(
+        [sys.executable, "-c", PROGRAM, *metrics],
+        env=os.environ | {"NUMBA_CACHE_DIR": os.path.abspath("cache")} | environment,
+        preexec_fn=limit and (lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split(), done.stderr
+
+
+def test_a_damaged_cache_is_never_believed_and_mends_itself():
+    pytest.importorskip("numba")
+    assert searched("euclidean", "manhattan") == (["compiled"] * 2, "")
+    one, other = (path for path in Path("cache").rglob("*") if path.is_file())
+    contents = one.read_bytes(), other.read_bytes()
+    one.write_bytes(contents[1])  # another metric's
+    other.write_bytes(b"")
+    assert searched("euclidean", "manhattan", limit=10_000) == (["compiled"] * 2, "")
+    one.write_bytes(contents[0][:5000] + bytes(8 * [255]) + contents[0][5008:])
+    assert searched("euclidean", "manhattan") == (["compiled"] * 2, "")
+    assert searched("euclidean", "manhattan") == (["kept"] * 2, "")
+
+
+@pytest.mark.parametrize("content", ["raise ImportError('needs an older NumPy')", "version = 0.5"])
+def test_a_numba_that_does_not_work_leaves_numpy(content):
+    Path("numba.py").write_text(content)
+    how, warning = searched("manhattan")
+    assert not how
+    assert "Numba failed" in warning
+
+
+def test_a_numba_that_is_switched_off_leaves_numpy():
+    pytest.importorskip("numba")
+    assert searched("manhattan", NUMBA_DISABLE_JIT="1")[0] == []
+
+
+def test_the_next_process_finds_the_kernel_though_the_install_is_read_only(tmp_path):
+    pytest.importorskip("numba")
+    shutil.copytree(Path(tui_knn.__file__).parent, "tui_knn", ignore=lambda *_: ["__pycache__"])
+    Path("tui_knn/knn/search/__pycache__").touch()  # not even root can write into a file
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "NUMBA_CACHE_DIR": ""}
+    assert [searched("minkowski:2.5", **home)[0] for _ in range(2)] == [["compiled"], ["kept"]]

@@ -1,0 +1,102 @@
+"""The dialogs that get data into the app: files, samples, reading options and the generator."""
+
+from dataclasses import fields, replace
+from functools import partial
+from os.path import expanduser
+from pathlib import Path
+from typing import Any
+
+from tui_knn.app.background import Step
+from tui_knn.app.questions import Offer
+from tui_knn.app.session import Session
+from tui_knn.app.widgets.dialogs import Field, Form
+from tui_knn.data.generate import KINDS, Recipe, generate
+from tui_knn.data.options import ReadOptions
+from tui_knn.data.samples import SAMPLES
+from tui_knn.errors import InputError
+from tui_knn.options import Option, options_of
+from tui_knn.progress import Progress
+from tui_knn.study.settings import Source
+from tui_knn.views.text import line
+
+SWITCH_WORDS = {"yes": True, "no": False}
+FIRST_RECIPE = {field.name: str(field.default) for field in fields(Recipe)} | {
+    "folder": "generated"
+}
+
+
+def open_form(session: Session) -> Form:
+    tried = session.tried
+
+    def submit(values: dict[str, str]) -> Step:
+        train, test = (path.strip("'\"") for path in values.values())  # as terminals paste them
+        if "-" in (train, test):
+            raise InputError("Only the commands read standard input. Give a path.")
+        options = tried.options if train == tried.train else ReadOptions()
+        return partial(session.open_afresh, Source(train, test or None, options=options))
+
+    # Paths that failed are kept to be mended. Those that opened are not, or the old test file
+    # would come along with a new training file.
+    kept = tried if session.load_problem else Source()
+    train = Field("training", kept.train, "a path; Tab completes; Enter browses", is_file=True)
+    test = Field("test", kept.test or "", "optional: one file is split 70/30", is_file=True)
+    return Form("Open", [train, test], submit)
+
+
+def samples(session: Session) -> Offer:
+    choices = [
+        (
+            line(each.title.ljust(16), (each.about, "dim")),
+            partial(session.open_afresh, Source(sample=name)),
+        )
+        for name, each in SAMPLES.items()
+    ]
+    return Offer("Samples", choices)
+
+
+def reading_form(session: Session) -> Form:
+    source, options = session.tried, options_of(ReadOptions)
+
+    def field(option: Option) -> Field:
+        value, name = getattr(source.options, option.name), option.name.replace("_", " ")
+        if option.kind is bool:
+            return Field(name, "" if value is None else "yes" if value else "no", "yes or no")
+        return Field(
+            name, ",".join(value) if isinstance(value, tuple) else value or "", option.help
+        )
+
+    def typed(option: Option, text: str) -> Any:
+        if option.kind is not bool:
+            return (text,) if isinstance(option.default, tuple) else text
+        if text.lower() not in SWITCH_WORDS:
+            raise InputError(f"{option.name} is yes, no, or empty to work it out.")
+        return SWITCH_WORDS[text.lower()]
+
+    def submit(values: dict[str, str]) -> Step:
+        pairs = zip(options, values.values(), strict=True)
+        given = ReadOptions(**{each.name: typed(each, text) for each, text in pairs if text})
+        return partial(session.open, replace(source, options=given))
+
+    return Form("How to read; what is left empty is worked out", [*map(field, options)], submit)
+
+
+def generator_form(session: Session, last: dict[str, str]) -> Form:
+    """`last` holds what was typed before, and takes what is typed now."""
+
+    def submit(values: dict[str, str]) -> Step:
+        last.update(values)
+        folder, kind = Path(expanduser(values.pop("folder"))), values.pop("kind").lower()
+        try:
+            numbers = {name: int(text) for name, text in values.items()}
+        except ValueError:
+            raise InputError("All but the kind and the folder are whole numbers.") from None
+        return partial(
+            session.write, "generate", partial(write, Recipe(kind=kind, **numbers), folder)
+        )
+
+    def write(recipe: Recipe, folder: Path, force: bool, progress: Progress) -> Step:
+        train, test = generate(recipe, folder, force=force, progress=progress)
+        return partial(session.open_afresh, Source(str(train), str(test)))
+
+    entries = [Field(name, value) for name, value in (FIRST_RECIPE | last).items()]
+    return Form(f"Generate: the kind is {' or '.join(KINDS)}", entries, submit)

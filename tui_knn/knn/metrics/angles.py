@@ -1,0 +1,133 @@
+"""Metrics of the angle between two objects' numeric attributes."""
+
+import math
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+
+from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.digits import bracketed, brief
+from tui_knn.knn.metrics.base import Pair, Slack, Worksheet
+from tui_knn.knn.metrics.norms import Norm
+from tui_knn.knn.points import Points
+from tui_knn.knn.scales import Drift
+from tui_knn.knn.ties import ROUNDING, Bounds
+
+
+class Cosine(Norm):
+    """1 − cos, as half the squared chord between unit vectors, which stays precise near 0."""
+
+    closes_in = False
+    nominal_note, missing_word_note = "nominal: left out", ""
+    symbol: ClassVar = "cos"
+    vector_titles: ClassVar = "u", "v"
+    flat_note: ClassVar = "all values 0: the distance is 1"
+
+    def centred(self, numbers: Floats) -> Floats:
+        return numbers
+
+    def finish(self, totals: Floats) -> Floats:
+        return totals / 2
+
+    def prepare(self, points: Points) -> Points:
+        shape, error = self._from_origin(points.numbers), _lengths(points.error_bound())
+        size = np.abs(shape).max(axis=1, keepdims=True)
+        flat = size <= 2 * error
+        size[flat] = np.inf
+        shape = self.centred(shape / size)
+        length = _lengths(shape) + flat
+        shape /= length
+        error = (2 * error / size + 8 * ROUNDING * math.sqrt(points.numeric)) / length
+        # An object with no direction gets an axis of its own, at right angles to all the rest.
+        numbers = np.hstack([shape, flat & [points.training, not points.training]])
+        none, attributes = np.zeros(points.numeric + 2), points.attributes[: points.numeric]
+        return replace(
+            points, numbers=numbers, codes=shape[:, :0], floor=none, ratio=none,
+            attributes=np.append(attributes, [-1, -1]), object_error=error,
+        )  # fmt: skip
+
+    def _from_origin(self, numbers: Floats) -> Floats:
+        return numbers
+
+    def slack(self, train: Points, drift: Drift) -> Slack:
+        """A unit vector moves by at most twice its vector's move, relative to its length."""
+        lengths = _lengths(self.centred(train.numbers))
+        stretch, move = drift.stretch.max(axis=1), _lengths(drift.shift + drift.slip)[:, 0]
+        stretched = np.where(
+            stretch > 0, stretch * np.nanmax(_lengths(train.numbers) / lengths, initial=1), 0
+        )
+        pad = 4 * (stretched + np.where(move > 0, (1 + stretch) * move / lengths.min(), 0))
+
+        def widen(distances: Bounds, objects: Ints) -> Bounds:
+            low, high = (np.sqrt(2 * side) for side in distances)
+            return Bounds(
+                np.maximum(low - pad[objects], 0) ** 2 / 2, (high + pad[objects]) ** 2 / 2
+            )
+
+        return Slack(pad > 0, widen)
+
+    def unfit(self, numeric: int) -> str | None:
+        if numeric < 2:
+            return f"{self.title} needs at least two numeric attributes, and the data has {numeric}"
+        return None
+
+    def _numeric_terms(self, x: Points, y: Points) -> Floats:
+        turned = self.mirrored & (y.numbers @ x.numbers.T < 0)
+        return self.term(x.numbers, np.where(turned, -y.numbers, y.numbers))
+
+    def special_cases(self, x: Points, y: Points) -> dict[str, Bools]:
+        flat = (self.prepare(x).numbers[:, -2:] + self.prepare(y).numbers[:, -2:]).any(axis=1)
+        return {self.flat_note: np.outer(flat, np.arange(x.numeric) == 0)}
+
+    def workings(self, pair: Pair) -> list[str]:
+        return [f"1 − cos = 1 − {bracketed(self._cosine(pair))}"]
+
+    def worksheet(self, pair: Pair) -> Worksheet:
+        u, v = self._vectors(pair)
+        rows = [["", "", ""] for _ in range(pair.x.width)]
+        for at, *values in zip(pair.x.attributes, u, v, u * v, strict=False):
+            rows[at] = [*map(brief, values)]
+        uv, uu, vv = (brief(float(each), 6) for each in (u @ v, u @ u, v @ v))
+        ratio = f"{self.symbol} = Σuv / √(Σu²·Σv²) = {uv} / √({uu}·{vv}) = {self._cosine(pair)}"
+        remarks = [ratio if u.any() and v.any() else None, self.caveat(pair.x.numeric)]
+        return Worksheet(
+            [*self.vector_titles, "uv"], rows, ["", "sum", uv], [*filter(None, remarks)]
+        )
+
+    def _vectors(self, pair: Pair) -> tuple[Floats, Floats]:
+        return self.centred(pair.x.numbers)[0], self.centred(pair.y.numbers)[0]
+
+    def _cosine(self, pair: Pair) -> str:
+        """Taken from the distance, so that the two cannot disagree."""
+        u, v = self._vectors(pair)
+        return brief(math.copysign(round(1 - pair.distance, 14), u @ v), 6)
+
+
+class Pearson(Cosine):
+    """r is the cosine of the two objects, once each has lost its mean."""
+
+    symbol = "r"
+    vector_titles = "u = x − mean", "v = y − mean"
+    flat_note = "all values equal: r is 0"
+
+    def centred(self, numbers: Floats) -> Floats:
+        return numbers - numbers.mean(axis=1, keepdims=True)
+
+    def _from_origin(self, numbers: Floats) -> Floats:
+        return numbers - numbers.min(axis=1, keepdims=True)  # so that an offset costs no precision
+
+    def caveat(self, numeric: int) -> str | None:
+        if numeric == 2:
+            return (
+                "Any two points lie on a line, so with two numeric attributes |r| is 1 for nearly "
+                "every pair: Pearson ties, and covers little or nothing."
+            )
+        return None
+
+    def workings(self, pair: Pair) -> list[str]:
+        return [f"1 − |r| = 1 − |{self._cosine(pair)}|"]
+
+
+def _lengths(rows: Floats) -> Floats:
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]

@@ -1,0 +1,210 @@
+"""What a metric is: one term per attribute, folded into a total, with its errors and its words."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.digits import CHECKABLE, bracketed, brief, exactly, shortest
+from tui_knn.knn.points import Points, differs
+from tui_knn.knn.scales import Drift
+from tui_knn.knn.ties import Bounds
+
+# Terms use only operators and `abs`, so the same function runs on arrays and in the compiled scan.
+Term = Callable[[Any, Any], Any]
+INLINE_TERMS = 16
+
+
+class Margin(NamedTuple):
+    """Of a rough total and the exact one, neither is above `grow` × the other + `pad`.
+
+    That holds up to `horizon`. Past it, a total is only known to be large.
+    """
+
+    grow: float
+    pad: Floats  # (queries,)
+    horizon: float = math.inf
+
+
+class Slack(NamedTuple):
+    """How each training object's distances may change once it is left out of the fit."""
+
+    changes: Bools  # (objects,)
+    widen: Callable[[Bounds, Ints], Bounds]  # distances, and the object that each belongs to
+
+    @property
+    def nbytes(self) -> int:
+        return 20 * len(self.changes)
+
+
+class Pair(NamedTuple):
+    """Two objects whose distance is to be worked by hand."""
+
+    x: Points
+    y: Points
+    texts: Callable[[int], tuple[str, str]]  # an attribute's two values, as they enter
+    distance: float
+
+
+class Worksheet(NamedTuple):
+    """Columns with a cell for each attribute, their totals, and what follows from them."""
+
+    titles: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    footer: Sequence[str]
+    remarks: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Metric(ABC):
+    name: str
+    title: str
+    formula: str
+    term: Term
+    term_text: str = "|{x}−{y}|"  # how the trace writes a term out
+    total_text: str = "{}"  # and what it puts around all the terms
+    combine: np.ufunc = np.add
+    mirrored: bool = False  # whether an object is as near as its negative
+
+    rough_type: ClassVar[type] = np.float32  # the least precision that a scan may use
+    rises_until: ClassVar = math.inf  # a term grows as y moves away from x, up to this
+    closes_in: ClassVar = True  # with more data, the nearest neighbour approaches the object
+    nominal_note: ClassVar = "nominal"
+    missing_word_note: ClassVar = "missing: differs from everything"
+
+    # Measuring
+
+    def prepare(self, points: Points) -> Points:
+        """The objects in the form that terms are taken of."""
+        return points
+
+    def finish(self, totals: Floats) -> Floats:
+        """The distances that these totals of terms stand for."""
+        return totals
+
+    @abstractmethod
+    def term_bounds(self, x: Floats, y: Floats, error: Floats) -> Bounds:
+        """The range of each term, if x and y together may be off by `error`."""
+
+    def measure(self, x: Points, y: Points) -> Bounds:
+        """The distance of each prepared x to the y beside it."""
+        error, nominal = x.error_bound() + y.error_bound(), differs(x.codes, y.codes)
+        sides = []
+        for other in (y.numbers, -y.numbers) if self.mirrored else (y.numbers,):
+            # Equal floats were typed alike, however large they are.
+            terms = self.term_bounds(x.numbers, other, np.where(x.numbers == other, 0, error))
+            sides.append([self._fold(_beside(side, nominal)) for side in terms])
+        return self.rounded(Bounds(*np.min(sides, axis=0)), x.width)
+
+    def rounded(self, distances: Bounds, width: int) -> Bounds:
+        """Allow for the arithmetic of folding `width` terms."""
+        return distances.widened(2 + (width if self.combine is np.add else 0))
+
+    def _fold(self, terms: Floats) -> Floats:
+        if self.combine is np.add:
+            return self.finish(np.einsum("ij->i", terms))
+        # NumPy is slow along short rows, so the largest is found down the columns.
+        return self.finish(np.ascontiguousarray(terms.T).max(axis=0))
+
+    # Searching
+
+    @abstractmethod
+    def margin(self, queries: Points, train: Points, origin: Floats, epsilon: float) -> Margin:
+        """The error of totals worked out at precision `epsilon`, after subtracting `origin`."""
+
+    @property
+    def ignores_origin(self) -> bool:
+        """Whether moving all objects alike changes no term."""
+        return False
+
+    @property
+    def keeps_whole(self) -> bool:
+        """Whether whole numbers give whole terms."""
+        return False
+
+    def slack(self, train: Points, drift: Drift) -> Slack:
+        """With no bound of its own, any change in the fit may change any distance."""
+        changes = np.any(drift, axis=(0, 2))
+        return Slack(changes, lambda d, _: Bounds(np.minimum(d.low, 0), d.high + np.inf))
+
+    # Explaining
+
+    def unfit(self, numeric: int) -> str | None:
+        """Why it cannot be used with that many numeric attributes, if it cannot."""
+        return None
+
+    def caveat(self, numeric: int) -> str | None:
+        """Why it does so badly with that many numeric attributes, where that is built in."""
+        return None
+
+    def log_ball_volume(self, dimensions: int, radius: float) -> float | None:
+        """None where it has no closed form."""
+        return None
+
+    def terms(self, x: Points, y: Points) -> Floats:
+        """Each attribute's term from one object to others, (others, attributes)."""
+        count, x, y = x.width, self.prepare(x), self.prepare(y)
+        with np.errstate(divide="ignore", over="ignore"):
+            columns = _beside(self._numeric_terms(x, y), differs(x.codes, y.codes))
+        terms = np.zeros((len(y), count + 1))  # the last takes the columns of no attribute
+        self.combine.at(terms.T, x.attributes, columns.T)
+        return terms[:, :count]
+
+    def _numeric_terms(self, x: Points, y: Points) -> Floats:
+        return self.term(x.numbers, y.numbers)
+
+    def special_cases(self, x: Points, y: Points) -> dict[str, Bools]:
+        """Where each of its special rules applies, (others, numeric attributes)."""
+        return {}
+
+    def exact_form(self, low: float, high: float) -> str | None:
+        """A distance as 3, 0.25, √2 or 17/21, if the range pins down anything that short."""
+        if low in (0, math.inf):
+            return brief(low)
+        return self._short_form(low, high) if high - low <= 1e-8 * low else None
+
+    def _short_form(self, low: float, high: float) -> str | None:
+        number = shortest(low, high, CHECKABLE)
+        return exactly(number) if number else None
+
+    def workings(self, pair: Pair) -> list[str]:
+        """The distance worked on one line, the fullest way first."""
+        if pair.x.width > INLINE_TERMS:
+            return []
+        return [self._combined(column) for column in zip(*self._written(pair)[0], strict=True)]
+
+    def worksheet(self, pair: Pair) -> Worksheet:
+        rows, terms = self._written(pair)
+        with np.errstate(over="ignore"):
+            total = self._spell(float(self.combine.reduce(terms)))
+        return Worksheet(
+            ["working", "term"], rows, ["sum" if self.combine is np.add else "largest", total]
+        )
+
+    def _written(self, pair: Pair) -> tuple[list[list[str]], Floats]:
+        """Each attribute's term, written out and then as a number; and the numbers."""
+        terms, numeric = self.terms(pair.x, pair.y)[0], set(pair.x.attributes[: pair.x.numeric])
+
+        def written(at: int) -> str:
+            if at not in numeric:
+                return "[differ]" if terms[at] else "[equal]"
+            x, y = pair.texts(at)
+            return self.term_text.format(x=x, y=bracketed(y))
+
+        return [[written(at), self._spell(float(term))] for at, term in enumerate(terms)], terms
+
+    def _spell(self, term: float) -> str:
+        """A term or a total, which is not to be written as a root."""
+        form = self.exact_form(term * (1 - 1e-14), term * (1 + 1e-14))
+        return form if form and "√" not in form else brief(term)
+
+    def _combined(self, terms: Iterable[str]) -> str:
+        return self.total_text.format((" + " if self.combine is np.add else ", ").join(terms))
+
+
+def _beside(numeric: Floats, nominal: Floats) -> Floats:
+    return np.hstack([numeric, nominal]) if nominal.size else numeric

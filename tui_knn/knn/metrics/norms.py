@@ -1,0 +1,124 @@
+"""Metrics whose term is a power of the gap, so that only differences matter."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tui_knn.arrays import Floats, Ints
+from tui_knn.knn.metrics.base import Margin, Metric, Slack
+from tui_knn.knn.points import Points, differs
+from tui_knn.knn.scales import Drift
+from tui_knn.knn.ties import ROUNDING, Bounds
+
+
+def gap(x: Any, y: Any) -> Any:
+    return abs(x - y)
+
+
+def squared_gap(x: Any, y: Any) -> Any:
+    difference = x - y
+    return difference * difference
+
+
+def powered_gap(power: float, x: Any, y: Any) -> Any:
+    return abs(x - y) ** power
+
+
+@dataclass(frozen=True)
+class Norm(Metric):
+    power: float = 1
+
+    @property
+    def ignores_origin(self) -> bool:
+        return not self.mirrored
+
+    @property
+    def keeps_whole(self) -> bool:
+        return self.term in (gap, squared_gap)
+
+    def finish(self, totals: Floats) -> Floats:
+        return totals if self.power == 1 else totals ** (1 / self.power)
+
+    def term_bounds(self, x: Floats, y: Floats, error: Floats) -> Bounds:
+        least, most = _around(gap(x, y), error)
+        return Bounds(self.term(least, 0), self.term(most, 0))
+
+    def margin(self, queries: Points, train: Points, origin: Floats, epsilon: float) -> Margin:
+        """A neighbour's value is the query's plus the gap d. So the error of d has a part s that
+        the query fixes, and a part relative to d. By convexity, for any t > 0,
+
+            (d + s)ᵖ ≤ (1 + t)ᵖ⁻¹·dᵖ + (1 + 1/t)ᵖ⁻¹·sᵖ
+
+        which is a factor and a pad. Adding n terms costs a further factor of (1 + ε/2)ⁿ.
+        """
+        size = np.abs(queries.numbers)
+        shift = 2 * (queries.error_bound() + train.floor + train.ratio * size)
+        shift += 2 * epsilon * np.abs(queries.numbers - origin)
+        shift += 2 * train.largest_object_error
+        steps = queries.width + 8
+        relative = 2 * (epsilon + steps * ROUNDING + train.ratio.max(initial=0))
+        t = min(2.0**-16 + 30 * train.largest_object_error, 0.5)
+        pads = self.combine.reduce(self.term(shift * (1 + 1 / t), 0), axis=1, initial=0)
+        grow = (1 + t) ** (self.power - 1) * np.float64(1 + relative) ** self.power
+        summing = math.exp(steps * epsilon / 2)
+        return Margin(grow * summing, pads / (1 + 1 / t) * summing)
+
+    def slack(self, train: Points, drift: Drift) -> Slack:
+        """A shift cancels, and by the triangle inequality the slips at most add up."""
+        return _linear_slack(1 + drift.stretch.max(axis=1, initial=0), drift.slip.sum(axis=1))
+
+    def log_ball_volume(self, dimensions: int, radius: float) -> float | None:
+        if not self.closes_in:
+            return None
+        if radius == 0:
+            return -math.inf
+        inverse = 1 / self.power if self.combine is np.add else 0
+        of_cube = dimensions * math.lgamma(1 + inverse) - math.lgamma(1 + dimensions * inverse)
+        return dimensions * math.log(2 * radius) + of_cube
+
+
+class Euclidean(Norm):
+    def _short_form(self, low: float, high: float) -> str | None:
+        square = super()._short_form(low * low, high * high)
+        return super()._short_form(low, high) or (square and f"√{square}")
+
+
+class Minkowski(Norm):
+    """Any power. Gaps are divided by the largest first, or a high power would overflow."""
+
+    def term_bounds(self, x: Floats, y: Floats, error: Floats) -> Bounds:
+        return _around(gap(x, y), error)
+
+    def _fold(self, terms: Floats) -> Floats:
+        largest = terms.max(axis=1)
+        shares = terms / np.where(largest > 0, largest, 1)[:, None]
+        return largest * self.finish(self.term(shares, 0).sum(axis=1))
+
+
+class Hamming(Norm):
+    """Every attribute is taken as nominal."""
+
+    rough_type = np.float64  # rounding values would change which are equal
+    closes_in = False
+
+    def prepare(self, points: Points) -> Points:
+        codes, none = np.hstack([points.numbers, points.codes]), np.empty(0)
+        return replace(points, numbers=codes[:, :0], codes=codes, floor=none, ratio=none)
+
+    def slack(self, train: Points, drift: Drift) -> Slack:
+        moved = differs(drift.slip, 0) | np.isinf(drift.stretch)
+        return _linear_slack(np.ones(len(train)), moved.sum(axis=1))
+
+
+def _around(gaps: Floats, error: Floats) -> Bounds:
+    return Bounds(np.maximum(gaps - error, 0), gaps + error)
+
+
+def _linear_slack(grow: Floats, pad: Floats) -> Slack:
+    def widen(distances: Bounds, objects: Ints) -> Bounds:
+        low = np.maximum(distances.low - pad[objects], 0) / grow[objects]
+        return Bounds(low, (distances.high + pad[objects]) * grow[objects])
+
+    return Slack((grow > 1) | (pad > 0), widen)

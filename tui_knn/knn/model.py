@@ -1,0 +1,141 @@
+"""The fitted classifier. The app, the commands and Python all ask it, and nothing else."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from tui_knn.arrays import Floats, Ints, take_rows
+from tui_knn.knn.method import Method
+from tui_knn.knn.metrics.base import Slack
+from tui_knn.knn.search.decide import Search
+from tui_knn.knn.search.drifting import SPARE, DriftingSearch
+from tui_knn.knn.search.index import Index
+from tui_knn.knn.search.rough import Queries, unbounded
+from tui_knn.knn.space import Space, Training
+from tui_knn.knn.vote import Tally, Vote
+from tui_knn.knn.working import Working, work_out
+from tui_knn.memory import Memory
+from tui_knn.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Workload:
+    """What a model should expect. It affects speed, and never an answer."""
+
+    queries: int = 1
+    lookahead: int = 1  # scans go this deep at least, so that k can change for nothing
+    terms: float = field(default=0, compare=False)  # of the whole job that it is a part of
+
+
+class Model:
+    def __init__(
+        self,
+        training: Training,
+        method: Method,
+        workload: Workload = Workload(),
+        memory: Memory | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        """Models that share a `memory` share whatever their methods have in common."""
+        self.training, self.method, self.metric = training, method, method.distance
+        self._workload, self._memory, self._progress = workload, memory or Memory(), progress
+        shaping = replace(method.before_voting, metric=Method.metric)
+        self.space = self._memory.recall((training, shaping), lambda: Space(training, shaping))
+
+    def decide(self, values: Floats) -> Ints:
+        """Each object's class, or NOT_COVERED."""
+        return decisions_of(self.tallies(values), 1, len(values))[0]
+
+    def tallies(
+        self, values: Floats, ks: Iterable[int] = (), *, exact: bool = False, name: Hashable = None
+    ) -> Iterator[Tally]:
+        """The votes on some objects, in pieces. Under a `name`, their scan is remembered."""
+        vote = self.method.vote(ks)
+        index = self._index(vote)
+
+        def scan() -> Search:
+            return Search(index, index.queries(self.space.place(values)))
+
+        search = scan() if name is None else self._memory.recall((index, name), scan)
+        return search.tallies(vote, self._progress, exact=exact)
+
+    def tallies_of_own(
+        self, ks: Iterable[int] = (), *, exact: bool = False, refit: bool = True
+    ) -> Iterator[Tally]:
+        """Leave-one-out: the votes on each training object, by a model that has never met it.
+
+        One scan serves all whose leaving cannot change their answer. Without `refit`, it serves
+        all, which is fair for ranking candidates but flatters as a score.
+        """
+        vote, everyone = self.method.vote(ks), np.arange(len(self.training))
+        drifts = self.slack.changes if refit else np.zeros(len(everyone), dtype=bool)
+        waiting = np.ones(len(everyone), dtype=bool)
+        for drifting in False, True:
+            if len(rows := everyone[drifts == drifting]):
+                search = self._own_search(vote, rows, drifting=drifting)
+                for tally in search.tallies(vote, self._progress, exact=exact):
+                    waiting[rows[tally.objects]] = False
+                    yield tally.renumbered(rows)
+        for done, row in enumerate(rest := everyone[waiting]):
+            self._progress("Fitting without each object", done / len(rest))
+            model = Model(self.training[everyone != row], self.method)
+            for tally in model.tallies(self.training.values[[row]], vote.ks, exact=exact):
+                yield tally.renumbered(rest[done:])
+
+    def explain(self, values: Floats, own: int | None = None) -> Working:
+        """One object's neighbours and votes. The training row `own` may not vote."""
+        vote = self.method.vote()
+        index = self._index(vote)
+        query = index.queries(
+            self.space.place(values[None]), None if own is None else np.array([own])
+        )
+        return work_out(index, query, vote)
+
+    def depends_on(self, row: int) -> bool:
+        """Whether leaving a training object out could change anything that is fitted."""
+        return any(part[row].any() for part in self.space.drift)
+
+    @cached_property
+    def slack(self) -> Slack:
+        def make() -> Slack:
+            with unbounded():
+                return self.metric.slack(self.space.train, self.space.drift)
+
+        return self._memory.recall((self.space, self.metric), make)
+
+    def _own_search(self, vote: Vote, rows: Ints, *, drifting: bool) -> Search:
+        index = self._index(vote, SPARE if drifting and not vote.rule.per_class else 0)
+
+        def queries() -> Queries:
+            return index.queries(self.space.place(take_rows(self.training.values, rows)), rows)
+
+        def scan() -> Search:
+            return (
+                DriftingSearch(index, queries(), self.slack)
+                if drifting
+                else Search(index, queries())
+            )
+
+        return self._memory.recall((index, drifting, len(rows)), scan)
+
+    def _index(self, vote: Vote, spare: int = 0) -> Index:
+        load, per_class = self._workload, vote.rule.per_class
+        depth = -(-vote.ks[-1] // load.lookahead) * load.lookahead + spare
+
+        def build() -> Index:
+            return Index(
+                self.space, self.metric, per_class=per_class, depth=depth,
+                queries=load.queries, work=load.terms, progress=self._progress,
+            )  # fmt: skip
+
+        return self._memory.recall((self.space, self.metric, per_class, depth, load), build)
+
+
+def decisions_of(tallies: Iterable[Tally], ks: int, objects: int) -> Ints:
+    """All the pieces' decisions, (values of k, objects)."""
+    decisions = np.empty((ks, objects), np.intp)
+    for tally in tallies:
+        decisions[:, tally.objects] = tally.decisions
+    return decisions

@@ -1,0 +1,156 @@
+"""One case put into words: its distances, its scores and its decision."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from rich.text import Text
+
+from tui_knn.arrays import Ints
+from tui_knn.knn.ties import NOT_COVERED
+from tui_knn.knn.working import LIST_ALL_UP_TO, RUNNERS_UP
+from tui_knn.phrases import counted, listed
+from tui_knn.study.case import Case
+from tui_knn.views.numbers import cell, decimals
+from tui_knn.views.text import Part, class_name, clip, filled, line
+
+LONGEST_SUM = 26  # characters
+MOST_LISTED = 200  # where thousands tie
+
+
+def outcome(truth: int, decision: int) -> tuple[str, str]:
+    """A mark for how an object fared, and its style."""
+    if decision == NOT_COVERED or truth < 0:
+        return "", ""
+    return ("✓", "green") if truth == decision else ("✗", "red")
+
+
+class Explanation:
+    """Neighbours are given by their place in the working's lists."""
+
+    def __init__(self, case: Case) -> None:
+        self.case, self.working, self.vote = case, case.working, case.model.method.vote()
+        (self.k,) = self.vote.ks
+        self.classes = case.dataset.classes
+        self.name = clip(case.name)
+        self.voting = np.flatnonzero(self.working.votes)
+        self.rule = self.vote.rule.as_applied(self.working.distances.at(self.voting))
+        apart = 0 if self.rule.per_class else min(len(self.voting) + 1, MOST_LISTED)
+        self.distance = decimals(self.working.distances, apart)
+        self.score = decimals(self.working.scores)
+
+    @cached_property
+    def lists_all(self) -> bool:
+        return len(self.case.fold.rows) <= LIST_ALL_UP_TO
+
+    @cached_property
+    def nearest(self) -> Ints:
+        """The start of the list of all training objects by distance."""
+        count = MOST_LISTED if self.lists_all else self.k + RUNNERS_UP
+        if not self.rule.per_class:
+            count = max(count, min(len(self.voting) + 3, MOST_LISTED))
+        return np.arange(min(count, len(self.working.rows)))
+
+    @cached_property
+    def in_file_order(self) -> Ints:
+        return np.argsort(self.working.rows) if self.lists_all else self.nearest
+
+    @cached_property
+    def contenders_first(self) -> list[int]:
+        """The classes with a voter, with the true one just behind the best."""
+        best, truth = self.working.best, self.case.truth
+        ahead = [label for label in self.working.standing if best[label]]
+        if len(ahead) > 2 and truth in ahead:  # of many equals, the true class must stay in view
+            ahead.insert(1, ahead.pop(ahead.index(truth)))
+        rest = [label for label in self.working.standing if not best[label]]
+        return ahead + sorted(rest, key=lambda label: label != truth)
+
+    def title(self, width: int) -> Text:
+        case = self.case
+        ending: list[Part] = [", what if"] if case.number is None else []
+        if case.truth >= 0:
+            ending = [", class ", class_name(self.classes, case.truth)]
+        if case.number is not None and case.line != case.number + 1:
+            ending.append(f", line {case.line}")
+        values = self.values(case.values, width - line(self.name, " = ", *ending).cell_len)
+        return line((self.name, "bold"), " = ", values, *ending)
+
+    def values(self, values: Sequence[float] | np.ndarray, width: int) -> str:
+        """As many of an object's values as fit."""
+        cells = list(map(cell, self.case.dataset.attributes, values[: max(width, 3) // 3]))
+        if len(cells) < len(values):
+            cells.append("…")
+        while len(cells) > 1 and line(", ".join(cells)).cell_len + 2 > width:
+            cells[-2:] = ["…"]
+        return f"({', '.join(cells)})"
+
+    def neighbour(self, at: int, width: int = 16) -> str:
+        name, copies = clip(self.case.name_of(at), width), self.working.copies[at]
+        return f"{name} ×{copies}" if copies > 1 else name
+
+    def form(self, at: int) -> str | None:
+        low, high = map(float, self.working.distances.at(at))
+        return self.case.metric.exact_form(low, high)
+
+    def root(self, at: int) -> str:
+        """The exact form, where it says more than the decimals do."""
+        form = self.form(at) or ""
+        return form if "√" in form or "/" in form else ""
+
+    def value(self, at: int) -> str:
+        """√2 = 1.414"""
+        return " = ".join(filter(None, [self.root(at), self.distance(at)]))
+
+    def addition(self, label: int, *, exact: bool = False) -> str | None:
+        """How a class's score comes about, if that is short enough to check by hand."""
+        voters = self.working.voters(label)
+        if len(voters) > 8 or self.rule.counts_heads:
+            return None
+        distances = [self.form(at) or ("" if exact else self.distance(at)) for at in voters]
+        terms = zip(self.working.votes[voters], map(self.rule.addend, distances), strict=True)
+        text = " + ".join(f"{copies}×{term}" if copies > 1 else term for copies, term in terms)
+        return text if all(distances) and len(text) <= LONGEST_SUM else None
+
+    def total(self, label: int) -> str:
+        """√2 + √3 = 3.146"""
+        score, addition = self.score(label), self.addition(label)
+        if self.rule.counts_heads:
+            return counted(int(float(score)), "vote")
+        if addition and (" " in addition or "√" in addition or "/" in addition):
+            return f"{addition} = {score}"
+        return f"sum {score}"
+
+    def who_votes(self) -> Text:
+        return line(self.rule.who_votes(self.k, int(self.working.votes.sum())))
+
+    def how_they_count(self) -> Text:
+        return line(self.rule.how_they_count())
+
+    def sentence(self) -> Text:
+        decision, truth, grounds = self.working.decision, self.case.truth, self._grounds()
+        if decision == NOT_COVERED:
+            return filled("{}, so {} is {}.", grounds, self.name, ("not covered", "bold yellow"))
+        given = line(class_name(self.classes, decision), style="bold")
+        if self.working.best.sum() > 1:
+            given = filled("{}, {}", given, self.vote.ties.reason)
+        start = filled("{}, so {} gets class {}", grounds, self.name, given)
+        if truth < 0:
+            return filled("{}.", start)
+        if truth == decision:
+            return filled("{}: {}.", start, ("correct", "bold green"))
+        return filled(
+            "{}: {}, it is {}.", start, ("wrong", "bold red"), class_name(self.classes, truth)
+        )
+
+    def _grounds(self) -> Text:
+        leaders, best = self.working.standing[:2], np.flatnonzero(self.working.best)
+        winner = class_name(self.classes, leaders[0])
+        if len(leaders) == 1:
+            return filled("Only class {} has voters", winner)
+        sums = [*filter(None, (self.addition(label, exact=True) for label in leaders))]
+        sides = sums if len(sums) == 2 else [*map(self.score, leaders)]
+        if len(best) > 1:
+            return filled(
+                self.rule.draw, *sides, listed([clip(self.classes[at]) for at in best], 4)
+            )
+        return filled(self.rule.win, *sides, winner)
