@@ -28,7 +28,7 @@ def names(dataset):
 
 
 def notes(dataset):
-    return " ".join(dataset.notes)
+    return " ".join(map(str, dataset.notes))
 
 
 def lines(template, count):

@@ -13,7 +13,7 @@ from tests.data.test_formats import FILES
 from tests.data.test_sheets import TABLE, xlsx
 from tui_knn.data.load import load
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.readers.lines import Lines
+from tui_knn.data.parse.lines import Lines
 from tui_knn.errors import InputError
 
 seeded = settings(max_examples=200)

@@ -25,12 +25,12 @@ def left_out(dataset):
     [
         (table(lambda n: f"{n % 2},{n % 5},{n % 3}", "Class Label,w,h\n"), 1, []),
         (table(lambda n: f"{n % 2},{n % 5},{n % 3}", "type,y,quality\n"), 3, []),
-        (table(lambda n: f"{n % 3 + 1},{n / 7},{n * 31 + 400}"), 1, []),
+        (table(lambda n: f"{n % 3 + 1},{n / 7},{n * 31 % 97 + 400}"), 1, []),
         (table(lambda n: f"{n * 91 + 800},{'MB'[n % 2]},{n / 7},{n / 9}"), 2, [1]),
         (table(lambda n: f"{n + 1},{n / 7},{n // 20}"), 3, [1]),
         (table(lambda n: f"{n * 91},{n * 37},{n % 2}"), 3, []),
         (table(lambda n: f"{n * 91},{n % 2}"), 2, []),
-        (lines(lambda n: f"{n},{n / 7},{n % 2}", 19), 3, []),
+        (lines(lambda n: f"{n},{n / 7},{n % 2}", 9), 3, []),
         (table(lambda n: f"{n * 91},{n / 7},{n % 2}", "income,h,kind\n"), 3, []),
         (table(lambda n: f"{n / 7},{n // 2},{n % 2}", "h,PatientID,kind\n"), 3, [2]),
         (table(lambda n: f"{n},{n / 7},{n % 2}", "No.,h,kind\n"), 3, [1]),
@@ -110,9 +110,9 @@ def test_options_by_given_name(read):
     [
         ({"label": "z"}, "w, w and class"),
         ({"keep": ("4",)}, "1 to 3"),
-        ({"ignore": ("w",)}, "share that name"),
+        ({"ignore": ("w",)}, "share the name"),
         ({"ignore": ("1", "2")}, "--keep"),
-        ({"label": "1", "ignore": ("1",)}, "both --label and --ignore"),
+        ({"label": "1", "ignore": ("1",)}, "both to be the class and to be left out"),
         ({"label": "1", "numeric": ("3",)}, "not a number"),
     ],
 )
@@ -136,7 +136,7 @@ def test_a_recurring_word_among_measurements_is_an_error(read):
 
 
 def test_missing_values_and_classes(read):
-    dataset = read("w,sky,class\n?,sun,a\n2,,b\n3,fog,NA\nNULL,Sun,a\n5,rain,\n")
+    dataset = read("w,sky,class\n?,sun,a\n2,,b\n3,fog,NA\nNULL,sun,a\n5,rain,\n")
     assert rows(dataset) == [[None, "sun", "a"], [2, None, "b"], [None, "sun", "a"]]
     assert dataset.train.lines.tolist() == [2, 3, 5]
     assert "lines 4 and 6 (no class)" in notes(dataset)

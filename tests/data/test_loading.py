@@ -63,7 +63,7 @@ def test_surprises_late_in_a_long_file(read, late, expected):
 
 
 def test_line_breaks_in_cells_across_blocks(read):
-    dataset = read(lines(lambda n: f'{n % 9},"one\ntwo\nthree",a', LONG))
+    dataset = read(lines(lambda n: f'{n % 9},"one\ntwo\nthree",{n % 2}', LONG))
     assert dataset.train.lines.tolist() == list(range(1, 3 * LONG, 3))
 
 

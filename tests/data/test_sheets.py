@@ -82,12 +82,15 @@ def test_text_with_decimal_commas_beside_stored_numbers(read):
     ]
 
 
-@pytest.mark.parametrize(
-    ("cell", "text"), [("#DIV/0!", "#DIV/0!"), (datetime.date(2024, 1, 5), "2024-01-05")]
-)
-def test_an_error_or_a_date_among_numbers(read, cell, text):
-    with refused("line 4", "column 1 (w)", text):
-        read(xlsx(data=[*TABLE, [cell, True, 1]]))
+def test_a_date_among_numbers(read):
+    with refused('sheet "data", line 4', "column 1 (w)", "2024-01-05"):
+        read(xlsx(data=[*TABLE, [datetime.date(2024, 1, 5), True, 1]]))
+
+
+def test_an_error_is_a_gap(read):
+    dataset = read(xlsx(data=[*TABLE, ["#DIV/0!", True, 1], [5, True, "#REF!"]]))
+    assert rows(dataset)[2:] == [[None, "TRUE", "1"]]
+    assert '"#DIV/0!" on line 4' in notes(dataset)
 
 
 def test_ods_with_its_usual_empty_expanse(read):
@@ -107,11 +110,11 @@ def test_a_small_file_that_would_expand_hugely(read, content):
 
 @pytest.mark.parametrize(
     "content",
-    [zipped({"a.csv": "1,a"}), xlsx(data=TABLE)[:900], b"\xd0\xcf\x11\xe0" + bytes(600)],
-    ids=["archive", "cut short", "broken xls"],
+    [zipped({"[Content_Types].xml": ""}), xlsx(data=TABLE)[:900], b"\xd0\xcf\x11\xe0" + bytes(600)],
+    ids=["no sheets", "cut short", "broken xls"],
 )
 def test_not_a_workbook(read, content):
-    with refused("cannot be read as a spreadsheet"):
+    with refused("train.txt", "cannot be", "no password"):
         read(content)
 
 

@@ -1,7 +1,5 @@
 """The generator and the split of a file, and that what they write reads back."""
 
-import shlex
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -87,15 +85,16 @@ TO_SPLIT = {
     + lines(lambda n: f"{WORDS[n % 6]}\t-{n}\t{WORDS[n % 2]}", 18),
     "sparse": lines(lambda n: f"{n % 2} {n % 3 + 1}:{n}", 10),
     "declared types": FILES["Rseslib"] + '"dark, red",3,x,2\n"it\'s",4,x,1\n' * 2,
+    "declared values": "@attribute w real\n@attribute class {NA,Aa,AA}\n@data\n"
+    + lines(lambda n: f"{n / 8},{['NA', 'Aa', 'AA'][n % 3]}", 12),
 }
-NEEDING_OPTIONS = ("declared types",)
+NEEDING_OPTIONS = ("declared types", "declared values")
 
 
 def advised(notes):
-    words = shlex.split(notes[-1].rstrip(".").partition("pass --header")[2]) if notes else []
-    given = {flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}
-    lists = {name: tuple(value.split(",")) for name, value in given.items() if name != "label"}
-    return ReadOptions(label=given.get("label"), **lists)
+    advice = notes[-1].advice if notes and notes[-1].text.startswith("The new files") else ()
+    listed = {"ignore", "keep", "nominal", "numeric", "word"}
+    return ReadOptions(**{a.option: (a.value,) if a.option in listed else a.value for a in advice})
 
 
 @pytest.mark.parametrize("name", TO_SPLIT)
@@ -116,7 +115,7 @@ def test_a_split_passes_on_the_options_it_was_given(write, tmp_path):
     path = write("whole.csv", "id,k,w,h\n" + lines(lambda n: f"{n},{n % 2},{n % 3},{n % 4}", 12))
     options = ReadOptions(label="k", keep=("id",), ignore=("h",), nominal=("w",))
     _, notes = split_file(path, tmp_path, options, 0.5, 0)
-    assert notes[-1].endswith("--label 2 --ignore 4 --keep 1 --nominal 3.")
+    assert advised(notes) == ReadOptions("2", ("4",), ("1",), ("3",), header=True)
 
 
 def test_a_split_holds_no_formulas(write, tmp_path):
@@ -128,7 +127,7 @@ def test_a_split_holds_no_formulas(write, tmp_path):
 
 def test_a_split_notes_the_rows_it_leaves_out(write, tmp_path):
     _, notes = split_file(write("a", "1 a\n2 ?\n3 a\n"), tmp_path, ReadOptions(), 0.5, 0)
-    assert notes == ("a: left out line 2 (no class).",)
+    assert list(map(str, notes)) == ["a: left out line 2 (no class)."]
 
 
 @pytest.mark.parametrize(("fraction", "mention"), [(1, "between 0 and 1"), (0.01, "no object")])

@@ -65,7 +65,7 @@ class Files:
             opened()
             if notes := self._session.study and self._session.study.dataset.notes:
                 more = f" The Data pane has {counted(len(notes), 'note')}." * (len(notes) > 1)
-                self._session.say(notes[0] + more)
+                self._session.say(str(notes[0]) + more)
 
         self._tried, self.problem = source, ""
         self._session.open(source, failed, announce, settings)

@@ -168,7 +168,7 @@ def _run(
     check_targets([output] if output else [], given["force"], source.paths)
     with progress_line() as progress:
         study = Study(source.load(progress))
-    for note in study.dataset.notes:  # these first, since they may explain an error below
+    for note in map(str, study.dataset.notes):  # these first, since they may explain an error below
         tell(f"Note: {note}")
     with progress_line() as progress:
         plan = study.plan(settings, progress)

@@ -12,20 +12,15 @@ from tui_knn.arrays import Floats
 FORMULA_SIGNS = ("=", "+", "-", "@")
 
 _INVISIBLE = "\0\u200b\u200e\u200f "
-_MISSING = {
-    "",
-    "?",
-    "na",
-    "n/a",
-    "#n/a",
-    "<na>",
-    "nan",
-    "+nan",
-    "-nan",
-    "null",
-    "<null>",
-    "missing",
-}
+_GAP = re.compile(
+    r"(?i:|\?|n/?a|[+-]?nan|null|missing|<(?:na|null|missing|undefined)>|[\[(]null[\])]|\$sysmis)"
+    r"|NaT|\.[A-Z_]?|\\N"  # MATLAB; SAS and SPSS; PostgreSQL
+)
+# Spreadsheets translate their errors, but keep the shape: #DIV/0!, #¿NOMBRE?, #N/D, Err:502.
+_SHEET_ERROR = re.compile(
+    r"#[¡¿]?[^\W\da-z][^\sa-z]*(?: [^\sa-z]+)?[!?]|#[^\W\d]/[^\W\d]|#{3,}|[^\W\d]{3,6} ?:5[0-3]\d"
+    r"|#(?:NV|YOK|HIÁNYZIK|NEDOSTUPNÝ|NENÍ_K_DISPOZICI|GETTING_DATA|SAKNAS)"
+)
 _PLAIN = re.compile(r"[+-]?(?:(\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|inf|infinity)", re.I | re.A)
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([ ,.'])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?", re.A)
 _TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.A)
@@ -47,7 +42,15 @@ def clean(text: str) -> str:
 
 def is_missing(text: str) -> bool:
     text = clean(text)
-    return text.lower() in _MISSING and text != "Na"  # sodium
+    return text != "Na" and bool(_GAP.fullmatch(text) or is_sheet_error(text))  # Na is sodium
+
+
+def is_sheet_error(text: str) -> bool:
+    return bool(_SHEET_ERROR.fullmatch(text))
+
+
+def is_blank(cells: Iterable[str]) -> bool:
+    return not any(map(str.strip, cells))
 
 
 def read_number(text: str, decimal: str | None = None) -> float | None:

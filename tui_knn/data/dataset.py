@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from tui_knn.arrays import Floats, Ints
+from tui_knn.errors import Note
 
 NO_CLASS = -1
 
@@ -61,7 +62,7 @@ class Dataset:
     attributes: tuple[Attribute, ...]
     classes: tuple[str, ...]  # of both systems, in listing order
     columns: tuple[Column, ...]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
     def label(self) -> str:

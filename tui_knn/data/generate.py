@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from tui_knn.arrays import Ints, slices
-from tui_knn.data.identifiers import stands_out_as_id
 from tui_knn.data.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS
 from tui_knn.errors import InputError
 from tui_knn.output import write_files
@@ -65,7 +64,7 @@ def generate(
 
     def text(path: Path, count: int) -> Iterator[str]:
         labels = np.arange(count) * recipe.classes // max(count, recipe.classes)
-        leading = _leading_columns(draw, labels, recipe)
+        leading = draw(labels, slice(0, min(recipe.attributes, 2)))  # as seeds have always drawn
         for part in slices(count, _CELLS_AT_ONCE // recipe.attributes):
             progress(f"Writing {path.name}", part.start / count)
             rest = draw(labels[part], slice(leading.shape[1], recipe.attributes))
@@ -78,16 +77,6 @@ def generate(
 
 Draw = Callable[[Ints, slice], Ints]
 """Values of some attributes for objects of these classes."""
-
-
-def _leading_columns(draw: Draw, labels: Ints, recipe: Recipe) -> Ints:
-    """The first two attributes. The first gets enough repeats not to be taken for an id."""
-    columns = draw(labels, slice(0, min(recipe.attributes, 2)))
-    if recipe.attributes > 1:
-        distinct = [1 + int(np.count_nonzero(np.diff(np.sort(column)))) for column in columns.T]
-        if stands_out_as_id(len(labels), distinct[0], distinct[1:]):
-            columns[1::5, 0] = columns[:-1:5, 0]
-    return columns
 
 
 def _uniform(recipe: Recipe, random: np.random.RandomState) -> Draw:

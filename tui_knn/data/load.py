@@ -1,25 +1,27 @@
-"""From paths to a data set: source → table → grid → roles → decision systems."""
+"""From paths to a data set: file → format → table → roles → decision systems."""
 
-from contextlib import ExitStack
+import os
+from collections.abc import Sequence
 
-from tui_knn.data.assembly import assemble
-from tui_knn.data.class_column import UnclearClass
 from tui_knn.data.dataset import Dataset
-from tui_knn.data.fields import Grid, read_grid
-from tui_knn.data.matching import widen
-from tui_knn.data.options import ReadOptions
-from tui_knn.data.readers import read_table
-from tui_knn.data.roles import Roles, assign_roles
-from tui_knn.data.source import STANDARD_INPUT, open_source
-from tui_knn.data.table import Request, Table
-from tui_knn.data.totals import without_totals
-from tui_knn.errors import InputError
-from tui_knn.phrases import quoted
+from tui_knn.data.formats import format_of, sheet
+from tui_knn.data.infer.assembly import assemble
+from tui_knn.data.infer.class_column import UnclearClass
+from tui_knn.data.infer.matching import widen
+from tui_knn.data.infer.roles import assign_roles
+from tui_knn.data.infer.totals import without_totals
+from tui_knn.data.options import AS_FOUND, ReadOptions
+from tui_knn.data.parse.file import File, opened
+from tui_knn.data.parse.opening import STANDARD_INPUT
+from tui_knn.data.parse.table import Request, Table, read_columns
+from tui_knn.errors import Advice, InputError
+from tui_knn.options import changed
+from tui_knn.phrases import listed, quoted
 from tui_knn.progress import Progress, silent
 
-__all__ = ["AS_FOUND", "UnclearClass", "load", "open_grid", "prepare_training"]
+__all__ = ["UnclearClass", "files_meant", "load", "read_tables"]
 
-AS_FOUND = ReadOptions()
+_FORMAT_OPTIONS = {"delimiter", "decimal", "header", "encoding", "sheet", "test_sheet"}
 
 
 def load(
@@ -28,34 +30,58 @@ def load(
     options: ReadOptions = AS_FOUND,
     progress: Progress = silent,
 ) -> Dataset:
-    """Read a training file and perhaps a test file. `-` is standard input."""
+    """Read a training file and perhaps a test file, or a folder of both. `-` is standard input."""
     if train == test == STANDARD_INPUT:
         raise InputError("Standard input (-) can be only one of the two files. Name the other.")
-    with ExitStack() as files:
-        training = open_grid(train, options, progress, files)
-        testing = None
-        if test is not None:
-            testing = open_grid(test, options, progress, files, training.table)
-            training, testing = widen(training, testing), widen(testing, training)
-        training, roles = prepare_training(training, options)
-        return assemble(training, roles, testing)
+    with opened(files_meant(train, test), options.encoding, progress) as files:
+        title = " and ".join(file.name for file in files)
+        twice = len(files) == 1 and sheet.holds_test(files[0], options)
+        training, *others = read_tables(files * 2 if twice else files, options)
+        testing = widen(others[0], training) if others else None
+        training, roles = assign_roles(widen(training, others[0]) if others else training, options)
+        return assemble(title, training, roles, testing, options)
 
 
-def open_grid(
-    path: str,
-    options: ReadOptions,
-    progress: Progress,
-    files: ExitStack,
-    training: Table | None = None,
-) -> Grid:
-    """Read a file's columns. It stays open, for a second look, as long as `files` does."""
+def files_meant(train: str, test: str | None = None) -> list[str]:
+    """The files to read. A folder stands for the pair that `generate` or `split` wrote there."""
+    first = _in_folder(train)
+    return first if test is None else [first[0], _in_folder(test)[-1]]
+
+
+def _in_folder(path: str) -> list[str]:
+    if path == STANDARD_INPUT or not os.path.isdir(folder := os.path.expanduser(path)):
+        return [path]
+    pairs = [
+        [os.path.join(folder, f"{part}.{end}") for part in ("train", "test")]
+        for end in ("txt", "csv")
+    ]
+    if len(found := [pair for pair in pairs if all(map(os.path.isfile, pair))]) != 1:
+        raise InputError(
+            f"{path} is a folder, but does not hold just one pair: train.txt and test.txt, or "
+            "train.csv and test.csv. Name the files in it."
+        )
+    return found[0]
+
+
+def read_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
+    """The training file's table, and the test file's if there is one."""
     if options.decimal not in (None, ".", ","):
-        raise InputError(f"--decimal {quoted(options.decimal)} is no decimal mark. Give . or ,")
-    source = files.enter_context(open_source(path, options.encoding, progress))
-    return without_totals(read_grid(read_table(Request(source, options, training))))
-
-
-def prepare_training(grid: Grid, options: ReadOptions) -> tuple[Grid, Roles]:
-    """The roles of the columns, and the rows that have a class."""
-    roles = assign_roles(grid, options)
-    return grid.without(~grid.fields[roles.label].has_value, "no class"), roles
+        cause = f"{quoted(options.decimal)} is no decimal mark."
+        raise InputError(cause, Advice("For a point or a comma", "decimal"))
+    formats = list(map(format_of, files))
+    idle = changed(options).keys() & _FORMAT_OPTIONS
+    idle -= {option for each in formats for option in each.OPTIONS}
+    if "sheet" in idle or (options.test_sheet is not None and formats[-1] is not sheet):
+        name = files[0 if "sheet" in idle else -1].name
+        raise InputError(f"{name} is no workbook, so it has no sheet to choose. Name none.")
+    tables: list[Table] = []
+    for file, reader in zip(files, formats, strict=True):
+        request = Request(file, options, tables[0] if tables else None)
+        table = reader.read(request)  # a format that stores columns gives them at once
+        tables.append(
+            without_totals(table if type(table) is Table else read_columns(table, request))
+        )
+    if idle:
+        choices = listed(sorted(idle))
+        tables[0].origin.note(f"its format leaves no choice of {choices}, so that has no effect.")
+    return tables

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tui_knn.data.dataset import Dataset
-from tui_knn.data.load import AS_FOUND, load
-from tui_knn.data.options import ReadOptions
+from tui_knn.data.load import load
+from tui_knn.data.options import AS_FOUND, ReadOptions
 from tui_knn.errors import InputError
 from tui_knn.phrases import quoted
 from tui_knn.progress import Progress, silent

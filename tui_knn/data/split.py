@@ -3,26 +3,48 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
 from tui_knn.arrays import Ints
-from tui_knn.data.assembly import assemble
-from tui_knn.data.cells import FORMULA_SIGNS, clean, is_number, read_number, spell_number
-from tui_knn.data.choices import references
+from tui_knn.data.cells import (
+    FORMULA_SIGNS,
+    clean,
+    is_missing,
+    is_number,
+    read_number,
+    spell_number,
+    word_key,
+)
 from tui_knn.data.dataset import Column, Dataset, Role
-from tui_knn.data.fields import Grid
 from tui_knn.data.folds import held_out
-from tui_knn.data.identifiers import ID, INDEX
-from tui_knn.data.load import load, open_grid, prepare_training
-from tui_knn.data.options import ReadOptions
-from tui_knn.data.readers.shape import COMMENT_MARKS
-from tui_knn.data.table import Table
-from tui_knn.errors import InputError
+from tui_knn.data.infer.assembly import assemble
+from tui_knn.data.infer.identifiers import NUMBERINGS
+from tui_knn.data.infer.names import Says, says
+from tui_knn.data.infer.roles import assign_roles
+from tui_knn.data.load import load, read_tables
+from tui_knn.data.options import AS_FOUND, ReadOptions
+from tui_knn.data.parse.file import opened
+from tui_knn.data.parse.records import Declaration, RawTable
+from tui_knn.data.parse.shape import COMMENT_MARKS
+from tui_knn.data.parse.table import Table
+from tui_knn.errors import Advice, InputError, Note
+from tui_knn.options import changed
 from tui_knn.output import check_targets, write_files
 from tui_knn.progress import Progress, silent
+
+_PURPOSES = {
+    "label": "For the class",
+    "ignore": "For the columns left out",
+    "keep": "For the columns kept",
+    "nominal": "For the nominal columns",
+    "numeric": "For the numeric columns",
+    "header": "For the names",
+    "merge": "For the spellings",
+    "word": "For a value that looks like a gap",
+}
 
 
 def split_file(
@@ -34,54 +56,61 @@ def split_file(
     *,
     force: bool = False,
     progress: Progress = silent,
-) -> tuple[tuple[Path, Path], tuple[str, ...]]:
+) -> tuple[tuple[Path, Path], tuple[Note, ...]]:
     """Write train.csv and test.csv, each with a header. Returns their paths, and notes."""
     if not 0 < fraction < 1:
         raise InputError(f"The test fraction is {fraction:g}. Give one between 0 and 1, like 0.3.")
     paths = folder / "train.csv", folder / "test.csv"
     check_targets(paths, force, [path])
-    with ExitStack() as files:
-        grid, roles = prepare_training(open_grid(path, options, progress, files), options)
-        dataset = assemble(grid, roles, None)
+    if options.test_sheet is not None:
+        raise InputError("A split divides one table, so it has no use for a test sheet.")
+    with opened([path], options.encoding, progress) as files:
+        table, roles = assign_roles(read_tables(files, options)[0], options)
+        dataset = assemble(table.name, table, roles, None, options)
         tested = held_out(dataset.train.labels, fraction, seed)
         if not tested.any():
             raise InputError(
-                f"{grid.name}: a fraction of {fraction:g} leaves no object for testing. "
+                f"{table.name}: a fraction of {fraction:g} leaves no object for testing. "
                 "Give a larger one, or more objects."
             )
-        parts = zip(paths, (grid.lines[~tested], grid.lines[tested]), strict=True)
-        write_files({p: _text(grid.table, dataset.columns, at) for p, at in parts}, force=force)
-    advice = _advice(paths, grid, dataset, progress)
-    return paths, (*dataset.notes, *advice)
+        parts = zip(paths, (table.lines[~tested], table.lines[tested]), strict=True)
+        write_files({p: _text(table.raw, dataset.columns, at) for p, at in parts}, force=force)
+    if not (advice := _advice(paths, table, dataset, progress)):
+        return paths, dataset.notes
+    return paths, (
+        *dataset.notes,
+        Note(f"The new files need options to be read as {table.name} was.", advice),
+    )
 
 
-def _text(table: Table, columns: Sequence[Column], lines: Ints) -> Iterator[str]:
-    header = [_guarded(_heading(column, table)) for column in columns]
+def _text(table: RawTable, columns: Sequence[Column], lines: Ints) -> Iterator[str]:
+    header = [_guarded(_name(column, table)) for column in columns]
+    places = [column.number - 1 for column in columns]
     body = (
-        [_cell(row.cells[column.number - 1], table) for column in columns]
-        for row in table.rows_at(lines.tolist())
+        [_cell(row.cells[n], table.declarations[n], table) for n in places]
+        for row in table.records_at(lines.tolist())
     )
     rows = chain([header], body)
     while run := list(islice(rows, max(10_000 // len(columns), 1))):
-        table.source.report()
+        table.origin.report()
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(run)
         yield text.getvalue()
 
 
-def _heading(column: Column, table: Table) -> str:
+def _name(column: Column, table: RawTable) -> str:
     """A column that had no name gets one that says what it is."""
-    unnamed = not table.headings[column.number - 1].name
-    return "id" if unnamed and column.reason in (ID, INDEX) else column.name
+    unnamed = says(table.declarations[column.number - 1].name) & Says.UNNAMED
+    return "id" if unnamed and column.reason in NUMBERINGS else column.name
 
 
-def _cell(text: str, table: Table) -> str:
+def _cell(text: str, declared: Declaration, table: RawTable) -> str:
     """The cell as typed, except that a number gets a decimal point and no other marks."""
+    if text.strip() in table.gaps and text.strip() not in (declared.levels or ()):
+        return "?"
     if table.decimal != "," and text.removeprefix("-").replace(".", "", 1).isdecimal():
         return text  # as most cells are
     text = clean(text)
-    if text in table.missing:
-        return "?"
     number = read_number(text, table.decimal)
     if number is None:
         return _guarded(text)
@@ -99,8 +128,8 @@ def _guarded(word: str) -> str:
 
 
 def _advice(
-    paths: tuple[Path, Path], grid: Grid, dataset: Dataset, progress: Progress
-) -> list[str]:
+    paths: tuple[Path, Path], table: Table, dataset: Dataset, progress: Progress
+) -> tuple[Advice, ...]:
     """The options that the new files need, if they would be read otherwise without any."""
 
     def reload(options: ReadOptions) -> Dataset | None:
@@ -108,25 +137,31 @@ def _advice(
             return load(str(paths[0]), str(paths[1]), options, progress)
         return None
 
-    plain = reload(ReadOptions())
-    if plain and _reading(plain) == _reading(dataset):
-        return []
+    if (plain := reload(AS_FOUND)) and _reading(plain) == _reading(dataset):
+        return ()
     columns = {str(number): column for number, column in enumerate(dataset.columns, 1)}
-    fields = {n: grid.fields[c.number - 1] for n, c in columns.items() if c.role is Role.ATTRIBUTE}
+    used = {n: table.series[c.number - 1] for n, c in columns.items() if c.role is Role.ATTRIBUTE}
+    used = {n: series.with_numerals_read() for n, series in used.items()}
+    spelled = [dataset.classes, *(each.levels or () for each in dataset.attributes)]
     options = ReadOptions(
         label=next(n for n, column in columns.items() if column.role is Role.CLASS),
         ignore=tuple(n for n, column in columns.items() if column.role is Role.IGNORED),
-        nominal=tuple(n for n, field in fields.items() if columns[n].nominal and len(field.values)),
-        numeric=tuple(n for n, field in fields.items() if not columns[n].nominal and field.words),
+        nominal=tuple(n for n, series in used.items() if columns[n].nominal and len(series.values)),
+        numeric=tuple(n for n, series in used.items() if not columns[n].nominal and series.words),
         header=True,
+        merge=False if any(len({*map(word_key, each)}) < len(each) for each in spelled) else None,
+        word=tuple(sorted({word for each in spelled for word in each if is_missing(word)})),
     )
     told = reload(options)
-    lost = [str(c.number) for c in told.columns if c.role is Role.IGNORED] if told else fields
-    options = replace(options, keep=tuple(n for n in lost if n in fields))
-    flags = [f"--{name} {','.join(given)}" for name, given in references(options).items() if given]
-    return [f"To read the new files as {grid.name} was read, pass --header {' '.join(flags)}."]
+    lost = [str(c.number) for c in told.columns if c.role is Role.IGNORED] if told else used
+    advice = []
+    for name, value in changed(replace(options, keep=tuple(n for n in lost if n in used))).items():
+        values = value if name == "word" else [",".join(value) if type(value) is tuple else value]
+        advice += [Advice(_PURPOSES[name], name, each) for each in values]
+    return tuple(advice)
 
 
 def _reading(dataset: Dataset) -> object:
     kinds = [(c.role, c.nominal and c.role is Role.ATTRIBUTE) for c in dataset.columns]
-    return kinds, len(dataset.train) + len(dataset.test or ())
+    levels = [len(attribute.levels or ()) for attribute in dataset.attributes]
+    return kinds, levels, len(dataset.classes), len(dataset.train) + len(dataset.test or ())

@@ -52,7 +52,7 @@ def caveat(metric: Metric, dataset: Dataset) -> str | None:
 
 def make_plan(settings: Settings, experiment: Experiment, both_signs: bool) -> Plan:
     dataset, rule = experiment.dataset, rule_named(settings.rule)
-    notes = [*dataset.notes, *_notes_on_testing(settings, experiment)]
+    notes = [*map(str, dataset.notes), *_notes_on_testing(settings, experiment)]
 
     limit = limit_for(experiment, rule.name)
     k = min(rule.default_k, limit.k) if settings.k is None else settings.k

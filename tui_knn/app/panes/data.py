@@ -76,7 +76,7 @@ class DataPane(Pane):
             top.append(line((f"{word:9}", "dim"), size, (f" · {system.layout}", "dim")))
         for finding in self._findings(plan) if plan else ():
             top += wrap((f"! {finding}", "bold"), inner)
-        notes = plan.notes if plan else dataset.notes
+        notes = plan.notes if plan else tuple(map(str, dataset.notes))
         top += [Text(), self._tabs(len(notes))]
 
         room = height - 2 - len(top)

@@ -1,0 +1,1 @@
+"""From cells to a header, roles and types, by weighing signs."""

@@ -1,0 +1,93 @@
+"""Columns that name objects rather than describe them."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from tui_knn.data.infer.names import Says, says
+from tui_knn.data.infer.signs import Evidence, weigh
+from tui_knn.data.parse.series import Series
+
+EMPTY = "empty"
+TEXT = "names or free text"
+ID = "an id"
+INDEX = "a row index"
+COUNTER = "a counter"
+CODE = "a long code"
+NUMBERINGS = (ID, INDEX, COUNTER, CODE)
+
+MANY_ROWS = 20  # in fewer, values fall into a pattern by chance
+_ENOUGH = 4  # the score at which a column is left out
+_DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([ T]\d\d?:\d\d.*)?")
+
+
+def why_left_out(series: Series, filled: Sequence[Series], named: bool) -> str | None:
+    """Why the column says nothing about nearness, if so. `filled` are those with any values."""
+    if not series.filled:
+        return EMPTY
+    if not series.worded and not series.whole:
+        return None
+    evidence = (_as_text if series.worded else _as_numbering)(series, filled, named)
+    return evidence.reason if evidence.score >= _ENOUGH else None
+
+
+def _as_text(series: Series, filled: Sequence[Series], named: bool) -> Evidence:
+    name, words, share = says(series.name), series.words, series.distinct / series.filled
+    fewest = 3 if all(word[-1].isdigit() for word in words) else 5  # y1, y2, y3
+    return weigh(
+        (20, "dates", all(map(_DATE.fullmatch, words))),
+        (4, TEXT, name & Says.ID),
+        (4, TEXT, name & Says.REMARKS and series is filled[-1]),
+        (4, TEXT, name & Says.UNNAMED and named and series is filled[0] and share >= 0.9),
+        (4, TEXT, (name & Says.TEXT or series.distinct > MANY_ROWS) and share >= 0.7),
+        (4, TEXT, share == 1 and series.filled >= fewest and not series.declared.levels),
+    )
+
+
+def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evidence:
+    name, first, rows = says(series.name), series is filled[0], series.filled
+    if series.words:
+        return weigh((8, ID, name & Says.ID))
+    low, high = series.bounds
+    # A column that repeats itself at once need not be sorted to see that it is not unique.
+    varied = len(np.unique(series.numbers[:50])) >= 0.7 * min(rows, 50) or name & Says.COUNTER
+    unique = varied and series.distinct >= 0.9 * rows
+    steps = np.diff(series.numbers[series.has_number]) if varied and rows > 1 else np.zeros(1)
+    counts = np.mean(steps == 1) >= 0.9 and 5 * series.distinct >= rows  # perhaps class by class
+    # Drawn by chance from so narrow a range, some twenty pairs would be equal.
+    dense = unique and series.distinct == rows and 2 * rows > high - low
+    shuffled = dense and (high - low + 1 == rows or rows**2 > 40 * (high - low) > 200 * low)
+    many = rows >= MANY_ROWS and not name & Says.ATTRIBUTE
+    plain_start = low < 10 or low >= 1000 or low % 100 <= 1
+    return weigh(
+        (20, ID, name & Says.ID),
+        (20, INDEX, name & Says.UNNAMED and named and (first or series.name)),
+        (8, ID, name & Says.COUNTER and unique),
+        (8, ID, name & Says.PERSON and series.distinct >= 10),
+        (4, COUNTER, many and (counts or shuffled) and series.distinct >= MANY_ROWS),
+        (4, COUNTER, many and unique and not counts and np.mean(steps > 0) >= 0.85),
+        (4, COUNTER, first and rows >= 10 and low in (0, 1) and (steps == 1).all()),
+        (4, CODE, many and unique and _is_long_code(series, filled)),
+        (-2, "it starts where measurements do", not name & Says.NOTHING and not plain_start),
+        (-5, "it is named like a measurement", name & Says.MEASURE),
+        (-8, "it is named like a class", name & Says.CLASS),
+        (-8, "it numbers the classes", not named and low == 0 and _ends_integers(series, filled)),
+    )
+
+
+def _is_long_code(series: Series, filled: Sequence[Series]) -> bool:
+    """Whether it has more digits than a measurement would, and no other column has so many."""
+    low, high = series.bounds
+    leads = series is filled[0] and says(series.name) & Says.NOTHING
+    one_length = 1e7 <= low <= high < 1e30 and len(f"{low:.0f}") == len(f"{high:.0f}")
+    long = one_length or (leads and low > 0 and np.mean(series.values >= 1e6) >= 0.25)
+    if not long or high == np.inf or np.mean(series.values % 10 == 0) > 0.5:
+        return False
+    return not any(
+        max(map(abs, s.bounds)) > high / 100 for s in filled if s is not series and s.whole
+    )
+
+
+def _ends_integers(series: Series, filled: Sequence[Series]) -> bool:
+    return series is filled[-1] and all(each.whole and not each.words for each in filled)
