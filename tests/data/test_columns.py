@@ -238,3 +238,124 @@ def test_the_question_offers_every_column_that_could_be_meant(read, text, offere
     with pytest.raises(UnclearClass) as caught:
         read(text)
     assert [number for number, _ in caught.value.candidates] == offered
+
+
+def scattered(n, low, high):
+    """Whole numbers in no order, all different if the range allows."""
+    return low + int(np.random.default_rng(0).permutation(40)[n] * (high - low) / 40.3)
+
+
+@pytest.mark.parametrize("place", [0, 1, 3])
+@pytest.mark.parametrize(
+    ("name", "cell", "is_id"),
+    [
+        ("Column1", lambda n: n, True),
+        ("Kennung", lambda n: 1001 + 3 * n + n % 3, True),
+        ("X", lambda n: n + 1 if n not in (7, 21) else 90 - n, True),
+        ("próba", lambda n: n % 20 + 1, True),
+        ("fila", lambda n: 1 + np.random.default_rng(1).permutation(40)[n], True),
+        ("Konto", lambda n: scattered(n, 15_000_001, 16_000_000), True),
+        ("Unnamed: 0.1", lambda n: scattered(n, 0, 900), True),
+        ("Meilen", lambda n: scattered(n, 500, 90_000), False),
+        ("pensja", lambda n: scattered(n, 100_000, 900_000), False),
+        ("edad", lambda n: 18 + n, False),
+        ("year", lambda n: 1980 + n, False),
+        ("hora", lambda n: n % 24 + 0.5, False),
+    ],
+)
+def test_a_counter_in_any_place_under_any_name(read, place, name, cell, is_id):
+    def row(cells, more):
+        return ",".join([*cells[:place], str(more), *cells[place:]])
+
+    header = row(["w", "h", "sort"], name)
+    dataset = read(
+        table(lambda n: row([f"{n % 7}.5", f"{n % 9}.5", "ab"[n % 2]], cell(n)), f"{header}\n")
+    )
+    assert (dataset.label, name not in names(dataset)) == ("sort", is_id or name.startswith("Un"))
+    assert len(dataset.attributes) == (2 if is_id else 3)
+
+
+def test_the_only_attribute_is_no_counter(read):
+    assert names(read(table(lambda n: f"{n},{'ab'[n // 20]}", "x,kind\n"))) == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "offered"),
+    [
+        ("typ,cap,odor,site", lambda n: f"{'ep'[n % 2]},c{n % 3},o{n % 4},s{n % 5}", [1, 4]),
+        ("default,p,q,r", lambda n: f"{n % 2},{n % 7},{n % 8},{n % 9}", [1, 4]),
+        ("lived,w,port", lambda n: f"{n % 2},{n / 7},{['', 'S', 'C'][n % 9 and n % 2 + 1]}", None),
+        (
+            "lived,sex,port",
+            lambda n: f"{n % 2},{'mf'[n // 20]},{(n % 9 and 'SCQ'[n % 3]) or ''}",
+            [2, 1, 3],
+        ),
+        ("type,w,grade", lambda n: f"{'rw'[n % 2]},{n / 7},{n % 5 + 3}", None),
+        ("default,p,q,y", lambda n: f"{n % 2},{n % 3 % 2},{n % 5 % 2},{n % 7 % 2}", None),
+    ],
+)
+def test_the_last_column_is_doubted_only_with_cause(read, header, row, offered):
+    text = table(row, f"{header}\n")
+    if not offered:
+        assert read(text).label == header.split(",")[-1]
+        return
+    with pytest.raises(UnclearClass) as caught:
+        read(text)
+    assert [number for number, _ in caught.value.candidates] == offered
+
+
+@pytest.mark.parametrize(("last", "named"), [("card", True), ("result", False)])
+def test_other_candidates_are_named_where_only_position_speaks(read, last, named):
+    dataset = read(table(lambda n: f"{n / 7},{n % 2},{n % 3 % 2}", f"w,loan,{last}\n"))
+    assert (dataset.label, "(loan) could be too" in notes(dataset)) == (last, named)
+
+
+def test_columns_that_give_the_class_away(read):
+    def row(n):
+        return f"{n % 7},{n % 2 + 5},{n % 2 + n / 99},v{n % 4},{'ab'[n % 2]}"
+
+    dataset = read(table(row, "w,code,rise,town,class\n"))
+    assert (left_out(dataset), dataset.columns[1].reason) == ([2], "the class again")
+    assert [note.advice[0].value for note in dataset.notes if "decides" in note.text] == [3, 4]
+    assert left_out(read(table(row, "w,code,rise,town,class\n"), keep=("code",))) == []
+    assert left_out(read(table(row))) == left_out(read("w,c,r,t,class\n" + lines(row, 19))) == []
+
+
+@pytest.mark.parametrize(
+    "gap", ["#N/D", "#¡DIV/0!", "#WERT!", "#Н/Д", "Err:502", ".", ".B", "\\N", "<undefined>"]
+)
+def test_gaps_and_errors_are_no_classes(read, gap):
+    text = f"w;class\n{gap};a\n2;{gap}\n3;b\n"
+    assert rows(read(text)) == [[None, "a"], [3, "b"]]
+    assert gap in read(text.replace(f"{gap};", "1;"), word=(gap,)).classes
+
+
+def test_merged_spellings_are_named(read):
+    text = "1 Yes\n2 yes\n3 no\n"
+    assert 'read "yes" as "Yes"' in notes(read(text))
+    assert read(text, merge=False).classes == ("no", "Yes", "yes")
+    assert read("1 AA\n2 Aa\n", "3 Aa\n").test.labels.tolist() == [1]
+    assert read("1 AA\n2 Aa\n", merge=True).classes == ("AA",)
+
+
+def test_ranges(read):
+    text = "a,b,c,d,1-2,class\n1,2,3,4,5,x\n"
+    assert names(read(text, ignore=("2-4",))) == ["a", "1-2"]
+    assert names(read(text, ignore=("1-2, 3 - 4",))) == ["a", "b"]
+    with refused('no column "4-9"'):
+        read(text, ignore=("4-9",))
+
+
+@pytest.mark.parametrize(
+    ("options", "mention"),
+    [
+        ({"keep": ("3",)}, "column 3 (class) is the class"),
+        ({"numeric": ("class",)}, "column 3 (class) is the class"),
+        ({"ignore": ("3",)}, "so column 2 (h) is the class instead"),
+        ({"ignore": ("1",), "nominal": ("1",)}, "no effect"),
+    ],
+)
+def test_a_choice_with_no_effect_gets_a_note(read, options, mention):
+    text = "w,h,class\n1,0,7\n2,1,8\n"
+    assert mention in notes(read(text, **options))
+    assert read(text, keep=("1",), nominal=("3",)).notes == ()

@@ -244,3 +244,57 @@ def test_text_with_control_characters(read):
 )
 def test_decimal_commas_between_commas_with_spaces(read, text, first):
     assert rows(read(text))[0] == first
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " w   | h    | kind\n-----+------+-----\n 1.5 | 2 | red\n -3 | 4.25 | blue\n 5 | 6 | red\n"
+        "(3 wiersze)\n",
+        "mysql> select * from t;\n+--+--+--+\n| w | h | kind |\n+--+--+--+\n| 1.5 | 2 | red |\n"
+        "| -3 | 4.25 | blue |\n| 5 | 6 | red |\n+--+--+--+\n3 rows in set (0.00 sec)\n",
+        "## Shapes\n\n|w|h|kind|\n|:--|--:|:-:|\n|1.5|2|red|\n|-3|4.25|blue|\n|5|6|red|\n",
+        "┌─┬─┬─┐\n│ w │ h │ kind │\n├─┼─┼─┤\n│ 1.5 │ 2 │ red │\n│ -3 │ 4.25 │ blue │\n"
+        "│ 5 │ 6 │ red │\n└─┴─┴─┘\n",
+        "w    h     kind\n---  ----  ----\n1.5  2     red\n-3   4.25  blue\n5    6     red\n\n"
+        "(3 rows affected)\n",
+    ],
+    ids=["postgres", "mysql", "markdown", "boxes", "dashes"],
+)
+def test_ruled_tables(read, text):
+    dataset = read(text)
+    assert (names(dataset), rows(dataset), dataset.notes) == (["w", "h"], TABLE, ())
+    assert dataset.columns[0].number == 1
+
+
+@pytest.mark.parametrize(
+    "top", ["# w h kind\n", "#w h kind\n# -------\n", "# Shapes\n% w h kind\n"]
+)
+def test_a_header_behind_a_comment_mark(read, top):
+    assert names(read(top + BODY.replace(",", " "))) == ["w", "h"]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("w,h,kind,", lambda n: f",{n / 7},{n / 9},{'ab'[n % 2]}"),
+        ("w,h,class,", lambda n: f"{n},{n / 7},{n / 9},{'ab'[n % 2]}"),
+        (",w,h,kind", lambda n: f"{n / 7},{n / 9},{'ab'[n % 2]},"),
+        ("w,h,d", lambda n: f"{n * 7919 % 9000},{n / 7},{n / 9},{n / 3}"),
+        ("w,h,d,e,f", lambda n: f"{n / 7},{n / 9},{n / 3},{n % 2}"),
+    ],
+)
+def test_names_that_do_not_line_up(read, header, row):
+    with refused("line 1", "header"):
+        read(f"{header}\n" + lines(row, 12))
+
+
+def test_a_header_that_lacks_only_the_class(read):
+    dataset = read(
+        "miles,w,h\n" + lines(lambda n: f"{n * 7919 % 9000},{n / 7},{n / 9},{n % 2}", 12)
+    )
+    assert (names(dataset), dataset.label) == (["miles", "w", "h"], "class")
+
+
+def test_a_quoted_cell_may_hold_lines_with_many_commas(read):
+    assert len(read('w,about,class\n1,"a, b, c, d\ne, f, g",x\n2,ok,y\n').train) == 2

@@ -110,3 +110,65 @@ def test_libsvm_files_share_their_widest_extent(read):
 def test_refusals(read, text, mentions):
     with refused(*mentions):
         read(text)
+
+
+def arff(levels, body, relation="r"):
+    return f"@relation {relation}\n@attribute w real % cm\n@attribute k {{{levels}}}\n@data\n{body}"
+
+
+@pytest.mark.parametrize(
+    ("text", "classes"),
+    [
+        (arff("AA,Aa,NA,1.1,1.10", "1,AA\n2,Aa\n3,NA\n4,1.1\n5,1.10\n"), "AA|Aa|NA|1.1|1.10"),
+        (arff("a b", "1,a % b, c\n2 b%\n3,,a,\n4, b, {0.5}\n"), "a|b|a|b"),
+        (arff(r"'5%', 'a\tb', '?'", "1,'5%'\n2,'a\\tb'\n3,'?'\n4,?\n"), "5%|a\tb|'?'"),
+        (arff("a,b", "1,b\n{0 2}\n{1 b}, {3}\n"), "b|a|b"),
+        (
+            arff("5%, dark red", "1, 5%\n2, dark red\n").replace("@data", "@inputs w\n@data"),
+            "5%|dark red",
+        ),
+        ("k\tw\nsky\\ blue NA\tc\nclass\tunit=sq\\ m\nsky blue\t1\nNA\n~\t2\n", "sky blue|NA"),
+        ("w\tk\nc\td\n\tclass\n~\tAA\n2\tAa\n3\t.\n4\n", "AA|Aa"),
+        (RSES + "1 a NA\n#2 a b\n3 a MISSING\n4 a na\n", "NA|na"),
+        ("\\beginheader\nw num\nk d nom\n\\endheader\n1,a.\n2,A.\n", "a|A"),
+    ],
+)
+def test_a_format_has_the_last_word(read, text, classes):
+    assert "|".join(row[-1] for row in rows(read(text))) == classes
+
+
+def test_declarations_can_be_set_aside(read):
+    assert read(arff("AA,Aa,b", "1,AA\n2,Aa\n3,c\n"), merge=True).classes == ("AA", "c")
+
+
+def test_a_plain_test_file_has_the_declared_values(read):
+    dataset = read(arff("NA,1.1,1.10", "1,NA\n2,1.1\n3,1.10\n"), "4,1.10\n5,NA\n")
+    assert rows(dataset, dataset.test) == [[4, "1.10"], [5, "NA"]]
+
+
+def test_a_number_may_be_the_mark_for_a_gap(read):
+    text = "\\beginheader\nmissing_value -9\nw num\nk d nom\n\\endheader\n1,a\n-9,b\n"
+    assert rows(read(text)) == [[1, "a"], [None, "b"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "mention"),
+    [
+        (arff("yes,no", "1,yes\n2,Yes\n"), 'line 6, column 2 (k): "Yes"'),
+        ("w\tk\nc\ta b\n\tclass\n1\tc\n", '"c" is none of those declared'),
+        ("@relation r\n@attribute bag relational\n", "relational"),
+        (arff("0,1", "1,0\n", "'music: -C 2'"), "multi-label"),
+        (arff("0,1", "1,0\n").replace("@data", "@outputs w, k\n@data"), "multi-label"),
+        ("w\tp\tq\nc\td\td\n\tclass\tclass\n1\ta\tb\n", "multi-label"),
+    ],
+)
+def test_what_a_format_rules_out(read, text, mention):
+    with refused(mention):
+        read(text)
+
+
+def test_an_option_that_the_format_has_no_use_for(read):
+    assert "no choice of header" in notes(read(FILES["ARFF"], header=True))
+    for option in ("sheet", "test_sheet"):
+        with refused("no workbook"):
+            read("1,a\n", **{option: "1"})

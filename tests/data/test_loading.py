@@ -1,13 +1,21 @@
 """Paths, pipes, long files, limits and cancelling."""
 
+import bz2
+import gzip
 import io
+import lzma
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from tests.data.tables import lines, refused, rows
+from tests.data.test_sheets import zipped
 from tui_knn.data import limits
 from tui_knn.data.load import load
 from tui_knn.data.samples import SAMPLES, load_sample
@@ -127,6 +135,48 @@ def test_an_unknown_sample():
 def test_a_sample_needs_no_slow_import():
     script = (
         "import sys; from tui_knn.data.samples import load_sample; load_sample('worked');"
-        "print({'chardet', 'python_calamine'} & set(sys.modules))"
+        "print({'chardet', 'python_calamine', 'narwhals'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def in_zip(content):
+    return zipped({"data/": "", "data/a.csv": content, "__MACOSX/data/._a.csv": "x"})
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, in_zip])
+def test_compressed_files(read, pack):
+    assert rows(read(pack(b"1,a\n2,b\n"))) == [[1, "a"], [2, "b"]]
+    with refused("cannot be unpacked"):
+        read(pack(b"1,a\n2,b\n")[:-9])
+
+
+def test_limits_apply_to_what_is_unpacked(read):
+    with refused("bytes in one line", "limit"):
+        read(gzip.compress(b"1" * 5 * limits.MAX_LINE, 1))
+    with refused("2 files"):
+        read(zipped({"a.csv": "1,a", "b.csv": "2,b"}))
+
+
+def test_parquet(read, monkeypatch):
+    frame = pd.DataFrame({"w": np.float32([0.1, np.nan]), "sky": ["sun", None], "class": [1, 2]})
+    content = frame.set_axis([7, 3]).to_parquet()
+    assert rows(read(content)) == [[0.1, "sun", "1"], [None, None, "2"]]
+    with refused("cannot be read as Parquet"):
+        read(content[:-20])
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    with refused("tui-knn[parquet]"):
+        read(content)
+
+
+def test_a_folder_with_a_pair(write, tmp_path):
+    write("train.csv", "1,a\n2,b\n")
+    write("test.csv", "3,a\n")
+    assert load(str(tmp_path)).title == "train.csv and test.csv"
+    assert load(str(tmp_path), write("new.txt", "4\n")).title == "train.csv and new.txt"
+
+
+def test_no_message_names_a_flag():
+    """Remedies are advice, which each interface words for itself."""
+    for path in Path(limits.__file__).parent.rglob("*.py"):
+        assert not re.search(r"(?<!-)--[a-z]", path.read_text("utf-8")), path

@@ -91,3 +91,42 @@ def test_a_full_stop_after_every_class(read, one, other):
     assert dataset.classes == (f"no{one}", f"yes{one}")
     assert dataset.test.labels.tolist() == [1, 0]
     assert "full stop" in notes(dataset)
+
+
+SIZES = "w,h,d,kind\n1.5,2.5,3,0\n4.5,5.5,6,1\n2.5,1.5,7,0\n"
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "first"),
+    [
+        (SIZES, "w,h,d\n0.5,1.5,2,1\n3.5,4.5,5,0\n", [0.5, 1.5, 2, "1"]),
+        (SIZES, "w h d\n1 0.5 1.5 2\n2 3.5 4.5 5\n", [0.5, 1.5, 2, None]),
+        (SIZES, "w,d,kind\n0.5,1.5,2,1\n3.5,4.5,5,0\n", None),
+        ("class,w,h\na,1.5,2\nb,3,4\n", "w,h\nb,1.5,2\nb,3,4\n", [1.5, 2, "b"]),
+        ("w,h,kind\n1,2,0\n3,4,1\n", "w,h\n1,5,0\n2,6,1\n", None),
+    ],
+)
+def test_a_test_header_one_name_short(read, train, test, first):
+    if first is None:
+        with refused("test.txt", "name"):
+            read(train, test)
+    else:
+        dataset = read(train, test)
+        assert rows(dataset, dataset.test)[0] == first
+
+
+def test_unseen_words_and_empty_objects_are_named(read):
+    said = notes(read(TRAIN, "w,sky,class\n1,snu,a\n?,?,b\n"))
+    assert '"snu" (line 2)' in said
+    assert "nothing but gaps on line 3" in said
+    assert "gaps in column 2 (sky)" in notes(read(TRAIN, "w,sky\n1,\n2,\n"))
+
+
+@pytest.mark.parametrize(
+    "encodings",
+    [("cp1250", "cp1250"), ("iso-8859-2", "iso-8859-2"), ("cp1250", "utf-8"), ("cp1250", "utf-16")],
+)
+def test_a_pair_is_decoded_together(read, encodings):
+    texts = "długość;szerokość;klasa\n1;2;ćma\n3;4;osa\n", "1;2;ćma\n"
+    dataset = read(*map(str.encode, texts, encodings))
+    assert (dataset.classes, dataset.attributes[0].name) == (("osa", "ćma"), "długość")

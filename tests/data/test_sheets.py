@@ -4,6 +4,7 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlwt
 
 from tests.data.tables import names, notes, refused, rows
 
@@ -130,3 +131,96 @@ def test_a_merged_cell_belongs_to_all_its_rows(read):
     dataset = read(content.getvalue())
     assert rows(dataset) == [[4, "a"], [5, "a"], [6, "b"], [7, "b"]]
     assert "line 8 (no class)" in notes(dataset)
+
+
+def xls(cells, merged=()):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    for (row, column), value in cells.items():
+        sheet.write(row, column, value)
+    for span in merged:
+        sheet.merge(*span)
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()
+
+
+def test_xls(read):
+    """With enough text to run over several of the format's records."""
+    cells = {(0, 0): "name", (0, 1): "w", (0, 2): "h", (0, 3): "class", (1, 3): "a", (151, 3): "ż"}
+    for n in range(1, 301):
+        cells |= {(n, 0): f"{n} {'oó'[n % 2] * 40}ż"[: 30 + n % 20], (n, 1): n % 7, (n, 2): n % 3}
+    dataset = read(xls(cells, [(1, 150, 3, 3), (151, 300, 3, 3)]))
+    assert (len(dataset.train), rows(dataset)[-1]) == (300, [6, 0, "ż"])
+
+
+def test_merged_cells_in_ods(read):
+    spanned = '1" table:number-rows-spanned="2'
+    content = ods((1, [(1, 5), (spanned, 7)]), (1, [(1, 6), (1, None)]), (1, [(1, 8), (1, 9)]))
+    assert rows(read(content)) == [[5, "7"], [6, "7"], [8, "9"]]
+
+
+def with_shared_string(text, count):
+    with zipfile.ZipFile(io.BytesIO(xlsx(data=TABLE))) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    cells = "".join(f'<row r="{n}"><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(1, count))
+    members["xl/sharedStrings.xml"] = f"<sst><si><t>{text}</t></si></sst>"
+    members["xl/worksheets/sheet1.xml"] = f"<worksheet><sheetData>{cells}</sheetData></worksheet>"
+    return zipped(members)
+
+
+@pytest.mark.parametrize(
+    ("make", "mention"),
+    [
+        (lambda: ods((1_000_000, [(20, f'1" office:string-value="{"x" * 1000}')])), "characters"),
+        (lambda: with_shared_string("x" * 1_000_000, 300), "characters"),
+        (lambda: xls({(n, 0): "x" * 30_000 for n in range(9_000)}), "characters"),
+        (lambda: xls({(0, 0): 1, (65_535, 255): 2}), "stray"),
+        (lambda: xlsx(data={"A1": 1, "T1000000": 2}), "stray"),
+    ],
+    ids=["ods text", "xlsx text", "xls text", "xls far cell", "xlsx far cell"],
+)
+def test_limits_hold_before_a_workbook_expands(read, monkeypatch, make, mention):
+    monkeypatch.delattr("python_calamine.load_workbook")
+    with refused(mention, "limit"):
+        read(make())
+
+
+def test_a_pair_of_sheets(read):
+    new = [TABLE[0], [9, True, 2]]
+    content = xlsx(Testowy=new, Treningowy=TABLE)
+    assert [len(read(content).train), len(read(content).test)] == [2, 1]
+    assert read(content, sheet="Treningowy").test is None
+    content = xlsx(later=new, first=TABLE)
+    dataset = read(content, test_sheet="later")
+    assert (len(dataset.train), dataset.test.source) == (2, 'train.txt, sheet "later"')
+    assert len(read(xlsx(a=TABLE), content, test_sheet="2").test) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "about"),
+    [
+        ("one", [["w", "width"], ["ok", "checked"], ["kind", "class"]]),
+        ("one", [["Author", "Ann of the lab"], ["When", "in the spring"]]),
+        ("Legend", [[1, "cat"], [2, "dog"]]),
+    ],
+)
+def test_a_description_is_not_the_data(read, name, about):
+    assert names(read(xlsx(**{name: about, "two": TABLE}))) == ["w", "ok"]
+
+
+def test_formulas_with_no_stored_value(read):
+    with refused('sheet "data"', "column 3", "formulas"):
+        read(xlsx(data=[TABLE[0], [1, 2, "=A2"], [3, 4, "=A3"]]))
+    assert "no stored value (line 4)" in notes(read(xlsx(data=[*TABLE, ["=A2", True, 1]])))
+
+
+@pytest.mark.parametrize(
+    "top", [[["k", "w"], ["d", "c"], ["class"]], [["cD#k", "C#w"]]], ids=["three rows", "one"]
+)
+def test_an_orange_header(read, top):
+    assert rows(read(xlsx(data=[*top, ["a", 1], ["b", "~"]]))) == [[1, "a"], [None, "b"]]
+
+
+def test_a_delimiter_has_no_effect(read):
+    assert "no choice of delimiter" in notes(read(xlsx(data=TABLE), delimiter=";"))

@@ -59,7 +59,7 @@ def test_a_recipe_too_large():
     more=st.integers(0, 40),
     test=st.integers(1, 30),
     attributes=st.integers(1, 4),
-    low=st.integers(-2, 2),
+    low=st.integers(-2, 2) | st.sampled_from([10**6, 10**8]),
     span=st.sampled_from([0, 1, 3, 9, 60, 100, 200, 10**8]),
     kind=st.sampled_from(KINDS),
     seed=st.integers(0, 1000),
@@ -71,6 +71,11 @@ def test_any_recipe_reads_back_as_written(
     paths = generate(recipe, tmp_path_factory.getbasetemp() / "generated", force=True)
     dataset = load(*map(str, paths))
     assert dataset.notes == ()
+    if recipe.train >= 2 * classes:
+        parts = split_file(
+            str(paths[0]), paths[0].parent / "split", ReadOptions(), 0.5, 0, force=True
+        )
+        assert parts[1] == ()
     for path, system in zip(paths, (dataset.train, dataset.test), strict=True):
         read = np.column_stack([system.values, system.labels])
         assert np.array_equal(read, np.loadtxt(path, ndmin=2))

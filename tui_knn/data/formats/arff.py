@@ -85,7 +85,7 @@ def read(request: Request) -> RawTable:
 def _levels(line: str) -> list[str]:
     """Weka parts them at spaces too, where KEEL takes what stands between commas."""
     inside = found[1] if (found := _LEVELS.match(line)) else ""
-    return list(filter(None, [*words(inside), *_COMMAS.split(inside)]))
+    return list(filter(None, [*words(inside), *map(str.strip, _COMMAS.split(inside))]))
 
 
 def _keel_role(column: Declaration, keel: dict[str, set[str]]) -> Role | None:

@@ -48,6 +48,8 @@ def read(request: Request) -> RawTable:
     origin = Origin(f"{request.file.name}, sheet {quoted(name)}", request.file.progress)
     if not (sample := _sample(request.file, name)):
         raise InputError(f"{origin.name} is empty.", Advice("To choose another", "sheet"))
+    if prefixed := orange.has_prefixes(sample[0].cells):
+        request = replace(request, options=replace(request.options, header=True))
     if declared := orange.three_lines([row.cells for row in islice(book.records(name), 3)]):
         top = Top(declared, Shape(origin, len(declared), comment_marks=()), 4, "Orange")
     else:
@@ -71,7 +73,6 @@ def read(request: Request) -> RawTable:
         orange.GAPS if declared else frozenset(),
     )
     table = RawTable(origin, layout, top.declarations, batches, decimal, gaps)
-    prefixed = orange.has_prefixes([column.name for column in top.declarations])
     return orange.unprefixed(table) if prefixed else table
 
 

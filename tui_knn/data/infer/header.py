@@ -40,15 +40,22 @@ def read_top(rows: Sequence[Record], origin: Origin, request: Request, spaced: b
         raise origin.no_rows()
     width = usual_width(sample)
     check_size(0, width, origin.name)
-    profile = Profile([row.cells for row in sample if len(row.cells) == width], origin.report)
-    finder = _Finder(request, Shape(origin, width), profile, spaced)
+    shape, fitting = Shape(origin, width), [row.cells for row in sample if len(row.cells) == width]
+    if (
+        len(fitting) > 1
+        and shape.is_marked(fitting[0])
+        and not any(map(shape.is_marked, fitting[1:]))
+    ):
+        del fitting[0]  # a header, if anything
+    profile = Profile(fitting, origin.report)
+    finder = _Finder(request, shape, profile, spaced)
     header, start = finder.find(rows)
 
     given = header.cells if header else []
     names = [" ".join(clean(cell).split()) for cell in given] or [""] * width
     columns = list(zip(names, *profile.rows, strict=True))
     shape = replace(
-        finder.shape,
+        shape,
         spare=next((n for n, column in enumerate(reversed(columns)) if not is_blank(column)), 0),
         header=given,
         is_comment=finder.is_comment,
@@ -207,10 +214,11 @@ class _Finder:
 
     def _completed(self, cells: list[str]) -> list[str] | None:
         """A header that is one name short, with a blank for the column that plainly lacks one."""
-        profile, known, outcome = self.profile, self._repeats_training(cells), says(cells[-1])
-        row_names = profile.has_row_names(sure=not (known or outcome & Says.OUTCOME))
+        profile, known = self.profile, self._repeats_training(cells)
+        outcome = says(cells[-1]) & Says.OUTCOME and len(cells[-1]) > 1  # y may follow x
+        row_names = profile.has_row_names(sure=not (known or outcome))
         row_names = row_names or profile.is_empty(0)
-        ends_in_class = profile.repeats(-1) and not (profile.repeats(0) or outcome & Says.OUTCOME)
+        ends_in_class = profile.repeats(-1) and not (profile.repeats(0) or outcome)
         keys = {name_key(clean(cell)) for cell in cells}
         theirs = self.training.series if self.training and known else []
         absent = {s.number - 1: s for s in theirs if name_key(s.name) not in keys}

@@ -50,8 +50,10 @@ def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evid
     if series.words:
         return weigh((8, ID, name & Says.ID))
     low, high = series.bounds
-    # A column that repeats itself at once need not be sorted to see that it is not unique.
-    varied = len(np.unique(series.numbers[:50])) >= 0.7 * min(rows, 50) or name & Says.COUNTER
+    head = series.numbers[:100]  # most columns show here that they need no closer look
+    varied = (
+        len(np.unique(head)) >= 0.7 * min(rows, 100) or np.mean(head[1:] == head[:-1] + 1) > 0.8
+    )
     unique = varied and series.distinct >= 0.9 * rows
     steps = np.diff(series.numbers[series.has_number]) if varied and rows > 1 else np.zeros(1)
     counts = np.mean(steps == 1) >= 0.9 and 5 * series.distinct >= rows  # perhaps class by class
