@@ -26,7 +26,6 @@ _TYPES = {
 }
 _COMMAS = Dialect(",", escapes=True)
 _TOKEN = re.compile(rf"{QUOTED}|%.*|[{{}}]|[^\s,%{{}}]+")  # to Weka, a comma is one more space
-_SPECIAL = re.compile(r"""[%{'"\s]""")
 _LEVELS = re.compile(rf"""(?:{QUOTED}|[^{{])*+\{{((?:{QUOTED}|[^}}])*+)""")
 _ENTRY = re.compile(rf"[\s,]*+(\d{{1,9}})[\s,]++({QUOTED}|[^,\s]++)[\s,]*+", re.A)
 _MEKA_LABELS = re.compile(r":.*-C (-?\d{1,9})\b")  # so many columns at the front, or the back
@@ -74,7 +73,7 @@ def read(request: Request) -> RawTable:
     braces = (lines for _, lines in file.chunks(start) if "{" in "".join(lines))
     sparse = any(line.lstrip().startswith("{") for lines in braces for line in lines)
     if not keel:
-        request = replace(request, file=file.edited(partial(_plain_row, file, len(columns))))
+        request = replace(request, file=file.edited(partial(_plain_rows, file, len(columns))))
     table = declared_table(request, name, columns, start, ("%",), ("<null>", "<NULL>"))
     if not sparse:
         return table
@@ -96,11 +95,20 @@ def _keel_role(column: Declaration, keel: dict[str, set[str]]) -> Role | None:
     return Role.IGNORED if unused else None
 
 
+def _are_plain(text: str, commas: int) -> bool:
+    spaced = "\t" in text or (" " in text and " " in text.replace(", ", ""))
+    return not (spaced or "%" in text or "{" in text) and text.count(",") == commas
+
+
+def _plain_rows(file: File, width: int, lines: list[str]) -> list[str]:
+    if _are_plain("".join(lines), (width - 1) * len(lines)):
+        return lines
+    return [_plain_row(file, width, line) for line in lines]
+
+
 def _plain_row(file: File, width: int, line: str) -> str:
     """The row without its comment and weight, and with one comma between values."""
-    if line.count(",") == width - 1 and not _SPECIAL.search(line.replace(", ", ",")):
-        return line
-    if line.lstrip().startswith("%"):
+    if line.lstrip().startswith("%") or _are_plain(line, width - 1):
         return line
     tokens = list(_TOKEN.finditer(line))
     end = tokens.pop().start() if tokens and tokens[-1][0].startswith("%") else len(line)

@@ -28,7 +28,7 @@ def read(request: Request) -> RawTable:
         if name.startswith("\\end"):
             rows = (line for _, line in file.lines(number + 1) if not line.startswith("#"))
             if all(line.rstrip().endswith(".") for line in islice(rows, 2)):  # as UCI ends them
-                request = replace(request, file=file.edited(lambda s: s.rstrip().removesuffix(".")))
+                request = replace(request, file=file.edited(_without_stops))
             return declared_table(request, "Rseslib", columns, number + 1, ("#",), missing)
         if name.lower() == "missing_value":
             missing += rest
@@ -38,6 +38,10 @@ def read(request: Request) -> RawTable:
             example = "NAME conditional, numeric or NAME decision, nominal"
             raise misdeclared(file, number, line, example)
     raise unfinished(file, "\\endheader")
+
+
+def _without_stops(lines: list[str]) -> list[str]:
+    return [line.rstrip().removesuffix(".") for line in lines]
 
 
 def _declaration(name: str, rest: list[str]) -> Declaration | None:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from functools import partial
 
 from tui_knn.data.formats import delimited
 from tui_knn.data.parse.file import File
@@ -34,7 +33,7 @@ def read(request: Request) -> RawTable:
         ruled = [_is_rule("".join(head[n + 1 : n + 2])) for n in barred[:3]]
         if options.header is None and ruled[0] and not all(ruled) and head[barred[0]].strip("| "):
             options = replace(options, header=True)
-    file = request.file.edited(partial(_unruled, framed))
+    file = request.file.edited(lambda lines: [_unruled(line, framed) for line in lines])
     table = delimited.read(replace(request, file=file, options=options))
     return replace(table, layout=f"ruled table, {table.layout}")
 
@@ -43,7 +42,7 @@ def _is_rule(line: str) -> bool:
     return bool(_RULE.fullmatch(line) and line.strip("|│ \t"))
 
 
-def _unruled(framed: bool, line: str) -> str:
+def _unruled(line: str, framed: bool) -> str:
     text = line.translate(_BARS).replace("\\|", "¦").strip()
     if _is_rule(text) or _ROW_COUNT.fullmatch(text):
         return ""

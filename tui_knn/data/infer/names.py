@@ -5,6 +5,8 @@ import unicodedata
 from enum import Flag, auto
 from functools import lru_cache
 
+from tui_knn.data.limits import MAX_COLUMNS
+
 
 class Says(Flag):
     CLASS = auto()
@@ -47,7 +49,7 @@ def name_key(name: str) -> str:
     return " ".join(re.split(r"[\s._]+", name)).strip()
 
 
-@lru_cache(maxsize=1000)
+@lru_cache(maxsize=MAX_COLUMNS)
 def says(name: str) -> Says:
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
     each, last = set(words), set(words[-1:])

@@ -52,11 +52,13 @@ class Profile:
     def new_words(self, cells: Cells) -> list[int]:
         """The columns in which this row has a word that no different row has."""
         copies = self._copies[tuple(cells)]
-        return [
-            column
-            for column, cell in enumerate(cells[: len(self.numeric)])
-            if is_word(cell) and self._tally(column)[word_key(cell)] <= copies
-        ]
+        words = ((c, cell) for c, cell in enumerate(cells[: len(self.numeric)]) if is_word(cell))
+        return [column for column, word in words if self._count(word, column) <= copies]
+
+    def _count(self, word: str, column: int) -> int:
+        if self.numeric[column]:  # spares reading all its numbers
+            return self.column(column).count(word.strip())
+        return self._tally(column)[word_key(word)]
 
     def signs_of_data(self, cells: Cells) -> int:
         """How many cells are numbers where numbers belong, or words seen in their column."""

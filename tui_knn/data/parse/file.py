@@ -38,15 +38,15 @@ class File(Origin):
         self.size = self.stream.seek(0, io.SEEK_END)
         self.pair = [self]  # the files that are read together
         self._encoding = encoding
-        self._edit: Callable[[str], str] | None = None
+        self._edit: Callable[[list[str]], list[str]] = lambda lines: lines
         refuse_past(MAX_BYTES, self.size, "bytes", name)
 
     def read(self, count: int, offset: int = 0) -> bytes:
         self.stream.seek(offset)
         return self.stream.read(count)
 
-    def edited(self, edit: Callable[[str], str]) -> "File":
-        """The same file, with each line as `edit` leaves it."""
+    def edited(self, edit: Callable[[list[str]], list[str]]) -> "File":
+        """The same file, with each run of lines as `edit` leaves it, line for line."""
         twin = copy.copy(self)
         twin._edit = edit
         return twin
@@ -109,7 +109,7 @@ class File(Origin):
             unfinished = "" if last else lines.pop()
             skipped = max(start - number, 0)
             if wanted := lines[skipped:]:
-                yield number + skipped, list(map(self._edit, wanted)) if self._edit else wanted
+                yield number + skipped, self._edit(wanted)
             number += len(lines)
 
     def lines(self, start: int = 1) -> Iterator[tuple[int, str]]:
