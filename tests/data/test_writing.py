@@ -1,7 +1,5 @@
 """The generator and the split of a file, and that what they write reads back."""
 
-import shlex
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -61,7 +59,7 @@ def test_a_recipe_too_large():
     more=st.integers(0, 40),
     test=st.integers(1, 30),
     attributes=st.integers(1, 4),
-    low=st.integers(-2, 2),
+    low=st.integers(-2, 2) | st.sampled_from([10**6, 10**8]),
     span=st.sampled_from([0, 1, 3, 9, 60, 100, 200, 10**8]),
     kind=st.sampled_from(KINDS),
     seed=st.integers(0, 1000),
@@ -73,6 +71,11 @@ def test_any_recipe_reads_back_as_written(
     paths = generate(recipe, tmp_path_factory.getbasetemp() / "generated", force=True)
     dataset = load(*map(str, paths))
     assert dataset.notes == ()
+    if recipe.train >= 2 * classes:
+        parts = split_file(
+            str(paths[0]), paths[0].parent / "split", ReadOptions(), 0.5, 0, force=True
+        )
+        assert parts[1] == ()
     for path, system in zip(paths, (dataset.train, dataset.test), strict=True):
         read = np.column_stack([system.values, system.labels])
         assert np.array_equal(read, np.loadtxt(path, ndmin=2))
@@ -87,15 +90,16 @@ TO_SPLIT = {
     + lines(lambda n: f"{WORDS[n % 6]}\t-{n}\t{WORDS[n % 2]}", 18),
     "sparse": lines(lambda n: f"{n % 2} {n % 3 + 1}:{n}", 10),
     "declared types": FILES["Rseslib"] + '"dark, red",3,x,2\n"it\'s",4,x,1\n' * 2,
+    "declared values": "@attribute w real\n@attribute class {NA,Aa,AA}\n@data\n"
+    + lines(lambda n: f"{n / 8},{['NA', 'Aa', 'AA'][n % 3]}", 12),
 }
-NEEDING_OPTIONS = ("declared types",)
+NEEDING_OPTIONS = ("declared types", "declared values")
 
 
 def advised(notes):
-    words = shlex.split(notes[-1].rstrip(".").partition("pass --header")[2]) if notes else []
-    given = {flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}
-    lists = {name: tuple(value.split(",")) for name, value in given.items() if name != "label"}
-    return ReadOptions(label=given.get("label"), **lists)
+    advice = notes[-1].advice if notes and notes[-1].text.startswith("The new files") else ()
+    listed = {"ignore", "keep", "nominal", "numeric", "word"}
+    return ReadOptions(**{a.option: (a.value,) if a.option in listed else a.value for a in advice})
 
 
 @pytest.mark.parametrize("name", TO_SPLIT)
@@ -116,7 +120,7 @@ def test_a_split_passes_on_the_options_it_was_given(write, tmp_path):
     path = write("whole.csv", "id,k,w,h\n" + lines(lambda n: f"{n},{n % 2},{n % 3},{n % 4}", 12))
     options = ReadOptions(label="k", keep=("id",), ignore=("h",), nominal=("w",))
     _, notes = split_file(path, tmp_path, options, 0.5, 0)
-    assert notes[-1].endswith("--label 2 --ignore 4 --keep 1 --nominal 3.")
+    assert advised(notes) == ReadOptions("2", ("4",), ("1",), ("3",), header=True)
 
 
 def test_a_split_holds_no_formulas(write, tmp_path):
@@ -128,7 +132,7 @@ def test_a_split_holds_no_formulas(write, tmp_path):
 
 def test_a_split_notes_the_rows_it_leaves_out(write, tmp_path):
     _, notes = split_file(write("a", "1 a\n2 ?\n3 a\n"), tmp_path, ReadOptions(), 0.5, 0)
-    assert notes == ("a: left out line 2 (no class).",)
+    assert list(map(str, notes)) == ["a: left out line 2 (no class)."]
 
 
 @pytest.mark.parametrize(("fraction", "mention"), [(1, "between 0 and 1"), (0.01, "no object")])

@@ -144,7 +144,7 @@ def test_labels_come_back_as_given_and_the_default_k_drops():
         ({"ties": "last"}, "abstain or first"),
         ({"train_values": []}, "empty"),
         ({"train_values": [[1], [2, 3], [4]]}, "one length"),
-        ({"train_values": [[1], ["x"], [4]]}, "numbers"),
+        ({"train_values": [[1.5], ["x"], [4.5]]}, "number"),
         ({"train_values": [[1], [np.inf], [4]]}, r"\[1\]\[0\] is inf"),
         ({"train_values": [[1], [1e-200], [4]]}, r"\[1\]\[0\] is 1e-200"),
         ({"train_labels": ["a"]}, "each of the 3"),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from tui_knn.api.inputs import read_training
+from tui_knn.api.inputs import Inputs
 from tui_knn.errors import InputError
 from tui_knn.knn.method import Method
 from tui_knn.knn.model import Model, Workload
@@ -34,15 +34,14 @@ def classify(
     `ValueError`, for input that has no answer.
     """
     method = Method(k, rule, metric=metric, **settings)
-    training, classes, read = read_training(train_values, train_labels)
-    test = read(test_values)
+    inputs = Inputs(train_values, train_labels)
+    training, classes, test = inputs.training, inputs.classes, inputs.read(test_values)
     if cause := method.distance.unfit(int((~training.nominal).sum())):
         raise InputError(f"{cause}. Choose another metric.")
     method = method.within(method.vote().rule.limit(training.sizes[None], classes))
     work = training.values.size * len(test)
-    decisions = (
-        Model(training, method, Workload(len(test), terms=work)).decide(test) if len(test) else ()
-    )
+    model = Model(training, method, Workload(len(test), terms=work))
+    decisions = model.decide(test).tolist() if len(test) else []
     if advice := engine.advice(work):
         warnings.warn(advice, stacklevel=1)
     outcomes = [*classes, None]  # NOT_COVERED is −1

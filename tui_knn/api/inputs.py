@@ -1,47 +1,111 @@
 """Arrays, lists and data frames as the method takes them."""
 
 import warnings
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tui_knn.arrays import Bools, Floats, Ints, slices
+from tui_knn.data.dataset import NO_CLASS, Attribute
 from tui_knn.data.limits import LARGEST, SMALLEST
-from tui_knn.errors import InputError
+from tui_knn.errors import InputError, Note
 from tui_knn.knn.search.cores import in_parallel
 from tui_knn.knn.space import Training
+from tui_knn.phrases import counted
+
+if TYPE_CHECKING:
+    from tui_knn.data.frames import Schema
 
 
-def read_training(
-    values: Any, labels: Iterable[Any]
-) -> tuple[Training, list[Any], Callable[[Any], Floats]]:
-    train = _table(values, "train_values")
-    if not train.size:
-        raise InputError("train_values is empty. Give at least one object with one attribute.")
-    classes, codes = _encode(labels, len(train))
+class Inputs:
+    """Training objects, and the way to read new objects like them.
 
-    def read(values: Any) -> Floats:
-        test = _table(values, "test_values")
-        if len(test) and test.shape[1] != train.shape[1]:
+    Plain numbers are taken as they are. A frame, or a table with words, is read as a file is.
+    """
+
+    def __init__(self, values: Any, labels: Iterable[Any]) -> None:
+        self.classes, codes = _encoded(labels)
+        self.schema: Schema | None = None
+        self.rows = np.flatnonzero(codes != NO_CLASS)  # of those given
+        if len(self.rows) < len(codes) and not _is_frame(values):
+            raise InputError("train_labels has a missing label. Leave that object out.")
+        numbers = None if _is_frame(values) else _numbers(values, "train_values")
+        if numbers is None:
+            numbers = self._read_as_file(values, codes)
+        elif not numbers.size:
+            raise InputError("train_values is empty. Give at least one object with one attribute.")
+        elif len(numbers) != len(codes):
+            raise _label_count(len(numbers), len(codes))
+        unnamed = (Attribute(f"a{at + 1}") for at in range(numbers.shape[1]))
+        self.attributes = self.schema.attributes if self.schema else tuple(unnamed)
+        nominal = np.array([each.levels is not None for each in self.attributes])
+        self.training = Training(numbers, codes[self.rows], nominal, len(self.classes))
+
+    def read(self, values: Any) -> Floats:
+        if self.schema:
+            numbers, notes = self.schema.read(_unmasked(values))
+            warn(notes)
+            return numbers
+        if _is_frame(values):
+            from tui_knn.data.frames import numbers_in
+
+            values = numbers_in(values)
+        if (table := _numbers(values, "test_values")) is None:
+            raise InputError("test_values must be rows of numbers, as the training objects are.")
+        if len(table) and table.shape[1] != len(self.attributes):
             raise InputError(
-                f"Training objects have {train.shape[1]} attributes but test objects have "
-                f"{test.shape[1]}. Give both the same attributes."
+                f"Training objects have {len(self.attributes)} attributes but test objects have "
+                f"{table.shape[1]}. Give both the same attributes."
             )
-        return test
+        return table
 
-    return Training(train, codes, np.zeros(train.shape[1], bool), len(classes)), classes, read
+    def _read_as_file(self, values: Any, codes: Ints) -> Floats:
+        from tui_knn.data.frames import read_training
+
+        self.schema, numbers = read_training(_unmasked(values), codes)
+        warn(self.schema.notes)
+        return numbers
 
 
-def _table(values: ArrayLike, name: str) -> Floats:
+def warn(notes: Iterable[Note]) -> None:
+    for note in notes:
+        warnings.warn(note.text, stacklevel=1)
+
+
+def _is_frame(values: object) -> bool:
+    return hasattr(type(values), "columns")
+
+
+def _unmasked(values: Any) -> Any:
+    """With None for what a masked array hides."""
+    return values.tolist() if isinstance(values, np.ndarray) and hasattr(values, "mask") else values
+
+
+def _numbers(values: Any, name: str) -> Floats | None:
+    """The table in float64, or None if it holds more than numbers and gaps."""
     try:
-        with warnings.catch_warnings(action="error", category=np.exceptions.ComplexWarning):
-            table = np.asarray(values, dtype=float, order="C")
-    except (ValueError, TypeError, OverflowError, np.exceptions.ComplexWarning) as error:
-        raise InputError(f"{name} must be rows of numbers, all of one length: {error}") from None
-    if table.ndim != 2 and table.shape != (0,):
-        raise InputError(f"{name} must have one row per object, but its shape is {table.shape}.")
+        given = np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{name} must be rows, all of one length: {error}") from None
+    if given.ndim != 2 and given.shape != (0,):
+        raise InputError(f"{name} must have one row per object, but its shape is {given.shape}.")
+    if given.dtype.kind == "c":
+        raise InputError(f"{name} holds complex numbers. Give their two parts as two attributes.")
+    if given.dtype.kind in "mM":
+        return None
+    if given.dtype.kind == "f" and given.dtype.itemsize < 8:
+        from tui_knn.data.frames import widened
+
+        given = widened(given)
+    elif given.dtype.kind == "O":  # a narrow float means the decimal that it prints as
+        given = np.frompyfunc(lambda v: str(v) if isinstance(v, np.floating) else v, 1, 1)(given)
+    try:
+        table = np.asarray(given, dtype=float, order="C")
+    except (ValueError, TypeError, OverflowError):
+        return None
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):
+        table = np.where(values.mask, np.nan, table)
     cells = table.ravel()
     if any(in_parallel(lambda part: _out_of_range(cells[part]).any(), slices(cells.size, 250_000))):
         row, column = np.argwhere(_out_of_range(table))[0]
@@ -57,27 +121,38 @@ def _out_of_range(values: Floats) -> Bools:
     return (sizes > LARGEST) | ((sizes < SMALLEST) & (sizes > 0))
 
 
-def _encode(labels: Iterable[Any], count: int) -> tuple[list[Any], Ints]:
-    """The classes in listing order, and each label's position among them."""
-    plain = isinstance(labels, np.ndarray) and labels.dtype.kind in "biufU"
-    given = np.asarray(labels) if plain else np.fromiter(labels, dtype=object)
-    if given.shape != (count,):
-        raise InputError(
-            f"train_labels needs one label for each of the {count} training objects, "
-            f"but its shape is {given.shape}."
-        )
+def _label_count(objects: int, labels: int) -> InputError:
+    return InputError(
+        f"train_labels needs one label for each of the {objects} training objects, "
+        f"but has {counted(labels, 'label')}."
+    )
+
+
+def _encoded(labels: Iterable[Any]) -> tuple[list[Any], Ints]:
+    """The classes in listing order, and each label's position among them or NO_CLASS."""
+    labels = _unmasked(labels)
+    if isinstance(labels, np.ndarray) and labels.dtype.kind in "biufU" and labels.ndim == 1:
+        values, codes = np.unique(labels, return_inverse=True)
+        distinct = values.tolist()
+    else:
+        places: dict[Any, int] = {}
+        try:
+            if _is_frame(labels):
+                raise TypeError
+            codes = np.array([places.setdefault(label, len(places)) for label in labels], np.intp)
+        except TypeError:
+            raise InputError(
+                "train_labels must be a flat list, such as of words or numbers."
+            ) from None
+        distinct = list(places)
+    known = [
+        each for each in distinct if each is not None and str(each) not in ("nan", "<NA>", "NaT")
+    ]
     try:
-        distinct = np.unique(given).tolist() if plain else list(dict.fromkeys(given))
-    except TypeError:
-        raise InputError("train_labels must be a flat list, such as of words or numbers.") from None
-    if any(label is None or str(label) in ("nan", "<NA>") for label in distinct):
-        raise InputError("train_labels has a missing label. Leave that object out.")
-    try:
-        classes = sorted(distinct, key=float)
+        classes = sorted(known, key=float)
     except (ValueError, TypeError):
-        classes = sorted(distinct, key=lambda label: (str(label).casefold(), str(label)))
-    position = {label: at for at, label in enumerate(classes)}
-    if plain:
-        positions = np.array([position[label] for label in distinct])
-        return classes, positions[np.searchsorted(distinct, given)]
-    return classes, np.fromiter(map(position.get, given), np.intp, count)
+        classes = sorted(known, key=lambda label: (str(label).casefold(), str(label)))
+    position = {id(label): at for at, label in enumerate(classes)}
+    return classes, np.array([position.get(id(each), NO_CLASS) for each in distinct], np.intp)[
+        codes
+    ]

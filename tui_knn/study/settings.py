@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tui_knn.data.dataset import Dataset
-from tui_knn.data.load import load
+from tui_knn.data.load import files_meant, load
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.samples import load_sample, sample_paths
-from tui_knn.errors import InputError, Note
+from tui_knn.errors import InputError
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import METRIC_NAMES
 from tui_knn.options import option
@@ -26,14 +26,11 @@ class Source:
     @property
     def paths(self) -> list[str]:
         """The files that are read."""
-        given = sample_paths(self.sample) if self.sample else (self.train, self.test)
-        return [path for path in given if path]
+        if self.sample:
+            return [path for path in sample_paths(self.sample) if path]
+        return files_meant(self.train, self.test) if self.train else []
 
     def load(self, progress: Progress = silent) -> Dataset:
-        d = self._load(progress)
-        return replace(d, notes=tuple(map(Note, d.notes)))  # type: ignore
-
-    def _load(self, progress: Progress = silent) -> Dataset:
         if self.sample:
             return load_sample(self.sample, self.options, progress)
         return load(self.train, self.test, self.options, progress)
