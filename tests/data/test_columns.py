@@ -290,6 +290,8 @@ def test_the_only_attribute_is_no_counter(read):
             lambda n: f"{n % 2},{'mf'[n // 20]},{(n % 9 and 'SCQ'[n % 3]) or ''}",
             [2, 1, 3],
         ),
+        ("type,p,q,r", lambda n: f"{n % 4},{n % 2},{n % 3 % 2},{n % 5 % 2}", [1, 4]),
+        ("a,b,c,d,e", lambda n: f"{n % 2},{n % 2},{n % 3 % 2},{n % 5 % 2},{n % 7 % 2}", None),
         ("type,w,grade", lambda n: f"{'rw'[n % 2]},{n / 7},{n % 5 + 3}", None),
         ("default,p,q,y", lambda n: f"{n % 2},{n % 3 % 2},{n % 5 % 2},{n % 7 % 2}", None),
     ],

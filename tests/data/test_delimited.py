@@ -38,6 +38,7 @@ NAMED = {
     "markdown": "".join(
         f"|{line}|\n" for line in CSV.replace("d\n", "d\n-,-,-\n", 1).split()
     ).replace(",", "|"),
+    "in a code fence": f"```csv\n{CSV}```\n",
     "typeset minus": CSV.replace("-", "−"),
 }
 
@@ -294,6 +295,11 @@ def test_a_header_that_lacks_only_the_class(read):
         "miles,w,h\n" + lines(lambda n: f"{n * 7919 % 9000},{n / 7},{n / 9},{n % 2}", 12)
     )
     assert (names(dataset), dataset.label) == (["miles", "w", "h"], "class")
+
+
+def test_a_short_header_may_name_the_ids(read):
+    dataset = read("id,w,h\n" + lines(lambda n: f"{n + 1},{n % 5},{n / 9},{n % 2}", 12))
+    assert (names(dataset), dataset.label) == (["w", "h"], "class")
 
 
 def test_a_quoted_cell_may_hold_lines_with_many_commas(read):

@@ -77,6 +77,8 @@ def test_refusals(read, train, test, mentions):
     [
         ("1 sun 0\n2 fog 1\n", "1 5 0\n2 6 1\n", 'column 2 of train.txt has words such as "sun"'),
         ("w,age,class\n6.3,18,a\n7,67,b\n", "1,6.3,18\n2,7,67\n", "column 3 (class)"),
+        ("w,h,kind\n.5,2,a\n.7,3,b\n", "w,h,kind\n0,.5,2\n1,.7,3\n", "column 3 (kind)"),
+        ("w,h,kind\n2,.5,0\n3,.7,1\n", "w,h,kind\n0,2,.5\n1,3,.7\n", "2 classes"),
         ("6 18 0\n7 67 1\n", "".join(f"{n} 6 {n + 18}\n" for n in range(12)), "2 classes"),
     ],
 )

@@ -209,6 +209,13 @@ def test_a_description_is_not_the_data(read, name, about):
     assert names(read(xlsx(**{name: about, "two": TABLE}))) == ["w", "ok"]
 
 
+def test_a_name_must_really_say_training(read):
+    assert (
+        len(read(xlsx(data=TABLE, Trends=TABLE[:2], Constraints=TABLE[:2], Latest=[])).train) == 2
+    )
+    assert read(xlsx(IrisTest=TABLE, iris_train=TABLE)).test
+
+
 def test_formulas_with_no_stored_value(read):
     with refused('sheet "data"', "column 3", "formulas"):
         read(xlsx(data=[TABLE[0], [1, 2, "=A2"], [3, 4, "=A3"]]))

@@ -14,12 +14,13 @@ FORMULA_SIGNS = ("=", "+", "-", "@")
 _INVISIBLE = "\0\u200b\u200e\u200f "
 _GAP = re.compile(
     r"(?i:|\?|n/?a|[+-]?nan|null|missing|<(?:na|null|missing|undefined)>|[\[(]null[\])]|\$sysmis)"
-    r"|NaT|\.[A-Z_]?|\\N"  # MATLAB; SAS and SPSS; PostgreSQL
+    r"|NaT|\.[A-Z_]?|,|\\N"  # MATLAB; SAS and SPSS; PostgreSQL
 )
 # Spreadsheets translate their errors, but keep the shape: #DIV/0!, #¿NOMBRE?, #N/D, Err:502.
 _SHEET_ERROR = re.compile(
-    r"#[¡¿]?[^\W\da-z][^\sa-z]*(?: [^\sa-z]+)?[!?]|#[^\W\d]/[^\W\d]|#{3,}|[^\W\d]{3,6} ?:5[0-3]\d"
+    r"#[¡¿]?[^\W\da-z][^\sa-z]*(?: [^\sa-z]+)?[!?]|#[^\W\d]/[^\W\d]|#{3,}"
     r"|#(?:NV|YOK|HIÁNYZIK|NEDOSTUPNÝ|NENÍ_K_DISPOZICI|GETTING_DATA|SAKNAS)"
+    r"|(?:Err\w*|Błąd|Fehler|Fout|Chyba|Hiba|Ошибка) ?:5\d\d"
 )
 _PLAIN = re.compile(r"[+-]?(?:(\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|inf|infinity)", re.I | re.A)
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([ ,.'])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?", re.A)

@@ -14,7 +14,7 @@ _BARS = str.maketrans("│┃║┆", "||||")
 _RULE = re.compile(r"[-=:+|\s\u2500-\u257f]+")
 _CROSSING = re.compile(r"[-=] ?:? ?[+|] ?:? ?[-=]|--- +---|[─━═╌][\u252c-\u254b\u2564-\u256c]")
 # What a client prints after the rows, in any language: (20 rows), 20 rows in set (0.01 sec).
-_ROW_COUNT = re.compile(r"\(\d+ [^|]+\)|\d+ rows? (in set|selected)[^|]*|(mysql|\w+=)[>#].*|```\w*")
+_ROW_COUNT = re.compile(r"\(\d+ [^|]+\)|\d+ rows? (in set|selected)[^|]*|(mysql|\w+=)[>#].*")
 
 
 def recognises(file: File) -> bool:
@@ -22,10 +22,8 @@ def recognises(file: File) -> bool:
 
 
 def read(request: Request) -> RawTable:
-    head, options = (
-        [line.translate(_BARS).strip() for line in request.file.head[:40]],
-        request.options,
-    )
+    options = request.options
+    head = [line.translate(_BARS).strip() for line in request.file.head[:40]]
     barred = [n for n, line in enumerate(head) if "|" in line and not _is_rule(line)]
     framed = bool(barred) and all(head[n][0] == head[n][-1] == "|" for n in barred[-2:])
     if barred:

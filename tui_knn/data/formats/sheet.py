@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from tui_knn.data.cells import is_blank
+from tui_knn.data.cells import is_blank, is_word
 from tui_knn.data.formats import orange
 from tui_knn.data.formats.delimited import choose_decimal
 from tui_knn.data.infer.header import Top, read_top
-from tui_knn.data.infer.names import name_key
+from tui_knn.data.infer.names import name_key, words_of
 from tui_knn.data.infer.signs import weigh
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.parse.file import File
@@ -26,8 +26,10 @@ _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAMPLE_CELLS = 5_000
 _CELLS_AT_ONCE = 50_000
 _LONG = 500  # rows; no description has so many
-_TRAINING = re.compile(r"train|trn\b|tren|\bucz|learn|lern|apprent|entra[iî]n|trein|обуч")
-_TEST = re.compile(r"(\b|data)test(?!i[^n])|tst\b|prueba|тест")
+_TRAINING = re.compile(
+    r"\b(train|trn\b|tren(?!d)|ucz|learn|lern|apprent|entr[ae][iî]?n|trein|обуч)"
+)
+_TEST = re.compile(r"\b(test(?!i[^n])|tst\b|prueba|тест)")
 _ABOUT = re.compile(r"about|read ?me|descri|dictionar|legend|info|notes|meta|codebook|opis|beschr")
 
 
@@ -68,10 +70,8 @@ def read(request: Request) -> RawTable:
             origin.report(run[-1].line / height)
             yield Batch(run[-1].line, partial(top.shape.fit, run))
 
-    layout, gaps = (
-        f"sheet {quoted(name)}, {top.description}",
-        orange.GAPS if declared else frozenset(),
-    )
+    layout = f"sheet {quoted(name)}, {top.description}"
+    gaps = orange.GAPS if declared else frozenset()
     table = RawTable(origin, layout, top.declarations, batches, decimal, gaps)
     return orange.unprefixed(table) if prefixed else table
 
@@ -102,29 +102,30 @@ def _as_data(samples: dict[str, list[list[str]]], name: str) -> int:
     rows = samples[name]
     cells = [cell for row in rows for cell in row if cell]
     columns = [set(map(name_key, filter(None, each))) for each in zip(*rows, strict=True)]
-    others = (sample[:3] for other, sample in samples.items() if other != name)
-    headers = [set(map(name_key, filter(str.isidentifier, row))) for top in others for row in top]
-    listing = (
-        len(each & header) >= max(2, len(header) / 2) for each in columns[:3] for header in headers
+    tops = (
+        max(sample[:3], key=lambda row: -row.count(""))
+        for other, sample in samples.items()
+        if other != name
     )
+    headers = [set(map(name_key, filter(is_word, top))) for top in tops]
+    listing = (len(c & each) >= max(2, len(each) / 2) for c in columns[:3] for each in headers)
     return weigh(
         (-4, "it has one row or one column", min(len(rows), sum(map(bool, columns))) < 2),
         (-2, "it is named like a description", _ABOUT.search(name.casefold())),
         (-2, "it is prose", 5 * sum(cell.count(" ") > 1 for cell in cells) > len(cells)),
-        (-2, "it lists another sheet's columns", len(columns[0]) != 2 and any(listing)),
+        (-2, "it lists another sheet's columns", any(listing)),
     ).score
 
 
 def _sample(file: File, name: str) -> list[Record]:
     rows = (row for row in file.workbook.records(name) if not is_blank(row.cells))
-    return list(
-        islice(rows, min(max(_SAMPLE_CELLS // (file.workbook.sheet(name).width + 1), 6), 200))
-    )
+    count = _SAMPLE_CELLS // (file.workbook.sheet(name).width + 1)
+    return list(islice(rows, min(max(count, 6), 200)))
 
 
 def _called(purpose: re.Pattern[str], file: File) -> str | None:
     """The first sheet that is named for training, or for testing, and not for both."""
-    keys = ((name, name_key(name)) for name in file.workbook.visible)
+    keys = ((name, " ".join(words_of(name))) for name in file.workbook.visible)
     both = (_TRAINING, _TEST)
     return next((n for n, key in keys if [p for p in both if p.search(key)] == [purpose]), None)
 

@@ -54,7 +54,7 @@ def find_class(table: Table, columns: Sequence[Series]) -> Verdict:
     if named:  # no values outweigh a name
         evidence = {series: weigh((_LAST, "is last", series is last)) for series in named}
     else:
-        evidence = {last: _as_last(last, others, table.named), **_rivals(table, others, last)}
+        evidence = {last: _as_last(last, others, table.named), **_rivals(table, columns)}
 
     best, *rest = sorted(evidence, key=lambda s: (-evidence[s].score, -len(s.words)))
     rest = [series for series in rest if not (table.named and is_twin(series, best))]
@@ -78,9 +78,7 @@ def find_class(table: Table, columns: Sequence[Series]) -> Verdict:
         cause = evidence[last].objection or "is the same under other names"
         note = f"{best.title} is read as the class, since the last column {cause}."
         return Verdict(best, "class-like values", note)
-    alone = (
-        evidence[last].score <= _LAST + _as_values(last).score
-    )  # nothing but position speaks for it
+    alone = evidence[last].score <= _LAST + _as_values(last).score  # only its place speaks for it
     alone = alone and (table.named or len(table.lines) >= MANY_ROWS)
     peers = [s.title for s in rest if alone and _as_values(s).score >= _as_values(last).score]
     note = f"{last.title} is read as the class, since it is last. {listed(peers, 5)} could be too."
@@ -119,22 +117,21 @@ def _rises_by_one(series: Series) -> bool:
     return bool(np.isin(np.diff(series.numbers.clip(-1, MAX_CLASSES)), (0, 1)).all())
 
 
-def _rivals(table: Table, others: Sequence[Series], last: Series) -> dict[Series, Evidence]:
+def _rivals(table: Table, columns: Sequence[Series]) -> dict[Series, Evidence]:
     """The other columns that could be the class. To replace the last takes more than values."""
+    *others, last = columns
     margin = _is_margin(last)
     vacant = margin or not _is_likely(last)
     rivals = {}
     for place, series in enumerate(table.each(others)):
         if _is_plain(series):
-            leads = place == 0 and _is_categorical(series) and not vacant
+            # Among other columns, y or d is just a letter.
+            hinted = says(series.name) & Says.OUTCOME and (place == 0 or len(series.name) > 1)
+            leads = place == 0 and _is_categorical(series) and not (vacant or hinted)
             rivals[series] = weigh(
                 (_as_values(series).score, "has values like classes", True),
-                (2, "is named like an outcome", says(series.name) & Says.OUTCOME),
-                (
-                    2,
-                    "has the only words",
-                    leads and not any(map(_is_categorical, [*others[1:], last])),
-                ),
+                (3, "is named like an outcome", hinted),
+                (2, "has the only words", leads and sum(map(_is_categorical, columns)) == 1),
                 (3, "stands where a class may", margin or (vacant and place < 3)),
                 (-6, "has gaps", series.filled < len(series.numbers) and not vacant),
             )
@@ -146,12 +143,8 @@ def _unfit(best: Series, columns: Sequence[Series], named: bool) -> str | None:
     which = "the one that the file names" if named else "the last"
     if not (_is_likely(best) or (best.whole and (best.distinct <= 20 or best.recurs))):
         return f"{which} holds measurements"
-    if (
-        named
-        and best is not columns[-1]
-        and best.distinct == best.filled
-        and not best.declared.role
-    ):
+    unique = 0 < best.filled == best.distinct
+    if named and unique and best is not columns[-1] and not best.declared.role:
         grouping = (s for s in columns if s.worded or says(s.name) & Says.OUTCOME)
         return f"{which} differs in every row" if any(map(_is_plain, grouping)) else None
     return None

@@ -19,7 +19,8 @@ from tui_knn.phrases import counted
 
 _PROSE = re.compile(
     r"(?i)\b(the|an|is|are|of|for|and|from|with|this|by|data|dataset|set|file|training|train|test"
-    r"|dane|zbiór|jest|dla|plik|der|die|das|und|daten|les|des|los|datos|données)\b(?![_.])|[.:]$|: "
+    r"|system|treningow[ye]|testow[ye]|dane|zbiór|jest|dla|plik"
+    r"|der|die|das|und|daten|les|des|los|datos|données)\b(?![_.])|[.:]$|: "
 )
 _AS_DATA = Advice("To read it as data", "header", False)
 
@@ -218,7 +219,9 @@ class _Finder:
         outcome = says(cells[-1]) & Says.OUTCOME and len(cells[-1]) > 1  # y may follow x
         row_names = profile.has_row_names(sure=not (known or outcome))
         row_names = row_names or profile.is_empty(0)
-        ends_in_class = profile.repeats(-1) and not (profile.repeats(0) or outcome)
+        has_name = row_names and says(cells[0]) & Says.TEXT  # such as "id", for that very column
+        ends_in_class = profile.repeats(-1) and not (profile.repeats(0) or outcome or self.spaced)
+        ends_in_class = ends_in_class and bool(has_name or not row_names)
         keys = {name_key(clean(cell)) for cell in cells}
         theirs = self.training.series if self.training and known else []
         absent = {s.number - 1: s for s in theirs if name_key(s.name) not in keys}
@@ -228,16 +231,13 @@ class _Finder:
             names = (*cells[:place], "", *cells[place:])
             expected = [self.known.get(name_key(clean(name))) for name in names]
             expected[place] = absent.get(place)
-            last = place == len(cells) and not (row_names or self.spaced)
+            misfit = any(profile.misfits(n, series) for n, series in enumerate(expected) if series)
+            first, last = place == 0, place == len(cells)
             scores[names] = weigh(
-                (3, "the first column names the rows", place == 0 and row_names),
+                (3, "the first column names the rows", first and row_names and not has_name),
                 (3, "training has one more column there", place in absent),
-                (2, "the last column is like a class", last and ends_in_class),
-                (
-                    -6,
-                    "a name stands over values of another kind",
-                    any(profile.misfits(n, series) for n, series in enumerate(expected) if series),
-                ),
+                (2, "the last is like a class", last and ends_in_class),
+                (-6, "a name stands over values of another kind", misfit),
             ).score
         best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
         if scores[best] - max(scores[second], 0) < CLEAR_LEAD:

@@ -7,6 +7,7 @@ import numpy as np
 
 from tui_knn.data.infer.names import Says, says
 from tui_knn.data.infer.signs import Evidence, weigh
+from tui_knn.data.limits import LARGEST, MAX_CLASSES
 from tui_knn.data.parse.series import Series
 
 EMPTY = "empty"
@@ -19,6 +20,7 @@ NUMBERINGS = (ID, INDEX, COUNTER, CODE)
 
 MANY_ROWS = 20  # in fewer, values fall into a pattern by chance
 _ENOUGH = 4  # the score at which a column is left out
+_MAY_NAME = Says.ID | Says.COUNTER | Says.UNNAMED
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([ T]\d\d?:\d\d.*)?")
 
 
@@ -49,32 +51,34 @@ def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evid
     name, first, rows = says(series.name), series is filled[0], series.filled
     if series.words:
         return weigh((8, ID, name & Says.ID))
-    low, high = series.bounds
     head = series.numbers[:100]  # most columns show here that they need no closer look
-    varied = (
-        len(np.unique(head)) >= 0.7 * min(rows, 100) or np.mean(head[1:] == head[:-1] + 1) > 0.8
-    )
-    unique = varied and series.distinct >= 0.9 * rows
-    steps = np.diff(series.numbers[series.has_number]) if varied and rows > 1 else np.zeros(1)
-    counts = np.mean(steps == 1) >= 0.9 and 5 * series.distinct >= rows  # perhaps class by class
+    stepping = np.count_nonzero(head[1:] == head[:-1] + 1) > 0.8 * len(head)
+    varied = stepping or len(set(head.tolist())) >= 0.7 * min(rows, 100)
+    if not varied and not (named and name & _MAY_NAME):
+        return weigh()
+    low, high = series.bounds
+    unique = series.distinct >= 0.9 * rows
+    steps = np.diff(series.numbers[series.has_number].clip(-LARGEST, LARGEST))
+    counts = np.count_nonzero(steps == 1) >= 0.9 * len(steps) and 5 * series.distinct >= rows
+    rises = unique and np.count_nonzero(steps > 0) >= 0.85 * len(steps)
     # Drawn by chance from so narrow a range, some twenty pairs would be equal.
-    dense = unique and series.distinct == rows and 2 * rows > high - low
-    shuffled = dense and (high - low + 1 == rows or rows**2 > 40 * (high - low) > 200 * low)
+    dense = rows**2 > 40 * (high - low) > 200 * low and 2 * rows > high - low
+    shuffled = series.distinct == rows and (dense or high - low + 1 == rows)
     many = rows >= MANY_ROWS and not name & Says.ATTRIBUTE
     plain_start = low < 10 or low >= 1000 or low % 100 <= 1
+    classes = not named and low == 0 and high < MAX_CLASSES and series is filled[-1]
     return weigh(
         (20, ID, name & Says.ID),
         (20, INDEX, name & Says.UNNAMED and named and (first or series.name)),
         (8, ID, name & Says.COUNTER and unique),
         (8, ID, name & Says.PERSON and series.distinct >= 10),
-        (4, COUNTER, many and (counts or shuffled) and series.distinct >= MANY_ROWS),
-        (4, COUNTER, many and unique and not counts and np.mean(steps > 0) >= 0.85),
+        (4, COUNTER, many and (rises or shuffled or (counts and series.distinct >= MANY_ROWS))),
         (4, COUNTER, first and rows >= 10 and low in (0, 1) and (steps == 1).all()),
         (4, CODE, many and unique and _is_long_code(series, filled)),
         (-2, "it starts where measurements do", not name & Says.NOTHING and not plain_start),
         (-5, "it is named like a measurement", name & Says.MEASURE),
         (-8, "it is named like a class", name & Says.CLASS),
-        (-8, "it numbers the classes", not named and low == 0 and _ends_integers(series, filled)),
+        (-8, "it numbers the classes", classes and all(s.whole and not s.words for s in filled)),
     )
 
 
@@ -86,10 +90,5 @@ def _is_long_code(series: Series, filled: Sequence[Series]) -> bool:
     long = one_length or (leads and low > 0 and np.mean(series.values >= 1e6) >= 0.25)
     if not long or high == np.inf or np.mean(series.values % 10 == 0) > 0.5:
         return False
-    return not any(
-        max(map(abs, s.bounds)) > high / 100 for s in filled if s is not series and s.whole
-    )
-
-
-def _ends_integers(series: Series, filled: Sequence[Series]) -> bool:
-    return series is filled[-1] and all(each.whole and not each.words for each in filled)
+    others = (each for each in filled if each is not series and each.whole)
+    return not any(max(map(abs, each.bounds)) > high / 100 for each in others)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tui_knn.data.cells import is_word, spell_number, word_key
+from tui_knn.data.cells import spell_number, word_key
 from tui_knn.data.dataset import Role
 from tui_knn.data.infer.names import Says, name_key, says
 from tui_knn.data.infer.roles import Roles
@@ -37,8 +37,12 @@ def widen(table: Table, other: Table) -> Table:
 def match_columns(train: Table, roles: Roles, test: Table) -> Matches:
     by_name = train.named and test.named and train.raw.sparse == test.raw.sparse
     matches = (_by_name if by_name else _by_position)(train, roles, test)
-    if not by_name:
-        _refuse_misfit(matches, train, roles, test)
+    checked = [roles.label] if by_name else [roles.label, *roles.attributes]
+    for column in filter(matches.__contains__, checked):
+        if not by_name or matches[column].distinct > 1:  # one value may stand for "unknown"
+            _refuse_misfit(
+                matches[column], train.series[column], column == roles.label, train, test
+            )
     if roles.label not in matches or not matches[roles.label].filled:
         test.origin.note("it has no classes, so its objects are classified but not scored.")
     else:
@@ -143,30 +147,26 @@ def _by_position(train: Table, roles: Roles, test: Table) -> Matches:
     )
 
 
-def _refuse_misfit(matches: Matches, train: Table, roles: Roles, test: Table) -> None:
-    """The right number of columns may be chance. Numbers in place of words show that it is."""
-    for column in (roles.label, *roles.attributes):
-        series, known = matches.get(column), train.series[column]
-        if series is None or series.words or not series.filled:
-            continue
-        if known.words and not len(known.values) and all(map(is_word, known.words)):
-            expected = f"words such as {quoted(known.words[0])}"
-        elif column == roles.label and _are_other_numbers(series, known):
-            expected = f"{known.distinct} classes, none of them among these"
-        else:
-            continue
-        raise InputError(
-            f"{test.name} does not have the columns of {train.name}: its {series.title} holds only "
-            f"numbers, where {known.title} of {train.name} has {expected}. Give both files the "
-            "same columns in the same order, or a header each."
-        )
-
-
-def _are_other_numbers(series: Series, label: Series) -> bool:
-    """A few new classes are legal. A great many, and no known one, are measurements."""
-    label = label.with_numerals_read()
-    many = series.distinct > max(2 * label.distinct, 10)
-    return many and not np.isin(series.values, label.values).any()
+def _refuse_misfit(
+    series: Series, known: Series, is_class: bool, train: Table, test: Table
+) -> None:
+    """The right names or number of columns may be chance. Numbers of another kind show that."""
+    if series.words or not series.filled:
+        return
+    known = known.with_numerals_read() if known.words else known
+    # A few new classes are legal. Fractions, or a great many and no known one, are measurements.
+    strange = series.distinct > max(2 * known.distinct, 10) or known.whole > series.whole
+    if not len(known.values):
+        expected = f"words such as {quoted(known.words[0])}"
+    elif is_class and strange and not np.isin(series.values, known.values).any():
+        expected = f"{known.distinct} classes, none of them among these"
+    else:
+        return
+    raise InputError(
+        f"{test.name} does not have the columns of {train.name}: its {series.title} holds only "
+        f"numbers, where {known.title} of {train.name} has {expected}. Give both files the same "
+        "columns in the same order, or a header each, with every name over its column."
+    )
 
 
 def _is_an_attribute_short(matches: Matches, train: Table, roles: Roles) -> bool:

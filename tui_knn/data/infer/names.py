@@ -49,9 +49,13 @@ def name_key(name: str) -> str:
     return " ".join(re.split(r"[\s._]+", name)).strip()
 
 
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
 @lru_cache(maxsize=MAX_COLUMNS)
 def says(name: str) -> Says:
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    words = words_of(name)
     each, last = set(words), set(words[-1:])
     uncounted = " ".join(word for word in words if word not in _COUNTED and word not in _PERSON)
     counter = name and uncounted in _COUNTER

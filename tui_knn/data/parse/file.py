@@ -136,6 +136,7 @@ def opened(paths: Sequence[str], encoding: str | None, progress: Progress) -> It
             files = [File(path, encoding, progress, stack) for path in paths]
             for file in files:
                 file.pair = files
+                stack.callback(vars(file).pop, "workbook", None)  # too large to await collection
             yield files
     except OSError as error:
         path = error.filename or " or ".join(paths)

@@ -9,7 +9,7 @@ from tui_knn.data.parse.records import Origin, Record
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import counted
 
-COMMENT_MARKS = ("#", "%", "//")
+COMMENT_MARKS = ("#", "%", "//", "```")
 
 # A mark with text hard against it may be a value: #ff0000, #1.
 _SURE_COMMENT = re.compile(r"\s*(?:[#%](?:[\s#%!=*-]|$)|//)")

@@ -17,10 +17,11 @@ from tui_knn.phrases import quoted
 
 _FREE_CELLS = 2_000_000  # a sheet may reach this far, however empty it is
 _CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10})["'][^<>/]*>""")
-_SHARED_CELL = re.compile(rb"""t=["']s["'][^<>]*>(?:<[^v][^<>]*>|[^<])*?<(?:\w+:)?v>(\d{1,18})""")
+_SHARED_CELL = re.compile(rb"""t=["']s["'][^<>/]*>\s*<(?:\w+:)?v\b[^<>]*>\s*(\d{1,18})""")
+# A formula with no value, or an empty one although its result is not text.
 _UNCALCULATED = re.compile(
-    rb' r="([A-Z]{1,7})(\d{1,10})"(?![^<>]*t="str")[^<>]*>\s*<(?:\w+:)?f\b[^<>]*>'
-    rb"(?:[^<]*</(?:\w+:)?f>)?\s*(?:<(?:\w+:)?v ?/>|<(?:\w+:)?v></(?:\w+:)?v>)?\s*</(?:\w+:)?c>"
+    rb' r="([A-Z]{1,7})(\d{1,10})"([^<>]*t="str")?+[^<>]*><(?:\w+:)?f\b[^<>]*>'
+    rb"(?:[^<]*</(?:\w+:)?f>)?(?(3)|(?:<(?:\w+:)?v ?/>|<(?:\w+:)?v></(?:\w+:)?v>)?)</(?:\w+:)?c>"
 )
 _XLS_CELLS = {0x06, 0xBD, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E}  # kinds of record
 
@@ -91,7 +92,7 @@ def _survey_xlsx(archive: zipfile.ZipFile, sheets: Surveys) -> None:
                 letters, numbers = map(set, zip(*cells, strict=True))
                 sheet.reach(max(map(int, numbers)), max(map(_column, letters)), len(cells))
             sheet.text += sum(lengths[int(index)] for index in _SHARED_CELL.findall(piece))
-            for column, line in _UNCALCULATED.findall(piece) if b"f>" in piece else ():
+            for column, line, _ in _UNCALCULATED.findall(piece) if b"f>" in piece else ():
                 sheet.uncalculated[_column(column)].append(int(line))
 
 
