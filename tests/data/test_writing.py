@@ -139,3 +139,16 @@ def test_a_split_notes_the_rows_it_leaves_out(write, tmp_path):
 def test_bad_fractions(write, tmp_path, fraction, mention):
     with refused(mention):
         split_file(write("a", "1 a\n2 a\n"), tmp_path, ReadOptions(), fraction, 0)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        lambda n: f"{n // 15},{n % 3},{n // 15}",
+        lambda n: f"{n},{n % 3},{n // 15}",
+        lambda n: f"{10**8 + n * 7919 % 1000},{n % 3},{n // 15}",
+    ],
+    ids=["like the class", "like a counter", "like a code"],
+)
+def test_what_a_split_named_an_attribute_stays_one(read, row):
+    assert names(read("a1,a2,class\n" + lines(row, 30))) == ["a1", "a2"]

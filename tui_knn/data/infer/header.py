@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tui_knn.data.cells import clean, is_blank, is_number, is_word
+from tui_knn.data.infer.alignment import nameless_column, refuse_shifted
 from tui_knn.data.infer.names import Says, name_key, says
 from tui_knn.data.infer.profile import Cells, Profile
-from tui_knn.data.infer.signs import CLEAR_LEAD, weigh
+from tui_knn.data.infer.signs import weigh
 from tui_knn.data.limits import check_size
 from tui_knn.data.parse.dialect import usual_width
 from tui_knn.data.parse.records import Declaration, Origin, Record
@@ -70,8 +71,8 @@ class _Finder:
     def __init__(self, request: Request, shape: Shape, profile: Profile, spaced: bool) -> None:
         self.shape, self.profile, self.spaced = shape, profile, spaced
         self.origin, self.width, self.training = shape.origin, shape.width, request.training
-        self.known = {name_key(s.name): s for s in self.training.series} if self.training else {}
-        self.known.pop("", None)
+        theirs = self.training.series if self.training else []
+        self.known = {name_key(series.name) for series in theirs if series.name}
         # The option is for the training file, whose names show whether the test file has them.
         self.told = None if request.options.header and self.training else request.options.header
 
@@ -94,7 +95,8 @@ class _Finder:
         if not header and worded and self.told is not False:
             header = self._irregular_header(worded[-1])
         if header and not self.told:
-            self._refuse_shifted(header, [row.cells for row in rows if row.line >= start])
+            below = [cells for line, cells in rows if line >= start and len(cells) == self.width]
+            refuse_shifted(header, Profile(below, self.origin.report), self.origin)
 
         for row in headers:
             if row is not header:
@@ -201,8 +203,12 @@ class _Finder:
             fits = len(cells) == self.width and not self.profile.signs_of_data(cells)
             sure = known or says(cells[-1]) & Says.CLASS or not (self.spaced and prose)
             return Record(last.line, cells) if fits and cells[-1].strip() and sure else None
-        if len(cells) == self.width - 1 and (names := self._completed(cells)):
-            return Record(last.line, names)
+        if len(cells) == self.width - 1:
+            theirs = self.training.series if self.training and known else []
+            if (place := nameless_column(cells, self.profile, theirs, self.spaced)) is not None:
+                if place:  # row names get a note when they are left out
+                    self.origin.note(f"the header has no name for column {place + 1}.")
+                return Record(last.line, [*cells[:place], "", *cells[place:]])
         near = abs(len(cells) - self.width) == 1 and len(cells) > 2 and all(cells) and not prose
         named = not self.spaced and len(cells) > 1 and (near or any(map(_is_telling, cells)))
         if len(cells) != self.width and (known or named):
@@ -212,57 +218,6 @@ class _Finder:
                 "and put quotes round any cell that holds the delimiter."
             )
         return None
-
-    def _completed(self, cells: list[str]) -> list[str] | None:
-        """A header that is one name short, with a blank for the column that plainly lacks one."""
-        profile, known = self.profile, self._repeats_training(cells)
-        outcome = says(cells[-1]) & Says.OUTCOME and len(cells[-1]) > 1  # y may follow x
-        row_names = profile.has_row_names(sure=not (known or outcome))
-        row_names = row_names or profile.is_empty(0)
-        has_name = row_names and says(cells[0]) & Says.TEXT  # such as "id", for that very column
-        ends_in_class = profile.repeats(-1) and not (profile.repeats(0) or outcome or self.spaced)
-        ends_in_class = ends_in_class and bool(has_name or not row_names)
-        keys = {name_key(clean(cell)) for cell in cells}
-        theirs = self.training.series if self.training and known else []
-        absent = {s.number - 1: s for s in theirs if name_key(s.name) not in keys}
-        absent = absent if len(absent) == 1 and len(theirs) == self.width else {}
-        scores = {}
-        for place in {0, len(cells), *absent}:  # of the column with no name
-            names = (*cells[:place], "", *cells[place:])
-            expected = [self.known.get(name_key(clean(name))) for name in names]
-            expected[place] = absent.get(place)
-            misfit = any(profile.misfits(n, series) for n, series in enumerate(expected) if series)
-            first, last = place == 0, place == len(cells)
-            scores[names] = weigh(
-                (3, "the first column names the rows", first and row_names and not has_name),
-                (3, "training has one more column there", place in absent),
-                (2, "the last is like a class", last and ends_in_class),
-                (-6, "a name stands over values of another kind", misfit),
-            ).score
-        best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
-        if scores[best] - max(scores[second], 0) < CLEAR_LEAD:
-            return None
-        if best[0]:
-            self.origin.note(f"the header has no name for column {best.index('') + 1}.")
-        return list(best)
-
-    def _refuse_shifted(self, header: Record, below: list[list[str]]) -> None:
-        """A name over nothing at one end, and values under no name at the other."""
-        names = header.cells
-        profile = Profile([row for row in below if len(row) == self.width], self.origin.report)
-        if len(profile.rows) < 2 or len(names) < 3:
-            return
-        nameless = [not names[end].strip() and not profile.is_empty(end) for end in (0, -1)]
-        unfilled = [names[end].strip() and profile.is_empty(end) for end in (0, -1)]
-        misplaced = says(names[-2]) & Says.CLASS and profile.has_row_names(sure=True)
-        early = nameless[1] and (unfilled[0] or (misplaced and not profile.repeats(-2)))
-        late = nameless[0] and unfilled[1] and not profile.could_name_rows()
-        if early or late:
-            raise InputError(
-                f"{self.origin.at(header.line)}: the header seems to stand one column off, since "
-                f"column {self.width if early else 1} has values but no name. Move the names.",
-                Advice("To read them as they stand", "header", True),
-            )
 
 
 def _is_telling(name: str) -> bool:

@@ -51,12 +51,12 @@ def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evid
     name, first, rows = says(series.name), series is filled[0], series.filled
     if series.words:
         return weigh((8, ID, name & Says.ID))
-    head = series.numbers[:100]  # most columns show here that they need no closer look
-    stepping = np.count_nonzero(head[1:] == head[:-1] + 1) > 0.8 * len(head)
-    varied = stepping or len(set(head.tolist())) >= 0.7 * min(rows, 100)
-    if not varied and not (named and name & _MAY_NAME):
+    head, (low, high) = series.numbers[:100], series.bounds
+    # Most columns show at a glance that they need not be sorted and compared.
+    rising = np.count_nonzero(head[1:] > head[:-1]) >= 0.7 * (len(head) - 1)
+    striking = rising or rows <= high - low + 1 <= 2 * rows or high >= 1e6
+    if not striking and not (named and name & _MAY_NAME):
         return weigh()
-    low, high = series.bounds
     unique = series.distinct >= 0.9 * rows
     steps = np.diff(series.numbers[series.has_number].clip(-LARGEST, LARGEST))
     counts = np.count_nonzero(steps == 1) >= 0.9 * len(steps) and 5 * series.distinct >= rows
@@ -64,7 +64,9 @@ def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evid
     # Drawn by chance from so narrow a range, some twenty pairs would be equal.
     dense = rows**2 > 40 * (high - low) > 200 * low and 2 * rows > high - low
     shuffled = series.distinct == rows and (dense or high - low + 1 == rows)
-    many = rows >= MANY_ROWS and not name & Says.ATTRIBUTE
+    given = name & Says.ATTRIBUTE  # a split wrote it as one
+    many = rows >= MANY_ROWS and not given
+    from_one = low in (0, 1)
     plain_start = low < 10 or low >= 1000 or low % 100 <= 1
     classes = not named and low == 0 and high < MAX_CLASSES and series is filled[-1]
     return weigh(
@@ -73,7 +75,7 @@ def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evid
         (8, ID, name & Says.COUNTER and unique),
         (8, ID, name & Says.PERSON and series.distinct >= 10),
         (4, COUNTER, many and (rises or shuffled or (counts and series.distinct >= MANY_ROWS))),
-        (4, COUNTER, first and rows >= 10 and low in (0, 1) and (steps == 1).all()),
+        (4, COUNTER, not given and first and rows >= 10 and from_one and (steps == 1).all()),
         (4, CODE, many and unique and _is_long_code(series, filled)),
         (-2, "it starts where measurements do", not name & Says.NOTHING and not plain_start),
         (-5, "it is named like a measurement", name & Says.MEASURE),

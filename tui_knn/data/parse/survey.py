@@ -116,17 +116,13 @@ def _survey_ods(archive: zipfile.ZipFile, sheets: Surveys) -> None:
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal sheet, row, column, height, copies
-
-        def count(name: str) -> int:
-            return max(int(attributes.get(name, 1)), 1)
-
         if tag == "table:table":
             sheet, row, copies = sheets[attributes.get("table:name", "")], 0, 0
         elif tag == "table:table-row":
-            height = count("table:number-rows-repeated")
+            height = _count(attributes, "table:number-rows-repeated")
             row, column, copies = row + height, 0, 0
         elif tag in ("table:table-cell", "table:covered-table-cell"):
-            width = count("table:number-columns-repeated")
+            width = _count(attributes, "table:number-columns-repeated")
             column, copies = column + width, 0
             if "value" in "".join(attributes):
                 copies = height * width
@@ -134,10 +130,10 @@ def _survey_ods(archive: zipfile.ZipFile, sheets: Surveys) -> None:
                 text(attributes.get("office:string-value", ""))
             elif "table:formula" in attributes:
                 sheet.uncalculated[column].append(row)
-            if (spanned := count("table:number-rows-spanned")) > 1:
+            if (spanned := _count(attributes, "table:number-rows-spanned")) > 1:
                 sheet.merged[row, column - 1] = row + spanned - 1
         elif tag.startswith("text:"):  # a paragraph, or a run of spaces
-            sheet.text += copies * count("text:c")
+            sheet.text += copies * _count(attributes, "text:c")
 
     def text(characters: str) -> None:
         sheet.text += copies * len(characters)
@@ -146,6 +142,10 @@ def _survey_ods(archive: zipfile.ZipFile, sheets: Surveys) -> None:
     parser.StartElementHandler, parser.CharacterDataHandler = start, text
     with archive.open("content.xml") as xml:
         parser.ParseFile(xml)
+
+
+def _count(attributes: dict[str, str], name: str) -> int:
+    return max(int(attributes[name]), 1) if name in attributes else 1
 
 
 def _survey_xls(content: IO[bytes], sheets: Surveys) -> None:
