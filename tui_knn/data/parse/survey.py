@@ -17,10 +17,11 @@ from tui_knn.phrases import quoted
 
 _FREE_CELLS = 2_000_000  # a sheet may reach this far, however empty it is
 _CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10})["'][^<>/]*>""")
-_SHARED_CELL = re.compile(rb"""t=["']s["'][^<>]*>(?:<[^v][^<>]*>|[^<])*?<(?:\w+:)?v>(\d{1,18})""")
+_SHARED_CELL = re.compile(rb"""t=["']s["'][^<>/]*>\s*<(?:\w+:)?v\b[^<>]*>\s*(\d{1,18})""")
+# A formula with no value, or an empty one although its result is not text.
 _UNCALCULATED = re.compile(
-    rb' r="([A-Z]{1,7})(\d{1,10})"(?![^<>]*t="str")[^<>]*>\s*<(?:\w+:)?f\b[^<>]*>'
-    rb"(?:[^<]*</(?:\w+:)?f>)?\s*(?:<(?:\w+:)?v ?/>|<(?:\w+:)?v></(?:\w+:)?v>)?\s*</(?:\w+:)?c>"
+    rb' r="([A-Z]{1,7})(\d{1,10})"([^<>]*t="str")?+[^<>]*><(?:\w+:)?f\b[^<>]*>'
+    rb"(?:[^<]*</(?:\w+:)?f>)?(?(3)|(?:<(?:\w+:)?v ?/>|<(?:\w+:)?v></(?:\w+:)?v>)?)</(?:\w+:)?c>"
 )
 _XLS_CELLS = {0x06, 0xBD, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E}  # kinds of record
 
@@ -91,7 +92,7 @@ def _survey_xlsx(archive: zipfile.ZipFile, sheets: Surveys) -> None:
                 letters, numbers = map(set, zip(*cells, strict=True))
                 sheet.reach(max(map(int, numbers)), max(map(_column, letters)), len(cells))
             sheet.text += sum(lengths[int(index)] for index in _SHARED_CELL.findall(piece))
-            for column, line in _UNCALCULATED.findall(piece) if b"f>" in piece else ():
+            for column, line, _ in _UNCALCULATED.findall(piece) if b"f>" in piece else ():
                 sheet.uncalculated[_column(column)].append(int(line))
 
 
@@ -115,17 +116,13 @@ def _survey_ods(archive: zipfile.ZipFile, sheets: Surveys) -> None:
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal sheet, row, column, height, copies
-
-        def count(name: str) -> int:
-            return max(int(attributes.get(name, 1)), 1)
-
         if tag == "table:table":
             sheet, row, copies = sheets[attributes.get("table:name", "")], 0, 0
         elif tag == "table:table-row":
-            height = count("table:number-rows-repeated")
+            height = _count(attributes, "table:number-rows-repeated")
             row, column, copies = row + height, 0, 0
         elif tag in ("table:table-cell", "table:covered-table-cell"):
-            width = count("table:number-columns-repeated")
+            width = _count(attributes, "table:number-columns-repeated")
             column, copies = column + width, 0
             if "value" in "".join(attributes):
                 copies = height * width
@@ -133,10 +130,10 @@ def _survey_ods(archive: zipfile.ZipFile, sheets: Surveys) -> None:
                 text(attributes.get("office:string-value", ""))
             elif "table:formula" in attributes:
                 sheet.uncalculated[column].append(row)
-            if (spanned := count("table:number-rows-spanned")) > 1:
+            if (spanned := _count(attributes, "table:number-rows-spanned")) > 1:
                 sheet.merged[row, column - 1] = row + spanned - 1
         elif tag.startswith("text:"):  # a paragraph, or a run of spaces
-            sheet.text += copies * count("text:c")
+            sheet.text += copies * _count(attributes, "text:c")
 
     def text(characters: str) -> None:
         sheet.text += copies * len(characters)
@@ -145,6 +142,10 @@ def _survey_ods(archive: zipfile.ZipFile, sheets: Surveys) -> None:
     parser.StartElementHandler, parser.CharacterDataHandler = start, text
     with archive.open("content.xml") as xml:
         parser.ParseFile(xml)
+
+
+def _count(attributes: dict[str, str], name: str) -> int:
+    return max(int(attributes[name]), 1) if name in attributes else 1
 
 
 def _survey_xls(content: IO[bytes], sheets: Surveys) -> None:
