@@ -15,11 +15,20 @@ class Advice:
     purpose: str  # "To use it"
     option: str  # as its field is named
     value: object = None  # False for a switch's --no- form
+    along: "Advice | None" = None  # another option that it needs
+
+    @property
+    def flags(self) -> str:
+        switch = self.value is None or isinstance(self.value, bool)
+        own = (
+            flag(self.option, off=self.value is False)
+            if switch
+            else f"{flag(self.option)} {self.value}"
+        )
+        return f"{own} {self.along.flags}" if self.along else own
 
     def __str__(self) -> str:
-        if self.value is None or isinstance(self.value, bool):
-            return f"{self.purpose}, pass {flag(self.option, off=self.value is False)}."
-        return f"{self.purpose}, pass {flag(self.option)} {self.value}."
+        return f"{self.purpose}, pass {self.flags}."
 
 
 @dataclass(frozen=True)

@@ -47,11 +47,11 @@ async def test_settings_keep_the_place_and_report_flips():
 
 async def test_setup_controls():
     async with opened(pane="setup") as user:
-        header = (await user.press("left down right down right down right")).split("\n")[0]
-        assert "k 1 · Euclidean · majority vote · ties to first · min-max" in header
+        header = (await user.press("left down right down right down right")).split("\n")
+        assert "k 1 · Euclidean · majority vote · ties to first · min-max" in header[0]
         await user.press("down right right right")
         assert user.session.plan.experiment.leave_one_out
-        await user.press("end enter")
+        await user.press("end up up up enter")
         assert "hamming" in [run.name for run in user.session.results]
 
 
@@ -143,7 +143,7 @@ async def test_why_bayes_and_tune():
     async with opened(sample="wine", settings={"rule": "majority"}) as user:
         assert "posterior" in await user.press("b")
         assert "proline" in await user.press("y")
-        assert "wrong answers" in await user.press("4 y")
+        assert "neighbours say" in await user.press("4 y")
         assert "all 13 attributes" in await user.press("6")
         assert "PC1" in await user.press("v")
         assert "Cover–Hart" in await user.press("7")

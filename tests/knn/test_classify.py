@@ -98,11 +98,14 @@ def test_rough_totals_never_decide_differently_from_exact_ones(metric, any_scan,
         values = (grid + nudges) * 10.0 ** random.integers(-3, 4, width * (seed % 3 > 0) or 1)
         values[random.integers(260)] *= 10.0 ** random.choice([0, 9, 40, -40])
         job = values[60:], np.arange(200) % 3, values[:60], 3, metric, RULES[seed % 3]
-        scale = random.choice(["none", "none", "minmax", "standard"])
+        how = {
+            "scale": random.choice(["none", "none", "minmax", "standard", "rank"]),
+            "weights": 10.0 ** random.integers(-4, 3, width) * 0.7 if seed % 4 > 1 else None,
+        }
         with monkeypatch.context() as exactly:
             exactly.setattr(RoughCopy, "queries", ruling_nothing_out)
-            expected = classify(*job, scale=scale).predictions
-        assert classify(*job, scale=scale).predictions == expected, seed
+            expected = classify(*job, **how).predictions
+        assert classify(*job, **how).predictions == expected, seed
 
 
 @pytest.mark.parametrize(

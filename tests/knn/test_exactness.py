@@ -8,8 +8,10 @@ import pytest
 from tests.knn import reference
 from tests.making import dataset, planned
 from tui_knn.knn.method import Method
+from tui_knn.knn.profiles import NOMINAL_METRICS
 from tui_knn.knn.scales import SCALES
 from tui_knn.knn.ties import TIES
+from tui_knn.knn.vote import PRIORS
 from tui_knn.study.case import examine
 from tui_knn.study.settings import Evaluation
 from tui_knn.study.study import Study
@@ -18,7 +20,8 @@ METRICS = ["euclidean", "canberra", "chebyshev", "manhattan", "pearson"]
 METRICS += ["canberra-abs", "minkowski:3", "cosine", "hamming"]
 GRIDS = [("0", "1"), ("-2", "1"), ("0", "0.1"), ("-0.6", "0.3"), ("0", "1e-20"), ("-1e50", "1e50")]
 FAR_FROM_ZERO = [("1000000", "0.1"), ("1700000000", "1")]
-ROUNDS = 30
+WEIGHTS = ["0", "0.1", "0.2", "0.3", "1", "1", "2"]
+ROUNDS = 40
 
 
 def tables(draw, metric):
@@ -27,7 +30,7 @@ def tables(draw, metric):
     relative = metric.startswith(("canberra", "cosine"))
     start, step = map(Decimal, draw.choice(GRIDS + FAR_FROM_ZERO * (not relative)))
     numeric, steps, gaps = draw.randint(2, 4), draw.randint(2, 5), draw.choice([0, 0, 0.1])
-    nominal = range(numeric, numeric + draw.choice([0, 0, 2]) * (0.01 < step < 10))
+    nominal = range(numeric, numeric + draw.choice([0, 2]) * (0.01 < step < 10))
 
     def row():
         cells = [str(start + step * draw.randrange(steps)) for _ in range(numeric)]
@@ -49,9 +52,15 @@ def test_decisions_and_traces_match_exact_arithmetic(metric, any_scan):
         k = draw.randint(1, min(6, Study(data).experiment(evaluation).limit(Method(rule=rule)).k))
         how = {"k": k, "rule": rule, "ties": draw.choice([*TIES]), "scale": draw.choice([*SCALES])}
 
-        run = planned(data, metric, evaluation=evaluation, **how)
+        weights = [draw.choice(WEIGHTS) for _ in train[0][1:]] + ["0.3"] if seed % 2 else None
+        how |= {"nominal_metric": draw.choice([*NOMINAL_METRICS]), "priors": draw.choice([*PRIORS])}
+
+        typed = tuple(map(float, weights or ())) or ""
+        run = planned(data, metric, evaluation=evaluation, weights=typed, **how)
         tested = None if evaluation.loo else test
-        expected = reference.decisions(train, labels, tested, metric, nominal=nominal, **how)
+        expected = reference.decisions(
+            train, labels, tested, metric, nominal=nominal, weights=weights, **how
+        )
         assert run.result().decisions.tolist() == expected, seed
         traced = [examine(run, at).working.decision for at in range(4)]
         assert traced == expected[:4], seed

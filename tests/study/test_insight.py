@@ -1,7 +1,6 @@
 """Evaluation, tuning, the Bayes reading, the reasons and the map, against other calculations."""
 
 import math
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -22,7 +21,7 @@ from tui_knn.progress import Cancelled, silent
 from tui_knn.study import findings, tuning
 from tui_knn.study.case import examine
 from tui_knn.study.projection import Plane, Viewport
-from tui_knn.study.reasons import culprits, reasons_for
+from tui_knn.study.reasons import reasons_for
 from tui_knn.study.settings import Evaluation
 
 RANDOM = np.random.default_rng(0)
@@ -133,21 +132,11 @@ def test_pulls_are_each_attributes_part_in_the_gap():
     assert reasons.pulls == pytest.approx(mean_gaps(reasons.rival) - mean_gaps(reasons.leader))
 
 
-def test_culprits_vote_for_wrong_answers():
-    run = planned(DATA, rule="majority", k=3)
-    result, expected = run.result(), Counter()
-    for nearest, given, true in zip(
-        np.argsort(cdist(TEST, TRAIN))[:, :3], result.decisions, TRUTH, strict=True
-    ):
-        expected.update(row for row in nearest if LABELS[row] == given != true)
-    assert dict(culprits(result, silent)) == expected != {}
-
-
 def test_findings_in_the_data():
     worked = sample("worked")
     assert findings.conflicts(worked.experiment, 5) == (1, [findings.Conflict([2, 5], [])])
     assert findings.swamping(worked.study.dataset) is None
-    assert findings.swamping(sample("wine").study.dataset)[0] == "proline"
+    assert findings.swamping(sample("wine").study.dataset)[0] == ["proline"]
     run = planned(dataset([[1, 2], [2, 1]], [0, 1], [[1, 1], [2, 1]], [0, 1]))
     assert findings.seen_in_training(run.experiment).tolist() == [1]
 

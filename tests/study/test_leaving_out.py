@@ -9,10 +9,12 @@ from tui_knn import classify
 from tui_knn.knn import model
 from tui_knn.knn.method import Method
 from tui_knn.knn.model import Model, decisions_of
+from tui_knn.knn.profiles import NOMINAL_METRICS
 from tui_knn.knn.rules import RULES
 from tui_knn.knn.scales import SCALES
 from tui_knn.knn.space import Training
 from tui_knn.knn.ties import TIES
+from tui_knn.knn.vote import PRIORS
 from tui_knn.progress import silent
 from tui_knn.study import tuning
 from tui_knn.study.case import examine
@@ -33,8 +35,12 @@ def awkward(random):
     return Training(values, labels, np.arange(width + 1) == width, 3)
 
 
-def any_method(random, metric, scale):
-    return Method(None, random.choice([*RULES]), random.choice([*TIES]), scale, metric=metric)
+def any_method(random, metric, scale, width):
+    rule, ties, words, priors = (
+        random.choice([*each]) for each in (RULES, TIES, NOMINAL_METRICS, PRIORS)
+    )
+    weights = (*random.choice([0, 0.02, 1, 5], width - 1), 0.5) if random.random() < 0.5 else ""
+    return Method(None, rule, ties, scale, words, weights, priors, metric=metric)
 
 
 @pytest.mark.parametrize("scale", SCALES)
@@ -42,7 +48,8 @@ def any_method(random, metric, scale):
 def test_one_scan_gives_the_answers_of_a_fit_without_each_object(metric, scale):
     for seed in range(ROUNDS):
         random = np.random.default_rng([seed, *metric.encode()])
-        training, method = awkward(random), any_method(random, metric, scale)
+        training = awkward(random)
+        method = any_method(random, metric, scale, len(training.nominal))
         ks, rows = [[3], [1, 2, 5]][seed % 2], np.arange(len(training))
         fits = (Model(training[rows != row], method) for row in rows)
         apart = [

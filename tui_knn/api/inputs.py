@@ -1,13 +1,14 @@
 """Arrays, lists and data frames as the method takes them."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints, slices
-from tui_knn.data.dataset import NO_CLASS, Attribute
+from tui_knn.data.dataset import NO_CLASS, Attribute, Column, Role
 from tui_knn.data.limits import LARGEST, SMALLEST
 from tui_knn.errors import InputError, Note
 from tui_knn.knn.search.cores import in_parallel
@@ -41,6 +42,20 @@ class Inputs:
         self.attributes = self.schema.attributes if self.schema else tuple(unnamed)
         nominal = np.array([each.levels is not None for each in self.attributes])
         self.training = Training(numbers, codes[self.rows], nominal, len(self.classes))
+
+    @cached_property
+    def columns(self) -> Sequence[Column]:
+        """As the options name them."""
+        names = self.schema and self.schema.names
+        used = self.schema.used if self.schema else range(len(self.attributes))
+        return [
+            Column(
+                at + 1,
+                str(names[at]) if names else f"a{at + 1}",
+                Role.ATTRIBUTE if at in used else Role.IGNORED,
+            )
+            for at in range(self.schema.width if self.schema else len(self.attributes))
+        ]
 
     def read(self, values: Any) -> Floats:
         if self.schema:

@@ -9,8 +9,10 @@ from tui_knn.app.session import Session
 from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import listing_order
+from tui_knn.knn.rules import Limit
 from tui_knn.options import options_of
 from tui_knn.study.settings import Evaluation
+from tui_knn.study.weights import weights_for
 
 Item = TypeVar("Item")
 SETTINGS = {each.name: each for each in options_of(Method)}
@@ -24,9 +26,11 @@ def after(options: Sequence[Item], current: Item, by: int) -> Item:
 def current(session: Session, setting: str) -> Any:
     """A setting's value, with a default k as the data allows it."""
     asked, plan = session.settings.method, session.plan
-    if setting != "k":
-        return getattr(asked, setting)
-    return plan.k if plan and plan.settings.method == asked else asked.vote().ks[0]
+    is_shown = plan and plan.settings.method == asked
+    method = session.method if is_shown and asked.free else None
+    if setting == "k":
+        return (method or (plan.method if plan and is_shown else asked)).vote().ks[0]
+    return getattr(method if method and setting in asked.free else asked, setting)
 
 
 def cycle(session: Session, setting: str, by: int) -> None:
@@ -40,17 +44,25 @@ def ask_for(session: Session, setting: str) -> None:
         value = whole_number(text) if SETTINGS[setting].kind is int else text.strip()
         if session.plan:  # so that a bad value is refused while it can still be mended
             method = session.settings.but(**{setting: value}).method
-            method.within(session.plan.experiment.limit(method))
+            weights_for(
+                method.weights, session.plan.dataset.columns, session.plan.dataset.train.source
+            )
+            method.within(limit_of_k(session))
         session.change(**{setting: value})
 
     session.asking = Question(f"{setting} =", accept, str(current(session, setting)))
+
+
+def limit_of_k(session: Session) -> Limit:
+    assert session.plan
+    return session.plan.experiment.limit(Method(rule=current(session, "rule")))
 
 
 def nudge_k(session: Session, by: int) -> None:
     k, plan = current(session, "k") + by, session.plan
     if k < 1:
         session.say("k is at least 1.")
-    elif plan and k > (limit := plan.experiment.limit(session.settings.method)).k:
+    elif plan and k > (limit := limit_of_k(session)).k:
         session.say(f"k stops at {limit.k}: {limit.cause}.")
     else:
         session.change(k=k)
@@ -58,7 +70,7 @@ def nudge_k(session: Session, by: int) -> None:
 
 def metric_names(session: Session) -> list[str]:
     shown = session.plan.runs if session.plan else ()
-    return list(session.settings.metrics or (run.name for run in shown))
+    return list(session.settings.metrics or (run.name for run in shown if not run.method.free))
 
 
 def next_metric(session: Session, by: int) -> None:
@@ -77,7 +89,7 @@ def toggle_metric(session: Session, name: str) -> None:
 def evaluations(session: Session) -> dict[str, Evaluation]:
     """The ways to test the open data, by name."""
     now, study = session.settings.evaluation, session.study
-    plain = Evaluation(seed=now.seed)
+    plain = Evaluation(seed=now.seed, drop_lines=now.drop_lines)
     has_test = bool(study and study.dataset.test is not None)
     split = now.split or (DEFAULT_FRACTION if has_test else None)
     folds = now.cv or max(2, min(DEFAULT_FOLDS, len(study.dataset.train) if study else 0))

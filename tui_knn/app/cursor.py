@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_knn.arrays import Bools, Ints
+from tui_knn.study.run import Run
 from tui_knn.study.what_if import Values
 
 STEPS = ("distances", "nearest", "votes", "decision")
@@ -18,6 +19,7 @@ class TraceCursor:
     position: int = 0
     step: int = 0
     what_if: Values | None = None
+    aside: tuple[Run, int] | None = None  # an object of another run, such as a suspect
 
     @property
     def number(self) -> int:
@@ -29,7 +31,8 @@ class TraceCursor:
         return self.objects[: self.position + (self.step == DECISION)]
 
     def move_to(self, position: int) -> None:
-        self.position, self.what_if = min(max(position, 0), len(self.objects) - 1), None
+        self.position = min(max(position, 0), len(self.objects) - 1)
+        self.what_if = self.aside = None
 
     def advance(self, steps: int) -> bool:
         """Step, carrying on into the next object. Says whether there was anywhere to go."""

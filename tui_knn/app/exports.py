@@ -11,7 +11,7 @@ from textual.app import App
 
 from tui_knn.app.background import Step
 from tui_knn.app.questions import Offer
-from tui_knn.app.reproduce import view_command
+from tui_knn.app.reproduce import settings_of_run, view_command
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.dialogs import Field, Form
 from tui_knn.output import write_files
@@ -37,9 +37,7 @@ class Export:
 
     def pieces(self, session: Session, plan: Plan) -> Pieces:
         if self.verb == "trace" and session.run:  # of the metric in view
-            plan = replace(
-                plan, settings=plan.settings.but(metrics=(session.run.name,)), runs=(session.run,)
-            )
+            plan = replace(plan, settings=settings_of_run(session), runs=(session.run,))
         form, more = (
             format_of(Path(self.file)) or "text",
             {"table": self.table} if self.table else {},

@@ -37,6 +37,7 @@ SHORTCUTS = [
         for each in options_of(Method)
         if each.key and each.choices
     ),
+    key("A", "auto", "Choose the whole setting automatically, or go back", hint="auto"),
     key("f", "flipped", "Trace the decisions that the last change flipped"),
     key("o", "open", "Open files", hint="open"),
     key("h", "reading", "Change how the files are read"),
@@ -50,7 +51,9 @@ SHORTCUTS = [
     key("q", "app.quit", "Quit", hint="quit"),
 ]
 COMMON_HINTS = [key("+-", "screen.nudge_k(1)", hint="k")] + [
-    replace(each, action=qualified(each.action)) for each in SHORTCUTS if each.show
+    replace(each, action=qualified(each.action))
+    for each in sorted(SHORTCUTS, key=lambda each: each.key not in ("m", "A"))
+    if each.show
 ]
 PANE_KEYS = [
     key(str(at), f"pane({name!r})", f"Show the {name.title()} pane")

@@ -1,7 +1,7 @@
 """What the app may ask the user."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tui_knn.errors import Advice, InputError, Note
 from tui_knn.knn.method import Method
@@ -43,10 +43,17 @@ def in_keys(note: Note) -> str:
 
 
 def _way_to(advice: Advice) -> str:
+    if advice.along:
+        return f"{_way_to(replace(advice, along=None))}, then {_way_to(advice.along)}"
+    if advice.option == "auto":
+        return "press A"
     for group in Method, Settings, Evaluation:
         for each in options_of(group):
             if advice.option in (each.name, each.spelled):
-                return f"press {each.key}" if each.key else "press 2 for Setup"
+                wanted = f"choose {advice.value} {each.name}" if advice.value else "look"
+                return (
+                    f"press {each.key}" if each.key else f"{wanted.replace('_', ' ')} in Setup (2)"
+                )
     value = (
         {True: "yes", False: "no"}[advice.value] if isinstance(advice.value, bool) else advice.value
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tui_knn.app.session import Session
+from tui_knn.study.settings import Settings
 from tui_knn.study.what_if import spelled_values
 from tui_knn.views.command import command_line
 from tui_knn.views.document import Block, Command, Heading
@@ -18,7 +19,7 @@ def view_command(session: Session) -> str:
     """Starts the app on this view."""
     plan, run, number = session.plan, session.run, session.cursor.number
     show = run.name if plan and run and run != plan.runs[0] else None
-    where = {"pane": session.pane, "show": show, "object": number + 1 if number else None}
+    where = {"pane": session.tab, "show": show, "object": number + 1 if number else None}
     return command_line(
         "", session.source, session.settings, "text", **where, what_if=_what_if(session)
     )
@@ -32,11 +33,17 @@ def command_blocks(session: Session) -> Iterator[Block]:
 
 def _text_command(session: Session) -> str:
     if not (session.run and session.pane in ("trace", "map")):
-        verb = "tune" if session.pane == "tune" else "report"
+        verb = session.pane if session.pane in ("tune", "suspects") else "report"
         return command_line(verb, session.source, session.settings)
-    settings, what_if = session.settings.but(metrics=(session.run.name,)), _what_if(session)
+    settings, what_if = settings_of_run(session), _what_if(session)
     number = None if what_if else session.cursor.number + 1
     return command_line("trace", session.source, settings, object=number, what_if=what_if)
+
+
+def settings_of_run(session: Session) -> Settings:
+    """For the metric in view alone."""
+    settings = session.settings
+    return settings if settings.method.free else settings.but(metrics=(session.wanted_metric,))
 
 
 def _what_if(session: Session) -> str | None:

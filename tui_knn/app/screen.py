@@ -131,6 +131,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def action_cycle(self, setting: str) -> None:
         controls.cycle(self.session, setting, 1)
 
+    def action_auto(self) -> None:
+        self.session.choose_or_go_back()
+
     def action_flipped(self) -> None:
         if len(self.session.flipped):
             self.session.select(self.session.flipped, "flipped by the change")

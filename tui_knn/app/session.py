@@ -8,24 +8,29 @@ from typing import Any
 
 import numpy as np
 
+from tui_knn.app import automatic
 from tui_knn.app.background import Background, Step
 from tui_knn.app.cursor import DECISION, TraceCursor
 from tui_knn.app.questions import Offer, Question, in_keys
 from tui_knn.arrays import Ints
 from tui_knn.data.load import UnclearClass
 from tui_knn.errors import InputError
+from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics import metric_named
 from tui_knn.output import AlreadyExists
 from tui_knn.phrases import counted
 from tui_knn.progress import Progress
 from tui_knn.study.case import examine
 from tui_knn.study.plan import Plan, make_plan
+from tui_knn.study.remarks import remarks
 from tui_knn.study.run import Result, Run
 from tui_knn.study.settings import Evaluation, Settings, Source
 from tui_knn.study.study import Study
 from tui_knn.study.tuning import DEFAULT_MAX_K
+from tui_knn.study.weights import still_apply
 from tui_knn.study.what_if import Values
 from tui_knn.views.explanation import Explanation
+from tui_knn.views.numbers import percent
 
 
 class Session:
@@ -43,6 +48,8 @@ class Session:
         self.run: Run | None = None
         self.results: dict[Run, Result] = {}
         self.flipped: Ints = np.arange(0)  # by the last change
+        self._last: Result | None = None  # on these files, however they were read
+        self._before_auto = Settings()
 
         self.pane = pane
         self.cursor = TraceCursor(np.arange(1))
@@ -55,6 +62,33 @@ class Session:
     def result(self) -> Result | None:
         return self.results.get(self.run) if self.run else None
 
+    @property
+    def tab(self) -> str:
+        """The suspects stand behind the matrix."""
+        return "matrix" if self.pane == "suspects" else self.pane
+
+    @property
+    def fold(self) -> int | None:
+        """The fold of the object in view."""
+        in_fold = self.plan and not self.cursor.what_if
+        return (
+            int(self.plan.experiment.fold_of[self.cursor.number]) if self.plan and in_fold else None
+        )
+
+    @property
+    def method(self) -> Method | None:
+        """The setting behind the object in view, which its fold may have chosen for itself."""
+        if self.cursor.aside and not self.cursor.what_if and self.pane in ("trace", "map"):
+            return self.cursor.aside[0].method
+        if self.result and self.result.choices and self.fold is not None:
+            return self.result.choices[self.fold].method
+        return self.run.method if self.run else None
+
+    def remarks(self, *results: Result) -> list[str]:
+        """At most two, so that they are read."""
+        found = remarks(results, automatic=bool(self.settings.method.free))
+        return [in_keys(note) for note in found][:2]
+
     def say(self, message: str) -> None:
         self.message = message
 
@@ -65,8 +99,10 @@ class Session:
         """The object in view, once it has been worked out."""
         if not self.result:
             return None
-        which = self.cursor.what_if or self.cursor.number
-        return self.background.value(_explain, self.result.run, which, patience=0.1)
+        job: tuple[Run, int | Values] = self.cursor.aside or (self.result.run, self.cursor.number)
+        if self.cursor.what_if:
+            job = self.result.run, self.cursor.what_if
+        return self.background.value(_explain, *job, patience=0.1)
 
     def open(
         self, source: Source, settings: Settings | None = None, then: Step = lambda: None
@@ -78,13 +114,15 @@ class Session:
 
         def adopt(study: Study) -> None:
             self.background.forget()
-            self.settings = settings or _carried_over(self.settings, study, source, self.source)
+            same_files = replace(source, options=self.source.options) == self.source
+            self.settings = settings or _carried_over(self.settings, study, same_files=same_files)
+            self._last = self._last if same_files and not settings else None
             self.source, self.study = source, study
             self.plan, self.run, self.results = None, None, {}
             self.search(then=partial(announce, study))
 
         def announce(study: Study) -> None:
-            if notes := study.dataset.notes:
+            if not self._last and (notes := study.dataset.notes):
                 more = [f"The Data pane has {counted(len(notes), 'note')}."] if notes[1:] else []
                 self.say(" ".join([in_keys(notes[0]), *more]))
             then()
@@ -127,8 +165,18 @@ class Session:
         self.background.start(lane, lambda progress: iter([work(force, progress)]), failed)
 
     def change(self, **changes: Any) -> None:
-        self.settings = self.settings.but(**changes)
+        self.settings = automatic.changed(self.settings, self.plan, changes)
         self.search(lower_k="k" not in changes)
+
+    def choose_or_go_back(self) -> None:
+        if self.settings.method.free:
+            before = self._before_auto.but(evaluation=self.settings.evaluation)
+            self.settings = (
+                _carried_over(before, self.study, same_files=True) if self.study else before
+            )
+        else:
+            self._before_auto, self.settings = self.settings, automatic.automatic(self.settings)
+        self.search()
 
     def show(self, metric: str) -> None:
         self.wanted_metric = metric
@@ -136,6 +184,10 @@ class Session:
 
     def select(self, objects: Ints, selection: str) -> None:
         self.cursor, self.pane = TraceCursor(objects, selection, step=DECISION), "trace"
+
+    def trace_aside(self, run: Run, number: int) -> None:
+        self.cursor = replace(self.cursor, aside=(run, number), what_if=None, step=DECISION)
+        self.pane = "trace"
 
     def select_all(self) -> None:
         """Leave any selection or what-if, and stay on the same object."""
@@ -147,10 +199,9 @@ class Session:
 
     def values_in_view(self) -> Values:
         """The what-if's values, or else a copy of the current object's."""
-        assert self.plan
-        return self.cursor.what_if or tuple(
-            self.plan.experiment.values(self.cursor.number).tolist()
-        )
+        assert self.run
+        run, number = self.cursor.aside or (self.run, self.cursor.number)
+        return self.cursor.what_if or tuple(run.experiment.values(number).tolist())
 
     def stop(self) -> None:
         self.background.stop()
@@ -185,6 +236,8 @@ class Session:
                 yield None  # more work now would compete with showing that result
             for run in plan.runs:
                 yield partial(self._add, run.result(progress))
+            if is_first:
+                yield self._speak_up
 
         def failed(error: InputError) -> None:
             self._keep_what_is_shown()
@@ -202,36 +255,66 @@ class Session:
     def _add(self, result: Result) -> None:
         self.results[result.run] = result
 
+    def _speak_up(self) -> None:
+        """On opening, where nothing else is being said or shown."""
+        if not (self.message or self.caption) and self.pane in ("trace", "map") and self.result:
+            self.say("".join(self.remarks(self.result)[:1]))
+
     def _adopt(self, plan: Plan, run: Run, result: Result | None) -> None:
-        before, earlier = self.result, self.plan
-        if not earlier or earlier.experiment is not plan.experiment:
+        earlier = self.plan
+        if not earlier or not np.array_equal(earlier.experiment.lines, plan.experiment.lines):
             step = self.cursor.step if earlier else 0
             number = min(self.cursor.number, len(plan.experiment) - 1) if earlier else 0
             self.cursor = TraceCursor(np.arange(len(plan.experiment)), position=number, step=step)
-            self.flipped = np.arange(0)
-        elif before and result and before.run != result.run:
-            self.flipped = np.flatnonzero(before.decisions != result.decisions)
-            count = counted(len(self.flipped), "decision")
-            self.say(
-                f"{count} flipped. Press f to trace." if len(self.flipped) else f"{count} flipped."
-            )
+        if run != self.run:
+            self.cursor.aside = None
         self.plan, self.run = plan, run
         self.results = {each: self.results[each] for each in plan.runs if each in self.results}
         self._keep_what_is_shown()
         if result:
             self._add(result)
+            self._report(plan, result)
         if (advice := plan.speed_advice) and advice != self._advised:
             self._advised = advice
             self.say(advice)
+
+    def _report(self, plan: Plan, result: Result) -> None:
+        """Say what the last change did."""
+        before, self._last = self._last, result
+        if before and before.run == result.run and not plan.settings.method.free:
+            return
+        self.flipped, sentences = np.arange(0), []
+        if before and _same_objects(before, result):
+            self.flipped = np.flatnonzero(before.decisions != result.decisions)
+            sentences.append(f"{counted(len(self.flipped), 'decision')} flipped.")
+            if len(self.flipped) and plan.experiment.scored:
+                old, new = (
+                    percent(each.scores.total.merit(result.run.balanced))
+                    for each in (before, result)
+                )
+                sentences.append(
+                    f"{'Balanced score' if result.run.balanced else 'Score'} {old} → {new}."
+                )
+        if plan.settings.method.free:
+            sentences = [automatic.announcement(plan, result), *sentences[1:], "A goes back."]
+        elif len(self.flipped):
+            sentences.append("Press f to trace.")
+        if sentences:
+            self.say(" ".join(sentences))
+
+
+def _same_objects(one: Result, other: Result) -> bool:
+    tests = [each.run.experiment for each in (one, other)]
+    alike = [(each.title, each.dataset.label, each.dataset.classes) for each in tests]
+    return alike[0] == alike[1] and np.array_equal(tests[0].lines, tests[1].lines)
 
 
 def _explain(run: Run, which: int | Values, progress: Progress) -> Explanation:
     return Explanation(examine(run, which, progress))
 
 
-def _carried_over(settings: Settings, study: Study, source: Source, previous: Source) -> Settings:
-    """The settings, less whatever the new data does not allow."""
-    same_files = replace(source, options=previous.options) == previous
+def _carried_over(settings: Settings, study: Study, *, same_files: bool) -> Settings:
+    """The settings, less whatever the data does not allow."""
     evaluation = settings.evaluation if same_files else Evaluation()
     try:
         largest = study.experiment(evaluation).limit(settings.method).k
@@ -241,4 +324,7 @@ def _carried_over(settings: Settings, study: Study, source: Source, previous: So
         name for name in settings.metrics if not metric_named(name).unfit(study.numeric)
     )
     k = settings.method.k if (settings.method.k or 0) <= largest else None
-    return settings.but(k=k, metrics=metrics, evaluation=evaluation)
+    weights = settings.method.weights
+    if weights != LEARN:
+        weights = still_apply(str(weights), study.dataset.columns) if same_files else ""
+    return settings.but(k=k, metrics=metrics, evaluation=evaluation, weights=weights)

@@ -16,6 +16,7 @@ from tui_knn.data import generate as generator
 from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.data.options import ReadOptions
 from tui_knn.errors import InputError
+from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import metric_named
 from tui_knn.output import check_targets
 from tui_knn.progress import Progress, silent
@@ -127,6 +128,22 @@ def tune(max_k: int | None, pick: bool, **given: Any) -> None:
         return Tune.of(plan, progress, max_k or DEFAULT_MAX_K, pick)
 
     _run("tune", given, make, max_k=max_k, pick=pick or None)
+
+
+@commands.command()
+@options.study
+@options.output
+def suspects(**given: Any) -> None:
+    """List the training objects whose neighbours say another class, worst first."""
+    from tui_knn.views.suspects import Suspects
+
+    # How the vote is taken is no reason to give up choosing the distances.
+    given["auto"] |= not (
+        given["metrics"] or options.given_settings() - {"k", "rule", "ties", "priors"}
+    )
+    given["metrics"] = given["metrics"] or (() if given["auto"] else (Method.metric,))
+    given["loo"] = not (given["split"] or given["cv"] or given["test"])
+    _run("suspects", given, Suspects.of)
 
 
 @commands.command(context_settings={"show_default": True})

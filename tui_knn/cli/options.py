@@ -11,6 +11,7 @@ from click import Choice, option
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.samples import SAMPLES
 from tui_knn.errors import InputError, flag
+from tui_knn.knn.auto import CHOSEN
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import metric_named
 from tui_knn.options import Option, options_of
@@ -68,6 +69,7 @@ study = together(
     click.argument("train", required=False),
     click.argument("test", required=False),
     option("--sample", type=one_of(SAMPLES), help="A built-in data set, in place of files."),
+    option("--auto", is_flag=True, help="Choose whatever is not given, from the training objects."),
     *map(declared, (Method, Settings, Evaluation)),
     reading,
     in_ascii,
@@ -96,4 +98,14 @@ def source_from(options: Options) -> Source:
 
 def settings_from(options: Options) -> Settings:
     metrics = tuple(metric_named(name).name for name in options["metrics"])
-    return Settings(made_from(Method, options), metrics, made_from(Evaluation, options))
+    method = made_from(
+        Method, options | {"free": CHOSEN - given_settings() if options["auto"] else frozenset()}
+    )
+    return Settings(method, metrics, made_from(Evaluation, options))
+
+
+def given_settings() -> set[str]:
+    """The method's settings that the command line names, even at their defaults."""
+    source = click.get_current_context().get_parameter_source
+    names = (each.name for each in options_of(Method))
+    return {name for name in names if source(name) is click.core.ParameterSource.COMMANDLINE}

@@ -23,10 +23,10 @@ class Column:
     number: int  # from 1, as the reading options count
     name: str
     role: Role
-    reason: str  # a few words on why it has that role; empty for a plain attribute
-    nominal: bool
-    span: str  # "4.3 to 7.9", "3 values"
-    missing: int
+    reason: str = ""  # a few words on why it has that role; empty for a plain attribute
+    nominal: bool = False
+    span: str = ""  # "4.3 to 7.9", "3 values"
+    missing: int = 0
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,11 @@ class Schema:
     _encoder: Encoder
     _options: ReadOptions
 
+    @property
+    def used(self) -> frozenset[int]:
+        """The places of the columns that are attributes."""
+        return frozenset(self._encoder.roles.attributes)
+
     def read(self, values: Any) -> tuple[Floats, tuple[Note, ...]]:
         """A word that training lacks gets the code after its attribute's last level."""
         given, origin, roles = _Given(values, _NEW), Origin(_NEW, unit="row"), self._encoder.roles

@@ -26,20 +26,25 @@ class Reading:
     estimates: list[Estimate]  # largest posterior first
 
 
-def bayes_reading(working: Working, metric: Metric, dimensions: int | None) -> Reading:
-    """`dimensions` is the number of attributes, or None if some are nominal."""
+def bayes_reading(
+    working: Working, metric: Metric, dimensions: int | None, equal_priors: bool
+) -> Reading:
+    """`dimensions` is the number of attributes, or None if some are nominal or weighted."""
     sizes = working.sizes
     radius = float(working.distances.middle[working.votes > 0].max())
     log_volume = None if dimensions is None else metric.log_ball_volume(dimensions, radius)
     votes = np.bincount(working.labels, working.votes, len(sizes)).astype(int)
+    priors = (sizes > 0) / np.count_nonzero(sizes) if equal_priors else sizes / sizes.sum()
+    posteriors = votes / np.maximum(sizes, 1) if equal_priors else votes
+    posteriors = posteriors / posteriors.sum()
     estimates = []
-    for label in np.argsort(-votes, kind="stable").tolist():
+    for label in np.argsort(-posteriors, kind="stable").tolist():
         ki, ni = int(votes[label]), int(sizes[label])
         if ni:
             likelihood = None
             if log_volume is not None and radius > 0:
                 likelihood = math.log(ki / ni) - log_volume if ki else -math.inf
-            prior, posterior = ni / int(sizes.sum()), ki / int(votes.sum())
+            prior, posterior = float(priors[label]), float(posteriors[label])
             estimates.append(Estimate(label, ki, ni, prior, likelihood, posterior))
     return Reading(radius, log_volume, estimates)
 

@@ -7,14 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints, take_rows
-from tui_knn.knn.method import Method
+from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics.base import Slack
+from tui_knn.knn.points import Points
 from tui_knn.knn.search.decide import Search
 from tui_knn.knn.search.drifting import SPARE, DriftingSearch
 from tui_knn.knn.search.index import Index
 from tui_knn.knn.search.rough import Queries, unbounded
 from tui_knn.knn.space import Space, Training
-from tui_knn.knn.vote import Tally, Vote
+from tui_knn.knn.vote import Precision, Tally, Vote
 from tui_knn.knn.working import Working, work_out
 from tui_knn.memory import Memory
 from tui_knn.progress import Progress, silent
@@ -42,14 +43,21 @@ class Model:
         self.training, self.method, self.metric = training, method, method.distance
         self._workload, self._memory, self._progress = workload, memory or Memory(), progress
         shaping = replace(method.before_voting, metric=Method.metric)
-        self.space = self._memory.recall((training, shaping), lambda: Space(training, shaping))
+        self.space = self._memory.recall(
+            (training, shaping), lambda: Space(training, shaping, progress)
+        )
 
     def decide(self, values: Floats) -> Ints:
         """Each object's class, or NOT_COVERED."""
         return decisions_of(self.tallies(values), 1, len(values))[0]
 
     def tallies(
-        self, values: Floats, ks: Iterable[int] = (), *, exact: bool = False, name: Hashable = None
+        self,
+        values: Floats,
+        ks: Iterable[int] = (),
+        *,
+        precision: Precision = Precision.DECISIONS,
+        name: Hashable = None,
     ) -> Iterator[Tally]:
         """The votes on some objects, in pieces. Under a `name`, their scan is remembered."""
         vote = self.method.vote(ks)
@@ -59,43 +67,49 @@ class Model:
             return Search(index, index.queries(self.space.place(values)))
 
         search = scan() if name is None else self._memory.recall((index, name), scan)
-        return search.tallies(vote, self._progress, exact=exact)
+        return search.tallies(vote, self._progress, precision=precision)
 
     def tallies_of_own(
-        self, ks: Iterable[int] = (), *, exact: bool = False, refit: bool = True
+        self, ks: Iterable[int] = (), *, precision: Precision = Precision.DECISIONS
     ) -> Iterator[Tally]:
         """Leave-one-out: the votes on each training object, by a model that has never met it.
 
-        One scan serves all whose leaving cannot change their answer. Without `refit`, it serves
-        all, which is fair for ranking candidates but flatters as a score.
+        One scan serves all the objects whose leaving cannot change their answer.
         """
         vote, everyone = self.method.vote(ks), np.arange(len(self.training))
-        drifts = self.slack.changes if refit else np.zeros(len(everyone), dtype=bool)
         waiting = np.ones(len(everyone), dtype=bool)
-        for drifting in False, True:
-            if len(rows := everyone[drifts == drifting]):
+        for drifting in () if self.method.weights == LEARN else (False, True):
+            if len(rows := everyone[self.slack.changes == drifting]):
                 search = self._own_search(vote, rows, drifting=drifting)
-                for tally in search.tallies(vote, self._progress, exact=exact):
+                for tally in search.tallies(vote, self._progress, precision=precision):
                     waiting[rows[tally.objects]] = False
                     yield tally.renumbered(rows)
         for done, row in enumerate(rest := everyone[waiting]):
             self._progress("Fitting without each object", done / len(rest))
             model = Model(self.training[everyone != row], self.method)
-            for tally in model.tallies(self.training.values[[row]], vote.ks, exact=exact):
+            for tally in model.tallies(self.training.values[[row]], vote.ks, precision=precision):
                 yield tally.renumbered(rest[done:])
 
-    def explain(self, values: Floats, own: int | None = None) -> Working:
+    def trial_tallies(
+        self, rows: Ints, ks: Iterable[int] = (), *, precision: Precision = Precision.DECISIONS
+    ) -> Iterator[Tally]:
+        """Leave-one-out on one fit. It is fair for ranking candidates, but flatters as a score."""
+        vote = self.method.vote(ks)
+        index = self._index(vote)
+        points = self.space.place(take_rows(self.training.values, rows), own=rows)
+        return Search(index, index.queries(points, rows)).tallies(
+            vote, self._progress, precision=precision
+        )
+
+    def explain(self, point: Points, own: int | None = None) -> Working:
         """One object's neighbours and votes. The training row `own` may not vote."""
         vote = self.method.vote()
         index = self._index(vote)
-        query = index.queries(
-            self.space.place(values[None]), None if own is None else np.array([own])
-        )
-        return work_out(index, query, vote)
+        return work_out(index, index.queries(point, None if own is None else np.array([own])), vote)
 
     def depends_on(self, row: int) -> bool:
         """Whether leaving a training object out could change anything that is fitted."""
-        return any(part[row].any() for part in self.space.drift)
+        return self.method.weights == LEARN or any(part[row].any() for part in self.space.drift)
 
     @cached_property
     def slack(self) -> Slack:

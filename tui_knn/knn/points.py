@@ -21,16 +21,52 @@ class Points:
     attributes: Ints  # the attribute behind each column, numeric ones first; −1 for none
     training: bool
     object_error: Floats | None = None  # (objects, 1), where whole objects were transformed
+    weights: Floats | None = None  # (columns,), still to be applied
+    profiles: Floats | None = None  # (objects, nominal columns × classes), to replace the codes
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def __getitem__(self, rows: Ints | slice) -> "Points":
-        def part(table: Floats) -> Floats:
+        def part(table: Any) -> Any:
+            if table is None:
+                return None
             return table[rows] if isinstance(rows, slice) else table.take(rows, axis=0)
 
-        error = None if self.object_error is None else part(self.object_error)
-        return replace(self, numbers=part(self.numbers), codes=part(self.codes), object_error=error)
+        return Points(
+            part(self.numbers), part(self.codes), self.floor, self.ratio, self.attributes,
+            self.training, part(self.object_error), self.weights, part(self.profiles),
+        )  # fmt: skip
+
+    def with_profiles(self) -> "Points":
+        """Each word as a number for each class, where words have profiles."""
+        if self.profiles is None:
+            return self
+        added = self.profiles.shape[1]
+        repeats = np.where(np.arange(self.width) < self.numeric, 1, added // self.codes.shape[1])
+        return replace(
+            self,
+            numbers=np.hstack([self.numbers, self.profiles]),
+            codes=self.codes[:, :0],
+            floor=np.append(self.floor, np.zeros(added)),
+            ratio=np.append(self.ratio, np.full(added, ROUNDING)),
+            attributes=self.attributes.repeat(repeats),
+            weights=None if self.weights is None else self.weights.repeat(repeats),
+            profiles=None,
+        )
+
+    def stretched(self) -> "Points":
+        """With the weights of the numbers multiplied into them."""
+        if self.weights is None:
+            return self
+        used, left = np.split(self.weights, [self.numeric])
+        return replace(
+            self,
+            numbers=self.numbers * used,
+            floor=self.floor * used,
+            ratio=self.ratio + np.where(used == 1, 0, 3 * ROUNDING),
+            weights=np.append(np.ones(self.numeric), left) if len(left) else None,
+        )
 
     @property
     def numeric(self) -> int:
@@ -42,7 +78,8 @@ class Points:
 
     @property
     def exact(self) -> bool:
-        return self.object_error is None and not (self.floor.any() or self.ratio.any())
+        plain = self.object_error is None and self.weights is None
+        return plain and not (self.floor.any() or self.ratio.any())
 
     @cached_property
     def signed(self) -> bool:

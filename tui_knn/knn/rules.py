@@ -11,6 +11,8 @@ from tui_knn.errors import InputError
 from tui_knn.knn.ties import Bounds
 from tui_knn.phrases import counted
 
+BY_SIZE = "Each class's total is divided by its size Ni: Bayes' rule with the likelihood alone."
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -68,8 +70,10 @@ class Rule:
             return f"{start}, and {voters - k:,} more as near as the last of them."
         return f"{start}."
 
-    def how_they_count(self) -> str:
-        return "Each voter counts once. The class with most votes wins."
+    def how_they_count(self, by_size: bool) -> str:
+        return (
+            f"Each voter counts once. {BY_SIZE if by_size else 'The class with most votes wins.'}"
+        )
 
     def addend(self, distance: str) -> str:
         """One voter's worth, written out."""
@@ -91,7 +95,7 @@ class ConceptSums(Rule):
             return "The nearest object of each class votes."
         return f"The {k} nearest objects of each class vote."
 
-    def how_they_count(self) -> str:
+    def how_they_count(self, by_size: bool) -> str:
         return "Each class adds up its voters' distances. The smallest sum wins."
 
     def addend(self, distance: str) -> str:
@@ -126,8 +130,9 @@ class WeightedVote(Rule):
     def as_applied(self, distances: Bounds) -> Rule:
         return OnlyIdentical(self.title, self.summary) if (distances.low == 0).any() else self
 
-    def how_they_count(self) -> str:
-        return f"Each voter counts {self.addend('d')}. The class with the largest sum wins."
+    def how_they_count(self, by_size: bool) -> str:
+        winner = BY_SIZE if by_size else "The class with the largest sum wins."
+        return f"Each voter counts {self.addend('d')}. {winner}"
 
     def addend(self, distance: str) -> str:
         return self.weight_text.format(f"({distance})" if "/" in distance else distance)

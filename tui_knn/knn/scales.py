@@ -14,7 +14,7 @@ SUMMING = 32 * ROUNDING  # covers NumPy's pairwise sum of a column of any length
 
 
 class Drift(NamedTuple):
-    """How a fit changes when one training object is left out of it, (objects, attributes).
+    """How a fit changes when one training object is left out of it, (objects, columns).
 
     Every value v becomes (v + shift + e) × s. The shift and s are common to all values, s is
     within a factor of 1 + stretch from 1, and two values' e differ from 0 and each other by at
@@ -106,6 +106,31 @@ class Standard(Linear):
         return Drift(stretch, np.abs(scaled) / others + filling, filling)
 
 
+class Rank(Scaling):
+    """A value becomes (training values below it + those at or below it) / 2N."""
+
+    def __init__(self, training: Floats) -> None:
+        self._columns = np.sort(training.T)
+
+    def apply(self, numbers: Floats) -> tuple[Floats, Floats, Floats]:
+        ranks = np.empty_like(numbers)
+        for at, known in enumerate(self._columns):
+            order = np.argsort(numbers[:, at])  # searching in order is several times as fast
+            ordered = numbers[order, at]
+            ranks[order, at] = known.searchsorted(ordered) + known.searchsorted(ordered, "right")
+        none = np.zeros(len(self._columns))
+        return ranks / (2 * self._columns.shape[1]), none, none + ROUNDING
+
+    def undo(self, scaled: Floats) -> Floats:
+        ranks = (np.arange(self._columns.shape[1]) + 0.5) / self._columns.shape[1]
+        pairs = zip(scaled.T, self._columns, strict=True)
+        return np.transpose([np.interp(column, ranks, known) for column, known in pairs])
+
+    def drift(self, scaled: Floats, filling: Floats) -> Drift:
+        one = np.full_like(filling, 1 / (len(scaled) - 1))
+        return Drift(one, np.zeros_like(filling), one + filling)
+
+
 def _stretch(spread: Floats) -> Floats:
     """From the new spread, in units of the old. One that all but vanishes bounds nothing."""
     return np.where(spread > 0.1, np.maximum(spread, 1 / np.maximum(spread, 0.1)) - 1, np.inf)
@@ -133,5 +158,10 @@ SCALES = {
         "standardised",
         "Each attribute loses its training mean, and is divided by its deviation.",
         Standard,
+    ),
+    "rank": Scale(
+        "ranks",
+        "A value becomes the share of training values below it, so outliers and skew do no harm.",
+        Rank,
     ),
 }

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ class Figures(NamedTuple):
     covered: int
     correct: int
     assigned: int
+    balanced: float | None = None  # for all: the mean of the classes' scores
 
     @property
     def accuracy(self) -> float | None:
@@ -35,6 +37,10 @@ class Figures(NamedTuple):
     @property
     def score(self) -> float | None:
         return _ratio(self.correct, self.objects)
+
+    def merit(self, by_balance: bool) -> float:
+        """What ranks and chooses."""
+        return (self.balanced if by_balance else self.score) or 0
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -61,7 +67,20 @@ def score(truth: Ints, decisions: Ints, classes: int) -> Scores:
     objects = np.bincount(truth[scored], minlength=classes)
     counts = np.stack([objects, matrix.sum(axis=1), matrix.diagonal(), matrix.sum(axis=0)], axis=1)
     per_class = [Figures(*row) for row in counts.tolist()]
-    return Scores(matrix, per_class, Figures(*counts.sum(axis=0).tolist()))
+    return Scores(
+        matrix,
+        per_class,
+        Figures(*counts.sum(axis=0).tolist())._replace(
+            balanced=balanced(matrix.diagonal(), objects)
+        ),
+    )
+
+
+def balanced(correct: Ints, objects: Ints) -> float | None:
+    """Added exactly, so that equal means compare equal."""
+    pairs = zip(correct.tolist(), objects.tolist(), strict=True)
+    scores = [Fraction(right, count) for right, count in pairs if count]
+    return float(sum(scores) / len(scores)) if scores else None
 
 
 def total(truth: Ints, decisions: Ints) -> Figures:
@@ -72,9 +91,9 @@ def total(truth: Ints, decisions: Ints) -> Figures:
     return Figures(int(np.count_nonzero(scored)), covered, correct, covered)
 
 
-def places(totals: Sequence[Figures]) -> list[int]:
-    """Each entry's place, by correct answers and then accuracy. Equals share one: 1, 2, 2, 4."""
-    merits = [(figures.correct, figures.accuracy or 0) for figures in totals]
+def places(totals: Sequence[Figures], *, by_balance: bool) -> list[int]:
+    """Each entry's place, by its merit and then its accuracy. Equals share one: 1, 2, 2, 4."""
+    merits = [(figures.merit(by_balance), figures.accuracy or 0) for figures in totals]
     return [1 + sum(other > merit for other in merits) for merit in merits]
 
 

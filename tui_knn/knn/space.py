@@ -7,9 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints, take_columns
-from tui_knn.knn.method import Method
+from tui_knn.knn.learning import MOST_OBJECTS, learn_weights
+from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.points import Points
+from tui_knn.knn.profiles import NOMINAL_METRICS, Profiles
+from tui_knn.knn.sampling import shuffled
 from tui_knn.knn.scales import SCALES, Drift
+from tui_knn.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,22 +37,43 @@ class Training:
     def sizes(self) -> Ints:
         return np.bincount(self.labels, minlength=self.classes)
 
+    @cached_property
+    def shuffled(self) -> Ints:
+        """The rows in an order to sample from. The same objects give the same sample."""
+        return shuffled(self.values, self.labels, self.nominal)
+
 
 class Space:
-    def __init__(self, training: Training, method: Method) -> None:
+    def __init__(self, training: Training, method: Method, progress: Progress = silent) -> None:
         self.training, self.nominal = training, training.nominal
-        self.nbytes = training.nbytes
-        numbers = self._filled(training.values)
+        self._order = self.nominal.argsort(kind="stable")  # of the attributes in `Points`
+        numbers, codes = self._filled(training.values), self._codes(training.values, training=True)
         self.scaling = SCALES[method.scale].fit(numbers)
-        self.train = self._points(numbers, training.values, training=True)
+        by_profile = NOMINAL_METRICS[method.nominal_metric].by_profile and codes.size
+        self.profiles = Profiles(codes, training.labels) if by_profile else None
+        self.weights: Floats | None = None  # in the attributes' order
+        self.train = self._points(numbers, codes, training=True)
+        if method.weights == LEARN:
+            rows = training.shuffled[:MOST_OBJECTS]
+            judged = self.place(training.values[rows], own=rows)
+            self.weights = learn_weights(self.train[rows], judged, training.labels[rows], progress)
+        elif method.weights:
+            self.weights = np.array(method.weights, float)
+        if self.weights is not None:
+            self.train = replace(self.train, weights=self.weights[self._order])
+        self.nbytes = training.nbytes + (
+            0 if self.train.profiles is None else self.train.profiles.nbytes
+        )
 
-    def place(self, values: Floats) -> Points:
-        """Objects that are to be classified, with gaps filled and numbers scaled."""
-        return self._points(self._filled(values), values, training=False)
+    def place(self, values: Floats, own: Ints | None = None) -> Points:
+        """Objects to be classified. Training rows that are `own` get no say in their profiles."""
+        return self._points(
+            self._filled(values), self._codes(values, training=False), training=False, own=own
+        )
 
     @cached_property
     def drift(self) -> Drift:
-        """What leaving each training object out would do to the numeric attributes."""
+        """What leaving each training object out would do to each column of `Points`."""
         numbers = take_columns(self.training.values, ~self.nominal)
         gaps, filling = np.isnan(numbers), np.zeros((1, numbers.shape[1]))
         if gaps.any():
@@ -60,7 +85,14 @@ class Space:
         with np.errstate(invalid="ignore"):
             parts = self.scaling.drift(self.train.numbers, filling)
         # These bounds are rounded too.
-        return Drift(*(np.broadcast_to(np.fmin(1.01 * each, np.inf), gaps.shape) for each in parts))
+        parts = Drift(
+            *(np.broadcast_to(np.fmin(1.01 * each, np.inf), gaps.shape) for each in parts)
+        )
+        if not self.nominal.any():
+            return parts
+        none = np.zeros_like(self.train.codes)
+        words = Drift(none, none, self.profiles.slip(self.train.codes) if self.profiles else none)
+        return Drift(*map(np.hstack, zip(parts, words, strict=True)))
 
     @cached_property
     def _medians(self) -> Floats:
@@ -74,12 +106,19 @@ class Space:
             return np.where(np.isnan(numbers), self._medians, numbers)
         return numbers
 
-    def _points(self, numbers: Floats, values: Floats, *, training: bool) -> Points:
+    def _codes(self, values: Floats, *, training: bool) -> Floats:
         # A missing nominal value differs from everything, even from another that is missing.
         codes = values.compress(self.nominal, axis=1)
         codes[np.isnan(codes)] = -1 if training else -2
+        return codes
+
+    def _points(
+        self, numbers: Floats, codes: Floats, *, training: bool, own: Ints | None = None
+    ) -> Points:
         scaled, floor, ratio = self.scaling.apply(numbers)
-        return Points(scaled, codes, floor, ratio, self.nominal.argsort(kind="stable"), training)
+        weights = None if self.weights is None else self.weights[self._order]
+        profiles = self.profiles.of(codes, own) if self.profiles else None
+        return Points(scaled, codes, floor, ratio, self._order, training, None, weights, profiles)
 
 
 def _middle(column: Floats, reach: int = 1) -> Floats:

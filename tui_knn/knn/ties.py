@@ -84,13 +84,18 @@ class TiePolicy:
     summary: str
     all_level_vote: bool  # with the k-th; else earlier rows fill the k places
     merit: Callable[[Ints], Ints] | None = None  # of tied classes, from their sizes
-    reason: str = ""  # why the class with most merit won
+    reason: str = ""  # why the class with most merit won, if it had more than the rest
 
     def winners(self, best: Bools, sizes: Ints) -> Ints:
         """Each object's class, or NOT_COVERED, from its `contenders`."""
         if self.merit is None:
             return np.where(best.sum(axis=-1) == 1, best.argmax(axis=-1), NOT_COVERED)
         return np.where(best.any(axis=-1), (best * self.merit(sizes)).argmax(axis=-1), NOT_COVERED)
+
+    def why(self, best: Bools, sizes: Ints) -> str:
+        """Why one object's winner was preferred to the classes that tied with it."""
+        merits = np.sort(self.merit(sizes)[best]) if self.merit else sizes
+        return self.reason if merits[-1] > merits[-2] else "the first listed"
 
 
 TIES = {
@@ -106,6 +111,13 @@ TIES = {
         "first. Published tables work this way.",
         all_level_vote=False,
         merit=np.ones_like,
-        reason="the first listed",
+    ),
+    "commonest": TiePolicy(
+        "ties to commonest",
+        "All as near as the k-th vote, and a shared best score goes to the class with most "
+        "training objects. Everything is covered.",
+        all_level_vote=True,
+        merit=np.asarray,
+        reason="the commonest",
     ),
 }

@@ -1,6 +1,7 @@
 """From neighbours to scores and decisions, for any number of values of k at once."""
 
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +9,32 @@ import numpy as np
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.knn.rules import Rule
 from tui_knn.knn.ties import NEVER, Bounds, TiePolicy, contenders
+
+
+class Precision(Enum):
+    """How exact a tally must be."""
+
+    ROUGH = auto()  # as the scan leaves it, which is enough to rank candidates by
+    DECISIONS = auto()  # the scores only as far as the decisions need
+    SCORES = auto()
+
+
+@dataclass(frozen=True)
+class Priors:
+    title: str
+    summary: str
+    by_size: bool
+
+
+PRIORS = {
+    "training": Priors("", "A class with more training objects has more voters.", by_size=False),
+    "equal": Priors(
+        "equal priors",
+        "Under a majority or weighted vote, each class's votes are divided by its size. That "
+        "helps a rare class to be found.",
+        by_size=True,
+    ),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +74,7 @@ class Vote:
     rule: Rule
     ties: TiePolicy
     ks: tuple[int, ...]  # rising
+    by_size: bool = False  # each class's votes are divided by its size
 
     @property
     def all_level_vote(self) -> bool:
@@ -54,6 +82,8 @@ class Vote:
 
     def tally(self, objects: Ints, scores: Bounds, sizes: Ints) -> Tally:
         """`sizes` counts each class's training objects, for all the objects or for each."""
+        if self.by_size:
+            scores = Bounds(*(side / np.maximum(sizes, 1) for side in scores))
         best = contenders(scores, self.rule.per_class)
         return Tally(objects, scores, best, self.ties.winners(best, sizes))
 
@@ -101,7 +131,7 @@ class Vote:
         heads[heads == 0] = np.nan
         if self.rule.counts_heads:
             return Bounds(heads, heads)
-        return Bounds(*(totals(copies * side[voter]) for side in worth)).widened(heads + 1)
+        return Bounds(*(totals(copies * side[voter]) for side in worth)).widened(heads + 2)
 
     def sums(self, nearest: Bounds) -> Bounds:
         """The concept rule's scores, from each class's smallest distances along the last axis."""

@@ -1,7 +1,6 @@
 """One object under one method: everything that its trace can show."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +23,7 @@ class Case:
     run: Run
     number: int | None  # of the test object; None for a what-if
     values: Floats  # as read
+    point: Points  # filled in and scaled
     fold: Fold
     model: Model
     own: int | None  # its own row in the fold, which may not vote
@@ -49,11 +49,6 @@ class Case:
     def line(self) -> int | None:
         return None if self.number is None else int(self.run.experiment.lines[self.number])
 
-    @cached_property
-    def point(self) -> Points:
-        """The object filled in and scaled."""
-        return self.model.space.place(self.values[None])
-
     def name_of(self, neighbour: int) -> str:
         return self.run.experiment.train_name(self.fold.rows[self.working.rows[neighbour]])
 
@@ -71,15 +66,16 @@ class Case:
         return self.metric.terms(self.point, self.points_of(neighbours))
 
     def bayes(self) -> Reading | None:
-        if not self.model.method.vote().rule.counts_heads:
+        vote, point = self.model.method.vote(), self.point
+        if not vote.rule.counts_heads:
             return None
-        dimensions = None if self.point.codes.size else self.point.width
-        return bayes_reading(self.working, self.metric, dimensions)
+        dimensions = None if point.codes.size or point.weights is not None else point.width
+        return bayes_reading(self.working, self.metric, dimensions, vote.by_size)
 
     def under(self, method: Method, progress: Progress) -> "Case":
         """The same object among the same training objects, with other votes."""
         model = replace(self.run, method=method).model(self.fold, progress)
-        return replace(self, model=model, working=model.explain(self.values, self.own))
+        return replace(self, model=model, working=model.explain(self.point, self.own))
 
 
 def examine(run: Run, which: int | Values, progress: Progress = silent) -> Case:
@@ -90,9 +86,22 @@ def examine(run: Run, which: int | Values, progress: Progress = silent) -> Case:
         values = np.array(which)
     else:
         number, values = which, experiment.values(which)
-        if experiment.leave_one_out and not run.model(fold, progress).depends_on(number):
-            own = number  # all such objects share one fit
-        else:
+        if (own := _shared_row(run, number, progress)) is None:
             fold = study.fold(experiment, int(experiment.fold_of[number]))
     model = run.model(fold, progress)
-    return Case(run, number, values, fold, model, own, model.explain(values, own))
+    point = model.space.place(values[None], None if own is None else np.array([own]))
+    return Case(run, number, values, point, fold, model, own, model.explain(point, own))
+
+
+def _shared_row(run: Run, number: int, progress: Progress) -> int | None:
+    """Under leave-one-out, the object's row in the fit on all, if that fit may judge it."""
+    experiment = run.experiment
+    if not (experiment.leave_one_out and experiment.votes[number]):
+        return None
+    row = int(np.count_nonzero(experiment.votes[:number]))
+    if not experiment.refits:
+        return row
+    fitted_on_it = run.method.free or run.model(run.study.fold(experiment), progress).depends_on(
+        row
+    )
+    return None if fitted_on_it else row

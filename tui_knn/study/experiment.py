@@ -1,5 +1,6 @@
 """Which objects are tested, and against which."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from tui_knn.data.folds import DEFAULT_FRACTION, fold_numbers, held_out
 from tui_knn.errors import Advice, InputError
 from tui_knn.knn.method import Method
 from tui_knn.knn.rules import Limit
+from tui_knn.phrases import quoted
 from tui_knn.study.settings import Evaluation
 
 MOST_FOLDS = 1000
@@ -28,7 +30,8 @@ class Experiment:
     fold_of: Ints  # (objects,)
     folds: int = 1
     leave_one_out: bool = False
-    refits: bool = True  # under leave-one-out, for each object; choosing k needs only one fit
+    dropped: frozenset[int] = frozenset()  # training rows that may not vote, but are still tested
+    refits: bool = True  # under leave-one-out, for each object; else it only ranks
 
     def __len__(self) -> int:
         return len(self.test_rows)
@@ -46,38 +49,58 @@ class Experiment:
         return bool((self.truth >= 0).any())
 
     @cached_property
+    def votes(self) -> Bools:
+        """Which of the `train_rows` may."""
+        return ~np.isin(self.train_rows, [*self.dropped])
+
+    @cached_property
+    def class_sizes(self) -> Ints:
+        labels = self.dataset.train.labels[self.train_rows[self.votes]]
+        return np.bincount(labels, minlength=len(self.dataset.classes))
+
+    @cached_property
     def sizes(self) -> Ints:
         """Each class's training objects in each fold, (folds, classes).
 
         Leave-one-out has one row, from which each object's own class is one short.
         """
-        classes = len(self.dataset.classes)
-        sizes = np.bincount(self.dataset.train.labels[self.train_rows], minlength=classes)[None]
         if self.folds == 1 or self.leave_one_out:
-            return sizes
-        held = np.bincount(self.fold_of * classes + self.truth, minlength=self.folds * classes)
-        return sizes - held.reshape(self.folds, classes)
+            return self.class_sizes[None]
+        classes = len(self.class_sizes)
+        cells = (self.fold_of * classes + self.truth)[self.votes]
+        return self.class_sizes - np.bincount(cells, minlength=self.folds * classes).reshape(
+            -1, classes
+        )
 
     @cached_property
     def untrained(self) -> Bools:
         """The test objects whose class no training object in their fold has."""
-        folds = 0 if self.leave_one_out else self.fold_of
-        return (self.sizes[folds, self.truth] == self.leave_one_out) & (self.truth >= 0)
+        folds, own = (0, self.votes) if self.leave_one_out else (self.fold_of, 0)
+        return (self.sizes[folds, self.truth] == own) & (self.truth >= 0)
+
+    @cached_property
+    def baseline(self) -> tuple[int, float]:
+        """Training's commonest class, and the score of always answering it."""
+        label = int(self.class_sizes.argmax())
+        return label, float((self.truth == label).sum() / max((self.truth >= 0).sum(), 1))
 
     @cached_property
     def within_training(self) -> "Experiment":
-        return replace(_leave_one_out(self.dataset, self.train_rows), refits=False)
+        """The training objects tested against each other, under the names that they have here."""
+        return replace(
+            _leave_one_out(self.dataset, self.train_rows), dropped=self.dropped, refits=False
+        )
 
     def limit(self, method: Method) -> Limit:
-        return method.vote().rule.limit(
-            self.sizes, self.dataset.classes, less_one=self.leave_one_out
-        )
+        return method.limit(self.sizes, self.dataset.classes, less_one=self.leave_one_out)
 
     def parts(self, fold: int | None) -> tuple[Ints, Ints]:
         """A fold's training rows and its test objects. With no fold, all of both."""
         if fold is None:
-            return self.train_rows, np.arange(len(self))
-        return self.train_rows[self.fold_of != fold], np.flatnonzero(self.fold_of == fold)
+            return self.train_rows[self.votes], np.arange(len(self))
+        return self.train_rows[self.votes & (self.fold_of != fold)], np.flatnonzero(
+            self.fold_of == fold
+        )
 
     def object_number(self, counted_from_1: int) -> int:
         if not 1 <= counted_from_1 <= len(self):
@@ -90,6 +113,8 @@ class Experiment:
         return self.tested.values[self.test_rows[number]]
 
     def test_name(self, number: int) -> str:
+        if not self.refits:
+            return self.train_name(self.test_rows[number])
         names = self.tested.names
         return (names[self.test_rows[number]] if names else "") or f"x{number + 1}"
 
@@ -99,6 +124,27 @@ class Experiment:
 
 
 def design(dataset: Dataset, evaluation: Evaluation) -> Experiment:
+    # Dropping comes second, so that the same objects are tested with and without it.
+    dropped = _rows_on(evaluation.drop_lines, dataset.train)
+    experiment = replace(_divided(dataset, evaluation), dropped=dropped)
+    if experiment.sizes.sum(axis=1).min() <= experiment.leave_one_out:
+        raise InputError("Without those lines, too few training objects are left. Drop fewer.")
+    return experiment
+
+
+def _rows_on(lines: str, system: DecisionSystem) -> frozenset[int]:
+    rows: set[int] = set()
+    for entry in filter(None, re.split(r"[,;\s]+", re.sub(r"\s*[-–]\s*", "-", lines))):
+        if not (span := re.fullmatch(r"(\d{1,12})(?:-(\d{1,12}))?", entry, re.ASCII)):
+            raise InputError(f"{quoted(entry)} is no line number. Give such as 12,40-42.")
+        found = range(*system.lines.searchsorted([int(span[1]), int(span[2] or span[1]) + 1]))
+        if not found:
+            raise InputError(f"{system.source} has no object on line {entry}.")
+        rows.update(found)
+    return frozenset(rows)
+
+
+def _divided(dataset: Dataset, evaluation: Evaluation) -> Experiment:
     train, seed = dataset.train, evaluation.seed
     rows = np.arange(len(train))
     if evaluation.cv:

@@ -1,6 +1,7 @@
 """Things in the data itself that explain a surprising score."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from tui_knn.progress import Progress, silent
 from tui_knn.study.experiment import Experiment
 
 SWAMPING_SHARE = 0.8
+MOST_SWAMPING = 3  # attributes
 SWAMPING_FACTOR = 25  # of variance: five times the spread of a typical attribute
 
 
@@ -21,21 +23,24 @@ class Conflict:
     test_objects: list[int]
 
 
-def swamping(dataset: Dataset, progress: Progress = silent) -> tuple[str, float] | None:
-    """The attribute that makes up most of an unscaled squared distance, and its share."""
+@lru_cache(1)
+def swamping(dataset: Dataset) -> tuple[list[str], float] | None:
+    """The few attributes that make up most of an unscaled squared distance, and their share."""
     sample = dataset.train.values[spaced(len(dataset.train), 5000)]
     known = np.maximum(np.count_nonzero(~np.isnan(sample), axis=0), 1)
     squares = np.nansum((sample - np.nansum(sample, axis=0) / known) ** 2, axis=0)
     nominal = [attribute.levels is not None for attribute in dataset.attributes]
     variances = np.where(nominal, 0.25, squares / known)
-    widest = int(variances.argmax())
-    others = np.delete(variances, widest)
-    if nominal[widest] or not others.any():
-        return None
-    share = variances[widest] / variances.sum()
-    stands_out = variances[widest] >= SWAMPING_FACTOR * np.median(others[others > 0])
-    name = dataset.attributes[widest].name
-    return (name, share) if share >= SWAMPING_SHARE and stands_out else None
+    order = np.argsort(-variances, kind="stable")
+    for count in range(1, min(MOST_SWAMPING, len(order) // 2) + 1):
+        widest, others = order[:count], variances[order[count:]]
+        if nominal[widest[-1]] or not others.any():
+            break
+        share = variances[widest].sum() / variances.sum()
+        stands_out = variances[widest[-1]] >= SWAMPING_FACTOR * np.median(others[others > 0])
+        if share >= SWAMPING_SHARE and stands_out:
+            return [dataset.attributes[at].name for at in widest], share
+    return None
 
 
 def seen_in_training(experiment: Experiment, progress: Progress = silent) -> Ints:

@@ -8,17 +8,19 @@ import numpy as np
 from tui_knn.arrays import present
 from tui_knn.data.dataset import Dataset
 from tui_knn.errors import InputError, Note
+from tui_knn.knn.auto import Choice
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import DEFAULT_METRICS, listing_order, metric_named
 from tui_knn.knn.rules import Limit
 from tui_knn.knn.search import engine
 from tui_knn.knn.space import Space, Training
-from tui_knn.phrases import listed
+from tui_knn.phrases import counted, listed
 from tui_knn.progress import Progress, silent
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.run import Run
 from tui_knn.study.settings import Settings
 from tui_knn.study.study import Study
+from tui_knn.study.weights import weights_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class Plan:
     settings: Settings
     runs: tuple[Run, ...]  # one for each metric
     notes: tuple[Note, ...]
+    choice: Choice | None = None  # if one automatic choice serves all the test objects
 
     @property
     def experiment(self) -> Experiment:
@@ -54,35 +57,68 @@ class Plan:
 
 def make_plan(study: Study, settings: Settings, progress: Progress = silent) -> Plan:
     """Raises InputError if the data does not allow these settings."""
-    experiment, asked = study.experiment(settings.evaluation), settings.method
-    notes = [*_notes_on_testing(settings, experiment)]
-    limit = experiment.limit(asked)
-    method = asked.within(limit)
-    if method.vote().ks != asked.vote().ks:
-        notes.append(f"k is {method.k} instead of {asked.vote().ks[0]}, because {limit.cause}.")
-    if method.scale != Method.scale and not study.numeric:
-        notes.append("No attribute is numeric, so scaling changes nothing.")
-
-    names = {metric_named(name).name for name in settings.metrics or DEFAULT_METRICS}
-    if not settings.metrics and _has_both_signs(Run(study, experiment, method), progress):
-        names.add("canberra-abs")
-        when = "" if method.scale == Method.scale else " once scaled"
-        notes.append(f"An attribute holds both signs{when}, so both Canberras are shown.")
-    runs = []
-    for name in sorted(names, key=listing_order):
-        run = Run(study, experiment, replace(method, metric=name), company=len(names))
-        if not (cause := run.method.distance.unfit(study.numeric)):
-            runs.append(run)
-            notes += filter(None, [run.caveat])
-        elif settings.metrics:
+    experiment, dataset = study.experiment(settings.evaluation), study.dataset
+    weights = weights_for(settings.method.weights, dataset.columns, dataset.train.source)
+    asked = Run(study, experiment, replace(settings.method, weights=weights))
+    names = sorted({metric_named(name).name for name in settings.metrics}, key=listing_order)
+    for name in names:
+        if cause := metric_named(name).unfit(study.numeric):
             raise InputError(f"{cause}. Choose another metric.")
-        else:
+    notes, choice = [*_notes_on_testing(settings, experiment)], None
+    if asked.method.free:
+        runs = [_automatic(asked, names)]
+        if experiment.folds == 1:
+            choice = runs[0].choice(study.fold(experiment), progress)
+            runs = [replace(asked, method=choice.method)]
+    else:
+        run = replace(asked, method=asked.method.within(asked.limit))
+        if (k := run.method.k) != (default := asked.method.vote().ks[0]):
+            notes.append(f"k is {k} instead of {default}, because {run.limit.cause}.")
+        names = names or _default_metrics(run, notes, progress)
+        runs = [replace(run.but(metric=name), company=len(names)) for name in names]
+    notes += [*filter(None, (run.caveat for run in runs)), *_idle_settings(asked)]
+    return Plan(settings, tuple(runs), (*dataset.notes, *map(Note, notes)), choice)
+
+
+def _automatic(asked: Run, metrics: list[str]) -> Run:
+    method = asked.method
+    method.within(asked.limit)
+    if len(metrics) == 1:
+        return asked.but(metric=metrics[0], free=method.free - {"metric"})
+    return asked.but(among=tuple(metrics), free=method.free | {"metric"})
+
+
+def _default_metrics(run: Run, notes: list[str], progress: Progress) -> list[str]:
+    names = []
+    if _has_both_signs(run, progress):
+        names.append("canberra-abs")
+        when = "" if run.method.scale == Method.scale else " once scaled"
+        notes.append(f"An attribute holds both signs{when}, so both Canberras are shown.")
+    for name in DEFAULT_METRICS:
+        if cause := metric_named(name).unfit(run.study.numeric):
             notes.append(f"{cause}, so it is left out.")
-    return Plan(settings, tuple(runs), (*study.dataset.notes, *map(Note, notes)))
+        else:
+            names.append(name)
+    return sorted(names, key=listing_order)
+
+
+def _idle_settings(run: Run) -> Iterator[str]:
+    method, study = run.method, run.study
+    if method.scale != Method.scale and not study.numeric:
+        yield "No attribute is numeric, so scaling changes nothing."
+    if method.nominal_metric != Method.nominal_metric and not study.nominal.any():
+        yield "No attribute is nominal, so value differences change nothing."
+    if method.priors != Method.priors and not run.balanced:
+        yield "Concept sums take as many voters from each class, so the priors change nothing."
 
 
 def _notes_on_testing(settings: Settings, experiment: Experiment) -> Iterator[str]:
     dataset, truth, sizes = experiment.dataset, experiment.truth, experiment.sizes
+    if dropped := int(np.count_nonzero(~experiment.votes)):
+        still = " They are still tested." if experiment.folds > 1 else ""
+        yield f"Left out of training: {counted(dropped, 'object')}.{still}"
+    if idle := len(experiment.dropped) - dropped:
+        yield f"Dropping changes nothing for the test objects on those lines: {idle} here."
     if dataset.test is not None and settings.evaluation.chosen:
         yield f"{dataset.test.source} is not used: the test objects come from the training file."
     if settings.evaluation.seed and (experiment.leave_one_out or experiment.tested is dataset.test):
@@ -109,12 +145,13 @@ def _has_both_signs(run: Run, progress: Progress) -> bool:
             return np.False_
         # Only a fold that tests an attribute's smallest value can add a sign to the whole's.
         values, labels = whole.training.values, whole.training.labels
-        holders = experiment.fold_of[np.nan_to_num(values, nan=np.inf).argmin(axis=0)]
+        fold_of = experiment.fold_of[experiment.votes]
+        holders = fold_of[np.nan_to_num(values, nan=np.inf).argmin(axis=0)]
         for done, number in enumerate(folds := present(holders[~study.nominal])):
             progress("Preparing", done / len(folds))
             columns, tested = (
                 values[:, (holders == number) & ~study.nominal],
-                experiment.fold_of == number,
+                fold_of == number,
             )
             nominal = np.zeros(columns.shape[1], dtype=bool)
             part = Training(columns, labels, nominal, whole.training.classes)[~tested]

@@ -1,16 +1,14 @@
 """Why decisions went as they did: for one object, and for the whole test."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from tui_knn.arrays import Floats
 from tui_knn.progress import Progress
 from tui_knn.study.case import Case, examine
-from tui_knn.study.run import Result, Run
+from tui_knn.study.run import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +18,6 @@ class Reasons:
     k: int  # how many of each class's nearest the pulls are taken over
     pulls: Floats  # per attribute: how much nearer it puts the leader than the rival
     others: list[tuple[Run, int]]  # each metric's decision
-
-
-class Culprit(NamedTuple):
-    row: int  # in the training system
-    wrong_answers: int
 
 
 def reasons_for(case: Case, runs: Sequence[Run], progress: Progress) -> Reasons:
@@ -55,16 +48,3 @@ def _shares(case: Case, label: int) -> Floats:
         shares = terms / terms.sum(axis=1, keepdims=True)
         shares *= case.working.distances.middle[voters, None]
     return np.where(np.isnan(shares), 0, shares).mean(axis=0)
-
-
-def culprits(result: Result, progress: Progress) -> list[Culprit]:
-    """The training objects that vote for a wrong answer, the most frequent first."""
-    truth, decisions, counts = result.run.experiment.truth, result.decisions, Counter[int]()
-    wrong = np.flatnonzero((truth >= 0) & (decisions >= 0) & (decisions != truth)).tolist()
-    for done, number in enumerate(wrong):
-        progress("Tracing", done / len(wrong))
-        case = examine(result.run, number)
-        counts.update(
-            case.fold.rows[case.working.rows[case.working.voters(decisions[number])]].tolist()
-        )
-    return [Culprit(*each) for each in sorted(counts.items(), key=lambda each: (-each[1], each[0]))]

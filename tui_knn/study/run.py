@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Ints
+from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.knn.auto import Choice, choose
 from tui_knn.knn.method import Method
-from tui_knn.knn.model import Model, Workload, decisions_of
+from tui_knn.knn.model import Model, Workload
 from tui_knn.knn.rules import Limit
 from tui_knn.knn.scores import Scores, places, score
-from tui_knn.knn.vote import Tally
+from tui_knn.knn.vote import Precision, Tally
 from tui_knn.progress import Progress, silent
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.study import Fold, Study
@@ -28,15 +29,16 @@ class Run:
 
     @property
     def name(self) -> str:
-        return self.method.metric
+        return "auto" if "metric" in self.method.free else self.method.metric
 
     @property
     def title(self) -> str:
-        return self.method.distance.title
+        return "Automatic" if "metric" in self.method.free else self.method.distance.title
 
     @property
     def heading(self) -> str:
-        return f"{self.title}: {self.method.distance.formula}"
+        chosen = "metric" in self.method.free
+        return f"{self.title}: {'chosen in each fold' if chosen else self.method.distance.formula}"
 
     @property
     def caveat(self) -> str | None:
@@ -47,6 +49,12 @@ class Run:
         return self.experiment.limit(self.method)
 
     @property
+    def balanced(self) -> bool:
+        """Whether the balanced score is what ranks and chooses."""
+        voted = replace(self.method, rule="weighted") if "rule" in self.method.free else self.method
+        return voted.vote().by_size
+
+    @property
     def work(self) -> float:
         """The terms that it and its company have to measure."""
         pairs = len(self.experiment.train_rows) * len(self.experiment)
@@ -55,36 +63,79 @@ class Run:
     def but(self, **changes: Any) -> "Run":
         return replace(self, method=replace(self.method, **changes))
 
+    def choice(self, fold: Fold, progress: Progress = silent) -> Choice:
+        job = fold.training, self.method
+        return self.study.memory.recall((choose, *job), lambda: choose(*job, progress))
+
+    def definite(self, fold: Fold, progress: Progress = silent) -> Method:
+        """The method, with whatever is free chosen from this fold's training objects."""
+        return self.choice(fold, progress).method if self.method.free else self.method
+
     def model(self, fold: Fold, progress: Progress = silent) -> Model:
         workload = Workload(len(fold.objects), self.study.lookahead, self.work)
-        return Model(fold.training, self.method, workload, self.study.memory, progress)
+        return Model(
+            fold.training, self.definite(fold, progress), workload, self.study.memory, progress
+        )
+
+    def weights(self, fold: int | None = None, progress: Progress = silent) -> Floats | None:
+        return self.model(self.study.fold(self.experiment, fold), progress).space.weights
 
     def tallies(
-        self, progress: Progress, ks: Iterable[int] = (), *, exact: bool = False
+        self,
+        progress: Progress,
+        ks: Iterable[int] = (),
+        *,
+        precision: Precision = Precision.DECISIONS,
     ) -> Iterator[Tally]:
         """The votes on every test object, in pieces."""
-        experiment = self.experiment
-        rounds = [None] if experiment.leave_one_out else range(experiment.folds)
-        for done, number in enumerate(rounds):
-
-            def report(activity: str, part: float, done: int = done) -> None:
-                progress(f"{self.title}: {activity}", (done + part) / len(rounds))
-
-            fold = self.study.fold(experiment, number)
-            model = self.model(fold, report)
-            if experiment.leave_one_out:
-                found = model.tallies_of_own(ks, exact=exact, refit=experiment.refits)
-            else:
-                found = model.tallies(fold.values, ks, exact=exact, name=fold)
-            yield from (tally.renumbered(fold.objects) for tally in found)
+        for fold, report in self._rounds(progress):
+            yield from self._tallies(fold, report, ks, precision)
 
     def result(self, progress: Progress = silent) -> "Result":
         def make() -> Result:
-            (decisions,) = decisions_of(self.tallies(progress), 1, len(self.experiment))
+            decisions, choices = np.empty(len(self.experiment), np.intp), []
+            for fold, report in self._rounds(progress):
+                for tally in self._tallies(fold, report, (), Precision.DECISIONS):
+                    decisions[tally.objects] = tally.decisions[0]
+                choices += [self.choice(fold)] if self.method.free else []
             classes = len(self.study.dataset.classes)
-            return Result(self, decisions, score(self.experiment.truth, decisions, classes))
+            return Result(
+                self, decisions, score(self.experiment.truth, decisions, classes), choices
+            )
 
         return self.study.memory.recall(self, make)
+
+    def _rounds(self, progress: Progress) -> Iterator[tuple[Fold, Progress]]:
+        """Leave-one-out is one round, unless each object needs a choice of its own."""
+        experiment = self.experiment
+        together = experiment.leave_one_out and not (self.method.free and experiment.refits)
+        numbers = [None] if together else range(experiment.folds)
+        for done, number in enumerate(numbers):
+
+            def report(activity: str, part: float, done: int = done) -> None:
+                progress(f"{self.title}: {activity}", (done + part) / len(numbers))
+
+            yield self.study.fold(experiment, number), report
+
+    def _tallies(
+        self, fold: Fold, progress: Progress, ks: Iterable[int], precision: Precision
+    ) -> Iterator[Tally]:
+        experiment, model = self.experiment, self.model(fold, progress)
+        objects, values = fold.objects, fold.values
+        if experiment.leave_one_out and len(objects) > 1:
+            if experiment.refits:
+                own = model.tallies_of_own(ks, precision=precision)
+            else:
+                own = model.trial_tallies(np.arange(len(fold.rows)), ks, precision=precision)
+            voters, objects, values = (
+                objects[experiment.votes],
+                objects[~experiment.votes],
+                values[~experiment.votes],
+            )
+            yield from (tally.renumbered(voters) for tally in own)
+        if len(objects):
+            found = model.tallies(values, ks, precision=precision, name=fold)
+            yield from (tally.renumbered(objects) for tally in found)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +143,7 @@ class Result:
     run: Run
     decisions: Ints
     scores: Scores
+    choices: Sequence[Choice] = ()  # of each fold, if the run has free settings
 
     @property
     def nbytes(self) -> int:
@@ -106,5 +158,5 @@ def ranked(results: Sequence[Result]) -> list[tuple[int | None, Result]]:
     """The results with their places, best first. With no test classes there are no places."""
     if not any(result.scores.total.objects for result in results):
         return [(None, result) for result in results]
-    found = places([result.scores.total for result in results])
+    found = places([result.scores.total for result in results], by_balance=results[0].run.balanced)
     return [(found[at], results[at]) for at in np.argsort(found, kind="stable").tolist()]

@@ -44,6 +44,7 @@ class Evaluation:
     cv: int | None = option(None, "Cross-validate.", "FOLDS", kind=int)
     loo: bool = option(False, "Leave one out.")
     seed: int = option(0, "Seed of the shuffle.")
+    drop_lines: str = option("", "Training objects that may not vote, such as 12,40-42.", "LINES")
 
     def __post_init__(self) -> None:
         if (self.split is not None) + (self.cv is not None) + self.loo > 1:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from tui_knn.errors import Advice, InputError
 from tui_knn.knn.bayes import cover_hart
-from tui_knn.knn.scores import Figures
+from tui_knn.knn.scores import Figures, balanced
+from tui_knn.knn.vote import Precision
 from tui_knn.progress import Progress, silent
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.run import Run
@@ -20,11 +22,14 @@ class Curve:
     run: Run
     totals: list[Figures]  # for k = 1, 2, …
 
+    @cached_property
+    def scores(self) -> list[float]:
+        return [figures.merit(self.run.balanced) for figures in self.totals]
+
     @property
     def best_k(self) -> int:
-        """The smallest k with the most correct answers."""
-        correct = [figures.correct for figures in self.totals]
-        return correct.index(max(correct)) + 1
+        """The smallest k with the best score."""
+        return self.scores.index(max(self.scores)) + 1
 
 
 @dataclass(frozen=True)
@@ -37,14 +42,22 @@ class Bracket:
 
 
 def curve(run: Run, max_k: int, progress: Progress = silent) -> Curve:
-    truth, ks = run.experiment.truth, range(1, min(max_k, run.limit.k) + 1)
-    covered, correct = np.zeros((2, len(ks)), np.intp)
+    truth, ks = run.experiment.truth, range(1, min(max_k, run.but(k=None).limit.k) + 1)
+    sizes = np.bincount(truth[truth >= 0])
+    covered, correct = np.zeros(len(ks), np.intp), np.zeros((len(ks), len(sizes)), np.intp)
     for tally in run.tallies(progress, ks):
-        counts = (tally.decisions >= 0) & (truth[tally.objects] >= 0)
+        labels = truth[tally.objects]
+        counts = (tally.decisions >= 0) & (labels >= 0)
         covered += counts.sum(axis=1)
-        correct += (counts & (tally.decisions == truth[tally.objects])).sum(axis=1)
-    objects, pairs = int((truth >= 0).sum()), zip(covered.tolist(), correct.tolist(), strict=True)
-    return Curve(run, [Figures(objects, given, right, given) for given, right in pairs])
+        at_k, right = np.nonzero(counts & (tally.decisions == labels))
+        correct += np.bincount(at_k * len(sizes) + labels[right], minlength=correct.size).reshape(
+            correct.shape
+        )
+    totals = [
+        Figures(int(sizes.sum()), given, int(right.sum()), given, balanced(right, sizes))
+        for given, right in zip(covered.tolist(), correct, strict=True)
+    ]
+    return Curve(run, totals)
 
 
 def training_curve(run: Run, max_k: int, progress: Progress = silent) -> Curve:
@@ -64,10 +77,10 @@ def require_classes(experiment: Experiment) -> None:
 def bracket(run: Run, progress: Progress = silent) -> Bracket | None:
     truth = run.experiment.truth
     classes, objects = int(run.experiment.sizes.any(axis=0).sum()), int((truth >= 0).sum())
-    if not run.method.distance.closes_in or classes < 2 or not objects:
+    if run.method.free or not run.method.distance.closes_in or classes < 2 or not objects:
         return None
     nearest, right = replace(run, method=run.method.before_voting).but(rule="majority", k=1), 0.0
-    for tally in nearest.tallies(progress, exact=True):
+    for tally in nearest.tallies(progress, precision=Precision.SCORES):
         (shares,) = nearest.method.vote().shares(tally)  # the chances of a fair draw
         right += float(shares[truth[tally.objects, None] == np.arange(shares.shape[1])].sum())
     error = max(0, 1 - right / objects)

@@ -37,12 +37,15 @@ def bayes_blocks(explanation: Explanation, reading: Reading) -> Iterator[Block]:
     shown = [each for each in estimates if few or each.votes or each.label == truth]
     likelihood = ["likelihood"] if has_likelihood else []
     yield Listing(["class", "ki", "Ni", "prior", *likelihood, "posterior"], map(cells, shown), "<>")
-    key = (
-        "Prior Ni/N, likelihood ki/(Ni·V), posterior ki/k."
-        if likelihood
-        else "Prior Ni/N, posterior ki/k."
+    prior, posterior = (
+        ("1/M", "in proportion to ki/Ni") if explanation.vote.by_size else ("Ni/N", "ki/k")
     )
-    top = [each.label for each in estimates if each.votes == estimates[0].votes]
+    key = (
+        f"Prior {prior}, likelihood ki/(Ni·V), posterior {posterior}."
+        if likelihood
+        else f"Prior {prior}, posterior {posterior}."
+    )
+    top = [each.label for each in estimates if each.posterior == estimates[0].posterior]
     names = joined(", ", (class_tag(explanation.classes, label) for label in top[:4]))
     verdict = "is the vote's winner" if len(top) == 1 else "is shared, as the vote is"
     yield line(f"{key} The largest posterior {verdict}: ", names, ".")

@@ -4,10 +4,11 @@ import shlex
 from collections.abc import Iterator
 
 from tui_knn.errors import flag
-from tui_knn.options import changed
+from tui_knn.knn.auto import CHOSEN
+from tui_knn.options import changed, values_of
 from tui_knn.study.settings import Settings, Source
 
-VERBS = ("app", "demo", "generate", "report", "split", "trace", "tune")
+VERBS = ("app", "demo", "generate", "report", "split", "suspects", "trace", "tune")
 PANES = ("data", "setup", "trace", "matrix", "ranking", "map", "tune")
 THEMES = {"terminal": "ansi-dark", "dark": "textual-dark", "light": "textual-light"}
 
@@ -21,6 +22,9 @@ def command_line(
     chosen: dict[str, object] = {"sample": source.sample}
     for group in source.options, settings.method, settings, settings.evaluation:
         chosen |= changed(group)
+    if free := settings.method.free:  # a setting is then held by being named, even at its default
+        given = values_of(settings.method).items()
+        chosen |= {name: value for name, value in given if name in CHOSEN - free} | {"auto": True}
     for name, value in (chosen | more | {"format": None if form == "text" else form}).items():
         words += _option(name, value)
     return shlex.join(words)

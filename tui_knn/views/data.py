@@ -1,6 +1,6 @@
 """The data itself as tables, a window at a time, so that length costs nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -8,21 +8,35 @@ from tui_knn.data.dataset import Column, Role
 from tui_knn.study.experiment import Experiment
 from tui_knn.views.numbers import cell
 from tui_knn.views.table import Table
-from tui_knn.views.text import Part, class_name, class_tag, clip
+from tui_knn.views.text import Part, bar, class_name, class_tag, clip, line
 
+WEIGHT_BAR = 8
 ROLE_STYLES = {Role.CLASS: "bold", Role.IGNORED: "dim", Role.ATTRIBUTE: ""}
 
 
-def columns_table(columns: Sequence[Column], name_width: int) -> Table:
+def columns_table(
+    columns: Sequence[Column], name_width: int, weights: Mapping[int, float]
+) -> Table:
+    """`weights` go by the columns' numbers."""
+    heaviest = max(weights.values(), default=1)
+
     def cells(column: Column) -> list[Part]:
         kind = "nominal" if column.nominal else "numeric"
         texts = [str(column.number), clip(column.name, name_width), column.role, kind]
         texts += [clip(column.span, 20), str(column.missing or "")]
-        return [*((text, ROLE_STYLES[column.role]) for text in texts), (column.reason, "dim")]
+        last: Part = (column.reason, "dim")
+        if column.number in weights:
+            weight = weights[column.number]
+            last = line(
+                (bar(weight / heaviest, WEIGHT_BAR).ljust(WEIGHT_BAR), "blue"), f" {weight:g}"
+            )
+        return [*((text, ROLE_STYLES[column.role]) for text in texts), last]
 
-    return Table(
-        ["", "column", "role", "type", "range", "missing", ""], map(cells, columns), "><<<<><"
-    )
+    titles = ["", "column", "role", "type", "range", "missing", "weight" if weights else ""]
+    table = Table(titles, map(cells, columns), "><<<<><")
+    if weights:  # they take the room of the roles, which they show too
+        return Table(titles[:2] + titles[3:], (row[:2] + row[3:] for row in table.rows), "><<<><")
+    return table
 
 
 def classes_table(experiment: Experiment, labels: range) -> Table:

@@ -15,6 +15,7 @@ from tui_knn.views.numbers import cell, decimals
 from tui_knn.views.text import Part, class_name, clip, filled, line
 
 LONGEST_SUM = 26  # characters
+WIN_BY_SIZE = "{} > {}: class {} has most for its size"
 MOST_LISTED = 200  # where thousands tie
 
 
@@ -104,27 +105,35 @@ class Explanation:
     def addition(self, label: int, *, exact: bool = False) -> str | None:
         """How a class's score comes about, if that is short enough to check by hand."""
         voters = self.working.voters(label)
-        if len(voters) > 8 or self.rule.counts_heads:
+        votes, size = self.working.votes[voters], self.working.sizes[label]
+        if self.rule.counts_heads:
+            return f"{votes.sum()}/{size}" if self.vote.by_size else None
+        if len(voters) > 8:
             return None
         distances = [self.form(at) or ("" if exact else self.distance(at)) for at in voters]
-        terms = zip(self.working.votes[voters], map(self.rule.addend, distances), strict=True)
+        terms = zip(votes, map(self.rule.addend, distances), strict=True)
         text = " + ".join(f"{copies}×{term}" if copies > 1 else term for copies, term in terms)
+        text = f"({text})/{size}" if self.vote.by_size else text
         return text if all(distances) and len(text) <= LONGEST_SUM else None
 
     def total(self, label: int) -> str:
         """√2 + √3 = 3.146"""
         score, addition = self.score(label), self.addition(label)
-        if self.rule.counts_heads:
+        if self.counts_votes:
             return counted(int(float(score)), "vote")
         if addition and (" " in addition or "√" in addition or "/" in addition):
             return f"{addition} = {score}"
         return f"sum {score}"
 
+    @property
+    def counts_votes(self) -> bool:
+        return self.rule.counts_heads and not self.vote.by_size
+
     def who_votes(self) -> Text:
         return line(self.rule.who_votes(self.k, int(self.working.votes.sum())))
 
     def how_they_count(self) -> Text:
-        return line(self.rule.how_they_count())
+        return line(self.rule.how_they_count(self.vote.by_size))
 
     def sentence(self) -> Text:
         decision, truth, grounds = self.working.decision, self.case.truth, self._grounds()
@@ -132,7 +141,9 @@ class Explanation:
             return filled("{}, so {} is {}.", grounds, self.name, ("not covered", "bold yellow"))
         given = line(class_name(self.classes, decision), style="bold")
         if self.working.best.sum() > 1:
-            given = filled("{}, {}", given, self.vote.ties.reason)
+            given = filled(
+                "{}, {}", given, self.vote.ties.why(self.working.best, self.working.sizes)
+            )
         start = filled("{}, so {} gets class {}", grounds, self.name, given)
         if truth < 0:
             return filled("{}.", start)
@@ -153,4 +164,4 @@ class Explanation:
             return filled(
                 self.rule.draw, *sides, listed([clip(self.classes[at]) for at in best], 4)
             )
-        return filled(self.rule.win, *sides, winner)
+        return filled(WIN_BY_SIZE if self.vote.by_size else self.rule.win, *sides, winner)

@@ -1,15 +1,16 @@
-"""Why one decision went as it did, and where the errors of a whole test come from."""
+"""Why one decision went as it did, and the objects that no decision can get right."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from rich.text import Text
 
 from tui_knn.digits import brief
 from tui_knn.phrases import counted, listed
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.findings import Conflict
-from tui_knn.study.reasons import Culprit, Reasons
-from tui_knn.views.document import Block, Heading
+from tui_knn.study.reasons import Reasons
+from tui_knn.views.document import Block
 from tui_knn.views.explanation import Explanation, outcome
 from tui_knn.views.numbers import cell
 from tui_knn.views.table import Table
@@ -65,44 +66,26 @@ def _margin(explanation: Explanation) -> Part:
     scores = working.scores.middle
     lead = abs(scores[first] - (scores[rest[0]] if rest else 0))
     over = class_tag(explanation.classes, rest[0]) if rest else "every other class"
-    amount = counted(int(lead), "vote") if explanation.rule.counts_heads else brief(lead)
+    amount = counted(int(lead), "vote") if explanation.counts_votes else brief(lead)
     return line("The margin is ", (amount, "bold"), " over ", over, ".")
 
 
-def error_blocks(
-    experiment: Experiment, culprits: Sequence[Culprit], count: int, conflicts: Sequence[Conflict]
-) -> Iterator[Block]:
+def conflict_lines(
+    experiment: Experiment, count: int, conflicts: Sequence[Conflict]
+) -> Iterator[Text]:
     classes, train = experiment.dataset.classes, experiment.dataset.train
-
-    def culprit(each: Culprit) -> list[Part]:
-        row, name = each.row, clip(experiment.train_name(each.row))
-        return [
-            name,
-            str(train.lines[row]),
-            class_tag(classes, train.labels[row]),
-            str(each.wrong_answers),
-        ]
-
-    def conflict(each: Conflict) -> Block:
+    if count:
+        yield line(
+            ("Identical objects with different classes", "bold"), f": {counted(count, 'set')}."
+        )
+    for each in conflicts:
         members = [(train.labels[row], experiment.train_name(row)) for row in each.train_rows]
         members += [(experiment.truth[at], experiment.test_name(at)) for at in each.test_objects]
         by_class: dict[int, list[str]] = {}
         for label, name in members:
             by_class.setdefault(label, []).append(name)
-        parts = (
-            line(class_tag(classes, label), ": ", listed(names, 4))
-            for label, names in by_class.items()
-            if label >= 0
+        named = ((label, names) for label, names in by_class.items() if label >= 0)
+        yield joined(
+            "; ",
+            (line(class_tag(classes, label), ": ", listed(names, 4)) for label, names in named),
         )
-        return joined("; ", parts)
-
-    yield Heading("Training objects that most often vote for a wrong answer")
-    if culprits:
-        yield Table(
-            ["object", "line", "class", "wrong answers"], map(culprit, culprits[:MOST_ROWS]), "<><>"
-        )
-    else:
-        yield line("None: no answer is wrong.")
-    yield Heading("Identical objects with different classes")
-    yield line(f"{counted(count, 'set')}, which no metric can tell apart:" if count else "None.")
-    yield from map(conflict, conflicts)

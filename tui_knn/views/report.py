@@ -4,13 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from tui_knn.arrays import Floats
 from tui_knn.data.dataset import Dataset
+from tui_knn.errors import Note
+from tui_knn.knn.method import LEARN, Method
 from tui_knn.options import values_of
 from tui_knn.phrases import counted
 from tui_knn.progress import Progress
 from tui_knn.study.plan import Plan
-from tui_knn.study.run import Result, ranked
+from tui_knn.study.remarks import remarks
+from tui_knn.study.run import Result, Run, ranked
 from tui_knn.views import tables
+from tui_knn.views.choice import choice_lines, weights_line
 from tui_knn.views.document import Block, Heading, NoteText
 from tui_knn.views.table import Listing
 from tui_knn.views.text import Part, class_name, clip, line
@@ -24,17 +31,52 @@ def opening(plan: Plan, title: str, *, k: bool = True) -> Iterator[Block]:
     yield Heading(f"{title}: {clip(dataset.title, 70)}", 1)
     sizes = f"{len(experiment.train_rows):,} training and {counted(len(experiment), 'test object')}"
     facts = [
-        *([f"k = {plan.k}"] if k else []),
+        *([f"k = {plan.k}"] if k and plan.method.k else []),
         *(words for _, words in plan.method.titles()),
-        counted(len(dataset.attributes), "attribute"),
+        f"{counted(len(dataset.attributes), 'attribute')}, class {clip(dataset.label)}",
         f"{sizes} ({experiment.title})" if experiment.tested is dataset.train else sizes,
     ]
     yield line(" · ".join(facts))
     yield from map(NoteText, plan.notes)
+    if plan.choice:
+        yield from choice_lines([plan.choice])
+    if (weights := _one_weighting(plan.runs[0])) is not None:
+        yield weights_line(weights, dataset.attributes)
+
+
+def _one_weighting(run: Run) -> Floats | None:
+    """The weights, unless each fold has its own."""
+    if run.method.weights == LEARN:
+        return None if run.experiment.folds > 1 and run.experiment.refits else run.weights()
+    return np.array(run.method.weights) if run.method.weights else None
+
+
+def method_data(run: Run) -> dict[str, Any]:
+    return setting_data(run.method, _one_weighting(run), run.study.dataset)
+
+
+def setting_data(method: Method, weights: Floats | None, dataset: Dataset) -> dict[str, Any]:
+    """A setting that each fold chooses for itself is null."""
+    data = {
+        name: None if name in method.free else value for name, value in values_of(method).items()
+    }
+    if weights is None:
+        return data | {"weights": data["weights"] or None}
+    return data | {
+        "weights": {
+            each.name: weight
+            for each, weight in zip(dataset.attributes, weights.tolist(), strict=True)
+        }
+    }
 
 
 def plan_data(plan: Plan) -> dict[str, Any]:
-    return values_of(plan.method) | {
+    choice = plan.choice and {"start": plan.choice.start, "steps": dict(plan.choice.steps)}
+    return method_data(plan.runs[0]) | {
+        "auto": bool(plan.settings.method.free),
+        "choice": choice,
+        "drop_lines": plan.settings.evaluation.drop_lines or None,
+        "label": plan.dataset.label,
         "evaluation": plan.experiment.title,
         "classes": plan.dataset.classes,
         "attributes": [attribute.name for attribute in plan.dataset.attributes],
@@ -60,6 +102,8 @@ class Report:
     def blocks(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN report")
         classes = self.plan.dataset.classes
+        if choices := self.results[0].choices:
+            yield from choice_lines(choices)
         if not self.plan.experiment.scored:
             yield Heading("Predictions")
             yield self._predictions_table()
@@ -68,13 +112,19 @@ class Report:
         for result in self.results:
             yield Heading(result.run.heading)
             yield matrix(result.scores, classes)
-            yield tables.totals_line(result.scores.total)
+            yield from (tables.totals_line(result.scores.total), tables.scores_line(result))
         yield Heading("Ranking")
         yield tables.ranking_table(self.results, 79)
         yield tables.ranking_verdict(self.results)
+        yield from (line(f"! {remark}", style="bold") for remark in self._remarks())
+
+    def _remarks(self) -> Iterator[Note]:
+        return remarks(self.results, automatic=bool(self.plan.settings.method.free))
 
     def data(self) -> dict[str, Any]:
         return plan_data(self.plan) | {
+            "baseline": self.plan.experiment.baseline[1] if self.plan.experiment.scored else None,
+            "remarks": [*map(str, self._remarks())],
             "lines": self.plan.experiment.lines.tolist(),
             "results": [self._result_data(*entry) for entry in ranked(self.results)],
         }
@@ -92,6 +142,7 @@ class Report:
             "correct": total.correct,
             "accuracy": total.accuracy,
             "coverage": total.coverage,
+            "balanced": total.balanced,
             "interval": total.interval if total.objects else None,
             "matrix": result.scores.matrix.tolist(),
             "per_class": [
@@ -103,6 +154,9 @@ class Report:
                     "true_positive_rate": of.true_positive_rate,
                 }
                 for name, of in zip(self.plan.dataset.classes, result.scores.per_class, strict=True)
+            ],
+            "folds": [
+                values_of(each.method) | {"metric": each.method.metric} for each in result.choices
             ],
             "predictions": label_names(self.plan.dataset, result.decisions.tolist()),
         }

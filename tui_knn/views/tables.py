@@ -82,9 +82,22 @@ def totals_line(total: Figures) -> Text:
     )
 
 
+def scores_line(result: Result) -> Text:
+    """The score, and two figures that keep it honest."""
+    total, experiment = result.scores.total, result.run.experiment
+    label, baseline = experiment.baseline
+    return line(
+        "Score ", (percent(total.score), "bold"),
+        f" · balanced {percent(total.balanced)} · baseline {percent(baseline)} (always ",
+        class_name(experiment.dataset.classes, label, SHORT_NAME), ")",
+    )  # fmt: skip
+
+
 def ranking_table(results: Sequence[Result], width: int, rows: range | None = None) -> Table:
     """The bars take what room there is."""
     titles = ["#", "Metric", "Correct", "Score", "", "95% interval", "Accuracy", "Coverage"]
+    by_balance = results[0].run.balanced
+    titles[3:6] = ["Balanced", "", "Score"] if by_balance else titles[3:6]
 
     def cells(place: int | None, result: Result, room: int) -> list[Part]:
         total, style = result.scores.total, "bold" if place == 1 else ""
@@ -93,9 +106,9 @@ def ranking_table(results: Sequence[Result], width: int, rows: range | None = No
             (str(place or NOTHING), style),
             (result.run.title, style),
             f"{total.correct}/{total.objects}",
-            (percent(total.score, 2), style),
-            (bar(total.score or 0, room), "green" if place == 1 else "blue"),
-            f"{low * 100:.1f}–{percent(high)}",
+            (percent(total.merit(by_balance), 2), style),
+            (bar(total.merit(by_balance), room), "green" if place == 1 else "blue"),
+            percent(total.score, 2) if by_balance else f"{low * 100:.1f}–{percent(high)}",
             ratio(total.accuracy),
             ratio(total.coverage),
         ]
@@ -111,6 +124,8 @@ def ranking_table(results: Sequence[Result], width: int, rows: range | None = No
 def ranking_verdict(results: Sequence[Result]) -> Text:
     """Whether the lead means anything. All met the same objects, so they compare in pairs."""
     (_, first), *rest = ranked(results)
+    if first.run.balanced:
+        return line("Under equal priors the balanced score ranks: the mean of the classes' scores.")
     if not rest:
         return line("Score is correct answers out of all test objects.")
 

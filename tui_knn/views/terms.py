@@ -8,6 +8,8 @@ from rich.text import Text
 from tui_knn.arrays import Bools, Ints
 from tui_knn.digits import brief
 from tui_knn.knn.metrics.base import Pair
+from tui_knn.knn.points import Points
+from tui_knn.phrases import listed
 from tui_knn.study.case import Case
 from tui_knn.views.document import Block
 from tui_knn.views.explanation import Explanation
@@ -15,18 +17,26 @@ from tui_knn.views.numbers import cell
 from tui_knn.views.table import Listing
 from tui_knn.views.text import Part, clip, line
 
+MOST_SHARES = 4  # of a profile that are written out
+
 
 def edges(case: Case, neighbours: Ints) -> dict[str, Bools]:
     """Where each special rule applies, (neighbours, attributes)."""
     metric, nominal = case.metric, case.run.study.nominal
     missing = np.isnan(case.values_of(neighbours)) | np.isnan(case.values)
     found = {"missing: the training median is used": missing & ~nominal}
-    if note := metric.missing_word_note:
+    if _by_profile(case):
+        found["missing: the profile of all is used"] = missing & nominal
+    elif note := metric.missing_word_note:
         found[note] = missing & nominal
     for note, where in metric.special_cases(case.point, case.points_of(neighbours)).items():
         found[note] = np.zeros_like(missing)
         found[note][:, ~nominal] = where
     return {note: where for note, where in found.items() if where.any()}
+
+
+def _by_profile(case: Case) -> bool:
+    return case.point.profiles is not None and case.metric.uses_profiles
 
 
 def edge_notes(case: Case, neighbours: Ints) -> list[str]:
@@ -63,10 +73,12 @@ class Terms:
 
         def cells(at: int) -> list[Part]:
             notes = [note for note, where in found.items() if where[0, at]]
-            note = "; ".join(notes) or (metric.nominal_note if self._nominal[at] else "")
+            note = "; ".join(notes) or (
+                metric.nominal_note if self._nominal[at] and not _by_profile(self._case) else ""
+            )
             typed = (cell(self._attributes[at], value) for value in self._typed[:, at])
             values = (
-                before if before == after else f"{before} → {after}"
+                before if before == after or self._nominal[at] else f"{before} → {after}"
                 for before, after in zip(typed, self._texts(at), strict=True)
             )
             return [clip(self._attributes[at].name, 30), *values, *sheet.rows[at], (note, "dim")]
@@ -74,16 +86,40 @@ class Terms:
         value = self._explanation.value(self._at)
         yield line(f"{self._subject} = {metric.formula} = ", (value, "bold"))
         yield from map(line, sheet.remarks)
+        if _by_profile(self._case) and (profiles := self._case.model.space.profiles):
+            names = listed(
+                [clip(self._explanation.classes[at], 12) for at in profiles.classes], MOST_SHARES
+            )
+            yield line(
+                f"A word stands for its shares of {names}. ‖ ‖ is this metric between two such."
+            )
         header = ["attribute", *self._names, *sheet.titles, ""]
-        align = "<" + ">" * (len(header) - 2) + "<"
+        rows = [*map(cells, range(len(sheet.rows)))]
+        footer, align = ["", "", "", *sheet.footer, ""], "<" + ">" * (len(header) - 2) + "<"
+        if self._pair.x.weights is None and not _by_profile(self._case):
+            yield Listing(header, rows, align, footer)
+            return
+        # Such terms are long, so they get a table of their own.
         yield Listing(
-            header, map(cells, range(len(sheet.rows))), align, ["", "", "", *sheet.footer, ""]
+            header[:1] + header[3:],
+            (row[:1] + row[3:] for row in rows),
+            "<" + align[3:],
+            footer[2:],
         )
+        yield Listing(header[:3], (row[:3] for row in rows), "<>")
 
     def _texts(self, at: int) -> tuple[str, str]:
         """An attribute's two values as they enter the distance: filled in, and scaled."""
+        if self._nominal[at] and _by_profile(self._case):
+            return self._profile(self._pair.x, at), self._profile(self._pair.y, at)
         x, y = (
             cell(self._attributes[at], typed) if self._nominal[at] or typed == used else brief(used)
             for typed, used in zip(self._typed[:, at], self._used[:, at], strict=True)
         )
         return x, y
+
+    def _profile(self, point: Points, at: int) -> str:
+        assert point.profiles is not None
+        shares = point.profiles.reshape(point.codes.size, -1)[self._nominal[:at].sum()]
+        texts = [f"{share:.3f}".removeprefix("0") for share in shares[:MOST_SHARES]]
+        return f"({' '.join(texts)})" if len(shares) == len(texts) else f"({' '.join(texts)} …)"

@@ -9,6 +9,7 @@ import numpy as np
 
 from tui_knn.arrays import Ints
 from tui_knn.digits import shortest
+from tui_knn.knn.method import LEARN
 from tui_knn.phrases import listed
 from tui_knn.progress import Progress
 from tui_knn.study.case import Case, examine
@@ -16,9 +17,10 @@ from tui_knn.study.plan import Plan
 from tui_knn.study.run import Run
 from tui_knn.study.what_if import Values
 from tui_knn.views.bayes import bayes_blocks
+from tui_knn.views.choice import method_words, weights_line
 from tui_knn.views.document import Block, Heading
 from tui_knn.views.explanation import MOST_LISTED, Explanation
-from tui_knn.views.report import label_names, opening, plan_data
+from tui_knn.views.report import label_names, opening, plan_data, setting_data
 from tui_knn.views.table import Listing
 from tui_knn.views.terms import Terms, edge_notes
 from tui_knn.views.text import Part, class_name, class_tag, line
@@ -87,6 +89,11 @@ def _shown(explanation: Explanation) -> Ints:
 def _case_blocks(explanation: Explanation, *, terms: bool) -> Iterator[Block]:
     case, working, shown = explanation.case, explanation.working, _shown(explanation)
     yield Heading(explanation.title(96), 3)
+    if case.run.method.free:
+        yield line(f"Its fold chose {method_words(case.model.method)}.")
+    if case.run.experiment.folds > 1 and case.model.method.weights == LEARN:
+        assert case.model.space.weights is not None
+        yield weights_line(case.model.space.weights, case.dataset.attributes)
 
     def distance(at: int, note: str) -> list[Part]:
         return [
@@ -137,6 +144,9 @@ def _case_data(case: Case) -> dict[str, Any]:
         ],
         "scores": {classes[at]: _number(*working.scores.at(at)) for at in working.standing},
     }
+    if case.run.method.free or case.model.method.weights == LEARN:
+        setting = setting_data(case.model.method, case.model.space.weights, case.dataset)
+        data["setting"] = setting | {"metric": case.metric.name}
     if reading := case.bayes():
         data["bayes"] = {
             "radius": _number(reading.radius, reading.radius),

@@ -25,16 +25,16 @@ def curve_tag(number: int, curve: Curve) -> Text:
 
 
 def score_cell(curve: Curve, k: int, places: int = 1) -> Text:
-    figures = curve.totals[k - 1]
-    best = figures.correct == curve.totals[curve.best_k - 1].correct
-    text = percent(figures.score, places).removesuffix("%")
+    scores = curve.scores
+    best = scores[k - 1] == max(scores)
+    text = percent(scores[k - 1], places).removesuffix("%")
     return line((f"{text}*", "bold") if best else f"{text} ")
 
 
 def chart(curves: Sequence[Curve], on_top: int, k: int, width: int, height: int) -> list[Text]:
     """A marker for each score, with the curve `on_top` drawn last and joined up."""
     count = len(curves[0].totals)
-    scores = [[figures.score or 0 for figures in curve.totals] for curve in curves]
+    scores = [curve.scores for curve in curves]
     high = max(map(max, scores))
     # A hopeless metric would flatten the rest, so it falls off the chart unless it is on top.
     low = min(min(each) for each in scores if max(each) >= high / 2 or each is scores[on_top])
@@ -80,7 +80,7 @@ def pick_sentence(pick: Curve) -> Text:
     return line(
         f"{pick.run.title}: leave-one-out on the {figures.objects:,} training objects picks ",
         (f"k = {pick.best_k}", "bold"),
-        f" ({percent(figures.score)}).",
+        f" ({percent(pick.scores[pick.best_k - 1])}).",
     )
 
 
@@ -113,7 +113,8 @@ class Tune:
 
     def blocks(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN tuning", k=False)
-        yield Heading("Percent correct on the test objects")
+        score = "Balanced score" if self.plan.runs[0].balanced else "Percent correct"
+        yield Heading(f"{score} on the test objects")
         header: list[Part] = ["k", *(curve_tag(*each) for each in enumerate(self.curves))]
         ks = range(1, len(self.curves[0].totals) + 1)
         yield Listing(
@@ -147,6 +148,7 @@ class Tune:
                 "correct": [figures.correct for figures in curve.totals],
                 "covered": [figures.covered for figures in curve.totals],
                 "scores": [figures.score for figures in curve.totals],
+                "balanced": [figures.balanced for figures in curve.totals],
                 "best_on_test": curve.best_k,
                 "picked_on_training": picks.get(curve.run),
                 "cover_hart": brackets.get(curve.run),

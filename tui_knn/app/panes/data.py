@@ -9,14 +9,16 @@ from textual.binding import Binding
 
 from tui_knn.app.panes.pane import arrows
 from tui_knn.app.panes.table_pane import TablePane
-from tui_knn.app.questions import in_keys
+from tui_knn.app.questions import Question, in_keys
 from tui_knn.app.widgets.canvas import clickable, framed, key
 from tui_knn.data.dataset import Column, Dataset, DecisionSystem, Role
-from tui_knn.data.options import ReadOptions
-from tui_knn.knn.method import Method
+from tui_knn.data.infer.choices import resolve
 from tui_knn.phrases import counted, listed
-from tui_knn.study.findings import seen_in_training, swamping
+from tui_knn.study.findings import seen_in_training
 from tui_knn.study.plan import Plan
+from tui_knn.study.remarks import swamping_note
+from tui_knn.study.run import Run
+from tui_knn.study.weights import attribute_columns, spelled_weights, typed_weight
 from tui_knn.views.data import classes_table, columns_table, objects_table
 from tui_knn.views.text import clip, joined, line, wrap
 
@@ -29,8 +31,9 @@ OPENING = [
     key("h", "screen.reading", hint="how to read"),
 ]
 ROLES = [
-    key("enter", "class_column", "Make this column the class", hint="make class"),
+    key("enter", "class_column", "Make this column the class", hint="class"),
     key("space", "use", "Leave this column out, or take it in", hint="in/out"),
+    key("w", "weigh", "Type this attribute's weight", hint="weight"),
     key("n", "retype", "Read this column as nominal, or as numbers", hint="type"),
 ]
 
@@ -58,6 +61,7 @@ class DataPane(TablePane):
         super().reset()
         self._tab = TABS[0]
         self._findings: list[str] = []
+        self._weights: dict[int, float] = {}  # by column number
 
     def extent(self) -> tuple[int, int]:
         study, plan = self.session.study, self.session.plan
@@ -74,7 +78,12 @@ class DataPane(TablePane):
 
     def update(self, width: int, height: int) -> None:
         super().update(width, height)
-        self._findings = list(self._find(self.session.plan)) if self.session.plan else []
+        plan, run, method = self.session.plan, self.session.run, self.session.method
+        self._findings, self._weights = list(self._find(plan)) if plan else [], {}
+        if plan and run and method and method.weights:
+            weights = self.session.background.value(Run.weights, run, self.session.fold)
+            numbers = (column.number for column in attribute_columns(plan.dataset.columns))
+            self._weights = {} if weights is None else dict(zip(numbers, weights, strict=True))
 
     def hints(self) -> list[Binding]:
         return [super().hints()[0], *(ROLES if self._tab == "Columns" else ())]
@@ -116,10 +125,8 @@ class DataPane(TablePane):
 
     def _find(self, plan: Plan) -> Iterator[str]:
         experiment, value = plan.experiment, self.session.background.value
-        found = value(swamping, plan.dataset, patience=GLANCE)
-        if found and plan.method.scale == Method.scale:
-            name, share = found
-            yield f"{clip(name)} makes up {share:.0%} of the squared distance. Press s to scale."
+        if self.session.run and (note := swamping_note(self.session.run)):
+            yield in_keys(note)
         seen = value(seen_in_training, experiment, patience=GLANCE)
         if seen is not None and len(seen):
             first = [clip(experiment.test_name(at), 10) for at in seen[:3]]
@@ -137,7 +144,9 @@ class DataPane(TablePane):
     def _table(self, dataset: Dataset, plan: Plan | None, width: int, room: int) -> list[Text]:
         rows = self.rows_in_view(room)
         if self._tab == "Columns":
-            table = columns_table(dataset.columns[rows.start : rows.stop], max(18, width - 58))
+            table = columns_table(
+                dataset.columns[rows.start : rows.stop], max(18, width - 58), self._weights
+            )
         elif plan is None:
             return []
         elif self._tab == "Classes":
@@ -165,6 +174,25 @@ class DataPane(TablePane):
         if column := self._column():
             self._reread(column, ("nominal", "numeric"), "numeric" if column.nominal else "nominal")
 
+    def action_weigh(self) -> None:
+        if not (self.session.study and (column := self._column())):
+            return
+        columns = self.session.study.dataset.columns
+        weights = {
+            each.number: self._weights.get(each.number, 1) for each in attribute_columns(columns)
+        }
+
+        def accept(text: str) -> None:
+            changed = weights | {column.number: typed_weight(text)}
+            self.session.change(weights=spelled_weights([*changed.values()], columns))
+
+        if column.number in weights:
+            self.session.asking = Question(
+                f"Weight of {clip(column.name)} =", accept, f"{weights[column.number]:g}"
+            )
+        else:
+            self.session.say("This column is left out. Space takes it in.")
+
     def _column(self) -> Column | None:
         if not (self.session.study and self._tab == "Columns"):
             return None
@@ -176,21 +204,20 @@ class DataPane(TablePane):
         return column
 
     def _reread(self, column: Column, out_of: Sequence[str], into: str) -> None:
-        source = self.session.source
-        options = _moved(source.options, column, out_of, into)
-        self.session.open(replace(source, options=options))
+        assert self.session.study
+        source, names = (
+            self.session.source,
+            [each.name for each in self.session.study.dataset.columns],
+        )
+        chosen = resolve(source.options, names, "", strict=False)._asdict()
+        changes: dict[str, Any] = {into: str(column.number)}
+        for name in out_of:
+            numbers = (
+                chosen[name] | {column.number} if name == into else chosen[name] - {column.number}
+            )
+            changes[name] = tuple(map(str, sorted(numbers)))
+        self.session.open(replace(source, options=replace(source.options, **changes)))
 
 
 def _systems(dataset: Dataset) -> dict[str, DecisionSystem]:
     return {"training": dataset.train} | ({"test": dataset.test} if dataset.test else {})
-
-
-def _moved(options: ReadOptions, column: Column, out_of: Sequence[str], into: str) -> ReadOptions:
-    """The options, with a column taken out of some lists and put into one option."""
-    number, spellings = str(column.number), (str(column.number), column.name.casefold())
-    changes: dict[str, Any] = {into: number}
-    for name in out_of:
-        given = ",".join(getattr(options, name)).split(",")
-        others = [each for each in given if each and each.strip().casefold() not in spellings]
-        changes[name] = (*others, number) if name == into else tuple(others)
-    return replace(options, **changes)

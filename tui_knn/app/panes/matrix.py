@@ -11,19 +11,21 @@ from tui_knn.app.panes.object_pane import PLAYING, WHILE_PLAYING
 from tui_knn.app.panes.pane import UNSCORED, arrows
 from tui_knn.app.panes.table_pane import TablePane
 from tui_knn.app.panes.trace_side import scores_so_far
-from tui_knn.app.widgets.canvas import Scroll, clickable, framed, key
+from tui_knn.app.widgets.canvas import clickable, framed, key
 from tui_knn.arrays import Ints
 from tui_knn.knn.scores import Scores
 from tui_knn.phrases import counted
-from tui_knn.progress import Progress
-from tui_knn.study.findings import conflicts
 from tui_knn.study.plan import Plan
-from tui_knn.study.reasons import culprits
 from tui_knn.study.run import Result
-from tui_knn.views.document import Block, as_lines
-from tui_knn.views.reasons import MOST_ROWS, error_blocks
 from tui_knn.views.table import GAP
-from tui_knn.views.tables import FIGURE_TITLES, SHORT_NAME, matrix_table, totals_line, undecorated
+from tui_knn.views.tables import (
+    FIGURE_TITLES,
+    SHORT_NAME,
+    matrix_table,
+    scores_line,
+    totals_line,
+    undecorated,
+)
 from tui_knn.views.text import beside, clip, line, wrap
 
 RATE_WIDTH = 7  # 0.500 and the gap
@@ -34,7 +36,12 @@ class MatrixPane(TablePane):
     BINDINGS = [
         *arrows("Move among the cells", "cell", "←↑↓→"),
         key("enter", "open", "Trace the objects in this cell", hint="trace these"),
-        key("y", "why", "Why: who votes for wrong answers, and identical objects", hint="why"),
+        key(
+            "y",
+            "screen.pane('suspects')",
+            "Training objects whose class looks wrong",
+            hint="suspects",
+        ),
         *PLAYING,
     ]
     TERMS = {
@@ -45,31 +52,20 @@ class MatrixPane(TablePane):
         ),
         "Accuracy": "Correct, out of those covered.",
         "Coverage": "Covered, out of all.",
+        "Score": "Correct, out of all. The balanced score is the mean of each class's.",
+        "baseline": "The score of always answering training's commonest class.",
         "True Positive Rate": (
             "Correct, out of all that were given this class. Elsewhere this is called precision."
         ),
         "–": "0/0: there is nothing to measure.",
     }
 
-    def reset(self) -> None:
-        super().reset()
-        self._why = False
-        self._reasons: list[Block] | None = None
-        self._text = Scroll()
-
     def extent(self) -> tuple[int, int]:
         count = len(self.session.study.dataset.classes) if self.session.study else 0
         return count, count + len(FIGURE_TITLES)
 
-    def update(self, width: int, height: int) -> None:
-        super().update(width, height)
-        if self._why and self.session.result:
-            self._reasons = self.session.background.value(_reasons, self.session.result)
-
     def hints(self) -> list[Binding]:
-        if self.session.playing:
-            return WHILE_PLAYING
-        return [key("y", "why", hint="back")] if self._why else super().hints()
+        return WHILE_PLAYING if self.session.playing else super().hints()
 
     def content(self, width: int, height: int) -> list[Text]:
         plan, result = self.session.plan, self.session.result
@@ -77,16 +73,16 @@ class MatrixPane(TablePane):
             return self.waiting(width, height)
         inner = width - 4
         title = line(result.run.heading, style="bold")
-        if self._why:
-            reasons = as_lines(self._reasons or [line("Working…")], inner)
-            return framed(self._text.lines(reasons, height - 2), width, height, title)
         if not plan.experiment.scored:
             return framed(wrap(UNSCORED, inner), width, height, title)
         playing = self.session.playing
         scores = scores_so_far(self.session) if playing else result.scores
         objects, meaning = self._cell(plan, result)
         note = result.run.caveat
-        foot = [totals_line(scores.total), *(wrap((note, "dim"), inner) if note else [])]
+        foot = [totals_line(scores.total), *([] if playing else [scores_line(result)])]
+        for remark in [] if playing else self.session.remarks(result):
+            foot += wrap((f"! {remark}", "bold"), inner)
+        foot += wrap((note, "dim"), inner) if note else []
         room = height - 3 - len(foot)
         lines = None if playing else self._side_by_side(plan, inner, room)
         if lines:
@@ -178,30 +174,12 @@ class MatrixPane(TablePane):
             ][self.column - len(classes)]
         return np.flatnonzero(chosen & (plan.experiment.truth == self.row)), meaning
 
-    def action_move(self, rows: int, columns: int) -> None:
-        if self._why:
-            self._text.top += rows
-        else:
-            super().action_move(rows, columns)
-
-    def action_why(self) -> None:
-        self._why = not self._why
-
     def action_open(self) -> None:
         plan, result = self.session.plan, self.session.result
-        if plan and result and not self._why:
+        if plan and result:
             self.go_to(self.row, self.column)
             objects, meaning = self._cell(plan, result)
             if len(objects):
                 self.session.select(objects, meaning)
             else:
                 self.session.say(f"There are no such objects: {meaning}.")
-
-
-def _reasons(result: Result, progress: Progress) -> list[Block]:
-    experiment = result.run.experiment
-    return [
-        *error_blocks(
-            experiment, culprits(result, progress), *conflicts(experiment, MOST_ROWS, progress)
-        )
-    ]

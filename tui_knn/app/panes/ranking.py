@@ -6,7 +6,7 @@ from tui_knn.app.panes.pane import UNSCORED, arrows
 from tui_knn.app.panes.table_pane import TablePane
 from tui_knn.app.widgets.canvas import framed, key
 from tui_knn.study.run import Result, Run, ranked
-from tui_knn.views.tables import ranking_table, ranking_verdict
+from tui_knn.views.tables import ranking_table, ranking_verdict, scores_line
 from tui_knn.views.text import line, wrap
 
 
@@ -42,8 +42,11 @@ class RankingPane(TablePane):
         if not plan.experiment.scored:
             return framed(wrap(UNSCORED, inner), width, height)
         missing = [run.title for run in plan.runs if run not in self.session.results]
+        _, best = ranked(results)[0]
         notes = [
             line(f"Still to come: {', '.join(missing)}.") if missing else ranking_verdict(results),
+            line(f"{best.run.title}: ", scores_line(best)),
+            *(line(f"! {each}", style="bold") for each in self.session.remarks(*results)),
             *(line(run.caveat, style="dim") for run in plan.runs if run.caveat),
         ]
         below = [each for note in notes for each in (Text(), *wrap(note, inner))]

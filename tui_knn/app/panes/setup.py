@@ -11,7 +11,7 @@ from tui_knn.app.panes.pane import arrows, between
 from tui_knn.app.panes.table_pane import TablePane
 from tui_knn.app.widgets.canvas import clickable, framed, key
 from tui_knn.data.folds import DEFAULT_FRACTION
-from tui_knn.knn.method import Method
+from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics import METRICS, Metric, listing_order, metric_named, minkowski
 from tui_knn.knn.metrics.norms import Minkowski
 from tui_knn.options import Option, options_of
@@ -20,6 +20,12 @@ from tui_knn.views.table import Table
 from tui_knn.views.text import Part, bar, fit, joined, line, wrap
 
 LABEL_WIDTH = 10
+LAB_SETTINGS = 4  # k, rule, ties and scale come first, and the rest stand beneath the metrics
+WEIGHTS = {
+    "equal": "Every attribute counts alike. Enter types weights, such as age=2,chol=0.",
+    "learn": "Attributes that tell the classes apart count for more. Data (1) shows the weights.",
+    "typed": "Your own weights. Enter changes them, and Data (1) shows them.",
+}
 WAYS_TO_TEST = {
     "test file": "The training file classifies the test file.",
     "split": "A share of each class is kept out of training, and tested.",
@@ -96,16 +102,35 @@ class SetupPane(TablePane):
     def _controls(self) -> list[Control]:
         if self.session.study is None:
             return []
-        return [*map(self._setting, options_of(Method)), *self._testing(), *self._metrics()]
+        settings = [*map(self._setting, options_of(Method))]
+        return [
+            *settings[:LAB_SETTINGS],
+            *self._testing(),
+            *self._metrics(),
+            *settings[LAB_SETTINGS:],
+        ]
 
     def _setting(self, option: Option) -> Control:
         session, name = self.session, option.name
         now, ask = controls.current(session, name), partial(controls.ask_for, session, name)
         if option.choices:
-            return _choice(name, _summaries(option), now, lambda new: session.change(**{name: new}))
+            label = name.partition("_")[0]
+            return _choice(
+                label, _summaries(option), now, lambda new: session.change(**{name: new})
+            )
+        if name == "weights":
+            values = {"equal": "", "learn": LEARN} | (
+                {"typed": now} if now not in ("", LEARN) else {}
+            )
+            word = next(word for word, value in values.items() if value == now)
+            summaries = {word: WEIGHTS[word] for word in values}
+            return replace(
+                _choice(name, summaries, word, lambda new: session.change(weights=values[new])),
+                enter=ask,
+            )
         if name != "k":
             return Control(name, partial(_value, str(now)), option.help, lambda _: ask(), ask)
-        limit = session.plan and session.plan.limit
+        limit = session.plan and controls.limit_of_k(session)
         about = f"k can be at most {limit.k}: {limit.cause}." if limit else ""
         return Control(
             name, partial(_value, str(now)), about, partial(controls.nudge_k, session), ask

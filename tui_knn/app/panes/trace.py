@@ -75,8 +75,9 @@ class TracePane(ObjectPane):
         if (explanation, view) != (self._explanation, self._view):
             self._explanation, self._view, self._scroll.top = explanation, view, 0
         if explanation and plan and self._lens == "why":
-            value = self.session.background.value
-            self._reasons = value(reasons_for, explanation.case, plan.runs, patience=0.1)
+            value, run = self.session.background.value, explanation.case.run
+            runs = plan.runs if run in plan.runs else (run,)
+            self._reasons = value(reasons_for, explanation.case, runs, patience=0.1)
 
     def hints(self) -> list[Binding]:
         cursor, hints = self.session.cursor, [each for each in super().hints() if each is not BAYES]
@@ -84,7 +85,11 @@ class TracePane(ObjectPane):
             return WHILE_PLAYING
         if self._lens:
             return [replace(WHY if self._lens == "why" else BAYES, description="back"), *hints[1:3]]
-        return [*hints[:2], LEAVE, *hints[3:]] if cursor.selection or cursor.what_if else hints
+        return (
+            [*hints[:2], LEAVE, *hints[3:]]
+            if cursor.selection or cursor.what_if or cursor.aside
+            else hints
+        )
 
     def content(self, width: int, height: int) -> list[Text]:
         explanation = self._explanation

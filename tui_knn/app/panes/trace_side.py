@@ -25,6 +25,8 @@ def tally(session: Session) -> Text:
     cursor, experiment = session.cursor, session.plan.experiment
     if cursor.what_if:
         return line("a what-if: the data is unchanged")
+    if cursor.aside:
+        return line("a suspect, among the other training objects")
     if cursor.selection:
         return line(f"{cursor.position + 1} of {len(cursor.objects):,}: {cursor.selection}")
     if not experiment.scored:

@@ -15,6 +15,7 @@ from tui_knn.study import tuning
 from tui_knn.study.run import Run
 from tui_knn.study.tuning import DEFAULT_MAX_K, Bracket, Curve
 from tui_knn.views import tune
+from tui_knn.views.choice import tried_table
 from tui_knn.views.table import Table
 from tui_knn.views.text import Part, line, wrap
 
@@ -99,6 +100,9 @@ class TunePane(TablePane):
         notes = [each for sentence in sentences for each in wrap(sentence, inner)]
         notes += [Text()] * (3 - len(notes))
         table = self._table(inner, max(2, height - 9 - len(notes)))
+        if plan.choice:
+            table += [Text(), *tried_table(plan.choice, max(1, height - 14)).lines()]
+            notes = notes if height > 30 else []
         room = min(height - 2 - len(table) - len(notes), 34)
         lines = [*tune.chart(curves, row, self.column + 1, inner, room), *table, *notes]
         title = line(("Test score by k", "bold"), f" · {plan.experiment.title}")
@@ -117,7 +121,10 @@ class TunePane(TablePane):
             )
             return [tune.curve_tag(row, curves[row]), *scores]
 
-        header = ["% correct", *(f"k={at + 1} " for at in columns)]
+        header = [
+            "% balanced" if curves[0].run.balanced else "% correct",
+            *(f"k={at + 1} " for at in columns),
+        ]
         return Table(header, map(cells, self.rows_in_view(height, len(curves))), "<>").lines()
 
     def action_move(self, rows: int, columns: int) -> None:

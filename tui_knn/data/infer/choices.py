@@ -47,6 +47,14 @@ def resolve(options: ReadOptions, names: Sequence[str], place: str, strict: bool
     return Choices(**chosen)
 
 
+def columns_named(entry: str, names: Sequence[str], place: str) -> list[int]:
+    """The numbers of the columns that a name, a number or a range stands for."""
+    try:
+        return list(_numbers(entry, "keep", names, place, strict=True))
+    except InputError as error:
+        raise InputError(error.note.text) from None
+
+
 def _numbers(
     entry: str, option: str, names: Sequence[str], place: str, strict: bool
 ) -> Iterator[int]:

@@ -28,7 +28,7 @@ LARGEST_POWER = 1000
 def minkowski(power: float) -> Metric:
     p, term = f"{power:.15g}", partial(powered_gap, power)
     formula = f"(Σ|xi − yi|^{p})^(1/{p})"
-    texts = "|{x}−{y}|^" + p, "({})" + f"^(1/{p})"
+    texts = "|{x}−{y}|", "{}^" + p, "({})" + f"^(1/{p})"
     return Minkowski(f"minkowski:{p}", f"Minkowski {p}", formula, term, *texts, power=power)
 
 
@@ -36,7 +36,14 @@ METRICS: dict[str, Metric] = {
     metric.name.partition(":")[0]: metric
     for metric in (
         Euclidean(
-            "euclidean", "Euclidean", "√Σ(xi − yi)²", squared_gap, "({x}−{y})²", "√({})", power=2
+            "euclidean",
+            "Euclidean",
+            "√Σ(xi − yi)²",
+            squared_gap,
+            "({x}−{y})",
+            "{}²",
+            "√({})",
+            power=2,
         ),
         Canberra(
             "canberra", "Canberra", "Σ|xi − yi| / |xi + yi|", gap_over_sum, "|{x}−{y}|/|{x}+{y}|"

@@ -18,10 +18,10 @@ from tui_knn.knn.ties import ROUNDING, Bounds
 class Cosine(Norm):
     """1 − cos, as half the squared chord between unit vectors, which stays precise near 0."""
 
-    closes_in = False
+    closes_in = uses_profiles = False
     nominal_note, missing_word_note = "nominal: left out", ""
     symbol: ClassVar = "cos"
-    vector_titles: ClassVar = "u", "v"
+    vector_text: ClassVar = "{}"
     flat_note: ClassVar = "all values 0: the distance is 1"
 
     def centred(self, numbers: Floats) -> Floats:
@@ -31,6 +31,7 @@ class Cosine(Norm):
         return totals / 2
 
     def prepare(self, points: Points) -> Points:
+        points = points.stretched()
         shape, error = self._from_origin(points.numbers), _lengths(points.error_bound())
         size = np.abs(shape).max(axis=1, keepdims=True)
         flat = size <= 2 * error
@@ -44,7 +45,8 @@ class Cosine(Norm):
         none, attributes = np.zeros(points.numeric + 2), points.attributes[: points.numeric]
         return replace(
             points, numbers=numbers, codes=shape[:, :0], floor=none, ratio=none,
-            attributes=np.append(attributes, [-1, -1]), object_error=error,
+            attributes=np.append(attributes, [-1, -1]), object_error=error, weights=None,
+            profiles=None,
         )  # fmt: skip
 
     def _from_origin(self, numbers: Floats) -> Floats:
@@ -52,8 +54,13 @@ class Cosine(Norm):
 
     def slack(self, train: Points, drift: Drift) -> Slack:
         """A unit vector moves by at most twice its vector's move, relative to its length."""
-        lengths = _lengths(self.centred(train.numbers))
-        stretch, move = drift.stretch.max(axis=1), _lengths(drift.shift + drift.slip)[:, 0]
+        numeric, weights = (
+            train.numeric,
+            1 if train.weights is None else train.weights[: train.numeric],
+        )
+        train = train.stretched()
+        lengths, stretch = _lengths(self.centred(train.numbers)), drift.stretch.max(axis=1)
+        move = _lengths(np.fmin((drift.shift + drift.slip)[:, :numeric] * weights, np.inf))[:, 0]
         stretched = np.where(
             stretch > 0, stretch * np.nanmax(_lengths(train.numbers) / lengths, initial=1), 0
         )
@@ -90,13 +97,14 @@ class Cosine(Norm):
             rows[at] = [*map(brief, values)]
         uv, uu, vv = (brief(float(each), 6) for each in (u @ v, u @ u, v @ v))
         ratio = f"{self.symbol} = Σuv / √(Σu²·Σv²) = {uv} / √({uu}·{vv}) = {self._cosine(pair)}"
+        x, y = map(self.vector_text.format, "xy" if pair.x.weights is None else ("w·x", "w·y"))
+        titles = ["u", "v"] if x == "x" else [f"u = {x}", f"v = {y}"]
         remarks = [ratio if u.any() and v.any() else None, self.caveat(pair.x.numeric)]
-        return Worksheet(
-            [*self.vector_titles, "uv"], rows, ["", "sum", uv], [*filter(None, remarks)]
-        )
+        return Worksheet([*titles, "uv"], rows, ["", "sum", uv], [*filter(None, remarks)])
 
     def _vectors(self, pair: Pair) -> tuple[Floats, Floats]:
-        return self.centred(pair.x.numbers)[0], self.centred(pair.y.numbers)[0]
+        u, v = (self.centred(each.stretched().numbers)[0] for each in (pair.x, pair.y))
+        return u, v
 
     def _cosine(self, pair: Pair) -> str:
         """Taken from the distance, so that the two cannot disagree."""
@@ -108,7 +116,7 @@ class Pearson(Cosine):
     """r is the cosine of the two objects, once each has lost its mean."""
 
     symbol = "r"
-    vector_titles = "u = x − mean", "v = y − mean"
+    vector_text = "{} − mean"
     flat_note = "all values equal: r is 0"
 
     def centred(self, numbers: Floats) -> Floats:

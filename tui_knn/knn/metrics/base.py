@@ -65,7 +65,8 @@ class Metric(ABC):
     title: str
     formula: str
     term: Term
-    term_text: str = "|{x}−{y}|"  # how the trace writes a term out
+    gap_text: str = "|{x}−{y}|"  # how the trace writes a gap out
+    term_text: str = "{}"  # what it puts around that
     total_text: str = "{}"  # and what it puts around all the terms
     combine: np.ufunc = np.add
     mirrored: bool = False  # whether an object is as near as its negative
@@ -73,6 +74,9 @@ class Metric(ABC):
     rough_type: ClassVar[type] = np.float32  # the least precision that a scan may use
     rises_until: ClassVar = math.inf  # a term grows as y moves away from x, up to this
     closes_in: ClassVar = True  # with more data, the nearest neighbour approaches the object
+    feels_size: ClassVar = True  # an attribute with large numbers counts for more
+    weighs_terms: ClassVar = False  # even numeric ones; else their weights are in the values
+    uses_profiles: ClassVar = True
     nominal_note: ClassVar = "nominal"
     missing_word_note: ClassVar = "missing: differs from everything"
 
@@ -80,7 +84,11 @@ class Metric(ABC):
 
     def prepare(self, points: Points) -> Points:
         """The objects in the form that terms are taken of."""
-        return points
+        return points.with_profiles().stretched()
+
+    def factors(self, weights: Floats) -> Floats:
+        """What the weights that `prepare` leaves multiply terms by."""
+        return weights
 
     def finish(self, totals: Floats) -> Floats:
         """The distances that these totals of terms stand for."""
@@ -97,14 +105,19 @@ class Metric(ABC):
         for other in (y.numbers, -y.numbers) if self.mirrored else (y.numbers,):
             # Equal floats were typed alike, however large they are.
             terms = self.term_bounds(x.numbers, other, np.where(x.numbers == other, 0, error))
-            sides.append([self._fold(_beside(side, nominal)) for side in terms])
-        return self.rounded(Bounds(*np.min(sides, axis=0)), x.width)
+            sides.append([self._fold(_beside(side, nominal), x.weights) for side in terms])
+        distances = self.rounded(Bounds(*np.min(sides, axis=0)), x.width)
+        return distances if x.weights is None else distances.widened(2)
 
     def rounded(self, distances: Bounds, width: int) -> Bounds:
         """Allow for the arithmetic of folding `width` terms."""
         return distances.widened(2 + (width if self.combine is np.add else 0))
 
-    def _fold(self, terms: Floats) -> Floats:
+    def _weighed(self, terms: Floats, weights: Floats | None) -> Floats:
+        return terms if weights is None else terms * self.factors(weights)
+
+    def _fold(self, terms: Floats, weights: Floats | None) -> Floats:
+        terms = self._weighed(terms, weights)
         if self.combine is np.add:
             return self.finish(np.einsum("ij->i", terms))
         # NumPy is slow along short rows, so the largest is found down the columns.
@@ -150,6 +163,7 @@ class Metric(ABC):
         count, x, y = x.width, self.prepare(x), self.prepare(y)
         with np.errstate(divide="ignore", over="ignore"):
             columns = _beside(self._numeric_terms(x, y), differs(x.codes, y.codes))
+            columns = self._weighed(columns, x.weights)
         terms = np.zeros((len(y), count + 1))  # the last takes the columns of no attribute
         self.combine.at(terms.T, x.attributes, columns.T)
         return terms[:, :count]
@@ -187,13 +201,24 @@ class Metric(ABC):
 
     def _written(self, pair: Pair) -> tuple[list[list[str]], Floats]:
         """Each attribute's term, written out and then as a number; and the numbers."""
-        terms, numeric = self.terms(pair.x, pair.y)[0], set(pair.x.attributes[: pair.x.numeric])
+        x, terms = pair.x, self.terms(pair.x, pair.y)[0]
+        columns = np.argsort(x.attributes)
 
         def written(at: int) -> str:
-            if at not in numeric:
-                return "[differ]" if terms[at] else "[equal]"
-            x, y = pair.texts(at)
-            return self.term_text.format(x=x, y=bracketed(y))
+            ours, theirs = pair.texts(at)
+            if columns[at] < x.numeric:
+                gap = self.gap_text.format(x=ours, y=bracketed(theirs))
+            elif x.profiles is not None and self.uses_profiles:
+                gap = f"‖{ours}−{theirs}‖"
+            else:
+                word = columns[at] - x.numeric
+                gap = "[differ]" if differs(x.codes[0, word], pair.y.codes[0, word]) else "[equal]"
+                if x.weights is None or x.weights[columns[at]] == 1:
+                    return gap
+            if x.weights is not None and (weight := x.weights[columns[at]]) != 1:
+                gap = f"{exactly(weight)}·{gap}"
+                gap = gap if self.term_text == "{}" else f"({gap})"
+            return self.term_text.format(gap)
 
         return [[written(at), self._spell(float(term))] for at, term in enumerate(terms)], terms
 

@@ -1,6 +1,7 @@
 """Metrics whose term is the gap relative to the size of the two values."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -29,6 +30,15 @@ class Canberra(Metric):
     """
 
     rises_until = 1
+    weighs_terms = True
+    feels_size = False
+
+    def prepare(self, points: Points) -> Points:
+        points = points.with_profiles()
+        if points.weights is None:
+            return points
+        # A weight of 0 must silence even an infinite term.
+        return replace(points, numbers=points.numbers * (points.weights[: points.numeric] > 0))
 
     def term_bounds(self, x: Floats, y: Floats, error: Floats) -> Bounds:
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -43,22 +53,26 @@ class Canberra(Metric):
         relative = epsilon + queries.relative_error + train.relative_error
         # A term passes 1 only across signs, and then the horizon caps it.
         unbounded = self.term is gap_over_sum and (queries.signed or train.signed)
-        horizon = 100.0 + 20 * queries.width if unbounded else math.inf
-        steepest = 2 * horizon if unbounded else 1
-        pad = 4 * relative * queries.width if relative * steepest < 0.1 else math.inf
+        lightest, heaviest = _extremes(train.weights)
+        horizon = (100.0 + 20 * queries.width) * heaviest if unbounded else math.inf
+        steepest = 2 * horizon / lightest if unbounded else 1
+        pad = 4 * relative * queries.width * heaviest if relative * steepest < 0.1 else math.inf
         grow = 1 + (queries.width + 8) * epsilon + 2 * relative * (steepest + 2)
         return Margin(grow, np.full(len(queries), pad), horizon)
 
     def slack(self, train: Points, drift: Drift) -> Slack:
         """A stretch cancels, and no term is above the total."""
         moves = np.where(np.isinf(drift.stretch), np.inf, drift.shift + drift.slip)
-        relative = np.where(moves > 0, moves / np.abs(train.numbers), 0).max(axis=1, initial=0)
+        sizes = np.abs(np.hstack([train.numbers, 0 * train.codes]))  # a profile may be near 0
+        relative = np.where(moves > 0, moves / sizes, 0).max(axis=1)
+        lightest, heaviest = _extremes(train.weights)
 
         def widen(distances: Bounds, objects: Ints) -> Bounds:
             r, (low, high) = relative[objects], np.minimum(distances, 1e100)
-            least = np.maximum(low - r * (train.width + low), 0) / (1 + r * (1 + low))
+            added = r * train.width * heaviest
+            least = np.maximum(low * (1 - r) - added, 0) / (1 + r * (1 + low / lightest))
             return Bounds(
-                least, (high + r * (train.width + high)) / np.maximum(1 - r * (1 + high), 0)
+                least, (high * (1 + r) + added) / np.maximum(1 - r * (1 + high / lightest), 0)
             )
 
         return Slack(relative > 0, widen)
@@ -81,3 +95,8 @@ class Canberra(Metric):
         if high - low < 1e-12 and low <= fraction <= high:
             return str(fraction)
         return super()._short_form(low, high)
+
+
+def _extremes(weights: Floats | None) -> tuple[float, float]:
+    """The smallest weight above 0, and the largest."""
+    return (1, 1) if weights is None else (weights[weights > 0].min(), weights.max())

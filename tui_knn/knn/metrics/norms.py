@@ -41,6 +41,10 @@ class Norm(Metric):
     def finish(self, totals: Floats) -> Floats:
         return totals if self.power == 1 else totals ** (1 / self.power)
 
+    def factors(self, weights: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.minimum(self.term(weights, 0), np.finfo(float).max)
+
     def term_bounds(self, x: Floats, y: Floats, error: Floats) -> Bounds:
         least, most = _around(gap(x, y), error)
         return Bounds(self.term(least, 0), self.term(most, 0))
@@ -67,7 +71,15 @@ class Norm(Metric):
 
     def slack(self, train: Points, drift: Drift) -> Slack:
         """A shift cancels, and by the triangle inequality the slips at most add up."""
-        return _linear_slack(1 + drift.stretch.max(axis=1, initial=0), drift.slip.sum(axis=1))
+        slips = self._weighed_sum(drift.slip, train.weights)
+        return _linear_slack(1 + drift.stretch.max(axis=1), slips)
+
+    def _weighed_sum(self, amounts: Floats, weights: Floats | None) -> Floats:
+        return (
+            amounts.sum(axis=1)
+            if weights is None
+            else amounts[:, weights > 0] @ weights[weights > 0]
+        )
 
     def log_ball_volume(self, dimensions: int, radius: float) -> float | None:
         if not self.closes_in:
@@ -91,7 +103,8 @@ class Minkowski(Norm):
     def term_bounds(self, x: Floats, y: Floats, error: Floats) -> Bounds:
         return _around(gap(x, y), error)
 
-    def _fold(self, terms: Floats) -> Floats:
+    def _fold(self, terms: Floats, weights: Floats | None) -> Floats:
+        terms = terms if weights is None else terms * weights
         largest = terms.max(axis=1)
         shares = terms / np.where(largest > 0, largest, 1)[:, None]
         return largest * self.finish(self.term(shares, 0).sum(axis=1))
@@ -101,15 +114,18 @@ class Hamming(Norm):
     """Every attribute is taken as nominal."""
 
     rough_type = np.float64  # rounding values would change which are equal
-    closes_in = False
+    closes_in = uses_profiles = feels_size = False
 
     def prepare(self, points: Points) -> Points:
         codes, none = np.hstack([points.numbers, points.codes]), np.empty(0)
-        return replace(points, numbers=codes[:, :0], codes=codes, floor=none, ratio=none)
+        return replace(
+            points, numbers=codes[:, :0], codes=codes, floor=none, ratio=none, profiles=None
+        )
 
     def slack(self, train: Points, drift: Drift) -> Slack:
         moved = differs(drift.slip, 0) | np.isinf(drift.stretch)
-        return _linear_slack(np.ones(len(train)), moved.sum(axis=1))
+        moved[:, train.numeric :] = False
+        return _linear_slack(np.ones(len(train)), self._weighed_sum(moved, train.weights))
 
 
 def _around(gaps: Floats, error: Floats) -> Bounds:

@@ -16,7 +16,7 @@ from tui_knn.knn.search.cores import CORES, in_parallel
 from tui_knn.knn.search.index import Index, Shortlist
 from tui_knn.knn.search.rough import Queries, Rough
 from tui_knn.knn.ties import Bounds, contenders
-from tui_knn.knn.vote import Tally, Vote
+from tui_knn.knn.vote import Precision, Tally, Vote
 from tui_knn.progress import Progress, silent
 
 TERMS_PER_BATCH = 2e9  # compiled; small enough to cancel between, large enough to hide Python
@@ -51,9 +51,8 @@ class Search:
         self._batches = [Batch(order[part]) for part in slices(len(order), self._batch_size())]
 
     def tallies(
-        self, vote: Vote, progress: Progress = silent, *, exact: bool = False
+        self, vote: Vote, progress: Progress = silent, *, precision: Precision = Precision.DECISIONS
     ) -> Iterator[Tally]:
-        """Scores are only as precise as the decisions need, unless they are to be `exact`."""
         done = 0
 
         def pulse() -> None:
@@ -61,11 +60,13 @@ class Search:
 
         def work(batch: Batch) -> list[Tally]:
             if vote.rule.per_class:
-                return [self._by_sums(batch, vote, exact, pulse)]
+                return [self._by_sums(batch, vote, precision, pulse)]
             found = (
                 each.within(self._reach(vote), self.queries) for each in self._shortlists(batch)
             )
-            return [tally for each in found for tally in self._by_votes(each, vote, exact, pulse)]
+            return [
+                tally for each in found for tally in self._by_votes(each, vote, precision, pulse)
+            ]
 
         for tallies in in_parallel(work, self._batches, progress, "Searching"):
             done += 1
@@ -77,13 +78,15 @@ class Search:
     def _tally(self, vote: Vote, objects: Ints, scores: Bounds) -> Tally:
         return vote.tally(objects, scores, self.index.sizes_for(self.queries, objects))
 
-    def _by_sums(self, batch: Batch, vote: Vote, exact: bool, pulse: Pulse) -> Tally:
+    def _by_sums(self, batch: Batch, vote: Vote, precision: Precision, pulse: Pulse) -> Tally:
         objects, depth = batch.objects, vote.ks[-1]
         sums = vote.sums(self._class_distances(batch, depth))
-        if self.queries.lossless:
+        if self.queries.lossless or precision is Precision.ROUGH:
             return self._tally(vote, objects, sums)
         best = contenders(sums, smallest_wins=True)
-        unsure = (best & (best.sum(axis=-1, keepdims=True) > 1)).any(axis=0) | exact
+        unsure = (best & (best.sum(axis=-1, keepdims=True) > 1)).any(axis=0) | (
+            precision is Precision.SCORES
+        )
         for label in np.flatnonzero(unsure.any(axis=0)).tolist():
             for found in self.index.shortlists(
                 label, self.queries, objects[unsure[:, label]], depth
@@ -94,7 +97,9 @@ class Search:
                     sums.put(cells, vote.sums(near.distances.smallest(depth)))
         return self._tally(vote, objects, sums)
 
-    def _by_votes(self, found: Shortlist, vote: Vote, exact: bool, pulse: Pulse) -> Iterator[Tally]:
+    def _by_votes(
+        self, found: Shortlist, vote: Vote, precision: Precision, pulse: Pulse
+    ) -> Iterator[Tally]:
         owners, rows, _ = found.hits
         classes = self.index.classes
         if len(vote.ks) == 1:
@@ -110,10 +115,14 @@ class Search:
             tally = self._tally(vote, found.objects, counts.at(np.newaxis))
             sure = np.count_nonzero(most > 0, axis=1) == 1
             if vote.rule.counts_heads:
-                sure |= (surplus[:, 0] == 0) | ((tally.best[0].sum(axis=1) == 1) & (not exact))
+                sure |= (surplus[:, 0] == 0) | (
+                    (tally.best[0].sum(axis=1) == 1) & (precision is Precision.DECISIONS)
+                )
             yield tally.only(sure)
             found = found.only(~sure[owners])
-        for near in self.index.neighbours(self.queries, found):
+        for near in self.index.neighbours(
+            self.queries, found, roughly=precision is Precision.ROUGH
+        ):
             pulse()
             yield self._tally(vote, near.objects, vote.scores(near, classes))
 

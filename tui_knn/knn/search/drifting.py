@@ -10,7 +10,7 @@ from tui_knn.knn.search.decide import Batch, Pulse, Search
 from tui_knn.knn.search.index import Index, Shortlist
 from tui_knn.knn.search.rough import Queries, unbounded
 from tui_knn.knn.ties import NEVER, Bounds
-from tui_knn.knn.vote import Tally, Vote
+from tui_knn.knn.vote import Precision, Tally, Vote
 
 SPARE = 8  # candidates past the k-th, who might come to vote
 
@@ -22,17 +22,21 @@ class DriftingSearch(Search):
         super().__init__(index, queries)
         self._slack = slack
 
-    def _by_sums(self, batch: Batch, vote: Vote, exact: bool, pulse: Pulse) -> Tally:
+    def _by_sums(self, batch: Batch, vote: Vote, precision: Precision, pulse: Pulse) -> Tally:
         distances = self._widened(
             self._class_distances(batch, vote.ks[-1]), batch.objects[:, None, None]
         )
         tally = self._tally(vote, batch.objects, vote.sums(distances))
-        return tally.only((tally.best.sum(axis=-1) == 1).all(axis=0) & (not exact))
+        return tally.only(
+            (tally.best.sum(axis=-1) == 1).all(axis=0) & (precision is not Precision.SCORES)
+        )
 
     def _reach(self, vote: Vote) -> int:
         return vote.ks[-1] + SPARE
 
-    def _by_votes(self, found: Shortlist, vote: Vote, exact: bool, pulse: Pulse) -> Iterator[Tally]:
+    def _by_votes(
+        self, found: Shortlist, vote: Vote, precision: Precision, pulse: Pulse
+    ) -> Iterator[Tally]:
         classes = self.index.classes
         for near in self.index.neighbours(self.queries, found, roughly=True):
             pulse()
@@ -44,10 +48,10 @@ class DriftingSearch(Search):
             ).low
             tally = self._tally(vote, near.objects, Bounds(np.fmax(least, 0 * np.sign(most)), most))
             sure = np.count_nonzero(~np.isnan(most), axis=-1) == 1
-            if not exact:
+            if precision is not Precision.SCORES:
                 sure |= tally.best.sum(axis=-1) == 1
             if vote.rule.counts_heads:
-                sure |= ~(tally.scores.low < most).any(axis=-1)
+                sure |= ~(tally.scores.low < tally.scores.high).any(axis=-1)
             list_is_long_enough = (earliest < vote.ks[-1]).sum(axis=1) < self._reach(vote)
             yield tally.only(sure.all(axis=0) & list_is_long_enough)
 

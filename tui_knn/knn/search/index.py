@@ -111,9 +111,13 @@ class Index:
         smallest[:, len(members.rows) :] = np.nan
         if queries.own is None:
             return smallest
-        # Nothing is nearer to an object than itself, so leaving it out drops the first.
-        inside = (self.labels[queries.own] == pool)[:, None]
-        return np.where(inside, smallest[:, 1:], smallest[:, :-1])
+        # An object leaves from its own place in the list, which is all but always the first.
+        inside = np.flatnonzero(self.labels[queries.own] == pool)
+        itself = self._measure(queries.points, inside, queries.own[inside]).low[:, None]
+        kept, after = smallest[:, :-1], smallest[inside, 1:]
+        nearer = self.rough.distances(queries, kept[inside], inside[:, None]).high < itself
+        kept[inside] = np.where(nearer, kept[inside], after)
+        return kept
 
     def shortlists(
         self, pool: int, queries: Queries, objects: Ints, depth: int

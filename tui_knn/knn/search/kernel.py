@@ -38,7 +38,7 @@ register_jitable(forceinline=True)(differs)
 class CompiledScanner:
     def __init__(self, rough: RoughCopy, rows: Rough, tree: Tree) -> None:
         self._kernel = kernel_for(rough.metric, rough.dtype)
-        self._numeric, self._rows, self._tree = rough.numeric, rows, tree
+        self._rough, self._rows, self._tree = rough, rows, tree
 
     def scan(self, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
         dtype, width = self._rows.dtype, self._rows.shape[1]
@@ -48,7 +48,7 @@ class CompiledScanner:
         smallest = np.empty((len(queries), depth), dtype)
         hits = Hits(np.empty(room, np.intp), np.empty(room, np.intp), np.empty(room, dtype))
         count = self._kernel(
-            *(self._rows, self._numeric, *self._tree),
+            *(self._rows, self._rough.numeric, self._rough.factors, *self._tree),
             *(queries.rough, pads, grow, horizon),
             *_scratch(dtype, width, depth, TREE_HEIGHT, 3),
             *(np.empty(TREE_HEIGHT, np.intp), smallest, *hits),
@@ -70,7 +70,7 @@ def kernel_for(metric: Metric, dtype: type) -> Any:
     real, whole = numba.from_dtype(dtype), numba.intp
     table, indices, double = real[:, ::1], whole[::1], numba.float64
     signature = whole(
-        *(table, whole, table, table, indices),
+        *(table, whole, real[::1], table, table, indices),
         *(table, double[::1], double, double),
         *(table, table, table, table),
         *(indices, table, indices, indices, real[::1]),
@@ -79,7 +79,15 @@ def kernel_for(metric: Metric, dtype: type) -> Any:
     kernel = numba.njit(nogil=True, error_model="numpy", _nrt=False)(_scan_with(metric))
     term = metric.term.func if isinstance(metric.term, partial) else metric.term
     compiled: list[Any] = [_scan_with, lanes, above, differs, term, type(metric)]
-    recipe = metric.name, metric.mirrored, metric.combine, metric.rises_until, term.__name__, dtype
+    recipe = (
+        metric.name,
+        metric.mirrored,
+        metric.combine,
+        metric.rises_until,
+        metric.weighs_terms,
+        term.__name__,
+        dtype,
+    )
     keep_between_runs(kernel, repr(recipe), [*map(inspect.getfile, compiled)])
     kernel.compile(signature)
     kernel.disable_compile()
@@ -97,11 +105,11 @@ def _scan_with(metric: Metric) -> Any:
     function, constants = (given.func, given.args) if isinstance(given, partial) else (given, ())
     _make_compilable(function)
     sides, largest = 1 + metric.mirrored, metric.combine is np.maximum
-    cap = metric.rises_until
+    cap, weighs_terms = metric.rises_until, metric.weighs_terms
     capped = cap < np.inf
 
     def scan(
-        rows, numeric, lows, highs, starts,  # the training objects and their tree
+        rows, numeric, factors, lows, highs, starts,  # the training objects and their tree
         queries, pads, grow, horizon,  # the queries and their reach
         tile, best, bounds, spare,  # scratch lanes
         stack, smallest, hit_queries, hit_rows, hit_totals,
@@ -113,6 +121,9 @@ def _scan_with(metric: Metric) -> Any:
         def term(x, y):
             return function(*constants, x, y)
 
+        def weighed(terms, at):
+            return terms * factors[at] if weighs_terms else terms
+
         def fold(total, terms):
             return max(terms, total) if largest else total + terms
 
@@ -123,9 +134,9 @@ def _scan_with(metric: Metric) -> Any:
                 for at in range(numeric):
                     y = -rows[row, at] if side else rows[row, at]
                     # Terms are symmetric, and this way round the load needs no register.
-                    total = fold(total, term(y, load(tile, at)))
+                    total = fold(total, weighed(term(y, load(tile, at)), at))
                 for at in range(numeric, width):
-                    total = fold(total, differs(load(tile, at), rows[row, at]))
+                    total = fold(total, differs(load(tile, at), rows[row, at]) * factors[at])
                 least = min(least, total) if side else total
             return least
 
@@ -137,7 +148,7 @@ def _scan_with(metric: Metric) -> Any:
                     x = load(tile, at) * (1 - 2 * side)
                     y = min(max(x, lows[node, at]), highs[node, at])
                     terms = term(x, y) if at < numeric else differs(x, y)
-                    total = fold(total, min(terms, cap) if capped else terms)
+                    total = fold(total, (min(terms, cap) if capped else terms) * factors[at])
                 least = min(least, total) if side else total
             return least
 

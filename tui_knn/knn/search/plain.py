@@ -38,6 +38,7 @@ class PlainScanner:
 
     def _one_side(self, queries: Rough) -> Rough:
         metric, numeric = self._rough.metric, self._rough.numeric
+        factors = self._rough.factors
         totals = np.zeros((len(queries), self._columns.shape[1]), queries.dtype)
         for rows in slices(totals.shape[1], CACHED_CELLS):
             for part in slices(len(queries), CACHED_CELLS // (rows.stop - rows.start)):
@@ -46,5 +47,7 @@ class PlainScanner:
                 with unbounded():
                     for at, (x, y) in enumerate(pairs):
                         terms = metric.term(x, y) if at < numeric else differs(x, y)
-                        metric.combine(block, terms, out=block)
+                        metric.combine(
+                            block, terms if factors[at] == 1 else terms * factors[at], out=block
+                        )
         return totals

@@ -82,6 +82,12 @@ class RoughCopy:
             self.dtype = np.float64
             self.rows, self._largest = self._copy(train)
 
+    @cached_property
+    def factors(self) -> Rough:
+        """What each column's term is multiplied by, where weights are not in the values."""
+        weights = np.ones(self.train.width) if self.train.weights is None else self.train.weights
+        return np.minimum(self.metric.factors(weights), np.finfo(self.dtype).max).astype(self.dtype)
+
     def queries(self, points: Points, own: Ints | None = None) -> Queries:
         rough, largest = self._copy(points)
         if self._is_lossless(points, largest):
@@ -131,7 +137,7 @@ class RoughCopy:
 
     def _is_lossless(self, points: Points, largest: float) -> bool:
         if not self.numeric:
-            return True
+            return self.train.weights is None
         if not (points.exact and self.train.exact and self.metric.keeps_whole):
             return False
         return bool(points.width * self.metric.term(largest + self._largest + 1, 0) < 2**24)

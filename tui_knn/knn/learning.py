@@ -1,0 +1,123 @@
+"""Attribute weights, by neighbourhood components analysis (Goldberger and others, 2004).
+
+Each object takes a soft vote among its nearest others, who count exp(−Manhattan distance). The
+weights move to lower  PENALTY × attributes × Σ weight² − Σ log(own class's share + FORGIVENESS).
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_knn.arrays import Floats, Ints
+from tui_knn.knn.points import Points, differs
+from tui_knn.progress import Progress
+
+Singles = NDArray[np.floating[Any]]
+
+MOST_OBJECTS = 2000
+MOST_GAPS = 2**24  # held at once
+NEIGHBOURS = 100
+ROUNDS, STEPS = 3, 8  # who is near depends on the weights, so each round looks them up again
+PENALTY = 0.2  # keeps the vote soft, and spreads it over the attributes
+FORGIVENESS = 0.02  # so that a mislabelled object cannot pull without limit
+INDICATORS = 16  # for one nominal attribute, when neighbours are looked up
+FAINTEST = 0.02  # of the strongest attribute; a fainter one gets 0
+LIGHTEST, HEAVIEST = 1e-30, 1e30  # weights beyond these could make a square vanish or overflow
+
+
+def learn_weights(voters: Points, judged: Points, labels: Ints, progress: Progress) -> Floats:
+    """A weight for each attribute: the largest is 1, and all have two digits.
+
+    `voters` and `judged` are the same objects, as training and as test objects.
+    """
+    weights, order = np.ones(voters.width), voters.attributes
+    if len(labels) < 3 or voters.width < 2:
+        return weights
+    gaps = _Gaps(voters.with_profiles(), judged.with_profiles())
+    if not (varying := np.count_nonzero(gaps.units)):
+        return weights
+    # Strengths are weights per typical gap, so that the penalty does not depend on the units.
+    strengths = np.where(gaps.units > 0, 3 / np.sqrt(varying), 0)
+    momentum, energy = np.zeros((2, len(strengths)))
+    for step in range(ROUNDS * STEPS):
+        progress("Learning weights", step / (ROUNDS * STEPS))
+        if step % STEPS == 0:
+            objects, nearest = gaps.nearest(strengths, step // STEPS)
+            terms = gaps.between(objects, nearest).reshape(-1, len(strengths))
+            agrees = (labels[nearest] == labels[objects, None]).astype(np.float32)
+        factors = (strengths * gaps.units).astype(np.float32)
+        distances = (terms @ factors).reshape(agrees.shape)
+        # The floor keeps votes clear of subnormal numbers, which are slow.
+        votes = np.exp(np.maximum(distances.min(axis=1, keepdims=True) - distances, -40))
+        votes /= votes.sum(axis=1, keepdims=True)
+        share = (votes * agrees).sum(axis=1, keepdims=True)
+        pulls = votes * (agrees - share) / (share + FORGIVENESS)
+        slope = (pulls.ravel() @ terms) * factors + 2 * PENALTY * varying * strengths**2
+        # Adam on the logarithms, with a short memory and a falling rate, as there are few steps.
+        momentum, energy, taken = (
+            0.6 * momentum + 0.4 * slope,
+            0.9 * energy + 0.1 * slope**2,
+            step + 1,
+        )
+        direction = momentum / (1 - 0.6**taken) / (np.sqrt(energy / (1 - 0.9**taken)) + 1e-6)
+        strengths *= np.exp(-0.3 * (1 - 0.8 * taken / (ROUNDS * STEPS)) * direction)
+    learnt = (strengths >= FAINTEST * strengths.max()) * strengths * gaps.units / gaps.sizes
+    weights[order] = [float(f"{each:.2g}") for each in learnt / learnt.max()]
+    return weights * (weights >= LIGHTEST)
+
+
+class _Gaps:
+    """Each attribute's gap between objects, in float32."""
+
+    def __init__(self, voters: Points, judged: Points) -> None:
+        numeric, self._count = voters.numeric, len(voters)
+        starts = np.diff(voters.attributes, prepend=-1) != 0  # a profile has several columns
+        self._starts, owners = np.flatnonzero(starts[:numeric]), np.cumsum(starts) - 1
+        # Centred and brought to size 1, since float32 would lose a timestamp's last digits.
+        centre, self.sizes = voters.numbers.mean(axis=0), np.zeros(owners[-1] + 1)
+        np.maximum.at(self.sizes, owners[:numeric], np.abs(voters.numbers - centre).max(axis=0))
+        self.sizes[self.sizes == 0] = 1
+        self._voters, self._judged = (
+            ((each.numbers - centre) / self.sizes[owners[:numeric]]).astype(np.float32)
+            for each in (voters, judged)
+        )
+        self._codes = voters.codes.astype(np.int32), judged.codes.astype(np.int32)
+
+        everyone = np.arange(self._count)
+        typical = self.between(everyone, (everyone[:, None] - np.arange(1, 9)) % self._count)
+        typical = typical.mean(axis=(0, 1), dtype=float)
+        self.units = np.divide(1, typical, out=np.zeros_like(typical), where=typical > 0)
+
+        # Neighbours are only a shortlist, so Euclidean distance by one matrix product will do.
+        words = [
+            np.unique(column, return_inverse=True)[1] % INDICATORS for column in voters.codes.T
+        ]
+        flags = [np.eye(each.max() + 1, dtype=np.float32)[each] * 0.5**0.5 for each in words]
+        self._flat = np.hstack([self._voters, *flags])
+        self._flat_owners = owners.repeat([*[1] * numeric, *(each.shape[1] for each in flags)])
+
+    def between(self, objects: Ints, others: Ints) -> Singles:
+        """(objects, each one's others, attributes)"""
+        gaps = self._voters[others]
+        gaps -= self._judged[objects, None]
+        np.abs(gaps, out=gaps)
+        if len(self._starts) < gaps.shape[2]:
+            gaps = np.add.reduceat(gaps, self._starts, axis=2)
+        voters, judged = self._codes
+        return (
+            np.dstack([gaps, differs(voters[others], judged[objects, None])])
+            if voters.size
+            else gaps
+        )
+
+    def nearest(self, strengths: Floats, turn: int) -> tuple[Ints, Ints]:
+        """As many objects as there is room for, taking turns, and each one's nearest others."""
+        count = min(NEIGHBOURS, self._count - 1)
+        batch = min(max(MOST_GAPS // (count * self._flat.shape[1]), 1), self._count)
+        objects = (turn * batch + np.arange(batch)) % self._count
+        points = self._flat * (strengths * self.units).astype(np.float32)[self._flat_owners]
+        farness = points[objects] @ (-2 * points.T)
+        farness += (points**2).sum(axis=1)
+        farness[np.arange(batch), objects] = np.inf
+        return objects, np.argpartition(farness, count - 1, axis=1)[:, :count]

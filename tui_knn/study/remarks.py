@@ -1,0 +1,61 @@
+"""Saying when a result is poor, and what would help."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tui_knn.errors import Advice, Note
+from tui_knn.knn.method import Method
+from tui_knn.phrases import listed, shown
+from tui_knn.study.findings import swamping
+from tui_knn.study.run import Result, Run, ranked
+
+FEWEST_OBJECTS = 10  # fewer prove nothing, and are worked by hand for other reasons
+FEWEST_IN_CLASS = 3
+MUCH_UNCOVERED = 0.1
+
+
+def remarks(results: Sequence[Result], *, automatic: bool = False) -> Iterator[Note]:
+    """On the best of them, the gravest first. `automatic` says that the setting already is."""
+    _, result = ranked(results)[0]
+    run, total = result.run, result.scores.total
+    if total.objects < FEWEST_OBJECTS:
+        return
+    experiment, classes, by_size = run.experiment, run.study.dataset.classes, run.balanced
+    tested = sum(each.objects > 0 for each in result.scores.per_class)
+    label, baseline = experiment.baseline
+    choose = Advice("To find a better setting", "auto")
+    if tested > 1 and total.merit(by_size) <= (1 / tested if by_size else baseline):
+        who = "No metric beats" if len(results) > 1 else f"{run.title} does not beat"
+        advice = Advice("To try another setting", "priors", "equal") if automatic else choose
+        yield Note(f"{who} always answering {shown(classes[label], 20)}.", (advice,))
+
+    counts = np.array([(each.objects, each.correct) for each in result.scores.per_class])
+    lost = np.flatnonzero(
+        (counts[:, 0] >= FEWEST_IN_CLASS) & (counts[:, 1] == 0) & experiment.sizes.any(axis=0)
+    )
+    if len(lost):
+        names = listed([shown(classes[at], 20) for at in lost], 3)
+        who = f"Class {names} is" if len(lost) == 1 else f"Classes {names} are"
+        first = Advice("", "auto") if run.method.vote().rule.per_class or automatic else None
+        advice = choose if by_size else Advice("To favour rare classes", "priors", "equal", first)
+        yield Note(f"{who} never found: 0 of {counts[lost, 0].sum():,}.", (advice,))
+
+    if (uncovered := 1 - (total.coverage or 0)) > MUCH_UNCOVERED:
+        advice = Advice("To settle ties", "ties", "commonest")
+        yield Note(f"{uncovered:.0%} of the objects are not covered.", (advice,))
+    swamped = (swamping_note(each.run) for each in results)
+    if not automatic and (note := next(filter(None, swamped), None)):
+        yield note
+
+
+def swamping_note(run: Run) -> Note | None:
+    method = run.method
+    plain = method.scale == Method.scale and not (method.weights or method.free)
+    if not (plain and method.distance.feels_size and (found := swamping(run.study.dataset))):
+        return None
+    names, share = found
+    verb = "makes" if len(names) == 1 else "make"
+    who = listed([shown(name, 20) for name in names])
+    text = f"{who} {verb} up {share:.0%} of the squared distance."
+    return Note(text, (Advice("To scale", "scale", "standard"),))

@@ -1,0 +1,72 @@
+"""A method in words, and how an automatic choice came about."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from rich.text import Text
+
+from tui_knn.arrays import Floats
+from tui_knn.data.dataset import Attribute
+from tui_knn.digits import exactly
+from tui_knn.knn.auto import Choice
+from tui_knn.knn.method import Method
+from tui_knn.phrases import counted, listed
+from tui_knn.views.numbers import percent
+from tui_knn.views.table import Listing
+from tui_knn.views.text import Part, clip, line
+
+MOST_WEIGHTS = 12
+
+
+def method_words(method: Method) -> str:
+    """All but the policy for ties, which an automatic choice leaves at the commonest."""
+    titles = (title for name, title in method.titles() if name != "ties")
+    return ", ".join([f"k = {method.k}", method.distance.title, *titles])
+
+
+def gains(choice: Choice) -> str:
+    before = [choice.start, *(score for _, score in choice.steps)]
+    steps = [
+        f"{name} {100 * (score - earlier):+.1f}".replace("-", "−")
+        for (name, score), earlier in zip(choice.steps, before, strict=False)
+    ]
+    return f"{percent(choice.start)} to {percent(before[-1])}: {listed(steps)}"
+
+
+def choice_lines(choices: Sequence[Choice]) -> Iterator[Text]:
+    """Of one fold, or of several."""
+    if len(choices) == 1:
+        (choice,) = choices
+        yield line("Chosen automatically: ", (method_words(choice.method), "bold"), ".")
+        objects = counted(choice.judged, "training object")
+        yield line(f"Leave-one-out on {objects}, which flatters, went from {gains(choice)}.")
+        return
+    words, counts = np.unique([method_words(each.method) for each in choices], return_counts=True)
+    often = np.argsort(-counts, kind="stable")[:3]
+    yield line(f"Chosen afresh in each of the {len(choices):,} folds. The most frequent:")
+    yield from (line(f"{counted(counts[at], 'fold')}: {words[at]}.") for at in often)
+
+
+def weights_line(weights: Floats, attributes: Sequence[Attribute]) -> Text:
+    order = np.argsort(-weights, kind="stable")
+    pairs = [f"{clip(attributes[at].name)} {exactly(weights[at])}" for at in order]
+    return line(f"Weights: {listed(pairs, MOST_WEIGHTS)}.")
+
+
+def tried_table(choice: Choice, most: int) -> Listing:
+    """The distances with the best scores, each with the vote that suited it."""
+    best = sorted(choice.tried, key=lambda trial: (trial.method != choice.method, -trial.score))
+
+    def cells(method: Method, score: float) -> list[Part]:
+        distance = [
+            title for name, title in method.titles() if name not in ("rule", "ties", "priors")
+        ]
+        texts = [
+            ", ".join([method.distance.title, *distance]),
+            f"{method.rule} {method.k}",
+            percent(score),
+        ]
+        return [(text, "bold" if method == choice.method else "") for text in texts]
+
+    rows = (cells(trial.method, trial.score) for trial in best[:most])
+    return Listing(["tried on the training objects", "rule, k", "score"], rows, "<<>")
