@@ -41,6 +41,14 @@ class Note:
     def __str__(self) -> str:
         return " ".join([self.text, *map(str, self.advice)])
 
+    def in_python(self) -> str:
+        """With its advice as keyword arguments."""
+        ways = (
+            f"{each.purpose}, pass {each.option}={'…' if each.value is None else repr(each.value)}."
+            for each in self.advice
+        )
+        return " ".join([self.text, *ways])
+
 
 class InputError(ValueError):
     """Bad input. The message names the place, the cause and the remedy."""

@@ -32,7 +32,11 @@ def check_targets(paths: Collection[Path], force: bool, inputs: Collection[str])
 
 
 def write_files(
-    contents: Mapping[Path, Iterable[str]], *, force: bool = False, inputs: Collection[str] = ()
+    contents: Mapping[Path, Iterable[str]],
+    *,
+    force: bool = False,
+    inputs: Collection[str] = (),
+    encoding: str = "utf-8",
 ) -> None:
     """Write each path's pieces of text. No file appears until all are complete."""
     check_targets(contents, force, inputs)
@@ -45,7 +49,7 @@ def write_files(
             target.parent.mkdir(parents=True, exist_ok=True)
             draft = drafts[target] = target.with_name(f".tui-knn-{os.urandom(6).hex()}.part")
             _unfinished.add(draft)
-            with draft.open("x", encoding="utf-8", errors="replace", newline="") as file:
+            with draft.open("x", encoding=encoding, errors="replace", newline="") as file:
                 if target.exists():
                     draft.chmod(target.stat().st_mode)
                 file.writelines(pieces)

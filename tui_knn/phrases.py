@@ -1,5 +1,6 @@
 """Pieces of messages."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 
@@ -27,3 +28,14 @@ def listed(items: Sequence[object], most: int = 10) -> str:
 def on_lines(lines: Iterable[int]) -> str:
     ordered = sorted(lines)
     return f"line{'' if len(ordered) == 1 else 's'} {listed(ordered, 20)}"
+
+
+def harmless(text: str) -> str:
+    """The text with its control characters made visible."""
+    return text if text.isprintable() else "".join(map(_visible, text))
+
+
+def _visible(character: str) -> str:
+    if character.isprintable():
+        return character
+    return " " if unicodedata.category(character) == "Zs" else ascii(character)[1:-1]

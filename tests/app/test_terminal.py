@@ -148,3 +148,15 @@ def test_keys_that_outrun_a_dialog_break_nothing(opening, sign):
                 assert terminal.child.isalive()
                 terminal.read(0.05)
         terminal.press("2", "[2 Setup]")
+
+
+@pytest.mark.parametrize(("keys", "sign"), [("", "k 2"), ("+5", "k 3")])
+def test_leaving_prints_the_way_back_if_anything_changed(keys, sign):
+    with Terminal() as terminal:
+        terminal.wait_for("DISTANCES")
+        terminal.press(keys, sign)
+        terminal.child.send("q")
+        terminal.wait_for_exit()
+        last_words = terminal.sent.rpartition(LEAVES)[2]
+    assert (b"tui-knn --sample worked -k 3 --pane ranking" in last_words) == bool(keys)
+    assert (b"tui-knn" in last_words) == bool(keys)

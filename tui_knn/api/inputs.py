@@ -10,6 +10,8 @@ import numpy as np
 from tui_knn.arrays import Bools, Floats, Ints, slices
 from tui_knn.data.dataset import NO_CLASS, Attribute, Column, Role
 from tui_knn.data.limits import LARGEST, SMALLEST
+from tui_knn.data.named import attributes_of
+from tui_knn.data.named import is_frame as is_frame
 from tui_knn.errors import InputError, Note
 from tui_knn.knn.search.cores import in_parallel
 from tui_knn.knn.space import Training
@@ -25,13 +27,13 @@ class Inputs:
     Plain numbers are taken as they are. A frame, or a table with words, is read as a file is.
     """
 
-    def __init__(self, values: Any, labels: Iterable[Any]) -> None:
+    def __init__(self, values: Any, labels: Iterable[Any], *, copy: bool = False) -> None:
         self.classes, codes = _encoded(labels)
         self.schema: Schema | None = None
         self.rows = np.flatnonzero(codes != NO_CLASS)  # of those given
-        if len(self.rows) < len(codes) and not _is_frame(values):
+        if len(self.rows) < len(codes) and not is_frame(values):
             raise InputError("train_labels has a missing label. Leave that object out.")
-        numbers = None if _is_frame(values) else _numbers(values, "train_values")
+        numbers = None if is_frame(values) else _numbers(values, "train_values")
         if numbers is None:
             numbers = self._read_as_file(values, codes)
         elif not numbers.size:
@@ -41,12 +43,15 @@ class Inputs:
         unnamed = (Attribute(f"a{at + 1}") for at in range(numbers.shape[1]))
         self.attributes = self.schema.attributes if self.schema else tuple(unnamed)
         nominal = np.array([each.levels is not None for each in self.attributes])
-        self.training = Training(numbers, codes[self.rows], nominal, len(self.classes))
+        self.names = self.schema and self.schema.names
+        self.training = Training(
+            numbers.copy() if copy else numbers, codes[self.rows], nominal, len(self.classes)
+        )
 
     @cached_property
     def columns(self) -> Sequence[Column]:
         """As the options name them."""
-        names = self.schema and self.schema.names
+        names = self.names
         used = self.schema.used if self.schema else range(len(self.attributes))
         return [
             Column(
@@ -58,11 +63,11 @@ class Inputs:
         ]
 
     def read(self, values: Any) -> Floats:
-        if self.schema:
+        if self.schema and not self._is_plain(values):
             numbers, notes = self.schema.read(_unmasked(values))
             warn(notes)
             return numbers
-        if _is_frame(values):
+        if is_frame(values) and not isinstance(values, np.ndarray):
             from tui_knn.data.frames import numbers_in
 
             values = numbers_in(values)
@@ -75,6 +80,17 @@ class Inputs:
             )
         return table
 
+    def _is_plain(self, values: Any) -> bool:
+        """Whether they are just the numbers that the attributes need, in their order."""
+        numbers = isinstance(values, np.ndarray) and values.dtype.kind == "f"
+        if (
+            not numbers
+            or self.training.nominal.any()
+            or values.shape[1:] != (len(self.attributes),)
+        ):
+            return False
+        return attributes_of(values) in (None, self.attributes)
+
     def _read_as_file(self, values: Any, codes: Ints) -> Floats:
         from tui_knn.data.frames import read_training
 
@@ -83,13 +99,9 @@ class Inputs:
         return numbers
 
 
-def warn(notes: Iterable[Note]) -> None:
+def warn(notes: Iterable[Note], *, with_advice: bool = False) -> None:
     for note in notes:
-        warnings.warn(note.text, stacklevel=1)
-
-
-def _is_frame(values: object) -> bool:
-    return hasattr(type(values), "columns")
+        warnings.warn(note.in_python() if with_advice else note.text, stacklevel=1)
 
 
 def _unmasked(values: Any) -> Any:
@@ -152,7 +164,7 @@ def _encoded(labels: Iterable[Any]) -> tuple[list[Any], Ints]:
     else:
         places: dict[Any, int] = {}
         try:
-            if _is_frame(labels):
+            if is_frame(labels):
                 raise TypeError
             codes = np.array([places.setdefault(label, len(places)) for label in labels], np.intp)
         except TypeError:

@@ -21,7 +21,7 @@ def method_for(inputs: Inputs, auto: bool = False, **settings: Any) -> tuple[Met
     if "weights" in given:
         given["weights"] = _weights(given["weights"], inputs)
     method, training = (
-        Method(**given, free=CHOSEN - given.keys() if auto else frozenset()),
+        Method(**given, free=CHOSEN.difference(given) if auto else frozenset()),
         inputs.training,
     )
     if cause := method.distance.unfit(int((~training.nominal).sum())):

@@ -18,6 +18,7 @@ from textual.worker import Worker
 from tui_knn.app.controls import after
 from tui_knn.app.cursor import DECISION
 from tui_knn.app.keys import PANE_KEYS, SHORTCUTS, qualified
+from tui_knn.app.reproduce import view_command
 from tui_knn.app.screen import MainScreen
 from tui_knn.app.terminal import SAFE_CELLS
 from tui_knn.app.widgets.canvas import Changed
@@ -65,6 +66,7 @@ class KnnApp(App[None], inherit_bindings=False):
         self.theme = THEMES["terminal" if self.no_color else opening.theme]
         self.ansi_theme_dark = NIGHT
         self._tour: Worker[None] | None = None
+        self._first_view = ""
 
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen(self._opening.pane)
@@ -99,6 +101,18 @@ class KnnApp(App[None], inherit_bindings=False):
             session.complain(error)
         if self.no_color and opening.theme != Opening.theme:
             session.say("NO_COLOR is set, so the theme changes nothing.")
+        self._first_view = view_command(session)
+
+    def way_back(self) -> str | None:
+        """The command that brings the view back, if anything was changed."""
+        session = self.main.session
+        theme = next(name for name, each in THEMES.items() if each == self.theme)
+        if not session.study or (view_command(session), theme) == (
+            self._first_view,
+            self._opening.theme,
+        ):
+            return None
+        return view_command(session, theme=None if theme == Opening.theme else theme)
 
     def on_changed(self, event: Changed) -> None:
         self.main.changed()

@@ -26,7 +26,7 @@ def changed(settings: Settings, plan: Plan | None, changes: dict[str, Any]) -> S
         if "weights" not in settings.method.free:
             chosen = replace(chosen, weights=settings.method.weights)  # as they were typed
         return settings.but(method=chosen, metrics=(plan.method.metric,)).but(**changes)
-    return settings.but(**changes, free=settings.method.free - changes.keys())
+    return settings.but(**changes, free=settings.method.free.difference(changes))
 
 
 def announcement(plan: Plan, result: Result) -> str:

@@ -14,9 +14,10 @@ from tui_knn.app.questions import Offer
 from tui_knn.app.reproduce import settings_of_run, view_command
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.dialogs import Field, Form
-from tui_knn.output import write_files
+from tui_knn.output import check_targets, write_files
 from tui_knn.progress import Progress
-from tui_knn.study.plan import Plan
+from tui_knn.study.plan import Plan, make_plan
+from tui_knn.study.study import Study
 from tui_knn.views.command import command_line
 from tui_knn.views.formats import View, format_of, render
 from tui_knn.views.report import Report
@@ -62,16 +63,21 @@ EXPORTS = [
 
 def exports(app: App[Any], session: Session) -> Offer:
     plan, inputs = session.plan, session.source.paths
+    source, settings = session.source, settings_of_run(session)
     svg = app.export_screenshot(title=harmless(view_command(session)))  # before the menu covers it
     entries = (
         [(each.title, each.file, each.pieces(session, plan)) for each in EXPORTS] if plan else []
     )
     entries.append(("This screen, as SVG", "screen.svg", lambda progress: [svg]))
 
-    def ask_where(file: str, pieces: Pieces) -> None:
+    def ask_where(file: str, pieces: Pieces | None) -> None:
         def submit(values: dict[str, str]) -> Step:
             path = Path(expanduser(values["file"] or file))
-            return partial(session.write, f"export {path}", partial(write, path, pieces))
+            return partial(
+                session.write,
+                f"export {path}",
+                partial(write, path, pieces) if pieces else partial(predict, path),
+            )
 
         app.push_screen(Form("Export to", [Field("file", file)], submit))
 
@@ -84,8 +90,21 @@ def exports(app: App[Any], session: Session) -> Offer:
         write_files({path: cancellable()}, force=force, inputs=inputs)
         return partial(session.say, f"Wrote {path}.")
 
+    def predict(path: Path, force: bool, progress: Progress) -> Step:
+        from tui_knn.views.predictions import Predictions
+
+        # The rows were not kept, so both files are read again, and the rows match the answers.
+        check_targets([path], force, inputs)
+        study = Study(source.load(progress, originals=True))
+        view = Predictions.of(make_plan(study, settings, progress), progress)
+        write_files({path: view.file()}, force=force, inputs=inputs, encoding=view.encoding)
+        return partial(session.say, " ".join([f"Wrote {path}.", *map(str, view.notes[:2])]))
+
     choices = [
         (line(title.ljust(40), (file, "dim")), partial(ask_where, file, pieces))
         for title, file, pieces in entries
     ]
+    if plan and plan.experiment.tested is plan.dataset.test:
+        title = line("The test file's rows, with predictions".ljust(40), ("predicted.csv", "dim"))
+        choices.insert(-1, (title, partial(ask_where, "predicted.csv", None)))
     return Offer("Export", choices)

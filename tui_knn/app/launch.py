@@ -14,6 +14,7 @@ os.environ.setdefault("TEXTUAL_FPS", "200")  # so that a paint need not wait lon
 from tui_knn.app.app import KnnApp, Opening
 from tui_knn.app.terminal import driver
 from tui_knn.output import end_process
+from tui_knn.views.text import safe
 
 __all__ = ["Opening", "launch"]
 
@@ -32,4 +33,6 @@ def launch(opening: Opening) -> NoReturn:
         await app.run_async()
 
     asyncio.run(run())
+    if app.return_code == 0 and (command := app.way_back()):
+        print(f"To come back to this view: {safe(command)}", file=sys.stderr, flush=True)
     end_process(app.return_code or 0)

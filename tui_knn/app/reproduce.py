@@ -15,13 +15,19 @@ COPIED = (
 )
 
 
-def view_command(session: Session) -> str:
+def view_command(session: Session, theme: str | None = None) -> str:
     """Starts the app on this view."""
     plan, run, number = session.plan, session.run, session.cursor.number
     show = run.name if plan and run and run != plan.runs[0] else None
     where = {"pane": session.tab, "show": show, "object": number + 1 if number else None}
     return command_line(
-        "", session.source, session.settings, "text", **where, what_if=_what_if(session)
+        "",
+        session.source,
+        session.settings,
+        "text",
+        **where,
+        what_if=_what_if(session),
+        theme=theme,
     )
 
 

@@ -49,7 +49,7 @@ class Session:
         self.results: dict[Run, Result] = {}
         self.flipped: Ints = np.arange(0)  # by the last change
         self._last: Result | None = None  # on these files, however they were read
-        self._before_auto = Settings()
+        self._before_auto = Settings(), ""  # and the metric in view
 
         self.pane = pane
         self.cursor = TraceCursor(np.arange(1))
@@ -170,12 +170,14 @@ class Session:
 
     def choose_or_go_back(self) -> None:
         if self.settings.method.free:
-            before = self._before_auto.but(evaluation=self.settings.evaluation)
+            before, self.wanted_metric = self._before_auto
+            before = before.but(evaluation=self.settings.evaluation)
             self.settings = (
                 _carried_over(before, self.study, same_files=True) if self.study else before
             )
         else:
-            self._before_auto, self.settings = self.settings, automatic.automatic(self.settings)
+            self._before_auto = self.settings, self.wanted_metric
+            self.settings = automatic.automatic(self.settings)
         self.search()
 
     def show(self, metric: str) -> None:

@@ -15,7 +15,7 @@ from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell, tel
 from tui_knn.data import generate as generator
 from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.data.options import ReadOptions
-from tui_knn.errors import InputError
+from tui_knn.errors import Advice, InputError
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import metric_named
 from tui_knn.output import check_targets
@@ -131,6 +131,36 @@ def tune(max_k: int | None, pick: bool, **given: Any) -> None:
 
 
 @commands.command()
+@click.argument("train", required=False)
+@click.argument("test", metavar="[NEW]", required=False)
+@options.training_only
+@options.output
+def predict(**given: Any) -> None:
+    """Write the rows of NEW with a prediction and each class's share.
+
+    The setting is chosen automatically unless part of it is given.
+    """
+    from tui_knn.views.predictions import Predictions
+
+    def make(plan: Plan, progress: Progress) -> View:
+        if plan.dataset.test is None:
+            raise InputError("There are no new objects. Give their file after the training file.")
+        if len(plan.runs) > 1:
+            raise InputError(
+                "Predictions take one metric.", Advice("To choose among these", "auto")
+            )
+        view = Predictions.of(plan, progress)
+        tell_notes(view.notes)
+        return view
+
+    named = options.given_settings()
+    given["auto"] |= not (given["metrics"] or named - {"ties"})
+    given["metrics"] = given["metrics"] or (() if given["auto"] else (Method.metric,))
+    given["ties"] = given["ties"] if "ties" in named else "commonest"
+    _run("predict", given, make)
+
+
+@commands.command()
 @options.study
 @options.output
 def suspects(**given: Any) -> None:
@@ -186,14 +216,16 @@ def split(file: str, folder: Path, split: float, seed: int, force: bool, **given
 def _run(verb: str, given: Options, make: Callable[[Plan, Progress], View], **more: object) -> None:
     output = given["output"] and given["output"].expanduser()
     form = (
-        given["form"] or (output and format_of(output)) or ("csv" if more.get("table") else "text")
+        given["form"]
+        or (output and format_of(output))
+        or ("csv" if more.get("table") or verb == "predict" else "text")
     )
     if given["ascii"] or (form == "text" and not output):
         choose_glyphs(given["ascii"])
     source, settings = source_from(given), settings_from(given)
     check_targets([output] if output else [], given["force"], source.paths)
     with progress_line() as progress:
-        study = Study(source.load(progress))
+        study = Study(source.load(progress, originals=verb == "predict"))
     tell_notes(study.dataset.notes)  # these first, since they may explain an error below
     with progress_line() as progress:
         plan = make_plan(study, settings, progress)

@@ -36,8 +36,8 @@ def one_of(choices: Any) -> Choice[Any]:
     return Choice(choices, case_sensitive=False)
 
 
-def declared(group: type) -> Decorator:
-    """The flags of a dataclass's options."""
+def declared(group: type, *only: str) -> Decorator:
+    """The flags of a dataclass's options, or of only those named."""
 
     def as_flag(each: Option) -> Decorator:
         name = flag(each.spelled or each.name)
@@ -54,7 +54,7 @@ def declared(group: type) -> Decorator:
             help=each.help,
         )
 
-    return together(*map(as_flag, options_of(group)))
+    return together(*(as_flag(each) for each in options_of(group) if each.name in only or not only))
 
 
 seed = option("--seed", type=int, default=0, help="Seed of the shuffle or the generator.")
@@ -65,15 +65,14 @@ one_object = together(
     option("--what-if", metavar="VALUES", help="A new object, such as '2 4 2 1'."),
 )
 reading = declared(ReadOptions)
-study = together(
-    click.argument("train", required=False),
-    click.argument("test", required=False),
+_files = together(click.argument("train", required=False), click.argument("test", required=False))
+_method = together(
     option("--sample", type=one_of(SAMPLES), help="A built-in data set, in place of files."),
     option("--auto", is_flag=True, help="Choose whatever is not given, from the training objects."),
-    *map(declared, (Method, Settings, Evaluation)),
-    reading,
-    in_ascii,
+    *map(declared, (Method, Settings)),
 )
+study = together(_files, _method, declared(Evaluation), reading, in_ascii)
+training_only = together(_method, declared(Evaluation, "drop_lines"), reading, in_ascii)
 output = together(
     option("--format", "form", type=one_of(SUFFIXES), help="Text, unless --output suggests one."),
     option("--output", type=click.Path(path_type=Path, readable=False), help="Write to this file."),

@@ -1,5 +1,6 @@
 """Standard output for results; standard error for notes and progress."""
 
+import codecs
 import io
 import os
 import sys
@@ -7,6 +8,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 
@@ -61,8 +63,19 @@ def progress_line() -> Iterator[Progress]:
 def deliver(
     view: View, form: str, command: str, output: Path | None, force: bool, inputs: Collection[str]
 ) -> None:
+    # A view that has a `file` of its own keeps another file's style, down to its bytes.
+    own: Any = view if form == "csv" and hasattr(view, "file") else None
     if output:
-        write_files({output: render(view, form, command)}, force=force, inputs=inputs)
+        pieces, encoding = (
+            (own.file(), own.encoding) if own else (render(view, form, command), "utf-8")
+        )
+        write_files({output: pieces}, force=force, inputs=inputs, encoding=encoding)
+        return
+    if own:
+        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.buffer.writelines(codecs.iterencode(own.file(), own.encoding, "replace"))
+        else:
+            sys.stdout.writelines(own.file())
         return
     terminal = Console(width=None if sys.stdout.isatty() else PAGE_WIDTH)
     if form != "text" and isinstance(sys.stdout, io.TextIOWrapper):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from tui_knn.arrays import Floats
+from tui_knn.phrases import harmless
 
 FORMULA_SIGNS = ("=", "+", "-", "@")
 
@@ -39,6 +40,15 @@ def clean(text: str) -> str:
         if len(text) > 1 and text.endswith("'"):
             return text[1:-1].strip()
     return text
+
+
+def inert(cell: str) -> str:
+    """A cell that no terminal obeys and no spreadsheet runs, even one that splits at semicolons."""
+    text = cell if cell.isprintable() else "\n".join(map(harmless, cell.split("\n")))
+    if ";" in text:
+        text = re.sub(r"(?<=;)(?=[ \"]*[-+=@])", "'", text)
+    runs = text.lstrip().startswith(FORMULA_SIGNS) and len(text.strip()) > 1 and not is_number(text)
+    return f"'{text}" if runs else text
 
 
 def is_missing(text: str) -> bool:

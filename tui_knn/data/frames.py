@@ -10,6 +10,7 @@ from tui_knn.data.dataset import Attribute, Role
 from tui_knn.data.infer.encoder import Encoder
 from tui_knn.data.infer.matching import places_by_name
 from tui_knn.data.infer.roles import assign_roles
+from tui_knn.data.named import attributes_of, is_frame
 from tui_knn.data.options import AS_FOUND, ReadOptions
 from tui_knn.data.parse.frame import Stored, stored_in_array, stored_in_frame, table_of, widened
 from tui_knn.data.parse.records import Declaration, Origin
@@ -21,10 +22,6 @@ __all__ = ["Schema", "numbers_in", "read_training", "widened"]
 
 _TRAINING, _NEW = "The training table", "The table of new objects"
 _HEEDED = {"ignore", "keep", "nominal", "numeric", "decimal", "merge", "word"}
-
-
-def is_frame(values: object) -> bool:
-    return hasattr(type(values), "columns")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +80,8 @@ def read_training(
             f"{_TRAINING} has {counted(given.rows, 'row')} but {counted(len(labels), 'label')}. "
             "Give one label for each."
         )
+    if given.attributes:  # they have been through this once
+        options = replace(options, keep=(f"1-{given.width}",))
     columns = {place + 1: given.column(place) for place in range(given.width)}
     columns[given.width + 1] = (
         Declaration("", Role.CLASS, True),
@@ -107,12 +106,16 @@ class _Given:
 
     def __init__(self, values: Any, name: str) -> None:
         self.names: tuple[Any, ...] | None = None
+        self.attributes = attributes_of(values)
         try:
-            if is_frame(values):
+            if self.attributes:
+                self._values: Any = np.asarray(values)
+                self.names = tuple(each.name for each in self.attributes)
+            elif is_frame(values):
                 import narwhals as nw
 
                 frame = nw.from_native(values)
-                self._values: Any = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+                self._values = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
                 self.names = tuple(self._values.columns)
             else:  # left to itself, NumPy would turn a list's numbers into text
                 self._values = np.asarray(
@@ -126,6 +129,13 @@ class _Given:
         self.width: int = width
 
     def column(self, place: int) -> Stored:
+        if self.attributes:
+            name, levels = self.attributes[place].name, self.attributes[place].levels
+            if levels is None:
+                return Declaration(name, nominal=False), self._values[:, place].astype(float)
+            return Declaration(name, None, True, frozenset()), stored_in_array(
+                self._values[:, place]
+            )[1]
         if self.names is None:
             return stored_in_array(self._values[:, place])
         return stored_in_frame(self._values.get_column(self.names[place]))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tui_knn.data.dataset import Dataset
 from tui_knn.data.formats import format_of, sheet
@@ -29,8 +30,13 @@ def load(
     test: str | None = None,
     options: ReadOptions = AS_FOUND,
     progress: Progress = silent,
+    *,
+    originals: bool = False,
 ) -> Dataset:
-    """Read a training file and perhaps a test file, or a folder of both. `-` is standard input."""
+    """Read a training file and perhaps a test file, or a folder of both. `-` is standard input.
+
+    With `originals`, the test file's rows are also kept as they were.
+    """
     if train == test == STANDARD_INPUT:
         raise InputError("Standard input (-) can be only one of the two files. Name the other.")
     with opened(files_meant(train, test), options.encoding, progress) as files:
@@ -39,7 +45,13 @@ def load(
         training, *others = read_tables(files * 2 if twice else files, options)
         testing = widen(others[0], training) if others else None
         training, roles = assign_roles(widen(training, others[0]) if others else training, options)
-        return assemble(title, training, roles, testing, options)
+        dataset = assemble(title, training, roles, testing, options)
+        if not (originals and dataset.test):
+            return dataset
+        from tui_knn.data.original import original
+
+        kept = original(replace(others[0], lines=dataset.test.lines), training)
+        return replace(dataset, test=replace(dataset.test, original=kept))
 
 
 def files_meant(train: str, test: str | None = None) -> list[str]:

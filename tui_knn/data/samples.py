@@ -49,7 +49,15 @@ def sample_paths(name: str) -> tuple[str, str | None]:
     return str(folder / sample.train), str(folder / sample.test) if sample.test else None
 
 
-def load_sample(name: str, options: ReadOptions = AS_FOUND, progress: Progress = silent) -> Dataset:
+def load_sample(
+    name: str,
+    options: ReadOptions = AS_FOUND,
+    progress: Progress = silent,
+    *,
+    originals: bool = False,
+) -> Dataset:
     # Their encoding is known, and detecting it would be a third of the program's start-up.
     options = replace(options, encoding=options.encoding or "UTF-8")
-    return replace(load(*sample_paths(name), options, progress), title=SAMPLES[name].title)
+    return replace(
+        load(*sample_paths(name), options, progress, originals=originals), title=SAMPLES[name].title
+    )

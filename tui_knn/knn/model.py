@@ -111,6 +111,21 @@ class Model:
         """Whether leaving a training object out could change anything that is fitted."""
         return self.method.weights == LEARN or any(part[row].any() for part in self.space.drift)
 
+    def nearest(self, values: Floats | None, k: int) -> tuple[Floats, Ints]:
+        """The distances and rows of each object's k nearest. None means each training object's."""
+        vote = replace(self.method, rule="majority", ties="first").vote([k])
+        own = np.arange(len(self.training)) if values is None else None
+        index, points = (
+            self._index(vote),
+            self.space.place(self.training.values if values is None else values),
+        )
+        distances, rows = np.empty((len(points), k)), np.empty((len(points), k), np.intp)
+        for near in Search(index, index.queries(points, own)).neighbours(k):
+            first = np.argsort(vote.ballots(near)[0])[:, :k]
+            rows[near.objects] = np.take_along_axis(near.rows, first, axis=1)
+            distances[near.objects] = np.take_along_axis(near.distances.middle, first, axis=1)
+        return distances, rows
+
     @cached_property
     def slack(self) -> Slack:
         def make() -> Slack:

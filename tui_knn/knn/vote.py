@@ -16,6 +16,7 @@ class Precision(Enum):
 
     ROUGH = auto()  # as the scan leaves it, which is enough to rank candidates by
     DECISIONS = auto()  # the scores only as far as the decisions need
+    SHARES = auto()  # the scores to about five digits
     SCORES = auto()
 
 

@@ -30,10 +30,10 @@ class Source:
             return [path for path in sample_paths(self.sample) if path]
         return files_meant(self.train, self.test) if self.train else []
 
-    def load(self, progress: Progress = silent) -> Dataset:
+    def load(self, progress: Progress = silent, *, originals: bool = False) -> Dataset:
         if self.sample:
-            return load_sample(self.sample, self.options, progress)
-        return load(self.train, self.test, self.options, progress)
+            return load_sample(self.sample, self.options, progress, originals=originals)
+        return load(self.train, self.test, self.options, progress, originals=originals)
 
 
 @dataclass(frozen=True)

@@ -6,23 +6,23 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import PurePath
 from typing import Any, Protocol
 
 from rich.console import Console
 from rich.text import Text
 
-from tui_knn.data.cells import FORMULA_SIGNS
+from tui_knn.data.cells import inert
 from tui_knn.errors import InputError
 from tui_knn.views.document import Block, Command, Heading, NoteText, as_lines
 from tui_knn.views.table import Table
-from tui_knn.views.text import harmless, line, safe
+from tui_knn.views.text import line, safe
 
 SUFFIXES = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md", "html": ".html"}
 PAGE_WIDTH = 100
 
 _OTHER_PROGRAMS = (".xlsx", ".xls", ".ods", ".pdf", ".doc", ".docx", ".odt", ".png", ".svg")
-_PLAIN_NUMBER = re.compile(r"[+-]?\d*\.?\d+(e[+-]?\d+)?", re.A | re.I)
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|#&~$@]|^[-+=]|(?<=\w):(?=//)|(?<=www)\.")
 _HEAD = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -73,8 +73,12 @@ def render(view: View, form: str, command: str, terminal: Console | None = None)
     if form == "text" and terminal:
         return _text((block for block in blocks if not isinstance(block, NoteText)), terminal)
     if form == "text":
-        return _text(blocks, Console(width=PAGE_WIDTH, color_system=None))
+        return plain_text(blocks)
     return _markdown(blocks) if form == "markdown" else _html(blocks)
+
+
+def plain_text(blocks: Iterable[Block]) -> Iterator[str]:
+    return _text(blocks, Console(width=PAGE_WIDTH, color_system=None))
 
 
 def _signed(blocks: Iterable[Block], command: str) -> Iterator[Block]:
@@ -115,6 +119,14 @@ def _markdown(blocks: Iterable[Block]) -> Iterator[str]:
 
 
 def _html(blocks: Iterator[Block]) -> Iterator[str]:
+    title = next(blocks)
+    assert isinstance(title, Heading)
+    yield f"{_HEAD}<title>{html.escape(line(title.text).plain)}</title></head><body>\n"
+    yield from html_body(chain([title], blocks))
+    yield "</body></html>\n"
+
+
+def html_body(blocks: Iterable[Block]) -> Iterator[str]:
     def element(tag: str, text: Text, side: str = "<") -> str:
         kind = ' class="number"' if side == ">" else ""
         return f"<{tag}{kind}>{html.escape(text.plain)}</{tag}>"
@@ -123,11 +135,8 @@ def _html(blocks: Iterator[Block]) -> Iterator[str]:
         cells = ("".join(map(element, [tag] * len(row), row, align)) for row in rows if row)
         return f"<{name}>" + "".join(f"<tr>{row}</tr>\n" for row in cells) + f"</{name}>"
 
-    yield _HEAD
     for block in blocks:
         if isinstance(block, Heading):
-            if block.level == 1:
-                yield f"{element('title', line(block.text))}</head><body>\n"
             yield element(f"h{block.level}", line(block.text)) + "\n"
         elif isinstance(block, Command):
             yield element("pre", line(block.text)) + "\n"
@@ -139,7 +148,6 @@ def _html(blocks: Iterator[Block]) -> Iterator[str]:
             yield "</table></div>\n"
         else:
             yield element("p", block) + "\n"
-    yield "</body></html>\n"
 
 
 def _json(value: Any, end: str = "\n") -> Iterator[str]:
@@ -166,18 +174,14 @@ def _csv(rows: Iterable[Sequence[object]], command: str) -> Iterator[str]:
     page = io.StringIO()
     writer = csv.writer(page, lineterminator="\n")
     for row in rows:
-        writer.writerow([_inert(cell) for cell in (*row, next(last_column, ""))])
+        writer.writerow(
+            [
+                inert(cell) if isinstance(cell, str) else cell
+                for cell in (*row, next(last_column, ""))
+            ]
+        )
         if page.tell() > 50_000:
             yield page.getvalue()
             page.seek(0)
             page.truncate()
     yield page.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """A cell that a spreadsheet will not run, even one that splits lines at semicolons."""
-    if not isinstance(cell, str):
-        return cell
-    text = re.sub(r"(?<=;)(?=[ \"]*[-+=@])", "'", harmless(cell)) if ";" in cell else harmless(cell)
-    runs = text.lstrip().startswith(FORMULA_SIGNS) and not _PLAIN_NUMBER.fullmatch(text)
-    return f"'{text}" if runs else text

@@ -33,7 +33,7 @@ def opening(plan: Plan, title: str, *, k: bool = True) -> Iterator[Block]:
     facts = [
         *([f"k = {plan.k}"] if k and plan.method.k else []),
         *(words for _, words in plan.method.titles()),
-        f"{counted(len(dataset.attributes), 'attribute')}, class {clip(dataset.label)}",
+        f"{counted(len(dataset.attributes), 'attribute')}, label {clip(dataset.label)}",
         f"{sizes} ({experiment.title})" if experiment.tested is dataset.train else sizes,
     ]
     yield line(" · ".join(facts))

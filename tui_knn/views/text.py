@@ -1,6 +1,5 @@
 """Styled text that is safe to show. Everything on screen or page is built by `line`."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
@@ -8,6 +7,7 @@ from rich.console import Console
 from rich.text import Span, Text
 
 from tui_knn.knn.ties import NOT_COVERED
+from tui_knn.phrases import harmless as harmless
 from tui_knn.views import glyphs
 
 Part = str | Text | tuple[str, str]  # text, or text and its style
@@ -23,16 +23,6 @@ _WRAPPER = Console(width=80)
 def safe(text: str) -> str:
     """The text with no character that a terminal would obey, or could not show."""
     return glyphs.spelled(harmless(text))
-
-
-def harmless(text: str) -> str:
-    return text if text.isprintable() else "".join(map(_visible, text))
-
-
-def _visible(character: str) -> str:
-    if character.isprintable():
-        return character
-    return " " if unicodedata.category(character) == "Zs" else ascii(character)[1:-1]
 
 
 def line(*parts: Part, style: str = "") -> Text:

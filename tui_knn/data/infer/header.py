@@ -148,6 +148,7 @@ class _Finder:
         score = weigh(
             (9, "it is known to be names", self.told or self._repeats_training(cells)),
             (3, "a name is a class's or an id's", named),
+            (3, "a name of training's stands over numbers", self._names_a_known_column(cells)),
             (2, "words stand over numbers", text > data),
             (2, "several do", text > max(data, 1)),
             (1, "nothing in it is like the rows below", not data),
@@ -169,6 +170,16 @@ class _Finder:
         matches = [c for c in cells if name_key(clean(c)) in self.known] if self.known else []
         most = 2 * len(matches) > len(cells)
         return most and (any(map(is_word, matches)) or len(matches) >= len(self.known) - 1)
+
+    def _names_a_known_column(self, cells: Cells) -> bool:
+        over_numbers = (
+            cell for cell, numeric in zip(cells, self.profile.numeric, strict=True) if numeric
+        )
+        return (
+            any(name_key(clean(c)) in self.known and is_word(c) for c in over_numbers)
+            if self.known
+            else False
+        )
 
     def _merit(self, header: Record) -> tuple[bool, int]:
         """Of a title, names and units, the names are the most varied."""

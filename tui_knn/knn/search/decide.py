@@ -6,6 +6,7 @@ Every other object is measured exactly.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from tui_knn.knn.search.cores import CORES, in_parallel
 from tui_knn.knn.search.index import Index, Shortlist
 from tui_knn.knn.search.rough import Queries, Rough
 from tui_knn.knn.ties import Bounds, contenders
-from tui_knn.knn.vote import Precision, Tally, Vote
+from tui_knn.knn.vote import Neighbours, Precision, Tally, Vote
 from tui_knn.progress import Progress, silent
 
 TERMS_PER_BATCH = 2e9  # compiled; small enough to cancel between, large enough to hide Python
@@ -72,6 +73,15 @@ class Search:
             done += 1
             yield from tallies
 
+    def neighbours(self, k: int) -> Iterator[Neighbours]:
+        """All who may be among each object's k nearest, measured exactly."""
+
+        def work(batch: Batch) -> list[Neighbours]:
+            lists = (found.within(k, self.queries) for found in self._shortlists(batch))
+            return [near for found in lists for near in self.index.neighbours(self.queries, found)]
+
+        return chain.from_iterable(in_parallel(work, self._batches))
+
     def _reach(self, vote: Vote) -> int:
         return vote.ks[-1]
 
@@ -84,9 +94,10 @@ class Search:
         if self.queries.lossless or precision is Precision.ROUGH:
             return self._tally(vote, objects, sums)
         best = contenders(sums, smallest_wins=True)
-        unsure = (best & (best.sum(axis=-1, keepdims=True) > 1)).any(axis=0) | (
-            precision is Precision.SCORES
-        )
+        unsure = best & (best.sum(axis=-1, keepdims=True) > 1)
+        if precision is not Precision.DECISIONS:
+            unsure |= sums.high >= sums.low * (1 + 1e-4 if precision is Precision.SHARES else 1)
+        unsure = unsure.any(axis=0)
         for label in np.flatnonzero(unsure.any(axis=0)).tolist():
             for found in self.index.shortlists(
                 label, self.queries, objects[unsure[:, label]], depth

@@ -13,6 +13,8 @@ WORTH_LOADING = 3e8  # about what NumPy does while Numba starts
 WORTH_CALLING = 1e5  # once the kernel is loaded
 SLOW_WITHOUT = 1e9
 DEEPEST = 300  # the kernel's sorted lists cost more than NumPy's partition beyond this
+MANY_QUERIES = 5000  # a tree costs about as much
+QUERIES_PER_CALL = 64  # a call for fewer costs about as much
 LOADING = "Loading or compiling the fast search"
 
 _loaded: set[tuple[str, type]] = set()
@@ -41,9 +43,14 @@ def advice(work: float) -> str | None:
     return None
 
 
+def stage(queries: int, work: float) -> tuple[bool, ...]:
+    """Jobs at the same stage are best served by the same kind of index."""
+    return queries >= MANY_QUERIES, work >= WORTH_CALLING, work >= WORTH_LOADING
+
+
 def worth_trees(rows: float, queries: int, attributes: int) -> bool:
-    """A tree costs as much as some thousand queries, and boxes in many dimensions all overlap."""
-    return rows >= 2000 and queries >= 5000 and attributes <= WIDEST
+    """Boxes in many dimensions all overlap."""
+    return rows >= 2000 and queries >= MANY_QUERIES and attributes <= WIDEST
 
 
 def ready_kernel(rough: RoughCopy, work: float, depth: int, progress: Progress) -> bool:

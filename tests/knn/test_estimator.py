@@ -1,0 +1,146 @@
+"""The scikit-learn estimator, and the readers for Python."""
+
+import json
+import pickle
+import subprocess
+import sys
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from tests.making import write
+from tui_knn import InputError, KNNClassifier, classify, read
+from tui_knn.data.samples import sample_paths
+
+PENGUINS, WINE = (sample_paths(name)[0] for name in ("penguins", "wine"))
+RANDOM = np.random.default_rng(0)
+TRAIN, LABELS, TEST = RANDOM.random((200, 4)), RANDOM.integers(3, size=200), RANDOM.random((50, 4))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.parametrize("settings", [{}, {"auto": True}, {"rule": "weighted", "weights": "learn"}])
+def test_it_passes_scikit_learns_checks(settings):
+    check_estimator(KNNClassifier(**settings))
+
+
+@pytest.mark.parametrize(("rule", "weights"), [("majority", "uniform"), ("weighted", "distance")])
+def test_shares_and_neighbours_are_scikit_learns(rule, weights):
+    ours = KNNClassifier(7, rule=rule).fit(TRAIN, LABELS)
+    peer = KNeighborsClassifier(7, weights=weights).fit(TRAIN, LABELS)
+    assert ours.predict_proba(TEST) == pytest.approx(peer.predict_proba(TEST))
+    for job in (TEST,), (TEST, 3), ():
+        assert np.array(ours.kneighbors(*job)) == pytest.approx(np.array(peer.kneighbors(*job)))
+
+
+def test_a_concept_share_is_its_part_of_the_inverse_sums():
+    model = KNNClassifier(2).fit([[1], [2], [5], [7]], ["b", "b", "Z", "Z"])
+    assert model.classes_.tolist() == ["Z", "b"]
+    assert model.predict_proba([[0]])[0] == pytest.approx([0.2, 0.8])
+
+
+def test_one_row_at_a_time_is_one_batch(any_scan):
+    model = KNNClassifier(3, scale="standard").fit(TRAIN, LABELS)
+    rows = [model.predict(row[None])[0] for row in TEST]
+    assert (
+        rows
+        == model.predict(TEST).tolist()
+        == classify(TRAIN, LABELS, TEST, 3, scale="standard").predictions
+    )
+
+
+def test_it_works_in_a_pipeline_a_search_and_a_pickle():
+    values, labels = read(WINE)
+    piped = cross_val_score(make_pipeline(StandardScaler(), KNNClassifier()), values, labels)
+    assert (
+        piped.tolist() == cross_val_score(KNNClassifier(scale="standard"), values, labels).tolist()
+    )
+    search = GridSearchCV(
+        KNNClassifier(weights="proline=0.5"), {"scale": ["none", "rank"]}, n_jobs=2
+    )
+    assert search.fit(values, labels).best_params_ == {"scale": "rank"}
+    model = KNNClassifier(auto=True).fit(values[::2], labels[::2])
+    assert (
+        pickle.loads(pickle.dumps(model)).predict_proba(values) == model.predict_proba(values)
+    ).all()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("reader", ["read", "pandas", "polars"])
+def test_it_has_the_answers_of_the_command(reader, run):
+    run("split", PENGUINS, "parts")
+    expected = run("predict parts --format json").json
+    if reader == "read":
+        train, labels, test, _ = read("parts/train.csv", "parts/test.csv")
+    else:
+        load = (
+            pd.read_csv
+            if reader == "pandas"
+            else lambda path: pl.read_csv(path, null_values=["NA", "?"])
+        )
+        train, test = (load(f"parts/{part}.csv") for part in ("train", "test"))
+        columns = list(train.columns[1:])
+        train, labels, test = train[columns], train["species"], test[columns[::-1]]
+    model = KNNClassifier(auto=True).fit(train, labels)
+    assert model.predict(test).tolist() == expected["predictions"]
+    assert (
+        pytest.approx(np.array([*expected["shares"].values()]), abs=1e-4)
+        == model.predict_proba(test).T
+    )
+    assert model.setting_.items() <= expected.items()
+
+
+def test_read_takes_options_and_keeps_what_they_settle():
+    table = write(
+        "a.csv",
+        "no;size;code;kind\n"
+        + "".join(f"{at};{at % 5},5;{at % 3};{'ab'[at % 2]}\n" for at in range(1, 31)),
+    )
+    with pytest.warns(UserWarning, match="keep="):
+        values, labels = read(table, nominal=["code"])
+    assert (values[0].tolist(), labels[:2].tolist()) == ([1.5, "1"], ["b", "a"])
+    assert "columns: size, code" in repr(values[:2])
+    assert "[differ]" in str(KNNClassifier().fit(values[1:], labels[1:]).explain([1.5, "7"]))
+    assert KNNClassifier().fit(*read(table, keep=1, label="kind")).n_features_in_ == 3
+    with pytest.raises(InputError, match="label="):
+        read(table, label="colour")
+
+
+def test_explain_gives_the_trace_as_text_and_as_html():
+    frame = pd.DataFrame({"<b>size": [1.5, 2.5, 8.5, 9.5], "colour": ["red", "red", "blue", "red"]})
+    model = KNNClassifier().fit(frame, ["<i>", "<i>", "big", "big"])
+    rows = [[2, "red"], {"colour": "red", "<b>size": 2}, pd.Series({"colour": "red", "<b>size": 2})]
+    (text,) = {str(model.explain(row)) for row in (*rows, pd.DataFrame(rows[1:2]))}
+    assert "0.5 + 0.5 < " in text
+    assert "x gets class <i>" in text
+    html = model.explain(rows[0])._repr_html_()
+    assert "<table>" in html
+    assert not {"<b>", "<i>", "<style>"} & {
+        html[at : at + size] for at in range(len(html)) for size in (3, 7)
+    }
+
+
+def test_abstaining_and_changing_the_data_afterwards():
+    train = np.array([[0.0], [2.0]])
+    model = KNNClassifier(1, ties="abstain").fit(train, [5, 6])
+    train[:] = 9
+    assert model.predict([[1], [0]]).tolist() == [None, 5]
+    assert model.score([[1], [0]], [5, 5]) == 0.5
+
+
+def test_a_long_result_has_a_short_repr():
+    assert "… 42 more], classes=[0, 1, 2], k=2" in repr(classify(TRAIN, LABELS, TEST))
+
+
+def test_the_package_is_typed_and_light():
+    assert files("tui_knn").joinpath("py.typed").is_file()
+    program = "import json, sys, tui_knn; print(json.dumps([*sys.modules]))"
+    modules = json.loads(subprocess.check_output([sys.executable, "-c", program]))
+    assert not {"sklearn", "rich", "narwhals", "chardet", "numba"} & set(modules)
