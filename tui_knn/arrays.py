@@ -26,10 +26,6 @@ def take_rows(table: NDArray[Any], rows: Ints) -> NDArray[Any]:
     return table if len(rows) == len(table) else table.take(rows, axis=0)
 
 
-def take_columns(table: Floats, wanted: Bools) -> Floats:
-    return table if wanted.all() else table.compress(wanted, axis=1)
-
-
 def spaced(length: int, count: int) -> slice:
     """About `count` evenly spaced positions, to sample with."""
     return slice(None, None, max(1, length // count))

@@ -9,7 +9,7 @@ for name in [name for name in os.environ if name.startswith(("OPENBLAS_", "PYTHO
 
 
 def main():
-    from tests.bench import awkward, keys, loading, processes, search
+    from tests.bench import awkward, keys, loading, processes, search, using
 
     benchmarks = {
         "search": search.run,
@@ -21,6 +21,8 @@ def main():
         "app": keys.run,
         "app-million": keys.run_million,
         "loading": loading.run,
+        "estimator": using.run_estimator,
+        "predict": using.run_predict,
     }
     if unknown := set(sys.argv[1:]) - set(benchmarks):
         sys.exit(

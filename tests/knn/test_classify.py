@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
 from tests.knn.test_exactness import METRICS
-from tui_knn import InputError, classify
+from tui_knn import InputError, KNNClassifier, classify
 from tui_knn.knn.metrics.base import Margin
 from tui_knn.knn.search import decide, engine, index
 from tui_knn.knn.search.rough import Queries, RoughCopy
@@ -106,6 +106,8 @@ def test_rough_totals_never_decide_differently_from_exact_ones(metric, any_scan,
             exactly.setattr(RoughCopy, "queries", ruling_nothing_out)
             expected = classify(*job, **how).predictions
         assert classify(*job, **how).predictions == expected, seed
+        model = KNNClassifier(3, metric=metric, rule=job[-1], ties="abstain", **how).fit(*job[:2])
+        assert [model.predict(row[None])[0] for row in job[2]] == expected, seed
 
 
 @pytest.mark.parametrize(
@@ -125,6 +127,9 @@ def test_rough_totals_never_decide_differently_from_exact_ones(metric, any_scan,
 )
 def test_extreme_values(train, test, metric, expected, any_scan):
     assert classify(train, "AB", [test], 1, metric).predictions == [expected]
+    assert KNNClassifier(1, metric=metric, ties="abstain").fit(train, [*"AB"]).predict([test]) == [
+        expected
+    ]
 
 
 def test_labels_come_back_as_given_and_the_default_k_drops():

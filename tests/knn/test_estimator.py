@@ -56,6 +56,16 @@ def test_one_row_at_a_time_is_one_batch(any_scan):
     )
 
 
+@pytest.mark.parametrize("rule", ["concept", "majority", "weighted"])
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "pearson"])
+def test_one_row_among_many_that_tie(metric, rule):
+    values, labels = RANDOM.integers(9, size=(7060, 4)) / 10, RANDOM.integers(3, size=7000)
+    model = KNNClassifier(4, metric=metric, rule=rule).fit(values[60:], labels)
+    assert [model.predict(row[None])[0] for row in values[:60]] == model.predict(
+        values[:60]
+    ).tolist()
+
+
 def test_it_works_in_a_pipeline_a_search_and_a_pickle():
     values, labels = read(WINE)
     piped = cross_val_score(make_pipeline(StandardScaler(), KNNClassifier()), values, labels)

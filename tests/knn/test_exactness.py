@@ -64,3 +64,6 @@ def test_decisions_and_traces_match_exact_arithmetic(metric, any_scan):
         assert run.result().decisions.tolist() == expected, seed
         traced = [examine(run, at).working.decision for at in range(4)]
         assert traced == expected[:4], seed
+        if tested:
+            model = run.model(run.study.fold(run.experiment))
+            assert [model.decide_one(row[None]) for row in data.test.values] == expected, seed

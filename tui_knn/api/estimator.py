@@ -79,6 +79,10 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Any:
         """With `ties="abstain"`, None stands for an object that is not covered."""
         values = self._read(X)
+        if len(values) == 1 and self._fitted.scans_singly:
+            decision = self._fitted.plain.decide_one(values)
+            if decision != NOT_COVERED:
+                return self._listing[decision : decision + 1].copy()
         decisions = self._fitted.model(len(values)).decide(values)
         if decisions.min(initial=0) == NOT_COVERED:
             return np.array([*self._listing.tolist(), None], object)[decisions]
@@ -157,21 +161,26 @@ class _Fitted:
     """What fitting settles. Its indexes are built when needed, and are not pickled."""
 
     def __init__(self, inputs: Inputs, method: Method) -> None:
-        self.inputs, self.method, self._memory = inputs, method, Memory()
-        self._queries, self._models = 0, dict[tuple[bool, ...], Model]()
-        if (weights := self.model(0).space.weights) is not None:
-            self.method = replace(method, weights=tuple(weights.tolist()))
+        self.inputs, self._memory, self._queries = inputs, Memory(), 0
+        self.plain = Model(inputs.training, method, memory=self._memory)
+        weights = self.plain.space.weights
+        self.method = (
+            method if weights is None else replace(method, weights=tuple(weights.tolist()))
+        )
+        self.scans_singly = engine.worth_scanning_singly(*inputs.training.values.shape)
+        self._staged: dict[tuple[bool, ...], Model] = {}
 
     def __reduce__(self) -> Any:
         return _Fitted, (self.inputs, self.method)
 
     def model(self, queries: int) -> Model:
         """Fit for all the work so far, so that many small calls earn what one large one does."""
-        self._queries += max(queries, engine.QUERIES_PER_CALL) if queries else 0
+        self._queries += max(queries, engine.QUERIES_PER_CALL)
         workload = Workload(self._queries, terms=self._queries * self.inputs.training.values.size)
-        if (stage := engine.stage(workload.queries, workload.terms)) not in self._models:
-            self._models = {stage: Model(self.inputs.training, self.method, workload, self._memory)}
-        return self._models[stage]
+        if (stage := engine.stage(workload.queries, workload.terms)) not in self._staged:
+            model = Model(self.inputs.training, self.plain.method, workload, self._memory)
+            self._staged = {stage: model}
+        return self._staged[stage]
 
 
 def _checked(X: Any) -> Any:

@@ -20,6 +20,8 @@ from tui_knn.phrases import counted
 if TYPE_CHECKING:
     from tui_knn.data.frames import Schema
 
+CELLS_AT_ONCE = 250_000
+
 
 class Inputs:
     """Training objects, and the way to read new objects like them.
@@ -133,14 +135,23 @@ def _numbers(values: Any, name: str) -> Floats | None:
         return None
     if isinstance(values, np.ndarray) and hasattr(values, "mask"):
         table = np.where(values.mask, np.nan, table)
-    cells = table.ravel()
-    if any(in_parallel(lambda part: _out_of_range(cells[part]).any(), slices(cells.size, 250_000))):
+    if _any_out_of_range(table.ravel()):
         row, column = np.argwhere(_out_of_range(table))[0]
         raise InputError(
             f"{name}[{row}][{column}] is {table[row, column]}, but a number must be 0 or from "
             f"{SMALLEST} to {LARGEST} in size. Rescale it, or use NaN for a missing value."
         )
     return table
+
+
+def _any_out_of_range(cells: Floats) -> bool:
+    if cells.size > CELLS_AT_ONCE:
+        return any(
+            in_parallel(
+                lambda part: _any_out_of_range(cells[part]), slices(cells.size, CELLS_AT_ONCE)
+            )
+        )
+    return bool(np.count_nonzero(_out_of_range(cells)))
 
 
 def _out_of_range(values: Floats) -> Bools:

@@ -14,6 +14,7 @@ from tui_knn.knn.search.decide import Search
 from tui_knn.knn.search.drifting import SPARE, DriftingSearch
 from tui_knn.knn.search.index import Index
 from tui_knn.knn.search.rough import Queries, unbounded
+from tui_knn.knn.search.single import SingleSearch
 from tui_knn.knn.space import Space, Training
 from tui_knn.knn.vote import Precision, Tally, Vote
 from tui_knn.knn.working import Working, work_out
@@ -50,6 +51,17 @@ class Model:
     def decide(self, values: Floats) -> Ints:
         """Each object's class, or NOT_COVERED."""
         return decisions_of(self.tallies(values), 1, len(values))[0]
+
+    def decide_one(self, values: Floats) -> int:
+        """The same for a single row, with as little work around it as can be."""
+        return self._single.decide(self.space.place(values))
+
+    @cached_property
+    def _single(self) -> SingleSearch:
+        return self._memory.recall(
+            (self.space, self.method),
+            lambda: SingleSearch(self.space, self.metric, self.method.vote()),
+        )
 
     def tallies(
         self,

@@ -109,6 +109,8 @@ def differs(x: Any, y: Any) -> Any:
 
 def storage_error(numbers: Floats) -> Floats:
     """Each column's relative error from being stored in binary: none for whole numbers."""
+    if len(numbers) == 1:
+        return ((np.rint(row := numbers[0]) != row) | (np.abs(row) >= 2**53)) * ROUNDING
     whole = np.ones(numbers.shape[1], dtype=bool)
     for part in slices(len(numbers), 20_000 // (len(whole) + 1)):
         block = numbers[part]

@@ -115,7 +115,8 @@ class Rank(Scaling):
     def apply(self, numbers: Floats) -> tuple[Floats, Floats, Floats]:
         ranks = np.empty_like(numbers)
         for at, known in enumerate(self._columns):
-            order = np.argsort(numbers[:, at])  # searching in order is several times as fast
+            # Many values are found several times as fast in order.
+            order = np.argsort(numbers[:, at]) if len(numbers) > 100 else slice(None)
             ordered = numbers[order, at]
             ranks[order, at] = known.searchsorted(ordered) + known.searchsorted(ordered, "right")
         none = np.zeros(len(self._columns))

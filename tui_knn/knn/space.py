@@ -1,12 +1,13 @@
 """The space that distances are taken in: all that the training objects fix for every object."""
 
+import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints, take_columns
+from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.knn.learning import MOST_OBJECTS, learn_weights
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.points import Points
@@ -46,6 +47,7 @@ class Training:
 class Space:
     def __init__(self, training: Training, method: Method, progress: Progress = silent) -> None:
         self.training, self.nominal = training, training.nominal
+        self._has_words = bool(self.nominal.any())
         self._order = self.nominal.argsort(kind="stable")  # of the attributes in `Points`
         numbers, codes = self._filled(training.values), self._codes(training.values, training=True)
         self.scaling = SCALES[method.scale].fit(numbers)
@@ -74,7 +76,7 @@ class Space:
     @cached_property
     def drift(self) -> Drift:
         """What leaving each training object out would do to each column of `Points`."""
-        numbers = take_columns(self.training.values, ~self.nominal)
+        numbers = self.training.values.compress(~self.nominal, axis=1)
         gaps, filling = np.isnan(numbers), np.zeros((1, numbers.shape[1]))
         if gaps.any():
             # Without one value, a median stays between the values on either side of the middle.
@@ -88,7 +90,7 @@ class Space:
         parts = Drift(
             *(np.broadcast_to(np.fmin(1.01 * each, np.inf), gaps.shape) for each in parts)
         )
-        if not self.nominal.any():
+        if not self._has_words:
             return parts
         none = np.zeros_like(self.train.codes)
         words = Drift(none, none, self.profiles.slip(self.train.codes) if self.profiles else none)
@@ -101,13 +103,15 @@ class Space:
         return np.array([float(sum(Fraction(str(v)) for v in two) / len(two)) for two in middles])
 
     def _filled(self, values: Floats) -> Floats:
-        numbers = take_columns(values, ~self.nominal)
-        if np.isnan(numbers.min(initial=0)):
+        numbers = values.compress(~self.nominal, axis=1) if self._has_words else values
+        if math.isnan(numbers.min(initial=0)):
             return np.where(np.isnan(numbers), self._medians, numbers)
         return numbers
 
     def _codes(self, values: Floats, *, training: bool) -> Floats:
         # A missing nominal value differs from everything, even from another that is missing.
+        if not self._has_words:
+            return values[:, :0]
         codes = values.compress(self.nominal, axis=1)
         codes[np.isnan(codes)] = -1 if training else -2
         return codes

@@ -53,6 +53,11 @@ def worth_trees(rows: float, queries: int, attributes: int) -> bool:
     return rows >= 2000 and queries >= MANY_QUERIES and attributes <= WIDEST
 
 
+def worth_scanning_singly(rows: int, attributes: int) -> bool:
+    """Whether one query does better to meet every row than to walk a tree."""
+    return rows < 100_000 or attributes > WIDEST / 3
+
+
 def ready_kernel(rough: RoughCopy, work: float, depth: int, progress: Progress) -> bool:
     """Load the compiled scan if this job is worth it, and say whether to use it."""
     key = rough.metric.name, rough.dtype

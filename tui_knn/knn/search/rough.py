@@ -1,6 +1,6 @@
 """Rough copies of the objects, which scans work on, and how far their totals can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from tui_knn.arrays import Floats, Ints, slices, spaced
 from tui_knn.knn.metrics.base import Margin, Metric
 from tui_knn.knn.points import Points
 from tui_knn.knn.search.cores import in_parallel
-from tui_knn.knn.ties import Bounds
+from tui_knn.knn.ties import ROUNDING, Bounds
 
 Rough = NDArray[np.floating[Any]]  # float32 where that will do
 LARGEST_SINGLE = 1e30  # leaves float32 room to add two values
@@ -77,10 +77,14 @@ class RoughCopy:
         middle = np.sort(sample.numbers, axis=0)[len(sample) // 2]
         self.origin = middle * metric.ignores_origin
         self.dtype = metric.rough_type
-        self.rows, self._largest = self._copy(train)
-        if self._largest == np.inf or not self._tells_apart(sample):
+        self.rows, self.largest = self._copy(train)
+        if self.largest == np.inf or not self._tells_apart(sample):
             self.dtype = np.float64
-            self.rows, self._largest = self._copy(train)
+            self.rows, self.largest = self._copy(train)
+
+    @cached_property
+    def epsilon(self) -> float:
+        return float(np.finfo(self.dtype).eps)
 
     @cached_property
     def factors(self) -> Rough:
@@ -105,6 +109,36 @@ class RoughCopy:
             rough[:], pad[:], grow = 0, np.inf, 1.0
         horizon = min(float(limits.max) / 4, *(margin.horizon for margin in margins))
         return Queries(points, rough, Margin(grow, pad, horizon), False, own)
+
+    def one(self, point: Points) -> tuple[Rough, Margin]:
+        """One query's rough row and margin."""
+        numbers = point.numbers[0] - self.origin
+        if self._usual and not point.codes.size:
+            worst, margin = self._usual
+            sizes = np.concatenate([np.abs(numbers), point.floor, point.ratio])
+            if (sizes <= worst).all():
+                return numbers.astype(self.dtype), margin
+        queries = self.queries(point)
+        return queries.rough[0], queries.margin._replace(pad=queries.margin.pad[0])
+
+    @cached_property
+    def _usual(self) -> tuple[Floats, Margin] | None:
+        """Bounds on a query's distance from the origin and on its errors, and their one margin."""
+        train = self.train
+        if not self.metric.ignores_origin or train.object_error is not None:
+            return None
+        reach = 2 * np.abs(self.rows[:, : self.numeric]).max(axis=0).astype(float)
+        corner = self.origin + np.copysign(reach, self.origin)
+        floor, ratio = 4 * train.floor + 1e-12 * reach, 2 * train.ratio + 16 * ROUNDING
+        grow, pad, horizon = self.queries(
+            replace(train[:1], numbers=corner[None], floor=floor, ratio=ratio)
+        ).margin
+        usable = np.isfinite(pad[0])
+        return (
+            (np.concatenate([reach, floor, ratio]), Margin(grow, pad[0], horizon))
+            if usable
+            else None
+        )
 
     def distances(self, queries: Queries, totals: Rough, which: Any) -> Bounds:
         """What rough totals say of the distances. `which` lines the queries up with the totals."""
@@ -140,7 +174,7 @@ class RoughCopy:
             return self.train.weights is None
         if not (points.exact and self.train.exact and self.metric.keeps_whole):
             return False
-        return bool(points.width * self.metric.term(largest + self._largest + 1, 0) < 2**24)
+        return bool(points.width * self.metric.term(largest + self.largest + 1, 0) < 2**24)
 
     def _tells_apart(self, sample: Points) -> bool:
         """Whether this precision can rule most objects out. Only speed is at stake."""
