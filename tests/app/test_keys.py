@@ -14,7 +14,8 @@ from tests.shared import DATA, entries, needs_shared
 from tui_knn.app import background, player, tour
 from tui_knn.app.reproduce import view_command
 from tui_knn.cli.commands import app as app_command
-from tui_knn.data.generate import Recipe, generate
+from tui_knn.data.generate import generate
+from tui_knn.data.recipe import Recipe
 from tui_knn.study.run import Run
 
 
@@ -170,10 +171,10 @@ async def test_playing_fills_the_matrix_and_ends(monkeypatch):
 
 
 async def test_the_tour_says_what_happens(monkeypatch):
-    assert 100 < sum(scene.seconds for scene in tour.SCENES) < 140
+    assert 150 < sum(scene.seconds for scene in tour.SCENES) < 200
     async with opened() as user:
         seen = {}
-        for scene in tour.SCENES:
+        for scene in tour.SCENES[::-1]:  # since a lecturer may step back
             await tour.perform(scene, user.app.main)
             await user.settle()
             seen[scene.caption] = user.words
@@ -183,17 +184,46 @@ async def test_the_tour_says_what_happens(monkeypatch):
         ("is shared", "share the vote"),
         ("flips", "gets class sea"),
         ("swamps", "proline makes up"),
+        ("Bayes' rule", "posterior"),
+        ("overfitting", "training 100.0"),
+        ("picks k fairly", "training objects picks k ="),
+        ("same range", "min-max"),
+        ("rescues", "Score is correct answers"),
     ):
         assert words in next(screen for said, screen in seen.items() if caption in said)
 
 
-async def test_any_key_ends_the_tour(monkeypatch):
+async def test_a_lecturer_pauses_steps_takes_over_and_resumes(monkeypatch):
     monkeypatch.setattr(tour.Scene, "seconds", 1000)
     async with opened(tour=True) as user:
-        await user.sees("ends this tour")
+        await user.sees("Space pauses")
+        assert "space play" in await user.press("space")
+        await user.press("right right right left")
+        await user.sees("They are the voters")
+        assert "NEAREST" in user.screen
         assert "[4 Matrix]" in await user.press("4")
-        await user.until(lambda: "ends this tour" not in user.words)
+        await user.sees("D resumes the tour")
+        assert "They are the voters" not in user.words
+        await user.press("plus D")
+        await user.sees("They are the voters")
+        assert "k 2 " in user.screen
+        monkeypatch.setattr(tour, "SCENES", tour.SCENES[:5])
+        monkeypatch.setattr(tour.Scene, "seconds", 0)
+        await user.press("space")
+        await user.sees("That is the tour")
         await user.until(lambda: not user.app.workers)
+
+
+async def test_the_generator_makes_any_kind_and_opens_it():
+    async with opened() as user:
+        await user.press("1 g")
+        await user.type("clusters")
+        await user.press("down")
+        await user.type("many")
+        assert "must be a whole number" in await user.press("enter")
+        await user.press("ctrl+u enter")
+        await user.sees("with seed 0. The true Bayes error is 8.7%.")
+        assert "train.txt and test.txt" in user.screen
 
 
 async def test_the_palette_runs_any_panes_action():
@@ -207,13 +237,17 @@ async def test_the_palette_runs_any_panes_action():
 
 async def test_exports_match_the_command_and_ask_before_replacing(run):
     async with opened() as user:
-        await user.press("plus e end up up enter enter")
-        exported = json.loads(Path("report.json").read_text())
-        write("report.json", "mine")
-        assert "already exists" in await user.press("e end up up enter enter")
+        await user.press("plus e down enter")
+        await user.type("report.json")
         await user.press("enter")
-        assert Path("report.json").read_text() == "mine"
-        await user.press("e end enter enter e down down down enter enter")
+        exported = json.loads(Path("report.json").read_text())
+        write("report.html", "mine")
+        assert "already exists" in await user.press("e down enter enter")
+        await user.press("enter")
+        assert Path("report.html").read_text() == "mine"
+        await user.press("e end enter enter e down down enter enter e enter enter")
+    full = run("report --sample worked -k 3 --full --format html").out
+    assert Path("lab.html").read_text("utf-8") == full
     assert "tui-knn&#160;--sample&#160;worked&#160;-k&#160;3" in Path("screen.svg").read_text()
     assert Path("trace.html").read_text().count("<h3>") == 4
     assert exported["k"] == 3
@@ -319,7 +353,7 @@ async def test_pendigits_in_the_app():
 async def test_an_export_never_replaces_the_data():
     table = write("predictions.csv", "1 2 A\n2 3 A\n7 7 B\n8 9 B")
     async with opened(table) as user:
-        await user.press("e down down down down down down enter enter")
+        await user.press("e down down down enter enter")
         assert "holds the data" in user.words
     assert Path(table).read_text().startswith("1 2 A")
 

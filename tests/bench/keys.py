@@ -8,7 +8,8 @@ from pathlib import Path
 
 from tests.shared import DATA
 from tests.terminal import APP, Terminal
-from tui_knn.data.generate import Recipe, generate
+from tui_knn.data.generate import generate
+from tui_knn.data.recipe import Recipe
 
 BARE_APP = """
 import numpy

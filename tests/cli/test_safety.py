@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from tests.making import write
-from tui_knn.data.generate import Recipe, generate
+from tui_knn.data.generate import generate
+from tui_knn.data.recipe import Recipe
 from tui_knn.output import AlreadyExists, write_files
 
 TABLE = "x,y,class\n" + "".join(f"{at % 5},{at % 7},{'AB'[at % 2]}\n" for at in range(12))

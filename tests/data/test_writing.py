@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from tests.data.tables import lines, names, refused, rows
 from tests.data.test_formats import FILES
 from tui_knn.data.folds import held_out
-from tui_knn.data.generate import KINDS, Recipe, generate
+from tui_knn.data.generate import generate
 from tui_knn.data.load import load
 from tui_knn.data.options import ReadOptions
+from tui_knn.data.recipe import Recipe
 from tui_knn.data.split import split_file
 
 
@@ -61,7 +62,7 @@ def test_a_recipe_too_large():
     attributes=st.integers(1, 4),
     low=st.integers(-2, 2) | st.sampled_from([10**6, 10**8]),
     span=st.sampled_from([0, 1, 3, 9, 60, 100, 200, 10**8]),
-    kind=st.sampled_from(KINDS),
+    kind=st.sampled_from(["random", "clusters"]),
     seed=st.integers(0, 1000),
 )
 def test_any_recipe_reads_back_as_written(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.terminal_theme import TerminalTheme
 from textual import events
@@ -13,7 +13,6 @@ from textual.binding import Binding
 from textual.color import Color
 from textual.filter import LineFilter
 from textual.screen import Screen
-from textual.worker import Worker
 
 from tui_knn.app.controls import after
 from tui_knn.app.cursor import DECISION
@@ -25,6 +24,9 @@ from tui_knn.errors import InputError
 from tui_knn.study.settings import Settings, Source
 from tui_knn.study.what_if import typed_values
 from tui_knn.views.command import THEMES
+
+if TYPE_CHECKING:
+    from tui_knn.app.tour import Tour
 
 # The dark theme's eight colours. In Textual's own set, red and magenta are the same.
 NIGHT = TerminalTheme(
@@ -54,6 +56,7 @@ class KnnApp(App[None], inherit_bindings=False):
     BINDINGS = [
         Binding("ctrl+c,ctrl+q", "quit", priority=True),
         Binding("ctrl+p", "command_palette", priority=True),
+        Binding("D", "tour"),
         Binding("ctrl+z", "suspend_process", priority=True),
     ]
 
@@ -64,7 +67,7 @@ class KnnApp(App[None], inherit_bindings=False):
         self.animation_level = "none"  # an animation resends the screen many times over
         self.theme = THEMES["terminal" if self.no_color else opening.theme]
         self.ansi_theme_dark = NIGHT
-        self._tour: Worker[None] | None = None
+        self._tour: Tour | None = None
 
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen(self._opening.pane)
@@ -78,9 +81,13 @@ class KnnApp(App[None], inherit_bindings=False):
         self.main.session.open(opening.source, opening.settings, self._go_to_opening)
         self.main.changed()
         if opening.tour:
-            from tui_knn.app.tour import run_tour
+            self.action_tour()
 
-            self._tour = self.run_worker(run_tour(self.main))
+    def action_tour(self) -> None:
+        from tui_knn.app.tour import Tour
+
+        self._tour = self._tour or Tour(self.main)
+        self._tour.play()
 
     def _go_to_opening(self) -> None:
         opening, session = self._opening, self.main.session
@@ -105,11 +112,11 @@ class KnnApp(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
-            if self._tour:
-                self._tour.cancel()
             if self.main.session.message:
                 self.main.session.say("")
                 self.main.changed()
+            if self._tour and self._tour.takes(event.key if isinstance(event, events.Key) else ""):
+                return
         await super().on_event(event)
 
     async def run_action(self, *args: Any, **kwargs: Any) -> bool:
@@ -117,6 +124,10 @@ class KnnApp(App[None], inherit_bindings=False):
         handled = await super().run_action(*args, **kwargs)
         self.main.changed()
         return handled
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """The tour replaces the open data, so only those who began with it have its key."""
+        return action != "tour" or (self._opening.tour and self.screen is self.main)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), SAFE_CELLS]

@@ -1,7 +1,7 @@
 """Taking results away as files."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os.path import expanduser
 from pathlib import Path
@@ -18,62 +18,62 @@ from tui_knn.output import write_files
 from tui_knn.progress import Progress
 from tui_knn.study.plan import Plan
 from tui_knn.views.command import command_line
-from tui_knn.views.formats import View, format_of, render
+from tui_knn.views.formats import SUFFIXES, View, format_of, render
+from tui_knn.views.full_report import FullReport
 from tui_knn.views.report import Report
 from tui_knn.views.text import harmless, line
 from tui_knn.views.trace import Trace
 from tui_knn.views.tune import Tune
 
 Pieces = Callable[[Progress], Iterable[str]]
-VIEWS: dict[str, Callable[..., View]] = {"report": Report.of, "trace": Trace.of, "tune": Tune.of}
 
 
 @dataclass(frozen=True)
 class Export:
     title: str
-    file: str
+    file: str  # the ending that the user leaves on it decides the format
     verb: str
-    table: str | None = None
+    view: Callable[[Plan, Progress], View]
+    options: dict[str, object] = field(default_factory=dict)
 
-    def pieces(self, session: Session, plan: Plan) -> Pieces:
+    def pieces(self, session: Session, plan: Plan, path: Path) -> Pieces:
         if self.verb == "trace" and session.run:  # of the metric in view
             plan = replace(plan, settings=settings_of_run(session), runs=(session.run,))
-        form, more = (
-            format_of(Path(self.file)) or "text",
-            {"table": self.table} if self.table else {},
-        )
-        command = command_line(self.verb, session.source, plan.settings, form, **more)
-        return lambda progress: render(VIEWS[self.verb](plan, progress, **more), form, command)
+        form = format_of(path) or format_of(Path(self.file)) or "text"
+        idle = "full" if form in ("csv", "json") else None, None if form == "csv" else "table"
+        options = {name: value for name, value in self.options.items() if name not in idle}
+        command = command_line(self.verb, session.source, plan.settings, form, **options)
+        return lambda progress: render(self.view(plan, progress), form, command)
 
 
+MATRICES = partial(Report.of, table="matrix")
 EXPORTS = [
-    Export("Report, as a web page", "report.html", "report"),
-    Export("Report, as Markdown", "report.md", "report"),
-    Export("Report, as text", "report.txt", "report"),
-    Export("Trace of every object, as a web page", "trace.html", "trace"),
-    Export("Trace of every object, as Markdown", "trace.md", "trace"),
-    Export("Trace of every object, as text", "trace.txt", "trace"),
-    Export("Predictions, as CSV", "predictions.csv", "report"),
-    Export("Matrices, as CSV", "matrix.csv", "report", "matrix"),
-    Export("Predictions and matrices, as JSON", "report.json", "report"),
-    Export("Scores by k, as CSV", "tune.csv", "tune"),
+    Export("Full report, to hand in", "lab.html", "report", FullReport.of, {"full": True}),
+    Export("Matrices and ranking", "report.html", "report", MATRICES, {"table": "matrix"}),
+    Export("Trace of every object", "trace.html", "trace", Trace.of),
+    Export("Predictions", "predictions.csv", "report", Report.of),
+    Export("Scores by k", "tune.csv", "tune", Tune.of),
 ]
+SCREEN = "screen.svg"
+ENDINGS = f"Export to a file: {', '.join(SUFFIXES.values())}"
 
 
 def exports(app: App[Any], session: Session) -> Offer:
     plan, inputs = session.plan, session.source.paths
     svg = app.export_screenshot(title=harmless(view_command(session)))  # before the menu covers it
-    entries = (
-        [(each.title, each.file, each.pieces(session, plan)) for each in EXPORTS] if plan else []
-    )
-    entries.append(("This screen, as SVG", "screen.svg", lambda progress: [svg]))
+    entries: list[tuple[str, str, Callable[[Path], Pieces]]] = [
+        (each.title, each.file, partial(each.pieces, session, plan)) for each in EXPORTS if plan
+    ]
+    entries.append(("This screen", SCREEN, lambda path: lambda progress: [svg]))
 
-    def ask_where(file: str, pieces: Pieces) -> None:
+    def ask_where(file: str, pieces_for: Callable[[Path], Pieces]) -> None:
         def submit(values: dict[str, str]) -> Step:
             path = Path(expanduser(values["file"] or file))
-            return partial(session.write, f"export {path}", partial(write, path, pieces))
+            return partial(session.write, f"export {path}", partial(write, path, pieces_for(path)))
 
-        app.push_screen(Form("Export to", [Field("file", file)], submit))
+        app.push_screen(
+            Form("Export to" if file == SCREEN else ENDINGS, [Field("file", file)], submit)
+        )
 
     def write(path: Path, pieces: Pieces, force: bool, progress: Progress) -> Step:
         def cancellable() -> Iterator[str]:

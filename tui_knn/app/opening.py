@@ -1,6 +1,6 @@
 """The dialogs that get data into the app: files, samples, reading options and the generator."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 from os.path import expanduser
 from pathlib import Path
@@ -10,19 +10,18 @@ from tui_knn.app.background import Step
 from tui_knn.app.questions import Offer
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.dialogs import Field, Form
-from tui_knn.data.generate import KINDS, Recipe, generate
 from tui_knn.data.options import ReadOptions
+from tui_knn.data.recipe import KINDS, Recipe
 from tui_knn.data.samples import SAMPLES
 from tui_knn.errors import InputError
 from tui_knn.options import Option, options_of
+from tui_knn.phrases import quoted
 from tui_knn.progress import Progress
 from tui_knn.study.settings import Source
 from tui_knn.views.text import line
 
 SWITCH_WORDS = {"yes": True, "no": False}
-FIRST_RECIPE = {field.name: str(field.default) for field in fields(Recipe)} | {
-    "folder": "generated"
-}
+FOLDER = "generated"
 
 
 def open_form(session: Session) -> Form:
@@ -83,20 +82,30 @@ def reading_form(session: Session) -> Form:
 def generator_form(session: Session, last: dict[str, str]) -> Form:
     """`last` holds what was typed before, and takes what is typed now."""
 
+    options = {each.name.replace("_", " "): each for each in options_of(Recipe)}
+
+    def typed(name: str, text: str) -> Any:
+        try:
+            return options[name].kind(
+                text.lower().replace(",", "." if options[name].kind is float else ",")
+            )
+        except ValueError:
+            kind = "a whole number" if options[name].kind is int else "a number"
+            raise InputError(f"{name} is {quoted(text)}, but must be {kind}.") from None
+
     def submit(values: dict[str, str]) -> Step:
         last.update(values)
-        folder, kind = Path(expanduser(values.pop("folder"))), values.pop("kind").lower()
-        try:
-            numbers = {name: int(text) for name, text in values.items()}
-        except ValueError:
-            raise InputError("All but the kind and the folder are whole numbers.") from None
-        return partial(
-            session.write, "generate", partial(write, Recipe(kind=kind, **numbers), folder)
-        )
+        folder = Path(expanduser(values.pop("folder")))
+        given = {options[name].name: typed(name, text) for name, text in values.items() if text}
+        return partial(session.write, "generate", partial(write, Recipe(**given), folder))
 
     def write(recipe: Recipe, folder: Path, force: bool, progress: Progress) -> Step:
-        train, test = generate(recipe, folder, force=force, progress=progress)
-        return partial(session.open_afresh, Source(str(train), str(test)))
+        from tui_knn.classroom.generating import generate
 
-    entries = [Field(name, value) for name, value in (FIRST_RECIPE | last).items()]
-    return Form(f"Generate: the kind is {' or '.join(KINDS)}", entries, submit)
+        (train, test), summary = generate(recipe, folder, force=force, progress=progress)
+        return partial(session.open_afresh, Source(str(train), str(test)), summary)
+
+    hints = {"kind": " ".join(KINDS)} | {n: o.help for n, o in options.items() if not o.choices}
+    entries = [Field(name, last.get(name, ""), hint) for name, hint in hints.items()]
+    entries.append(Field("folder", last.get("folder", FOLDER)))
+    return Form("Generate; what is left empty is as suits the kind", entries, submit)

@@ -20,6 +20,7 @@ class Question:
     hint: str = "enter accept  esc cancel"
     typed: Callable[[str], None] = lambda text: None
     other: Callable[[int], "Question"] | None = None  # the next or previous of several
+    then: Callable[[], "Question | None"] = lambda: None  # asked at once after an answer
 
 
 @dataclass

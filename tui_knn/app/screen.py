@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.screen import Screen
 
 from tui_knn.app import controls, opening
@@ -34,6 +35,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.panes = {name: kind(self.session, name) for name, kind in PANE_KINDS.items()}
         self._player = Player(self.session, self, self.changed)
         self._header, self._footer, self._prompt = Header(self.session), Footer(), Prompt()
+        self.tour_hints: list[Binding] = []
         self._shown: Pane | None = None
         self._recipe: dict[str, str] = {}
         self._paint_due: asyncio.TimerHandle | None = None
@@ -82,6 +84,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self._prompt.ask(asking)
         elif asking:
             self.app.push_screen(Menu(asking))
+        if session.practice and not self._prompt.display:
+            session.practice.end()
         if not self._painting:
             self._painting = True
             self._after(self._rested - time.monotonic(), self._paint)
@@ -97,7 +101,12 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.session.background.tidy()
         self.pane.redraw(*size)
         own = self.pane.hints()
-        self._footer.hints = [*own[:4], *COMMON_HINTS[:2], *own[4:], *COMMON_HINTS[2:]]
+        self._footer.hints = self.tour_hints or [
+            *own[:4],
+            *COMMON_HINTS[:2],
+            *own[4:],
+            *COMMON_HINTS[2:],
+        ]
         self._header.redraw()
         self._footer.redraw()
         self._rested = 2 * time.monotonic() - started
@@ -107,8 +116,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self._paint_due = self._after(PROGRESS_INTERVAL, self.changed)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While something is being typed, Esc belongs to that."""
-        return not (self._prompt.display and action == "cancel")
+        """While something is being typed, the keys belong to that. Textual would pass on + and -."""
+        return not self._prompt.display or action == "pane"
 
     async def action_press(self, action: str) -> None:
         await self.pane.run_action(action)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -32,6 +32,9 @@ from tui_knn.study.what_if import Values
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.numbers import percent
 
+if TYPE_CHECKING:
+    from tui_knn.app.practice import Practice
+
 
 class Session:
     def __init__(self, wake: Callable[[], object], pane: str) -> None:
@@ -54,6 +57,7 @@ class Session:
         self.pane = pane
         self.cursor = TraceCursor(np.arange(1))
         self.playing = False
+        self.practice: Practice | None = None  # for as long as its prompt is open
         self.message = self.caption = ""
         self.asking: Question | Offer | None = None  # until the screen puts it
         self._advised: str | None = None
@@ -140,10 +144,10 @@ class Session:
         self.tried, self.load_problem = source, ""
         self.background.start("load", work, failed)
 
-    def open_afresh(self, source: Source) -> None:
+    def open_afresh(self, source: Source, news: str = "") -> None:
         def opened() -> None:
             self.fresh_starts += 1
-            self.say(self.message or "Opened. 3 traces it; 4 and 5 show the scores.")
+            self.say(news or self.message or "Opened. 3 traces it; 4 and 5 show the scores.")
 
         self.pane = "data"
         self.open(source, then=opened)

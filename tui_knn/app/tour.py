@@ -1,95 +1,105 @@
-"""The captioned tour. It runs the same actions that keys do."""
+"""The captioned tour, which a lecturer can pause, step, leave and resume."""
 
 import asyncio
-from dataclasses import dataclass
 
+import numpy as np
+from textual.binding import Binding
+from textual.worker import Worker
+
+from tui_knn.app.cursor import TraceCursor
+from tui_knn.app.keys import SHORTCUTS, qualified
+from tui_knn.app.scenes import SCENES, Scene
 from tui_knn.app.screen import MainScreen
-from tui_knn.knn.method import Method
-from tui_knn.study.settings import Settings, Source
+from tui_knn.app.widgets.canvas import key
+from tui_knn.study.settings import Source
+
+STEPS = {"right": 1, "pagedown": 1, "left": -1, "pageup": -1}  # a clicker sends the page keys
+TAKEN_OVER = "You have taken over. D resumes the tour."
+ENDED = "That is the tour. Press o to open your own files, or ? for help."
 
 
-@dataclass(frozen=True)
-class Scene:
-    caption: str
-    actions: tuple[str, ...] = ()
-    sample: str | None = None  # opened first, with this method
-    method: Method = Method()  # noqa: RUF009
+class Tour:
+    def __init__(self, screen: MainScreen) -> None:
+        self._screen, self._at, self._paused = screen, 0, False
+        self._worker: Worker[None] | None = None
 
-    @property
-    def seconds(self) -> float:
-        """Time to read the caption and to look at the screen."""
-        return 2 + len(self.caption) / 18
+    def play(self) -> None:
+        """From the scene where it was left."""
+        if self._worker:
+            self._worker.cancel()
+        self._screen.tour_hints = self._hints()
+        self._worker = self._screen.app.run_worker(self._run())
 
+    def takes(self, pressed: str) -> bool:
+        """Whether a key is the tour's own. Any other takes over."""
+        if not self._worker:
+            return False
+        if pressed == "space":
+            self._paused = not self._paused
+            self._screen.tour_hints = self._hints()
+            self._screen.changed()
+        elif pressed in STEPS:
+            self._at, self._paused = min(max(self._at + STEPS[pressed], 0), len(SCENES) - 1), True
+            self.play()
+        else:
+            self._worker.cancel()
+            self._leave(TAKEN_OVER)
+        return bool(self._worker)
 
-STEP, MORE = "step(1)", "screen.nudge_k(1)"
-SCENES = [
-    Scene(
-        "k nearest neighbours gives an object the class of those most like it. Any key ends "
-        "this tour and hands over."
-    ),
-    Scene("First, the distance from the test object x1 to each of the six training objects."),
-    Scene("Next, the 2 nearest of each class are marked. They are the voters.", (STEP,)),
-    Scene("Each class adds up its voters' distances. The smallest sum wins.", (STEP,)),
-    Scene("Both sums are √2 + √3: an exact tie. No class is given, so x1 is not covered.", (STEP,)),
-    Scene("For x2, class 2 is nearer, and that is right.", ("move(1, 0)",)),
-    Scene("n jumps to the next error. x4 is of class 2, but class 4 lies nearer.", ("next_error",)),
-    Scene(
-        "The confusion matrix counts the decisions: a row for each true class, a column for "
-        "each class given.",
-        ("screen.pane('matrix')",),
-    ),
-    Scene(
-        "The ranking compares metrics. Canberra leads, but four objects prove little: the "
-        "lead may be luck.",
-        ("screen.pane('ranking')",),
-    ),
-    Scene(
-        "With two attributes the map is the real space. The ball holds the one nearest "
-        "neighbour, so the island wins.",
-        ("screen.pane('map')",),
-        "ball",
-        Method(k=1, rule="majority"),
-    ),
-    Scene("+ grows the ball. With k = 3 the island still leads, two to one.", (MORE, MORE)),
-    Scene("With k = 4 the vote is shared, and x1 is not covered.", (MORE,)),
-    Scene("With k = 5 the decision flips: the sea wins.", (MORE,)),
-    Scene(
-        "The ball takes the metric's shape. For Manhattan it is a diamond.",
-        ("screen.metric('manhattan')",),
-    ),
-    Scene("For Chebyshev it is a square.", ("screen.metric('chebyshev')",)),
-    Scene(
-        "Now 178 wines. Proline runs into the thousands, and swamps the other twelve attributes.",
-        ("screen.pane('data')",),
-        "wine",
-    ),
-    Scene("So the metrics that go by plain differences do badly.", ("screen.pane('ranking')",)),
-    Scene(
-        "s scales every attribute to the same range, and they catch up.", ("screen.cycle('scale')",)
-    ),
-]
+    def _hints(self) -> list[Binding]:
+        return [
+            key("space", "", hint="play" if self._paused else "pause"),
+            key("← →", "", hint=f"scene {self._at + 1} of {len(SCENES)}"),
+            key("other keys", "", hint="take over"),
+            key("q", "app.quit", hint="quit"),
+        ]
+
+    async def _run(self) -> None:
+        await perform(SCENES[self._at], self._screen)
+        waited = 0.0
+        while self._paused or waited < SCENES[self._at].seconds:
+            await asyncio.sleep(0.1)
+            waited += 0 if self._paused else 0.1
+        self._at, self._worker = (self._at + 1) % len(SCENES), None
+        if self._at:
+            self.play()
+        else:
+            self._leave(ENDED)
+
+    def _leave(self, message: str) -> None:
+        self._worker, self._screen.tour_hints, self._screen.session.caption = None, [], ""
+        self._screen.session.say(message)
+        self._screen.changed()
 
 
 async def perform(scene: Scene, screen: MainScreen) -> None:
-    if scene.sample:
-        screen.session.wanted_metric = ""
-        screen.session.open(Source(sample=scene.sample), Settings(scene.method))
-    while screen.session.background.busy:
-        await asyncio.sleep(0.02)
-    for action in scene.actions:
-        await screen.pane.run_action(action)
-        screen.changed()
-    screen.session.caption = scene.caption
-    screen.session.say("")
+    session, source = screen.session, Source(sample=scene.sample)
+
+    async def work_done() -> None:
+        while session.background.busy:
+            await asyncio.sleep(0.02)
+
+    if session.playing:
+        screen.action_play()
+    session.wanted_metric = scene.metric
+    if session.source == session.tried == source:
+        session.settings = scene.settings
+        session.search()
+    else:
+        session.open(source, scene.settings)
+    await work_done()
+    assert session.plan
+    everything = np.arange(len(session.plan.experiment))
+    session.cursor = TraceCursor(everything, position=scene.position, step=scene.step)
+    session.pane, session.caption = scene.pane, scene.caption
+    session.fresh_starts += 1
+    session.say("")
+    screen.pane.prepare(*screen.pane.room)  # or the fresh start would undo the key
     screen.changed()
-
-
-async def run_tour(screen: MainScreen) -> None:
-    try:
-        for scene in SCENES:
-            await perform(scene, screen)
-            await asyncio.sleep(scene.seconds)
-        screen.session.say("That is the tour. Press o to open your own files, or ? for help.")
-    finally:
-        screen.session.caption = ""
-        screen.changed()
+    actions = {each.key: qualified(each.action) for each in SHORTCUTS}
+    actions |= {each.key: each.action for each in screen.pane.keys}
+    if scene.key in actions:
+        await screen.pane.run_action(actions[scene.key])
+    await work_done()
+    session.say("")
+    screen.changed()

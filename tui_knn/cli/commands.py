@@ -2,19 +2,19 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
-from tui_knn.cli import options
+from tui_knn.cli import BAD_INPUT, options
 from tui_knn.cli.options import Options, made_from, one_of, settings_from, source_from
 from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell, tell_notes
-from tui_knn.data import generate as generator
 from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.data.options import ReadOptions
+from tui_knn.data.recipe import Recipe
 from tui_knn.errors import InputError
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import metric_named
@@ -29,6 +29,8 @@ from tui_knn.views.formats import View, format_of
 from tui_knn.views.report import Report
 from tui_knn.views.trace import Trace
 from tui_knn.views.tune import Tune
+
+Shown = TypeVar("Shown", bound=View)
 
 folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 theme = click.option("--theme", type=one_of(THEMES), default="terminal", help="The colours.")
@@ -78,7 +80,7 @@ def app(**given: Any) -> None:
 @theme
 @click.pass_context
 def demo(ctx: click.Context, /, **given: Any) -> None:
-    """Play a captioned tour of about two minutes. Any key takes over."""
+    """Play a captioned tour of three minutes. Space pauses, and the arrows step."""
     _start(app.make_context("app", [], ctx).params | given | {"sample": "worked"}, tour=True)
 
 
@@ -86,9 +88,35 @@ def demo(ctx: click.Context, /, **given: Any) -> None:
 @options.study
 @options.output
 @click.option("--table", type=one_of(["predictions", "matrix"]), help="What the CSV holds.")
-def report(table: str | None, **given: Any) -> None:
+@click.option("--full", is_flag=True, help="Put both systems and the working first, to hand in.")
+def report(table: str | None, full: bool, **given: Any) -> None:
     """Print the confusion matrices and the ranking."""
-    _run("report", given, partial(Report.of, table=table), table=table)
+    from tui_knn.views.full_report import FullReport
+
+    make = partial((FullReport if full else Report).of, table=table)
+    _run("report", given, make, table=table, full=full or None)
+
+
+@commands.command()
+@options.study
+@click.option(
+    "--answers",
+    metavar="FILE",
+    multiple=True,
+    required=True,
+    help="Decisions, a matrix or distances. Repeat it, or name a folder, for a whole class.",
+)
+@options.output
+def check(answers: tuple[str, ...], **given: Any) -> None:
+    """Compare a student's answers, and name the slip behind them. Exits with 1 if they differ."""
+    from tui_knn.classroom.marking import files_in
+    from tui_knn.classroom.verdict import Check
+
+    paths = [*files_in(answers)]
+    view = _run("check", given, partial(Check.of, paths=paths), paths, answers=answers)
+    tell_notes(view.notes)
+    if not all(paper.agrees for paper in view.papers):
+        sys.exit(BAD_INPUT if any(paper.error for paper in view.papers) else 1)
 
 
 @commands.command()
@@ -116,8 +144,9 @@ def trace(number: int | None, what_if: str | None, **given: Any) -> None:
 @click.option(
     "--pick", is_flag=True, help="Also choose k, by leave-one-out on the training objects."
 )
+@click.option("--training", is_flag=True, help="Also show the score on the training objects.")
 @options.output
-def tune(max_k: int | None, pick: bool, **given: Any) -> None:
+def tune(max_k: int | None, pick: bool, training: bool, **given: Any) -> None:
     """Print the score for each k and metric, and the bracket on the Bayes error."""
 
     def make(plan: Plan, progress: Progress) -> View:
@@ -125,9 +154,9 @@ def tune(max_k: int | None, pick: bool, **given: Any) -> None:
             tell_notes(["Every k is tried, so -k changes nothing. --max-k sets the last."])
         if max_k and max_k > plan.limit.k:
             tell_notes([f"k stops at {plan.limit.k}: {plan.limit.cause}."])
-        return Tune.of(plan, progress, max_k or DEFAULT_MAX_K, pick)
+        return Tune.of(plan, progress, max_k or DEFAULT_MAX_K, pick, training)
 
-    _run("tune", given, make, max_k=max_k, pick=pick or None)
+    _run("tune", given, make, max_k=max_k, pick=pick or None, training=training or None)
 
 
 @commands.command()
@@ -146,23 +175,18 @@ def suspects(**given: Any) -> None:
     _run("suspects", given, Suspects.of)
 
 
-@commands.command(context_settings={"show_default": True})
+@commands.command()
 @folder
-@click.option("--train", default=generator.Recipe.train, help="Training objects.")
-@click.option("--test", default=generator.Recipe.test, help="Test objects.")
-@click.option("--attributes", default=generator.Recipe.attributes, help="Attributes of each.")
-@click.option("--classes", default=generator.Recipe.classes, help="Classes, numbered from 0.")
-@click.option("--low", default=generator.Recipe.low, help="The smallest value.")
-@click.option("--high", default=generator.Recipe.high, help="The largest value.")
-@click.option("--kind", type=one_of(generator.KINDS), default=generator.Recipe.kind)
-@options.seed
+@options.declared(Recipe)
 @options.force
 def generate(folder: Path, force: bool, **given: Any) -> None:
-    """Make up train.txt and test.txt."""
+    """Make up train.txt and test.txt. A size that is not given is as suits the kind."""
+    from tui_knn.classroom.generating import generate
+
     with progress_line() as progress:
-        recipe = made_from(generator.Recipe, given)
-        paths = generator.generate(recipe, folder.expanduser(), force=force, progress=progress)
-    tell(f"Wrote {paths[0]} and {paths[1]}.")
+        recipe = made_from(Recipe, given)
+        written = generate(recipe, folder.expanduser(), force=force, progress=progress)
+    tell(written.summary)
 
 
 @commands.command()
@@ -183,7 +207,13 @@ def split(file: str, folder: Path, split: float, seed: int, force: bool, **given
     tell(f"Wrote {paths[0]} and {paths[1]}.")
 
 
-def _run(verb: str, given: Options, make: Callable[[Plan, Progress], View], **more: object) -> None:
+def _run(
+    verb: str,
+    given: Options,
+    make: Callable[[Plan, Progress], Shown],
+    also_read: Sequence[str] = (),
+    **more: object,
+) -> Shown:
     output = given["output"] and given["output"].expanduser()
     form = (
         given["form"] or (output and format_of(output)) or ("csv" if more.get("table") else "text")
@@ -191,7 +221,8 @@ def _run(verb: str, given: Options, make: Callable[[Plan, Progress], View], **mo
     if given["ascii"] or (form == "text" and not output):
         choose_glyphs(given["ascii"])
     source, settings = source_from(given), settings_from(given)
-    check_targets([output] if output else [], given["force"], source.paths)
+    inputs = [*source.paths, *also_read]
+    check_targets([output] if output else [], given["force"], inputs)
     with progress_line() as progress:
         study = Study(source.load(progress))
     tell_notes(study.dataset.notes)  # these first, since they may explain an error below
@@ -203,9 +234,10 @@ def _run(verb: str, given: Options, make: Callable[[Plan, Progress], View], **mo
     )
     command = command_line(verb, source, settings, form, **more)
     with progress_line() as progress:
-        deliver(make(plan, progress), form, command, output, given["force"], source.paths)
+        deliver(view := make(plan, progress), form, command, output, given["force"], inputs)
     if plan.speed_advice != advice:
         tell_notes([plan.speed_advice])
+    return view
 
 
 def _idle_options(given: Options, form: str) -> Iterator[str]:
@@ -213,6 +245,8 @@ def _idle_options(given: Options, form: str) -> Iterator[str]:
         yield "No file is written without --output, so --force changes nothing."
     if given.get("table") and form != "csv":
         yield f"--table says what a CSV holds, so it changes nothing in {form}."
+    if given.get("full") and form in ("csv", "json"):
+        yield f"--full is for a document to read, so it changes nothing in {form}."
     if given["ascii"] and form == "csv":
         yield "A CSV keeps the data's own characters, so --ascii changes nothing."
 

@@ -1,82 +1,72 @@
-"""Making up a training and a test system of whole numbers."""
+"""Drawing a training and a test system of whole numbers at random."""
 
+import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from tui_knn.arrays import Ints, slices
-from tui_knn.data.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS
-from tui_knn.errors import InputError
+from tui_knn.arrays import Floats, Ints, slices
+from tui_knn.data.recipe import Recipe
 from tui_knn.output import write_files
-from tui_knn.phrases import quoted
 from tui_knn.progress import Progress, silent
 
-KINDS = ("random", "clusters")
-
-_MAX_VALUE = 1_000_000_000
-_MAX_CELLS = 200_000_000  # at 12 bytes each, still a file that can be read
 _CELLS_AT_ONCE = 100_000
+_BAYES_SAMPLE = 200_000  # objects; the error found is then within about 0.1 points
+_BAYES_TERMS = 20_000_000
+_BAYES_LEVELS = 1000  # finer values than this tell no more about the class
 
-
-@dataclass(frozen=True)
-class Recipe:
-    train: int = 8
-    test: int = 8
-    attributes: int = 4
-    classes: int = 2
-    low: int = 1
-    high: int = 9
-    kind: str = "random"
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        if self.kind not in KINDS:
-            raise InputError(f"There is no kind {quoted(self.kind)}. Choose {' or '.join(KINDS)}.")
-        _require("classes", self.classes, 2, MAX_CLASSES)
-        _require("train", self.train, self.classes, MAX_ROWS, ", since each class needs an object")
-        _require("test", self.test, 1, MAX_ROWS)
-        _require("attributes", self.attributes, 1, MAX_COLUMNS - 1)
-        _require("low", self.low, -_MAX_VALUE, _MAX_VALUE)
-        _require("high", self.high, self.low, _MAX_VALUE)
-        _require("seed", self.seed, 0, 2**32 - 1)
-        if max(self.train, self.test) * (self.attributes + 1) > _MAX_CELLS:
-            raise InputError(
-                f"A file would have more than {_MAX_CELLS:,} cells, which is the limit. "
-                "Ask for fewer objects or attributes."
-            )
-
-
-def _require(name: str, value: int, least: int, most: int, why: str = "") -> None:
-    if not least <= value <= most:
-        raise InputError(f"{name} is {value}, but must be from {least:,} to {most:,}{why}.")
+Draw = Callable[[Ints, slice], Ints]
+"""Values of some attributes for objects of these classes."""
 
 
 def generate(
     recipe: Recipe, folder: Path, *, force: bool = False, progress: Progress = silent
 ) -> tuple[Path, Path]:
-    """Write train.txt and test.txt: single spaces, no header, the class last."""
-    train, test = folder / "train.txt", folder / "test.txt"
+    """Write train.txt and test.txt."""
+    train, test = pair_in(folder)
     # NumPy keeps RandomState's stream fixed, so a seed means the same files in every release.
     random = np.random.RandomState(recipe.seed)
-    draw = _clusters(recipe, random) if recipe.kind == "clusters" else _uniform(recipe, random)
+    draw = DRAWS[recipe.kind](recipe, random)
+    # Noise has streams of its own, so that adding it leaves the rest of the data as it was.
+    noise = _uniform(recipe, np.random.RandomState([recipe.seed, 1]))
+    flips = np.random.RandomState([recipe.seed, 2])
 
     def text(path: Path, count: int) -> Iterator[str]:
-        labels = np.arange(count) * recipe.classes // max(count, recipe.classes)
+        labels = in_turn(count, recipe.classes)
         leading = draw(labels, slice(0, min(recipe.attributes, 2)))  # as seeds have always drawn
+        given = _mislabelled(labels, recipe, flips)
         for part in slices(count, _CELLS_AT_ONCE // recipe.attributes):
             progress(f"Writing {path.name}", part.start / count)
             rest = draw(labels[part], slice(leading.shape[1], recipe.attributes))
-            rows = np.column_stack([leading[part], rest, labels[part]]).tolist()
-            yield "".join(" ".join(map(str, row)) + "\n" for row in rows)
+            values, classes = np.c_[leading[part], rest], given[part]
+            for some in slices(len(values), _CELLS_AT_ONCE // (recipe.noise_attributes + 1)):
+                added = noise(classes[some], slice(0, recipe.noise_attributes))
+                yield as_text(np.c_[values[some], added, classes[some]])
 
     write_files({train: text(train, recipe.train), test: text(test, recipe.test)}, force=force)
     return train, test
 
 
-Draw = Callable[[Ints, slice], Ints]
-"""Values of some attributes for objects of these classes."""
+def pair_in(folder: Path) -> tuple[Path, Path]:
+    return folder / "train.txt", folder / "test.txt"
+
+
+def as_text(rows: Ints) -> str:
+    """The lab's plain format: single spaces, no header, the class last."""
+    return "".join(" ".join(map(str, row)) + "\n" for row in rows.tolist())
+
+
+def in_turn(count: int, classes: int) -> Ints:
+    """Labels for that many objects, class after class."""
+    return np.arange(count) * classes // max(count, classes)
+
+
+def _mislabelled(labels: Ints, recipe: Recipe, random: np.random.RandomState) -> Ints:
+    if not recipe.label_noise:
+        return labels
+    wrong = random.permutation(len(labels)) < round(recipe.label_noise * len(labels))
+    return (labels + wrong * random.randint(1, recipe.classes, len(labels))) % recipe.classes
 
 
 def _uniform(recipe: Recipe, random: np.random.RandomState) -> Draw:
@@ -87,16 +77,86 @@ def _uniform(recipe: Recipe, random: np.random.RandomState) -> Draw:
     return draw
 
 
-def _clusters(recipe: Recipe, random: np.random.RandomState) -> Draw:
-    """A bell of values round each class's centre, wide enough for neighbours to overlap."""
-    span = recipe.high - recipe.low
+def _whole(values: Floats, recipe: Recipe) -> Ints:
+    return np.clip(np.rint(values), recipe.low, recipe.high).astype(np.int64)
+
+
+def _bells(recipe: Recipe) -> tuple[Floats, float]:
+    """The centres that the classes take on each attribute, and the deviation around them."""
+    span, places = recipe.high - recipe.low, np.arange(recipe.classes)
     # Centres draw together as attributes multiply, or the classes would never meet.
     reach = 0.3 * min(1.0, (2 * np.log2(recipe.classes) / recipe.attributes) ** 0.5)
-    order = random.rand(recipe.classes, recipe.attributes).argsort(axis=0)
-    centres = recipe.low + span * (0.5 + reach * (2 * (order + 0.5) / recipe.classes - 1))
+    centres = recipe.low + span * (0.5 + reach * (2 * (places + 0.5) / recipe.classes - 1))
+    return centres, 0.3 * recipe.overlap * span
 
-    def draw(labels: Ints, columns: slice) -> Ints:
-        values = random.normal(centres[labels, columns], 0.15 * span)
-        return np.clip(np.rint(values), recipe.low, recipe.high).astype(np.int64)
 
-    return draw
+def _places(recipe: Recipe, random: np.random.RandomState) -> Ints:
+    """Which centre each class takes, (classes, attributes)."""
+    return random.rand(recipe.classes, recipe.attributes).argsort(axis=0)
+
+
+def _clusters(recipe: Recipe, random: np.random.RandomState) -> Draw:
+    (centres, deviation), places = _bells(recipe), _places(recipe, random)
+    return lambda labels, columns: _whole(
+        random.normal(centres[places[labels, columns]], deviation), recipe
+    )
+
+
+def _along(
+    curve: Callable[[Ints, Floats, int], tuple[Floats, Floats, float]],
+) -> Callable[[Recipe, np.random.RandomState], Draw]:
+    """`curve` gives points in the unit square, and the gap between two classes' curves."""
+
+    def make(recipe: Recipe, random: np.random.RandomState) -> Draw:
+        def draw(labels: Ints, columns: slice) -> Ints:
+            x, y, gap = curve(labels, random.rand(len(labels)), recipe.classes)
+            values = random.normal(np.c_[x, y][:, columns], 0.6 * recipe.overlap * gap)
+            return _whole(recipe.low + values * (recipe.high - recipe.low), recipe)
+
+        return draw
+
+    return make
+
+
+def _moons(labels: Ints, along: Floats, classes: int) -> tuple[Floats, Floats, float]:
+    side, angle = 1 - 2 * labels, math.pi * along
+    return 0.5 + side * (np.cos(angle) - 0.5) / 4, 0.5 + side * (np.sin(angle) - 0.25) / 4, 1 / 8
+
+
+def _rings(labels: Ints, along: Floats, classes: int) -> tuple[Floats, Floats, float]:
+    gap, angle = 0.38 / classes, math.tau * along
+    return 0.5 + gap * (labels + 1) * np.cos(angle), 0.5 + gap * (labels + 1) * np.sin(angle), gap
+
+
+DRAWS = {
+    "random": _uniform,
+    "clusters": _clusters,
+    "moons": _along(_moons),
+    "rings": _along(_rings),
+}
+
+
+def bayes_error(recipe: Recipe) -> float | None:
+    """The least error that any classifier can have on clusters, with their rounding and noise.
+
+    It is the mean of 1 − the largest true posterior over a large sample, unless that is too slow.
+    """
+    count = min(_BAYES_SAMPLE, _BAYES_TERMS // (recipe.classes * recipe.attributes))
+    if count < _BAYES_SAMPLE // 40:
+        return None
+    random, (centres, deviation) = np.random.RandomState(recipe.seed), _bells(recipe)
+    places, labels = _places(recipe, random), in_turn(count, recipe.classes)
+    # The values at which one whole number gives way to the next, and each bell's share between.
+    steps = np.linspace(recipe.low, recipe.high, min(recipe.high - recipe.low, _BAYES_LEVELS) + 1)
+    edges, deviation = np.floor(steps[:-1]) + 0.5, max(deviation, 1e-9)
+    below = np.vectorize(math.erfc, [float])((centres[:, None] - edges) / deviation / 2**0.5) / 2
+    chances = np.log(np.maximum(np.diff(below, prepend=0, append=1), 1e-300))
+    likelihoods = np.zeros((count, recipe.classes))
+    for place in places.T:
+        levels = np.searchsorted(edges, random.normal(centres[place[labels]], deviation))
+        likelihoods += chances[place].T[levels]
+    posteriors = np.exp(likelihoods - likelihoods.max(axis=1, keepdims=True))
+    posteriors /= posteriors.sum(axis=1, keepdims=True)
+    noise = recipe.label_noise
+    given = (1 - noise) * posteriors + noise * (1 - posteriors) / (recipe.classes - 1)
+    return 1 - float(given.max(axis=1).mean())

@@ -91,6 +91,20 @@ class Experiment:
             _leave_one_out(self.dataset, self.train_rows), dropped=self.dropped, refits=False
         )
 
+    @cached_property
+    def on_training(self) -> "Experiment":
+        """The training objects are tested too, and each may vote on itself."""
+        rows = self.train_rows
+        return Experiment(
+            self.dataset,
+            "the training objects",
+            self.dataset.train,
+            rows,
+            rows,
+            rows * 0,
+            dropped=self.dropped,
+        )
+
     def limit(self, method: Method) -> Limit:
         return method.limit(self.sizes, self.dataset.classes, less_one=self.leave_one_out)
 

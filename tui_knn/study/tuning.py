@@ -21,6 +21,7 @@ DEFAULT_MAX_K = 25
 class Curve:
     run: Run
     totals: list[Figures]  # for k = 1, 2, …
+    seen: bool = False  # whether it is the training score
 
     @cached_property
     def scores(self) -> list[float]:
@@ -64,6 +65,12 @@ def training_curve(run: Run, max_k: int, progress: Progress = silent) -> Curve:
     """Leave-one-out on the training objects alone, which is what may choose k."""
     inner = replace(run, experiment=run.experiment.within_training)
     return replace(curve(inner, min(max_k, run.limit.k), progress), run=run)
+
+
+def seen_curve(run: Run, max_k: int, progress: Progress = silent) -> Curve:
+    """The training score: on the very objects that were learnt, so it shows overfitting."""
+    seen = replace(run, experiment=run.experiment.on_training)
+    return replace(curve(seen, min(max_k, run.limit.k), progress), run=run, seen=True)
 
 
 def require_classes(experiment: Experiment) -> None:

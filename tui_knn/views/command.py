@@ -8,7 +8,7 @@ from tui_knn.knn.auto import CHOSEN
 from tui_knn.options import changed, values_of
 from tui_knn.study.settings import Settings, Source
 
-VERBS = ("app", "demo", "generate", "report", "split", "suspects", "trace", "tune")
+VERBS = ("app", "check", "demo", "generate", "report", "split", "suspects", "trace", "tune")
 PANES = ("data", "setup", "trace", "matrix", "ranking", "map", "tune")
 THEMES = {"terminal": "ansi-dark", "dark": "textual-dark", "light": "textual-light"}
 

@@ -39,6 +39,16 @@ thead, tfoot { border-block: 1px solid #888 }
 tbody tr:nth-child(even) { background: #8881 }
 .number { text-align: right }
 pre { background: #8882; padding: .7em; white-space: pre-wrap }
+@page { size: A4; margin: 15mm 18mm }
+@media print {
+  body { font-size: 9pt; line-height: 1.25; margin: 0; max-width: none; padding: 0 }
+  div { overflow: visible }
+  section:has(h3, tfoot), tr { break-inside: avoid }
+  p, table { margin: .5em 0 }
+  tfoot { display: table-row-group }
+  th, td { padding: .1em .5em }
+  td:last-child { white-space: normal }
+}
 </style>
 """
 
@@ -124,10 +134,14 @@ def _html(blocks: Iterator[Block]) -> Iterator[str]:
         return f"<{name}>" + "".join(f"<tr>{row}</tr>\n" for row in cells) + f"</{name}>"
 
     yield _HEAD
+    level = 0
     for block in blocks:
         if isinstance(block, Heading):
             if block.level == 1:
-                yield f"{element('title', line(block.text))}</head><body>\n"
+                yield f"{element('title', line(block.text))}</head><body><section>\n"
+            elif not 1 < level < block.level:  # a section is kept on one page, with its headings
+                yield "</section><section>"
+            level = block.level
             yield element(f"h{block.level}", line(block.text)) + "\n"
         elif isinstance(block, Command):
             yield element("pre", line(block.text)) + "\n"
@@ -139,7 +153,7 @@ def _html(blocks: Iterator[Block]) -> Iterator[str]:
             yield "</table></div>\n"
         else:
             yield element("p", block) + "\n"
-    yield "</body></html>\n"
+    yield "</section></body></html>\n"
 
 
 def _json(value: Any, end: str = "\n") -> Iterator[str]:

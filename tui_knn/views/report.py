@@ -89,6 +89,13 @@ def label_names(dataset: Dataset, labels: Sequence[int]) -> list[str | None]:
     return [names[label] for label in labels]
 
 
+def matrix_blocks(result: Result) -> Iterator[Block]:
+    classes = result.run.experiment.dataset.classes
+    matrix = tables.matrix_table if len(classes) <= WIDEST_MATRIX else tables.confusions_table
+    yield matrix(result.scores, classes)
+    yield from (tables.totals_line(result.scores.total), tables.scores_line(result))
+
+
 @dataclass(frozen=True)
 class Report:
     plan: Plan
@@ -100,19 +107,18 @@ class Report:
         return cls(plan, [run.result(progress) for run in plan.runs], table)
 
     def blocks(self) -> Iterator[Block]:
+        yield from self.opening()
+        yield from self.scores() if self.plan.experiment.scored else self.predictions()
+
+    def opening(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN report")
-        classes = self.plan.dataset.classes
         if choices := self.results[0].choices:
             yield from choice_lines(choices)
-        if not self.plan.experiment.scored:
-            yield Heading("Predictions")
-            yield self._predictions_table()
-            return
-        matrix = tables.matrix_table if len(classes) <= WIDEST_MATRIX else tables.confusions_table
+
+    def scores(self, level: int = 2) -> Iterator[Block]:
         for result in self.results:
-            yield Heading(result.run.heading)
-            yield matrix(result.scores, classes)
-            yield from (tables.totals_line(result.scores.total), tables.scores_line(result))
+            yield Heading(result.run.heading, level)
+            yield from matrix_blocks(result)
         yield Heading("Ranking")
         yield tables.ranking_table(self.results, 79)
         yield tables.ranking_verdict(self.results)
@@ -161,7 +167,7 @@ class Report:
             "predictions": label_names(self.plan.dataset, result.decisions.tolist()),
         }
 
-    def _predictions_table(self) -> Listing:
+    def predictions(self, most: int | None = None) -> Iterator[Block]:
         experiment, classes = self.plan.experiment, self.plan.dataset.classes
         names = {label: class_name(classes, label) for label in range(-1, len(classes))}
 
@@ -169,8 +175,9 @@ class Report:
             decisions = (names[result.decisions[at]] for result in self.results)
             return [clip(experiment.test_name(at)), str(experiment.lines[at]), *decisions]
 
-        rows = map(cells, range(len(experiment)))
-        return Listing(["object", "line", *(r.run.title for r in self.results)], rows, "<><")
+        rows = map(cells, range(len(experiment))[:most])
+        yield Heading("Predictions")
+        yield Listing(["object", "line", *(r.run.title for r in self.results)], rows, "<><")
 
     def _prediction_rows(self) -> Iterator[Sequence[object]]:
         experiment = self.plan.experiment

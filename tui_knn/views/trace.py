@@ -25,7 +25,7 @@ from tui_knn.views.table import Listing
 from tui_knn.views.terms import Terms, edge_notes
 from tui_knn.views.text import Part, class_name, class_tag, line
 
-FORMULA_WIDTH = 62
+FORMULA_WIDTH = 70
 NEIGHBOUR_FIELDS = ("name", "line", "class", "distance", "votes")
 
 
@@ -52,7 +52,7 @@ class Trace:
         for run in self.plan.runs:
             yield Heading(run.heading)
             for case in self._cases(run):
-                yield from _case_blocks(Explanation(case), terms=len(self.objects) == 1)
+                yield from case_blocks(Explanation(case), terms=len(self.objects) == 1)
 
     def data(self) -> dict[str, Any]:
         results = (
@@ -86,7 +86,7 @@ def _shown(explanation: Explanation) -> Ints:
     return np.union1d(explanation.nearest, explanation.voting[:MOST_LISTED])
 
 
-def _case_blocks(explanation: Explanation, *, terms: bool) -> Iterator[Block]:
+def case_blocks(explanation: Explanation, *, terms: bool) -> Iterator[Block]:
     case, working, shown = explanation.case, explanation.working, _shown(explanation)
     yield Heading(explanation.title(96), 3)
     if case.run.method.free:

@@ -17,16 +17,21 @@ from tui_knn.views.table import Listing
 from tui_knn.views.text import Part, colour, fit, line, marker
 
 AXIS_WIDTH = 7
+OVERFITTING = (
+    "In the training score each object votes on itself, so at k = 1 it is all but perfect."
+)
 FLATTERY = "* is the best test score, which flatters: it was picked after seeing the answers."
 
 
 def curve_tag(number: int, curve: Curve) -> Text:
-    return line((f"{marker(number)} {curve.run.title}", colour(number)))
+    return line(
+        (f"{marker(number)} {'training' if curve.seen else curve.run.title}", colour(number))
+    )
 
 
 def score_cell(curve: Curve, k: int, places: int = 1) -> Text:
     scores = curve.scores
-    best = scores[k - 1] == max(scores)
+    best = not curve.seen and scores[k - 1] == max(scores)
     text = percent(scores[k - 1], places).removesuffix("%")
     return line((f"{text}*", "bold") if best else f"{text} ")
 
@@ -53,7 +58,7 @@ def chart(curves: Sequence[Curve], on_top: int, k: int, width: int, height: int)
     for number in sorted(range(len(curves)), key=lambda number: number == on_top):
         style = colour(number) + (" bold" if number == on_top else " dim")
         for at, score in enumerate(scores[number]):
-            if number == on_top and at + 1 < count:
+            if (number == on_top or curves[number].seen) and at + 1 < count:
                 for between in (part / step for part in range(1, int(step))):
                     put(
                         at + between,
@@ -100,27 +105,39 @@ class Tune:
     curves: Sequence[Curve]
     picks: Sequence[Curve]  # on the training objects alone
     brackets: Sequence[Bracket]
+    seen: Sequence[Curve]  # the training scores
 
     @classmethod
     def of(
-        cls, plan: Plan, progress: Progress, max_k: int = tuning.DEFAULT_MAX_K, pick: bool = False
+        cls,
+        plan: Plan,
+        progress: Progress,
+        max_k: int = tuning.DEFAULT_MAX_K,
+        pick: bool = False,
+        training: bool = False,
     ) -> "Tune":
         tuning.require_classes(plan.experiment)
         curves = [tuning.curve(run, max_k, progress) for run in plan.runs]
         picks = [tuning.training_curve(run, max_k, progress) for run in plan.runs if pick]
         brackets = [*filter(None, (tuning.bracket(run, progress) for run in plan.runs))]
-        return cls(plan, curves, picks, tuning.believable(brackets, [*curves, *picks]))
+        seen = [tuning.seen_curve(run, max_k, progress) for run in plan.runs if training]
+        return cls(plan, curves, picks, tuning.believable(brackets, [*curves, *picks]), seen)
 
     def blocks(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN tuning", k=False)
         score = "Balanced score" if self.plan.runs[0].balanced else "Percent correct"
         yield Heading(f"{score} on the test objects")
-        header: list[Part] = ["k", *(curve_tag(*each) for each in enumerate(self.curves))]
+        columns = [
+            (at, each) for at, c in enumerate(self.curves) for each in (c, *self.seen[at : at + 1])
+        ]
+        header: list[Part] = ["k", *(curve_tag(*each) for each in columns)]
         ks = range(1, len(self.curves[0].totals) + 1)
         yield Listing(
-            header, ([str(k), *(score_cell(c, k, 2) for c in self.curves)] for k in ks), ">"
+            header, ([str(k), *(score_cell(c, k, 2) for _, c in columns)] for k in ks), ">"
         )
         yield line(FLATTERY)
+        if self.seen:
+            yield line(OVERFITTING)
         if self.picks:
             yield Heading("The choice of k")
             yield from map(pick_sentence, self.picks)
@@ -149,6 +166,7 @@ class Tune:
                 "covered": [figures.covered for figures in curve.totals],
                 "scores": [figures.score for figures in curve.totals],
                 "balanced": [figures.balanced for figures in curve.totals],
+                "training_scores": self._training_scores(curve),
                 "best_on_test": curve.best_k,
                 "picked_on_training": picks.get(curve.run),
                 "cover_hart": brackets.get(curve.run),
@@ -158,7 +176,28 @@ class Tune:
         return data | {"ks": list(range(1, len(self.curves[0].totals) + 1)), "results": results}
 
     def rows(self) -> Iterator[Sequence[object]]:
-        yield ["metric", "k", "objects", "covered", "correct", "score"]
+        yield [
+            "metric",
+            "k",
+            "objects",
+            "covered",
+            "correct",
+            "score",
+            *(["training score"] if self.seen else []),
+        ]
         for curve in self.curves:
+            seen = self._training_scores(curve) or []
             for k, of in enumerate(curve.totals, 1):
-                yield [curve.run.name, k, of.objects, of.covered, of.correct, of.score]
+                yield [
+                    curve.run.name,
+                    k,
+                    of.objects,
+                    of.covered,
+                    of.correct,
+                    of.score,
+                    *seen[k - 1 : k],
+                ]
+
+    def _training_scores(self, curve: Curve) -> list[float | None] | None:
+        seen = (each for each in self.seen if each.run == curve.run)
+        return next(([figures.score for figures in each.totals] for each in seen), None)

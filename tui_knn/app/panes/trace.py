@@ -32,7 +32,7 @@ from tui_knn.views.text import beside, clip, joined, line, wrap
 
 WHY = key("y", "lens('why')", "Why this decision: margin, pulls, other metrics", hint="why")
 BAYES = key("b", "lens('Bayes')", "Read the majority vote as Bayes' rule", hint="Bayes")
-
+PRACTISE = key("x", "practise", "Practise: work out the next steps yourself", hint="practise")
 CHOOSE = key("tab", "choose(1)", "Mark the next neighbour", hint="neighbour")
 
 
@@ -47,6 +47,7 @@ class TracePane(ObjectPane):
         key("shift+tab", "choose(-1)"),
         WHY,
         BAYES,
+        PRACTISE,
         *OBJECT_KEYS,
     ]
     TERMS = {
@@ -92,6 +93,8 @@ class TracePane(ObjectPane):
         )
 
     def content(self, width: int, height: int) -> list[Text]:
+        if self.session.practice:
+            return self.session.practice.draw(width, height)
         explanation = self._explanation
         if explanation is None:
             return self.waiting(width, height)
@@ -140,6 +143,7 @@ class TracePane(ObjectPane):
             *([BAYES] if explanation.vote.rule.counts_heads else []),
             WHAT_IF,
             PLAY,
+            PRACTISE,
             CHOOSE,
         ]
         offers = (clickable(f"{each.key} {each.description}", each.action) for each in keys)
@@ -201,6 +205,14 @@ class TracePane(ObjectPane):
             self.session.say(
                 "That was the last object. 4 shows the matrix." if by > 0 else "This is the start."
             )
+
+    async def action_practise(self) -> None:
+        from tui_knn.app.practice import start_practice
+
+        self._lens = ""
+        if self.session.playing:
+            await self.run_action(PLAY.action)
+        start_practice(self.session)
 
     def action_show_step(self, step: int) -> None:
         self._lens, self.session.cursor.step = "", step

@@ -33,6 +33,7 @@ class TunePane(TablePane):
             "Pick k by leave-one-out on the training objects alone",
             hint="pick k fairly",
         ),
+        key("v", "training", "Show the training score beside the test score", hint="vs training"),
     ]
     TERMS = {
         "*": (
@@ -43,6 +44,7 @@ class TunePane(TablePane):
             "Each training object is classified by the others. It picks k without seeing the "
             "test objects."
         ),
+        "training": tune.OVERFITTING,
         "Bayes error": "The least error that any classifier could have on this kind of data.",
         "Cover–Hart": (
             "With unlimited data, the 1-NN error is between one and two times the Bayes error. "
@@ -56,6 +58,8 @@ class TunePane(TablePane):
         self._curves: list[Curve] = []
         self._bracket: Bracket | None = None
         self._pick: Curve | None = None
+        self._with_training = False
+        self._seen: Curve | None = None
 
     def extent(self) -> tuple[int, int]:
         plan = self.session.plan
@@ -63,12 +67,14 @@ class TunePane(TablePane):
 
     def update(self, width: int, height: int) -> None:
         value, plan = self.session.background.value, self.session.plan
-        self._curves, self._bracket = [], None
+        self._curves, self._bracket, self._seen = [], None, None
         if run := self._run_at_cursor():
             assert plan
             # Each curve is asked for once those before it are ready.
             curves = (value(tuning.curve, each.but(k=None), DEFAULT_MAX_K) for each in plan.runs)
             self._curves = [*filter(None, takewhile(bool, curves))]
+            if self._with_training and self.row < len(self._curves):
+                self._seen = value(tuning.seen_curve, run, DEFAULT_MAX_K)
             if len(self._curves) == len(plan.runs) and (found := value(tuning.bracket, run)):
                 (self._bracket,) = tuning.believable([found], [*self._curves, *self._picks(run)])
 
@@ -104,9 +110,13 @@ class TunePane(TablePane):
             table += [Text(), *tried_table(plan.choice, max(1, height - 14)).lines()]
             notes = notes if height > 30 else []
         room = min(height - 2 - len(table) - len(notes), 34)
-        lines = [*tune.chart(curves, row, self.column + 1, inner, room), *table, *notes]
+        drawn, on_top = (self._beside_training(), 0) if self._seen else (curves, row)
+        lines = [*tune.chart(drawn, on_top, self.column + 1, inner, room), *table, *notes]
         title = line(("Test score by k", "bold"), f" · {plan.experiment.title}")
         return framed(lines, width, height, title, "* best on test, which flatters it")
+
+    def _beside_training(self) -> list[Curve]:
+        return [*filter(None, [self._curves[self.row], self._seen])]
 
     def _table(self, width: int, height: int) -> list[Text]:
         curves = self._curves
@@ -125,7 +135,19 @@ class TunePane(TablePane):
             "% balanced" if curves[0].run.balanced else "% correct",
             *(f"k={at + 1} " for at in columns),
         ]
-        return Table(header, map(cells, self.rows_in_view(height, len(curves))), "<>").lines()
+        rows = [*map(cells, self.rows_in_view(height, len(curves)))]
+        if self._seen:  # one metric at a time, or the chart would be a tangle
+            rows = [
+                [tune.curve_tag(0, curves[self.row]), *cells(self.row)[1:]],
+                [
+                    tune.curve_tag(1, self._seen),
+                    *(tune.score_cell(self._seen, at + 1) for at in columns),
+                ],
+            ]
+        return Table(header, rows, "<>").lines()
+
+    def action_training(self) -> None:
+        self._with_training = not self._with_training
 
     def action_move(self, rows: int, columns: int) -> None:
         if self._run_at_cursor():

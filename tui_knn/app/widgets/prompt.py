@@ -62,7 +62,10 @@ class Prompt(Horizontal):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if self._try(self.question.accept, event.value):
-            self.action_close()
+            if following := self.question.then():
+                self.ask(following)
+            else:
+                self.action_close()
 
     def _try(self, callback: Callable[[str], None], text: str) -> bool:
         try:

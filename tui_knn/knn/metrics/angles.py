@@ -95,8 +95,8 @@ class Cosine(Norm):
         rows = [["", "", ""] for _ in range(pair.x.width)]
         for at, *values in zip(pair.x.attributes, u, v, u * v, strict=False):
             rows[at] = [*map(brief, values)]
-        uv, uu, vv = (brief(float(each), 6) for each in (u @ v, u @ u, v @ v))
-        ratio = f"{self.symbol} = Σuv / √(Σu²·Σv²) = {uv} / √({uu}·{vv}) = {self._cosine(pair)}"
+        uv = brief(float(u @ v), 6)
+        ratio = f"{self.symbol} = Σuv / √(Σu²·Σv²) = {self._quotient(pair)} = {self._cosine(pair)}"
         x, y = map(self.vector_text.format, "xy" if pair.x.weights is None else ("w·x", "w·y"))
         titles = ["u", "v"] if x == "x" else [f"u = {x}", f"v = {y}"]
         remarks = [ratio if u.any() and v.any() else None, self.caveat(pair.x.numeric)]
@@ -105,6 +105,10 @@ class Cosine(Norm):
     def _vectors(self, pair: Pair) -> tuple[Floats, Floats]:
         u, v = (self.centred(each.stretched().numbers)[0] for each in (pair.x, pair.y))
         return u, v
+
+    def _quotient(self, pair: Pair) -> str:
+        u, v = self._vectors(pair)
+        return "{} / √({}·{})".format(*(brief(float(each), 6) for each in (u @ v, u @ u, v @ v)))
 
     def _cosine(self, pair: Pair) -> str:
         """Taken from the distance, so that the two cannot disagree."""
@@ -134,7 +138,10 @@ class Pearson(Cosine):
         return None
 
     def workings(self, pair: Pair) -> list[str]:
-        return [f"1 − |r| = 1 − |{self._cosine(pair)}|"]
+        r, (u, v) = self._cosine(pair), self._vectors(pair)
+        quotient = self._quotient(pair).replace(" ", "")
+        derived = [f"1 − |{quotient}| = 1 − |{r}|"] if u.any() and v.any() else []
+        return [*derived, f"1 − |r| = 1 − |{r}|"]
 
 
 def _lengths(rows: Floats) -> Floats:

@@ -1,0 +1,32 @@
+"""The document to hand in."""
+
+import re
+
+from tests.making import hostile_file, write
+
+
+def test_it_follows_the_labs_order(run):
+    page = run("report --sample worked --full --format html").out
+    titles = [each.split(":")[0] for each in re.findall("<h2>(.*?)</h2>", page)]
+    assert titles[:3] == ["The training system", "The test system", "The working under Euclidean"]
+    assert titles[-3:] == ["The working under Pearson", "Confusion matrices", "Ranking"]
+    assert len(re.findall(r"<td>d\(x\d, y\d\)", page)) == 5 * 4 * 6
+    assert "d(x1, y5) = 1 − |5/√(4.75·6)| = 1 − |0.936586|" in page
+    assert "u = x − mean" in page
+    assert "Left out" not in page
+    assert page.count("<section>") == page.count("</section>")
+
+
+def test_long_data_gives_a_bounded_document_that_says_so(run):
+    run("generate big --train 3000 --test 1000 --attributes 30")
+    text = run("report big --full").out
+    assert len(text.splitlines()) < 1000
+    for words in "2,960 of 3,000 objects", "10 of 30 attributes", "of 1,000 test objects":
+        assert words in text
+    assert "/1000)" in text
+
+
+def test_new_objects_get_predictions_and_text_stays_text(run):
+    write("train.txt", "1 2 A\n2 2 A\n8 8 B\n9 8 B")
+    assert "Predictions" in run("report train.txt --full", write("new.txt", "1 1\n9 9")).out
+    assert "<script>" not in run("report --full --format html", hostile_file()).out

@@ -1,0 +1,1 @@
+"""The work around the lab: checking answers, practice, and data made to teach with."""
