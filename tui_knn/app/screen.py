@@ -116,7 +116,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self._paint_due = self._after(PROGRESS_INTERVAL, self.changed)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While something is being typed, the keys belong to that. Textual would pass on + and -."""
+        """While something is being typed, all keys belong to that, even + and -."""
         return not self._prompt.display or action == "pane"
 
     async def action_press(self, action: str) -> None:
