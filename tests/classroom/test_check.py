@@ -82,7 +82,7 @@ def test_the_first_difference_comes_with_its_working_and_its_slip(run):
         ("1 1\n0 1\nTotal accuracy: 50%", 1, "the total accuracy"),
         ("1 1\n0 1\nTPR 1.0 1.0", 1, "the True Positive Rate of 4"),
         ("\n".join(DISTANCES).replace("3.873", "3.872"), 1, "d(x2, y5) the answers have 3.872"),
-        ("\n".join(DISTANCES).replace("3.873", "3.9"), 0, "agrees in 24 distances"),
+        ("\n".join(DISTANCES).replace("3.873", "3.9"), 0, "agrees in 24 of 24 distances"),
     ],
 )
 def test_verdicts(run, text, status, words):
@@ -126,6 +126,9 @@ PASTED = [
     "\n".join(DISTANCES).replace(".", ",").replace(" ", ", "),
     "\n".join(DISTANCES).replace("1.732", "sqrt(3)").replace("1.414", "√2"),
     "y1 y2 y3 y4 y5 y6\n" + "\n".join(f"x{at} {row}" for at, row in enumerate(DISTANCES, 1)),
+    "y6 y5 y4 y3 y2 y1\n"
+    + "\n".join(f"x{at + 1} {' '.join(DISTANCES[at].split()[::-1])} ok" for at in (3, 1, 0, 2)),
+    "x1 x2 x3 x4\n- 2 4 4",
     "0 1 2 3 4 5\n" + "\n".join(f"{at} {row}" for at, row in enumerate(DISTANCES)),
     "\n".join(map(" ".join, zip(*map(str.split, DISTANCES), strict=True))),
 ]
@@ -177,7 +180,12 @@ def test_a_workbook_and_names_with_spaces(run):
         ("2 2\n2 2\n4 4\n4 2", "several columns"),
         ("Euclidean\n-\n2\n4\n4\nManhattan\n-\n2\n4", "(manhattan) has 3 decisions"),
         ("\n".join(DISTANCES[:3]), "3 rows of 6 numbers"),
-        ("\n".join(DISTANCES).replace(" 9.11", ""), "line 2 ends with 5 numbers"),
+        ("\n".join(DISTANCES).replace(" 9.11", ""), "line 2 has 5 numbers"),
+        ("euclidean,pearson\n-,4\n2,2\n4,x\n4,4", '(pearson), line 4: "x" is no class'),
+        ("euclidean,pearson\n-,4\n2,2\n4,4", "3 decisions for 4"),
+        ("-" * 90_000 + "x", "holds no class"),
+        ("1\n" * 5000, "limit"),
+        ("4 -\n2 2\n4 4\n2 B", 'line 4: "B" is no class'),
         ("1 0 0\n0 1 0\n0 0 1", "3 rows of 3 numbers"),
         ("1\n" * 6_000_000, "limit"),
     ],

@@ -14,8 +14,9 @@ from tests.classroom.student import METRICS, Student
 def test_a_seed_gives_the_files_that_it_always_has(run):
     run("generate a --seed 3")
     run("generate b --kind clusters --train 30000 --test 50 --attributes 7 --classes 3 --seed 1")
+    run("generate c --train 20 --high 60 --seed 9")  # its first column is nearly all different
     written = b"".join(path.read_bytes() for path in sorted(Path().glob("?/*.txt")))
-    assert hashlib.sha256(written).hexdigest()[:16] == "8efabe3bce0028e2"
+    assert hashlib.sha256(written).hexdigest()[:16] == "5da924972b1f83f8"
 
 
 @pytest.mark.parametrize("sizes", ["", "--classes 3 --train 9 --test 5 --attributes 3 --high 6"])

@@ -10,9 +10,10 @@ import numpy as np
 
 from tui_knn.arrays import Bools, Ints
 from tui_knn.classroom.answers import Answers, Matrix
-from tui_knn.classroom.pasted import metric_in
 from tui_knn.classroom.program import RIGHT, Task
-from tui_knn.classroom.reading import Part, Reader
+from tui_knn.classroom.reading import Part, read_answers
+from tui_knn.classroom.reading.rows import metric_in
+from tui_knn.classroom.reading.vocabulary import Vocabulary
 from tui_knn.classroom.slips import Slip, slips_of
 from tui_knn.errors import InputError
 from tui_knn.knn.metrics import DEFAULT_METRICS, metric_named
@@ -95,11 +96,11 @@ def files_in(paths: Sequence[str]) -> Iterator[str]:
 class Marker:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._task, self._slips = plan, cache(Task), cache(slips_of)
-        self._reader = Reader(plan.experiment, [run.name for run in plan.runs])
+        self._words = Vocabulary(plan.experiment)
 
     def paper(self, path: str) -> Paper:
         try:
-            parts = self._reader.read(path)
+            parts = read_answers(path, self._words, [run.name for run in self._plan.runs])
             several = len(self._plan.runs) > 1
             meant = metric_in(Path(path).name) if several else None
             marks = [self._mark(part, self._run(part.metric or meant)) for part in parts]

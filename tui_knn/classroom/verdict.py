@@ -118,7 +118,7 @@ def _summary(mark: Mark) -> Text:
     run, count = mark.task.run, counted(mark.wrong.size, mark.answers.unit)
     if mark.agrees:
         return line(
-            f"{run.title} ", ("agrees", "bold green"), f" in {count} of {mark.wrong.size:,}."
+            f"{run.title} ", ("agrees", "bold green"), f" in {mark.wrong.size:,} of {count}."
         )
     names = [clip(run.experiment.test_name(at)) for at in mark.differing.tolist()]
     where = f", at {listed(names, 8)}." if names else "."
@@ -176,8 +176,10 @@ def _in_distances(mark: Mark, answers: Distances, explanation: Explanation) -> I
         f"For d({explanation.name}, {clip(experiment.train_name(row))}) the answers have "
         f"{answers.given[number, column]:.12g}, and the method has {right:.12g}."
     )
-    for at in np.flatnonzero(case.fold.rows[case.working.rows] == row).tolist():
-        yield from Terms(explanation, at).blocks()
+    if places := np.flatnonzero(case.fold.rows[case.working.rows] == row).tolist():
+        yield from Terms(explanation, places[0]).blocks()
+    else:  # in long data only the nearest are worked out
+        yield from case_blocks(explanation, terms=True)
 
 
 def _in_matrix(mark: Mark, answers: Matrix) -> Text:

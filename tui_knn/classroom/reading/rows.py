@@ -3,14 +3,20 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from tui_knn.data.formats import sheet
-from tui_knn.data.limits import refuse_past
-from tui_knn.data.parse.file import opened
+from tui_knn.data.parse.file import File, opened
+from tui_knn.errors import InputError
 from tui_knn.progress import silent
 
 MOST_BYTES = 10_000_000
+# Less is allowed for small data, so that the wrong file is refused at once.
+BYTES_FOR_A_CELL = 200  # in all the metrics together
+LINES_FOR_A_ROW = 20
+SPARE_BYTES, SPARE_LINES = 100_000, 1000
+RATE = re.compile(r"true.?pos|\btpr?\b|precision", re.I)
 
 _METRICS = {
     "euclidean": r"eu[ck]l",
@@ -27,8 +33,9 @@ _METRIC = re.compile(
     rf"(?<![a-z])(?:{'|'.join(f'({each})' for each in _METRICS.values())}|{_MINKOWSKI})", re.I
 )
 _PHRASES = ("not covered", "canberra[ ]abs", r"minkowski[: ][\d.]+", r"sqrt\([\d.,]+\)")
-_RULE = re.compile(r"(?=.*[-=_─━═]{3})[-=_+|:\s\u2500-\u257f]*")
-_DECORATION = re.compile(r"\x1b\[[\d;]*m|[│┃║]|-+>|[→⇒]")
+_FOOTER = re.compile(rf"(?:total|sum|all)\b|{RATE.pattern}", re.I)
+_RULE = re.compile(r"(?=.*?[-=_─━═]{3})[-=_+|:\s\u2500-\u257f]*+")
+_DECORATION = re.compile(r"\x1b\[[\d;]*m|[│┃║]|-{1,3}>|[→⇒]")
 _BREAKS = r"""\s:=;|>\[\](){}'"*"""
 
 
@@ -44,14 +51,29 @@ def metric_in(text: str) -> str | None:
     return [*_METRICS, f"minkowski:{found[len(_METRICS) + 1]}"][(found.lastindex or 0) - 1]
 
 
-def read_lines(path: str) -> list[tuple[int, str]]:
-    """A workbook gives its first sheet's rows, as they would be pasted."""
+def is_footer(row: Row) -> bool:
+    return bool(_FOOTER.match(" ".join(row.cells[:3]).strip()))
+
+
+def read_lines(path: str, height: int, width: int) -> list[tuple[int, str]]:
+    """The answers may be a table of that size. A workbook gives its first sheet, as if pasted."""
+    most_bytes = min(SPARE_BYTES + BYTES_FOR_A_CELL * height * width, MOST_BYTES)
+    most_lines = SPARE_LINES + LINES_FOR_A_ROW * max(height, width)
     with opened([path], None, silent) as (file,):
-        refuse_past(MOST_BYTES, file.size, "bytes", file.name)
-        if not sheet.recognises(file):
-            return list(file.lines())
-        rows = (row for name in file.workbook.visible[:1] for row in file.workbook.records(name))
-        return [(line, " ".join("\t".join(cells).splitlines())) for line, cells in rows]
+        lines = _sheet_lines(file) if sheet.recognises(file) else file.lines()
+        found = [*islice(lines, most_lines + 1)] if file.size <= most_bytes else None
+    if found is None or len(found) > most_lines:
+        raise InputError(
+            f"{path} is too long to be answers for this data. The limit is {most_lines:,} lines "
+            f"and {most_bytes:,} bytes."
+        )
+    return found
+
+
+def _sheet_lines(file: File) -> Iterator[tuple[int, str]]:
+    for name in file.workbook.visible[:1]:
+        for line, cells in file.workbook.records(name):
+            yield line, " ".join("\t".join(cells).splitlines())
 
 
 def divisions(lines: Iterable[tuple[int, str]], names: Iterable[str]) -> Iterator[list[Row]]:
@@ -63,7 +85,8 @@ def divisions(lines: Iterable[tuple[int, str]], names: Iterable[str]) -> Iterato
             yield _rows((n, next(csv.reader([text], delimiter=mark))) for n, text in lines)
     broken = sorted(filter(re.compile(f"[{_BREAKS},]").search, names), key=len, reverse=True)
     whole = "|".join([*map(re.escape, broken), *_PHRASES])
-    for word in rf"(?:[^{_BREAKS},]|(?<=\d),(?=\d))+", rf"[^{_BREAKS},]+":  # decimal commas or not
+    decimals = [rf"(?:[^{_BREAKS},]|(?<=\d),(?=\d))+"] if any("," in t for _, t in lines) else []
+    for word in *decimals, rf"[^{_BREAKS},]+":
         cell = re.compile(rf"(?:{whole})(?!\w)|{word}", re.I)
         yield _rows((n, cell.findall(text)) for n, text in lines)
 
