@@ -29,7 +29,7 @@ def results(outcome):
     return json.loads(outcome.out)["results"]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 1, 13])
 def test_on_revealing_data_every_slip_is_named_alone(run, seed):
     assert run(f"generate lab --kind revealing --seed {seed}").status == 0
     Path("class").mkdir()

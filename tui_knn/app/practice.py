@@ -9,7 +9,7 @@ from tui_knn.app.widgets.canvas import framed
 from tui_knn.classroom.board import board
 from tui_knn.classroom.program import RIGHT
 from tui_knn.classroom.quiz import Quiz, unfit_for_practice
-from tui_knn.classroom.verdict import slip_sentence
+from tui_knn.classroom.slips import slip_sentence
 from tui_knn.study.case import examine
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.text import line

@@ -30,7 +30,8 @@ def revealing(recipe: Recipe) -> Systems:
         if len(systems.test) >= recipe.test and not systems.has_flat_object:
             chosen = np.sort(_most_telling(_tasks(systems), recipe.test, random))
             systems = Systems(train, systems.test[chosen])
-            if all(map(_tells_apart, _tasks(systems))):
+            every_class = len(np.unique(systems.test[:, -1])) == recipe.classes
+            if every_class and all(map(_tells_apart, _tasks(systems))):
                 return systems
 
 

@@ -33,6 +33,12 @@ def names_of(slips: Iterable[Slip]) -> list[str]:
     return list(dict.fromkeys(slip.name for slip in slips))
 
 
+def slip_sentence(title: str, slips: Iterable[Slip], subject: str = "These are the answers") -> str:
+    """These are the answers of Euclidean without the square root (no-root)."""
+    ways = dict.fromkeys(f"{slip.words} ({slip.name})" for slip in slips)
+    return f"{subject} of {title} {', or '.join(ways)}."
+
+
 def _in_measuring(task: Task) -> Iterator[Slip]:
     metric = task.run.name
     if metric == "euclidean":

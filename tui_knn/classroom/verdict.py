@@ -10,7 +10,7 @@ from rich.text import Text
 from tui_knn.classroom.answers import Decisions, Distances, Matrix, figures_of
 from tui_knn.classroom.marking import Mark, Marker, Paper
 from tui_knn.classroom.program import RIGHT
-from tui_knn.classroom.slips import Slip, names_of
+from tui_knn.classroom.slips import names_of, slip_sentence
 from tui_knn.digits import brief
 from tui_knn.errors import Advice, Note
 from tui_knn.phrases import counted, listed
@@ -26,12 +26,6 @@ from tui_knn.views.text import class_tag, clip, filled, line
 from tui_knn.views.trace import case_blocks
 
 REVEALING = "Every slip shows on the data that tui-knn generate DIR --kind revealing writes."
-
-
-def slip_sentence(title: str, slips: Sequence[Slip], subject: str = "These are the answers") -> str:
-    """These are the answers of Euclidean without the square root (no-root)."""
-    ways = dict.fromkeys(f"{slip.words} ({slip.name})" for slip in slips)
-    return f"{subject} of {title} {', or '.join(ways)}."
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from tui_knn.views.text import Part, line, wrap
 
 CELL_WIDTH = 8
 TITLE_WIDTH = 16
+FOOTING = "v training score · * best on test, which flatters it"
 
 
 class TunePane(TablePane):
@@ -33,7 +34,7 @@ class TunePane(TablePane):
             "Pick k by leave-one-out on the training objects alone",
             hint="pick k fairly",
         ),
-        key("v", "training", "Show the training score beside the test score", hint="vs training"),
+        key("v", "training", "Show the training score beside the test score"),
     ]
     TERMS = {
         "*": (
@@ -113,7 +114,7 @@ class TunePane(TablePane):
         drawn, on_top = (self._beside_training(), 0) if self._seen else (curves, row)
         lines = [*tune.chart(drawn, on_top, self.column + 1, inner, room), *table, *notes]
         title = line(("Test score by k", "bold"), f" · {plan.experiment.title}")
-        return framed(lines, width, height, title, "* best on test, which flatters it")
+        return framed(lines, width, height, title, FOOTING)
 
     def _beside_training(self) -> list[Curve]:
         return [*filter(None, [self._curves[self.row], self._seen])]

@@ -32,7 +32,8 @@ def read_answers(path: str, words: Vocabulary, metrics: Sequence[str]) -> list[P
         if _are_read(parts):
             return parts
         faulty += [part for part in parts if not part.readings] or [Part(None, rows)]
-    metric, rows, _ = max(faulty, key=lambda part: (bool(part.metric), words.readable(part.rows)))
+    named = [part for part in faulty if part.metric]
+    metric, rows, _ = named[0] if named else max(faulty, key=lambda part: words.readable(part.rows))
     raise fault(f"{path} ({metric})" if metric else path, rows, words)
 
 
