@@ -1,9 +1,11 @@
 """Working an object by hand: what is asked at each step, and whether an answer is right."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -56,8 +58,10 @@ class Quiz:
 
     @cached_property
     def listed(self) -> Ints:
-        """The voters and the nearest of the rest, in an order that gives nothing away."""
-        kept = np.argsort(self._working.votes == 0, kind="stable")[:MOST_LISTED]
+        """The voters and each class's next nearest, in an order that gives nothing away."""
+        counters: dict[int, Iterator[int]] = defaultdict(count)
+        places = [next(counters[label]) for label in self._working.labels.tolist()]
+        kept = np.lexsort((places, self._working.votes == 0))[:MOST_LISTED]
         return kept[np.argsort(self._columns[kept])]
 
     @cached_property
