@@ -25,7 +25,7 @@ from tui_knn.views.table import Listing
 from tui_knn.views.terms import Terms, edge_notes
 from tui_knn.views.text import Part, class_name, class_tag, line
 
-FORMULA_WIDTH = 62
+FORMULA_WIDTH = 70
 NEIGHBOUR_FIELDS = ("name", "line", "class", "distance", "votes")
 
 
