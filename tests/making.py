@@ -1,5 +1,6 @@
 """Data sets made in memory, and a way to run them."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +45,7 @@ def sample(name, **settings):
 
 
 def write(name, text):
-    Path(name).write_text(text, encoding="utf-8")
+    Path(name).write_text(text, encoding="utf-8", newline="")
     return name
 
 
@@ -59,7 +60,7 @@ HOSTILE = [
 ]
 
 
-def hostile_file(name="[b]\x1b[2J.csv"):
+def hostile_file(name="[b].csv" if os.name == "nt" else "[b]\x1b[2J.csv"):  # Windows forbids ESC
     rows = [
         f'{at + step / 10},{at * step},{at % 3},"{label}"'
         for at, label in enumerate(HOSTILE)

@@ -1,5 +1,6 @@
 """What the docs show, runs."""
 
+import os
 import re
 import shlex
 from pathlib import Path
@@ -23,6 +24,8 @@ def test_commands(block, run):
     for line in block.splitlines():
         _, *words = shlex.split(line, comments=True)
         if words[0] == "demo" or words[0] not in commands.commands:
+            if os.name != "posix":  # the app needs a pseudo-terminal
+                continue
             with Terminal(*words) as terminal:
                 terminal.wait_for("DISTANCES")
         else:

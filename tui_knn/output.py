@@ -4,11 +4,11 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import IO, NoReturn
 
 from tui_knn.errors import Advice, InputError
 
-_unfinished: set[Path] = set()
+_unfinished: dict[Path, IO[str]] = {}
 
 
 class AlreadyExists(InputError):
@@ -44,16 +44,20 @@ def write_files(
                 raise InputError(f"{path} is not an ordinary file. Choose another name.")
             target.parent.mkdir(parents=True, exist_ok=True)
             draft = drafts[target] = target.with_name(f".tui-knn-{os.urandom(6).hex()}.part")
-            _unfinished.add(draft)
             with draft.open("x", encoding="utf-8", errors="replace", newline="") as file:
-                if target.exists():
+                _unfinished[draft] = file
+                if target.exists() and os.name == "posix":  # Windows cannot remove a read-only file
                     draft.chmod(target.stat().st_mode)
                 file.writelines(pieces)
         check_targets(contents, force, inputs)  # a file may have appeared meanwhile
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+        held = os.name == "nt" and isinstance(error, PermissionError) and os.path.isfile(path)
+        remedy = "Close it in other programs, or choose" if held else "Choose"
+        raise InputError(
+            f"Cannot write {path}: {error.strerror}. {remedy} another place."
+        ) from None
     finally:
         _discard(drafts.values())
 
@@ -66,6 +70,8 @@ def end_process(status: int) -> NoReturn:
 
 def _discard(drafts: Iterable[Path]) -> None:
     for draft in list(drafts):
+        with suppress(KeyError, OSError):
+            _unfinished[draft].close()  # Windows cannot remove an open file
         with suppress(OSError):  # it was never made, or is already in its place
             draft.unlink()
-        _unfinished.discard(draft)
+        _unfinished.pop(draft, None)

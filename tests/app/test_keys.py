@@ -68,6 +68,7 @@ async def test_from_the_ranking_to_a_matrix_to_its_objects():
 
 async def test_a_failed_load_shows_why_and_keeps_the_data(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
     write("bad", "1 2 A\n2 3 A\n7 B\n8 9 B")
     async with opened() as user:
         await user.press("o")
@@ -214,8 +215,10 @@ async def test_exports_match_the_command_and_ask_before_replacing(run):
         await user.press("enter")
         assert Path("report.json").read_text() == "mine"
         await user.press("e end enter enter e down down down enter enter")
-    assert "tui-knn&#160;--sample&#160;worked&#160;-k&#160;3" in Path("screen.svg").read_text()
-    assert Path("trace.html").read_text().count("<h3>") == 4
+    assert "tui-knn&#160;--sample&#160;worked&#160;-k&#160;3" in Path("screen.svg").read_text(
+        "utf8"
+    )
+    assert Path("trace.html").read_text("utf8").count("<h3>") == 4
     assert exported["k"] == 3
     assert run(exported["command"].removeprefix("tui-knn")).json == exported
 

@@ -3,14 +3,13 @@
 import os
 import re
 import signal
-import termios
 
 import pytest
 
 from tests.making import hostile_file
 from tests.terminal import APP, Terminal
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+termios = pytest.importorskip("termios", reason="needs a pseudo-terminal")
 
 LEAVES = b"\x1b[?1049l"  # the alternate screen
 PANES = {

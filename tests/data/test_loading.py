@@ -46,7 +46,7 @@ def test_standard_input(monkeypatch):
     assert (dataset.title, rows(dataset)) == ("standard input", [[1, "+2"]])
 
 
-@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="no /dev/fd")
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/fd")
 def test_a_pipe():
     reading, writing = os.pipe()
     os.write(writing, b"1 a\n")
@@ -159,6 +159,7 @@ def test_limits_apply_to_what_is_unpacked(read):
 
 
 def test_parquet(read, monkeypatch):
+    pytest.importorskip("pyarrow")
     frame = pd.DataFrame({"w": np.float32([0.1, np.nan]), "sky": ["sun", None], "class": [1, 2]})
     content = frame.set_axis([7, 3]).to_parquet()
     assert rows(read(content)) == [[0.1, "sun", "1"], [None, None, "2"]]

@@ -1,7 +1,6 @@
 """Whatever state Numba or its cache is in, the answer is right."""
 
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -30,10 +29,10 @@ for metric in sys.argv[1:]:
 
 def searched(*metrics, limit=None, **environment):
     """How each metric's kernel was come by, and the warnings. It fails if an answer is wrong."""
+    full_disk = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))"
     done = subprocess.run(
-        [sys.executable, "-c", PROGRAM, *metrics],
+        [sys.executable, "-c", (full_disk if limit else "") + PROGRAM, *metrics],
         env=os.environ | {"NUMBA_CACHE_DIR": os.path.abspath("cache")} | environment,
-        preexec_fn=limit and (lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))),
         capture_output=True,
         text=True,
     )
@@ -48,7 +47,8 @@ def test_a_damaged_cache_is_never_believed_and_mends_itself():
     contents = one.read_bytes(), other.read_bytes()
     one.write_bytes(contents[1])  # another metric's
     other.write_bytes(b"")
-    assert searched("euclidean", "manhattan", limit=10_000) == (["compiled"] * 2, "")
+    if os.name == "posix":  # Windows has no limit on a file's size to set
+        assert searched("euclidean", "manhattan", limit=10_000) == (["compiled"] * 2, "")
     one.write_bytes(contents[0][:5000] + bytes(8 * [255]) + contents[0][5008:])
     assert searched("euclidean", "manhattan") == (["compiled"] * 2, "")
     assert searched("euclidean", "manhattan") == (["kept"] * 2, "")
@@ -67,6 +67,7 @@ def test_a_numba_that_is_switched_off_leaves_numpy():
     assert searched("manhattan", NUMBA_DISABLE_JIT="1")[0] == []
 
 
+@pytest.mark.skipif(os.name == "nt", reason="no variable moves the user's cache folder")
 def test_the_next_process_finds_the_kernel_though_the_install_is_read_only(tmp_path):
     pytest.importorskip("numba")
     shutil.copytree(Path(tui_knn.__file__).parent, "tui_knn", ignore=lambda *_: ["__pycache__"])

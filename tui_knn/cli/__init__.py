@@ -1,5 +1,6 @@
 """The command line."""
 
+import errno
 import gc
 import signal
 import sys
@@ -9,6 +10,7 @@ from tui_knn.errors import InputError
 from tui_knn.output import end_process
 
 BAD_INPUT = 2
+READER_GONE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 ENDING_SIGNALS = "SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU", "SIGBREAK"
 
 
@@ -34,7 +36,8 @@ def main() -> None:
 
     try:
         try:
-            commands.main(prog_name="tui-knn", standalone_mode=False)
+            # On Windows, click would take `--word ?` or data[1].csv for a pattern of file names.
+            commands.main(prog_name="tui-knn", standalone_mode=False, windows_expand_args=False)
         finally:
             sys.stdout.flush()
     except click.ClickException as error:
@@ -51,6 +54,6 @@ def main() -> None:
     except Signalled as signalled:
         end_process(128 + signalled.args[0])
     except OSError as error:
-        if not isinstance(error, BrokenPipeError):  # a reader such as `head` has seen enough
+        if error.errno not in READER_GONE:  # a reader such as `head` has seen enough
             tell(f"Error: cannot write the results: {error.strerror}.")
         end_process(1)  # a normal exit would try to flush again

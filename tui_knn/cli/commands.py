@@ -219,7 +219,8 @@ def _idle_options(given: Options, form: str) -> Iterator[str]:
 
 def _start(given: Options, *, tour: bool = False) -> None:
     source, settings = source_from(given), settings_from(given)
-    if not (sys.stdin.isatty() and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
+    screen = sys.stdout if os.name == "nt" else sys.stderr  # where Textual draws
+    if not (sys.stdin.isatty() and screen.isatty()) or os.environ.get("TERM") == "dumb":
         instead = command_line("report", source, settings)
         raise InputError(f"The app needs a terminal. For the results as text, run: {instead}")
     choose_glyphs(given["ascii"])

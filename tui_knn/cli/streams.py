@@ -18,12 +18,15 @@ from tui_knn.views.formats import PAGE_WIDTH, View, render
 from tui_knn.views.text import safe
 
 QUIET_SECONDS = 0.5  # quicker work shows no progress
-CLEAR_LINE = "\r\x1b[K"
+# The old Windows console prints escape codes instead of obeying them.
+CLEAR_LINE = f"\r{'':75}\r" if os.name == "nt" else "\r\x1b[K"
 
 
 def choose_glyphs(ascii_wanted: bool) -> None:
     # Python writes UTF-8 even in the C locale, so the locale that was asked for counts too.
-    asked = os.environ.get("LC_ALL") or os.environ.get("LANG") or "C"
+    # The terminals of Windows and macOS show Unicode without asking for one.
+    unasked = "UTF-8" if sys.platform in ("win32", "darwin") else "C"
+    asked = os.environ.get("LC_ALL") or os.environ.get("LANG") or unasked
     plain_terminal = sys.stdout.isatty() and sys.flags.utf8_mode and asked in ("C", "POSIX")
     glyphs.ascii_only = (
         ascii_wanted or bool(plain_terminal) or "utf" not in sys.stdout.encoding.lower()
@@ -66,5 +69,6 @@ def deliver(
         return
     terminal = Console(width=None if sys.stdout.isatty() else PAGE_WIDTH)
     if form != "text" and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # these are files, whatever the terminal is
+        # These are files, whatever the terminal is.
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
     sys.stdout.writelines(render(view, form, command, terminal))

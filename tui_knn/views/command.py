@@ -1,5 +1,7 @@
 """Settings as the command line that reproduces them."""
 
+import os
+import re
 import shlex
 from collections.abc import Iterator
 
@@ -27,7 +29,15 @@ def command_line(
         chosen |= {name: value for name, value in given if name in CHOSEN - free} | {"auto": True}
     for name, value in (chosen | more | {"format": None if form == "text" else form}).items():
         words += _option(name, value)
-    return shlex.join(words)
+    return " ".join(map(windows_quote if os.name == "nt" else shlex.quote, words))
+
+
+def windows_quote(word: str) -> str:
+    """For PowerShell and cmd alike. Where they cannot agree, as on $, PowerShell has its way."""
+    if re.fullmatch(r"-[-a-z]*|[\w./][-\w./:]*", word):
+        return word
+    word = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word)  # or the quote after them would be text
+    return '"' + re.sub("[$`“”„]", r"`\g<0>", word).replace('"', '""') + '"'
 
 
 def _option(name: str, value: object) -> Iterator[str]:

@@ -83,6 +83,7 @@ def _signed(blocks: Iterable[Block], command: str) -> Iterator[Block]:
 
 
 def _text(blocks: Iterable[Block], console: Console) -> Iterator[str]:
+    coloured = console.color_system and not console.legacy_windows  # that would print the codes
     for block in blocks:
         if isinstance(block, Command):
             yield f"$ {safe(block.text)}\n"
@@ -91,10 +92,10 @@ def _text(blocks: Iterable[Block], console: Console) -> Iterator[str]:
         for each in lines:
             each.rstrip()
         text = Text("\n").join([*lines, Text(), Text()])
-        if console.color_system:
+        if coloured:
             with console.capture() as captured:
                 console.print(text, end="")
-        yield captured.get() if console.color_system else text.plain
+        yield captured.get() if coloured else text.plain
 
 
 def _markdown(blocks: Iterable[Block]) -> Iterator[str]:
