@@ -158,7 +158,7 @@ async def test_the_mouse_reaches_panes_cells_and_hints():
         assert "NEAREST" in await user.click("space step")
         assert "x3 = " in await user.click("x3")
         assert "True Positive Rate" in await user.click("Matrix")
-        assert "precision" in await user.click("? help")
+        assert "Help: Matrix" in await user.click("? help")
 
 
 async def test_playing_fills_the_matrix_and_ends(monkeypatch):

@@ -71,7 +71,7 @@ def test_equal_priors_find_a_rare_class_and_rank_by_the_balanced_score(run):
         ),
         ([1, 1, 1], "--metric hamming", "are not covered. To settle ties, pass --ties commonest."),
         (
-            [900, 800, 1, 1, 1],
+            [900, 700, 1, 1, 1],
             "",
             "u and v make up 100% of the squared distance. To scale, pass --scale",
         ),
