@@ -21,6 +21,11 @@ def present(numbers: NDArray[np.integer[Any]]) -> list[int]:
     return np.flatnonzero(np.bincount(numbers)).tolist()
 
 
+def grouped(keys: Ints) -> Ints:
+    """The order that brings equal keys together. NumPy sorts short integers by radix."""
+    return np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
+
+
 def take_rows(table: NDArray[Any], rows: Ints) -> NDArray[Any]:
     """Rows that are listed in rising order, without a copy when they are all of them."""
     return table if len(rows) == len(table) else table.take(rows, axis=0)

@@ -1,16 +1,27 @@
 import pytest
 
-from tui_knn.knn.search import engine, tree
+from tui_knn.knn.search import engine, index, plain, tree
+from tui_knn.knn.search.rough import Way
+
+NEXT_WAY = {Way.QUICK: Way.PRECISE, Way.PRECISE: Way.COUNTING}
 
 
-@pytest.fixture(params=["numpy", "compiled", "trees"])
+@pytest.fixture(params=["numpy", "product", "compiled", "trees", "changing"])
 def any_scan(request, monkeypatch):
     """Runs a test on each way of scanning, however small its data."""
     if request.param == "numpy":
         monkeypatch.setattr(engine, "DEEPEST", 0)
+        return
+    if request.param == "product":
+        monkeypatch.setattr(engine, "WIDE", 0)
+        monkeypatch.setattr(engine, "DEEPEST", 0)
+        monkeypatch.setattr(plain, "FEWEST_STRIPS", 2)
+        monkeypatch.setattr(plain, "HELD_CELLS", 200)
         return
     pytest.importorskip("numba")
     monkeypatch.setattr(engine, "WORTH_LOADING", 0)
     monkeypatch.setattr(engine, "WORTH_CALLING", 0)
     monkeypatch.setattr(engine, "worth_trees", lambda *_: request.param == "trees")
     monkeypatch.setattr(tree, "LEAF", 4)
+    if request.param == "changing":  # as if every shortlist were long
+        monkeypatch.setattr(index.Index, "better_way", lambda self, *_: NEXT_WAY.get(self.way))

@@ -21,7 +21,7 @@ for metric in sys.argv[1:]:
     engine.DEEPEST, engine.WORTH_LOADING = 300, 0
     assert tui_knn.classify(*job, metric) == expected
     if not engine.advice(0):
-        from tui_knn.knn.search.kernel import kernel_for
+        from tui_knn.knn.search.compiled import kernel_for
         kernel = kernel_for(tui_knn.knn.metrics.metric_named(metric), np.float32)
         print("kept" if kernel.stats.cache_hits else "compiled")
 """

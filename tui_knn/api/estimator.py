@@ -176,8 +176,9 @@ class _Fitted:
     def model(self, queries: int) -> Model:
         """Fit for all the work so far, so that many small calls earn what one large one does."""
         self._queries += max(queries, engine.QUERIES_PER_CALL)
-        workload = Workload(self._queries, terms=self._queries * self.inputs.training.values.size)
-        if (stage := engine.stage(workload.queries, workload.terms)) not in self._staged:
+        rows, attributes = self.inputs.training.values.shape
+        workload = Workload(self._queries, terms=self._queries * rows * attributes)
+        if (stage := engine.stage(rows, self._queries, attributes)) not in self._staged:
             model = Model(self.inputs.training, self.plain.method, workload, self._memory)
             self._staged = {stage: model}
         return self._staged[stage]

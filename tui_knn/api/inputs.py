@@ -2,18 +2,18 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints, slices
+from tui_knn.cores import in_parallel
 from tui_knn.data.dataset import NO_CLASS, Attribute, Column, Role
 from tui_knn.data.limits import LARGEST, SMALLEST
 from tui_knn.data.named import attributes_of
 from tui_knn.data.named import is_frame as is_frame
 from tui_knn.errors import InputError, Note
-from tui_knn.knn.search.cores import in_parallel
 from tui_knn.knn.space import Training
 from tui_knn.phrases import counted
 
@@ -42,8 +42,7 @@ class Inputs:
             raise InputError("train_values is empty. Give at least one object with one attribute.")
         elif len(numbers) != len(codes):
             raise _label_count(len(numbers), len(codes))
-        unnamed = (Attribute(f"a{at + 1}") for at in range(numbers.shape[1]))
-        self.attributes = self.schema.attributes if self.schema else tuple(unnamed)
+        self.attributes = self.schema.attributes if self.schema else _unnamed(numbers.shape[1])
         nominal = np.array([each.levels is not None for each in self.attributes])
         self.names = self.schema and self.schema.names
         self.training = Training(
@@ -99,6 +98,11 @@ class Inputs:
         self.schema, numbers = read_training(_unmasked(values), codes)
         warn(self.schema.notes)
         return numbers
+
+
+@cache
+def _unnamed(count: int) -> tuple[Attribute, ...]:
+    return tuple(Attribute(f"a{at + 1}") for at in range(count))
 
 
 def warn(notes: Iterable[Note], *, with_advice: bool = False) -> None:
@@ -166,23 +170,27 @@ def _label_count(objects: int, labels: int) -> InputError:
     )
 
 
+def _distinct(labels: Any) -> tuple[list[Any], Ints]:
+    """The different labels, and each label's position among them."""
+    if is_frame(labels):
+        raise TypeError
+    if isinstance(labels, np.ndarray) and labels.dtype.kind in "biufU" and labels.ndim == 1:
+        if labels.dtype.kind == "i" and 0 <= labels.min(initial=0) <= labels.max(initial=0) < 1e5:
+            seen = np.bincount(labels) > 0
+            return np.flatnonzero(seen).tolist(), (np.cumsum(seen) - 1).take(labels)
+        labels = labels.tolist()
+    labels = list(labels)
+    places = {label: at for at, label in enumerate(dict.fromkeys(labels))}
+    return list(places), np.fromiter(map(places.__getitem__, labels), np.intp, len(labels))
+
+
 def _encoded(labels: Iterable[Any]) -> tuple[list[Any], Ints]:
     """The classes in listing order, and each label's position among them or NO_CLASS."""
     labels = _unmasked(labels)
-    if isinstance(labels, np.ndarray) and labels.dtype.kind in "biufU" and labels.ndim == 1:
-        values, codes = np.unique(labels, return_inverse=True)
-        distinct = values.tolist()
-    else:
-        places: dict[Any, int] = {}
-        try:
-            if is_frame(labels):
-                raise TypeError
-            codes = np.array([places.setdefault(label, len(places)) for label in labels], np.intp)
-        except TypeError:
-            raise InputError(
-                "train_labels must be a flat list, such as of words or numbers."
-            ) from None
-        distinct = list(places)
+    try:
+        distinct, codes = _distinct(labels)
+    except TypeError:
+        raise InputError("train_labels must be a flat list, such as of words or numbers.") from None
     known = [
         each for each in distinct if each is not None and str(each) not in ("nan", "<NA>", "NaT")
     ]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints, slices
+from tui_knn.arrays import Bools, Floats, Ints, slices
 from tui_knn.knn.ties import ROUNDING
 
 
@@ -77,9 +77,13 @@ class Points:
         return len(self.attributes)
 
     @property
+    def whole(self) -> Bools:
+        """The numeric columns that hold whole numbers, which have no error."""
+        return (self.floor + self.ratio == 0) & (self.object_error is None)
+
+    @property
     def exact(self) -> bool:
-        plain = self.object_error is None and self.weights is None
-        return plain and not (self.floor.any() or self.ratio.any())
+        return self.weights is None and bool(self.whole.all())
 
     @cached_property
     def signed(self) -> bool:

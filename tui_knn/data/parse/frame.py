@@ -17,6 +17,8 @@ Stored = tuple[Declaration, Floats | list[str]]
 """A column of numbers, or of text that is still to be read."""
 
 _POWERS = np.array([float(10**power) for power in range(23)])  # all that a float holds exactly
+# For each sign and exponent of a float32, the decimal places that leave it 5 or 6 digits.
+_PLACES = 5 - np.floor((np.arange(512) % 256 - 126) * np.log10(2)).astype(np.intp)
 
 
 def widened(array: NDArray[Any]) -> Floats:
@@ -27,26 +29,31 @@ def widened(array: NDArray[Any]) -> Floats:
         bits, places = np.unique(array.view(np.uint16), return_inverse=True)
         return bits.view(array.dtype).astype(str).astype(np.float64)[places].reshape(array.shape)
     narrow, wide = array.ravel(), np.empty(array.size)
-    for part in slices(array.size, 1 << 15):
+    for part in slices(array.size, 1 << 14):
         wide[part] = _shortest(narrow[part])
     return wide.reshape(array.shape)
 
 
 @np.errstate(all="ignore")
 def _shortest(narrow: NDArray[Any]) -> Floats:
-    """Round to 6 digits, which float32 always keeps, and then more, until each rounds back."""
-    wide = narrow.astype(np.float64)
-    todo = np.flatnonzero(np.isfinite(wide) & (wide != 0))
-    places = 5 - np.floor(np.log10(np.abs(wide[todo]))).astype(np.intp)
-    extreme = np.abs(places) > 18
-    wide[todo[extreme]] = narrow[todo[extreme]].astype(str).astype(np.float64)
-    todo, places = todo[~extreme], places[~extreme]
-    while len(todo):
-        up, down = _POWERS[np.maximum(places, 0)], _POWERS[np.maximum(-places, 0)]
-        rounded = np.rint(wide[todo] * up / down) * down / up
-        fits = rounded.astype(narrow.dtype) == narrow[todo]
-        wide[todo[fits]] = rounded[fits]
-        todo, places = todo[~fits], places[~fits] + 1
+    """Round to at most 6 digits, which float32 always keeps, then more, until each rounds back."""
+    places = _PLACES.take(narrow.view(np.uint32) >> 23)
+    given, wide = narrow.astype(np.float64), np.zeros(len(narrow))
+    todo, large = np.isfinite(narrow) & (np.abs(places) < 18), places.min() < 0
+    up = _POWERS.take(places, mode="clip")
+    for more in range(5):
+        if large:  # only whole powers of ten are exact
+            up, down = (_POWERS.take(each, mode="clip") for each in (places + more, -places - more))
+            rounded = np.rint(given * up / down) * down / up
+        else:
+            rounded = np.rint(given * up) / up
+            up *= 10
+        fits = todo & (rounded.astype(narrow.dtype) == narrow)
+        wide += rounded * fits
+        if not (todo := todo ^ fits).any():
+            break
+    extreme = np.flatnonzero((wide == 0) & (narrow != 0) | np.isnan(wide) & ~np.isnan(narrow))
+    wide[extreme] = narrow[extreme].astype(str).astype(np.float64)
     return wide
 
 

@@ -6,13 +6,16 @@ from typing import ClassVar
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.arrays import Bools, Floats, Ints, slices
+from tui_knn.cores import in_parallel
 from tui_knn.digits import bracketed, brief
 from tui_knn.knn.metrics.base import Pair, Slack, Worksheet
 from tui_knn.knn.metrics.norms import Norm
 from tui_knn.knn.points import Points
 from tui_knn.knn.scales import Drift
 from tui_knn.knn.ties import ROUNDING, Bounds
+
+CELLS_AT_ONCE = 80_000  # so that the many passes over them stay in the processor's cache
 
 
 class Cosine(Norm):
@@ -32,22 +35,31 @@ class Cosine(Norm):
 
     def prepare(self, points: Points) -> Points:
         points = points.stretched()
+        numbers, error = np.empty((len(points), points.numeric + 2)), np.empty((len(points), 1))
+
+        def fill(part: slice) -> None:
+            error[part] = self._directions(points[part], numbers[part])
+
+        list(in_parallel(fill, slices(len(points), CELLS_AT_ONCE // points.numeric)))
+        none, attributes = np.zeros(points.numeric + 2), points.attributes[: points.numeric]
+        return replace(
+            points, numbers=numbers, codes=numbers[:, :0], floor=none, ratio=none,
+            attributes=np.append(attributes, [-1, -1]), object_error=error, weights=None,
+            profiles=None,
+        )  # fmt: skip
+
+    def _directions(self, points: Points, out: Floats) -> Floats:
+        """Write the unit vectors, and return their errors."""
         shape, error = self._from_origin(points.numbers), _lengths(points.error_bound())
         size = np.abs(shape).max(axis=1, keepdims=True)
         flat = size <= 2 * error
         size[flat] = np.inf
         shape = self.centred(shape / size)
         length = _lengths(shape) + flat
-        shape /= length
-        error = (2 * error / size + 8 * ROUNDING * math.sqrt(points.numeric)) / length
+        np.divide(shape, length, out=out[:, :-2])
         # An object with no direction gets an axis of its own, at right angles to all the rest.
-        numbers = np.hstack([shape, flat & [points.training, not points.training]])
-        none, attributes = np.zeros(points.numeric + 2), points.attributes[: points.numeric]
-        return replace(
-            points, numbers=numbers, codes=shape[:, :0], floor=none, ratio=none,
-            attributes=np.append(attributes, [-1, -1]), object_error=error, weights=None,
-            profiles=None,
-        )  # fmt: skip
+        out[:, -2:] = flat & [points.training, not points.training]
+        return (2 * error / size + 8 * ROUNDING * math.sqrt(points.numeric)) / length
 
     def _from_origin(self, numbers: Floats) -> Floats:
         return numbers

@@ -59,7 +59,8 @@ class Norm(Metric):
         """
         size = np.abs(queries.numbers)
         shift = 2 * (queries.error_bound() + train.floor + train.ratio * size)
-        shift += 2 * epsilon * np.abs(queries.numbers - origin)
+        copying = 2 * epsilon * np.abs(queries.numbers - origin)
+        shift += copying * (~(queries.whole & train.whole) | (copying > 1))  # else it is exact
         shift += 2 * train.largest_object_error
         steps = queries.width + 8
         relative = 2 * (epsilon + steps * ROUNDING + train.ratio.max(initial=0))

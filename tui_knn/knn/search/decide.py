@@ -1,31 +1,42 @@
 """From an index to tallies.
 
 Rough totals decide an object only when no error within their margin could change the outcome.
-Every other object is measured exactly.
+Every other object is measured exactly. If that is too many, the search changes its way.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from tui_knn.arrays import Ints, slices
+from tui_knn.arrays import Bools, Ints, slices
+from tui_knn.cores import CORES, in_parallel, sharing_cores
 from tui_knn.knn.search import tree
-from tui_knn.knn.search.cores import CORES, in_parallel
 from tui_knn.knn.search.index import Index, Shortlist
-from tui_knn.knn.search.rough import Queries, Rough
-from tui_knn.knn.ties import Bounds, contenders
+from tui_knn.knn.search.rough import Queries, Rough, Way
+from tui_knn.knn.ties import Bounds, contenders, unknown
 from tui_knn.knn.vote import Neighbours, Precision, Tally, Vote
 from tui_knn.progress import Progress, silent
 
 TERMS_PER_BATCH = 2e9  # compiled; small enough to cancel between, large enough to hide Python
 NUMPY_IS_SLOWER = 20
+FEWEST_IN_PRODUCT = 64  # queries
 CELLS_PER_BATCH = 2_000_000
 REMEMBERED_BYTES = 200_000_000
 
 Pulse = Callable[[], None]  # raises `Cancelled` once the work is no longer wanted
+
+
+Found = TypeVar("Found")
+
+
+class ChangeOfWay(Exception):
+    def __init__(self, way: Way) -> None:
+        self.way = way
 
 
 @dataclass(eq=False)
@@ -50,6 +61,7 @@ class Search:
         if index.has_trees:
             order, _ = tree.by_neighbourhood(queries.rough)
         self._batches = [Batch(order[part]) for part in slices(len(order), self._batch_size())]
+        self._successor: Search | None = None
 
     def tallies(
         self, vote: Vote, progress: Progress = silent, *, precision: Precision = Precision.DECISIONS
@@ -59,28 +71,48 @@ class Search:
         def pulse() -> None:
             progress("Searching", done / len(self._batches))
 
-        def work(batch: Batch) -> list[Tally]:
+        def work(search: Search, batch: Batch) -> list[Tally]:
             if vote.rule.per_class:
-                return [self._by_sums(batch, vote, precision, pulse)]
-            found = (
-                each.within(self._reach(vote), self.queries) for each in self._shortlists(batch)
-            )
+                return [search._by_sums(batch, vote, precision, pulse)]
+            found = search._shortlists(batch, self._reach(vote))
             return [
-                tally for each in found for tally in self._by_votes(each, vote, precision, pulse)
+                tally for each in found for tally in search._by_votes(each, vote, precision, pulse)
             ]
 
-        for tallies in in_parallel(work, self._batches, progress, "Searching"):
+        for tallies in self._each_batch(work, progress):
             done += 1
             yield from tallies
 
     def neighbours(self, k: int) -> Iterator[Neighbours]:
         """All who may be among each object's k nearest, measured exactly."""
 
-        def work(batch: Batch) -> list[Neighbours]:
-            lists = (found.within(k, self.queries) for found in self._shortlists(batch))
-            return [near for found in lists for near in self.index.neighbours(self.queries, found)]
+        def work(search: Search, batch: Batch) -> list[Neighbours]:
+            measured = partial(search.index.neighbours, search.queries)
+            return [near for found in search._shortlists(batch, k) for near in measured(found)]
 
-        return chain.from_iterable(in_parallel(work, self._batches))
+        return chain.from_iterable(self._each_batch(work, silent))
+
+    def _each_batch(
+        self, work: Callable[["Search", Batch], Found], progress: Progress, done: int = 0
+    ) -> Iterator[Found]:
+        if self._successor is None:
+            try:
+                jobs = self._batches[done:]
+                with sharing_cores(self.index.by_product and len(jobs) > 1):
+                    for found in in_parallel(partial(work, self), jobs, progress, "Searching"):
+                        done += 1
+                        yield found
+                return
+            except ChangeOfWay as change:
+                self._successor = self._in_way(change.way, progress)
+        yield from self._successor._each_batch(work, progress, done)
+
+    def _in_way(self, way: Way, progress: Progress) -> "Search":
+        other = copy(self)
+        other.index = self.index.in_way(way, progress)
+        other.queries = other.index.rough_queries(self.queries.points, self.queries.own)
+        other._batches = [Batch(batch.objects) for batch in self._batches]
+        return other
 
     def _reach(self, vote: Vote) -> int:
         return vote.ks[-1]
@@ -90,18 +122,16 @@ class Search:
 
     def _by_sums(self, batch: Batch, vote: Vote, precision: Precision, pulse: Pulse) -> Tally:
         objects, depth = batch.objects, vote.ks[-1]
-        sums = vote.sums(self._class_distances(batch, depth))
-        if self.queries.lossless or precision is Precision.ROUGH:
-            return self._tally(vote, objects, sums)
-        best = contenders(sums, smallest_wins=True)
-        unsure = best & (best.sum(axis=-1, keepdims=True) > 1)
-        if precision is not Precision.DECISIONS:
-            unsure |= sums.high >= sums.low * (1 + 1e-4 if precision is Precision.SHARES else 1)
-        unsure = unsure.any(axis=0)
+        if self.index.counts_ties:  # rough sums would settle nothing
+            sums = unknown((len(vote.ks), len(objects), self.index.classes))
+            unsure = np.ones(sums.low.shape[1:], dtype=bool)
+        else:
+            sums = vote.sums(self._class_distances(batch, depth))
+            if self.queries.lossless or precision is Precision.ROUGH:
+                return self._tally(vote, objects, sums)
+            unsure = _unsure(sums, precision)
         for label in np.flatnonzero(unsure.any(axis=0)).tolist():
-            for found in self.index.shortlists(
-                label, self.queries, objects[unsure[:, label]], depth
-            ):
+            for found in self._scan(label, objects[unsure[:, label]], depth):
                 for near in self.index.neighbours(self.queries, found):
                     pulse()
                     cells = np.s_[:, _places(near.objects, objects), label]
@@ -111,7 +141,7 @@ class Search:
     def _by_votes(
         self, found: Shortlist, vote: Vote, precision: Precision, pulse: Pulse
     ) -> Iterator[Tally]:
-        owners, rows, _ = found.hits
+        owners, rows, *_ = found.hits
         classes = self.index.classes
         if len(vote.ks) == 1:
             cells = owners * classes + self.index.labels.take(rows)
@@ -142,7 +172,11 @@ class Search:
         index, smallest = self.index, batch.smallest
         if smallest is None:
             asked = self.queries[batch.objects]
-            lists = [index.smallest(pool, asked, index.depth) for pool in range(index.classes)]
+            lists = []
+            for pool in range(index.classes):
+                lists.append(index.smallest(pool, asked, index.depth))
+                if index.needs_precision(asked, lists[-1][:, -1]):
+                    raise ChangeOfWay(Way.PRECISE)
             smallest = np.stack(lists, axis=1)
             if self._may_remember(smallest.nbytes):
                 batch.smallest = smallest
@@ -150,12 +184,21 @@ class Search:
             self.queries, smallest[..., :depth], batch.objects[:, None, None]
         )
 
-    def _shortlists(self, batch: Batch) -> Iterable[Shortlist]:
+    def _scan(self, pool: int, objects: Ints, depth: int) -> Iterator[Shortlist]:
+        for found in self.index.shortlists(pool, self.queries, objects, depth):
+            if way := self.index.better_way(self.queries, found):
+                raise ChangeOfWay(way)
+            yield found
+
+    def _shortlists(self, batch: Batch, k: int) -> Iterator[Shortlist]:
+        return (found.within(k, self.queries) for found in self._deepest_shortlists(batch))
+
+    def _deepest_shortlists(self, batch: Batch) -> Iterable[Shortlist]:
         if batch.shortlists is not None:
             yield from batch.shortlists
             return
         kept: list[Shortlist] | None = []
-        for found in self.index.shortlists(0, self.queries, batch.objects, self.index.depth):
+        for found in self._scan(0, batch.objects, self.index.depth):
             if kept is not None and self._may_remember(4 * found.copies.nbytes):
                 kept.append(found)
             else:
@@ -174,6 +217,8 @@ class Search:
         if index.has_trees:  # about how many rows a query then meets
             count = min(count, 2000 * len(index.pools) * 2**width)
         terms = count * (width + 3) * (1 if index.compiled else NUMPY_IS_SLOWER)
+        if index.by_product:
+            terms = min(count * (width + 100) // 4, int(TERMS_PER_BATCH // FEWEST_IN_PRODUCT))
         size = min(
             TERMS_PER_BATCH / terms, CELLS_PER_BATCH / ((index.classes + 8) * (index.depth + 1))
         )
@@ -182,6 +227,16 @@ class Search:
             size = len(self.queries) / (rounds * CORES)
         lanes = 64 if index.compiled else 1
         return int(-(-size // lanes) * lanes)
+
+
+def _unsure(sums: Bounds, precision: Precision) -> Bools:
+    """The sums that must be measured exactly, (objects, classes)."""
+    best = contenders(sums, smallest_wins=True)
+    unsure = best & (best.sum(axis=-1, keepdims=True) > 1)
+    if precision is not Precision.DECISIONS:
+        # A margin is a worst case, some hundreds of times the error that rounding really makes.
+        unsure |= sums.high >= sums.low * (1.001 if precision is Precision.SHARES else 1)
+    return unsure.any(axis=0)
 
 
 def _places(some: Ints, among: Ints) -> Ints:

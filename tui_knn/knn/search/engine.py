@@ -1,4 +1,4 @@
-"""Choosing between the two scans."""
+"""Choosing between the scans."""
 
 import sys
 from importlib.util import find_spec
@@ -12,8 +12,10 @@ from tui_knn.progress import Progress
 WORTH_LOADING = 3e8  # about what NumPy does while Numba starts
 WORTH_CALLING = 1e5  # once the kernel is loaded
 SLOW_WITHOUT = 1e9
+MEASURING_IS_SLOWER = 10  # than scanning in NumPy
+WIDE = 100  # attributes, from which a matrix product beats the kernel
 DEEPEST = 300  # the kernel's sorted lists cost more than NumPy's partition beyond this
-MANY_QUERIES = 5000  # a tree costs about as much
+QUERIES_PER_TREE = 150  # for each attribute; with fewer, a tree is not repaid
 QUERIES_PER_CALL = 64  # a call for fewer costs about as much
 LOADING = "Loading or compiling the fast search"
 
@@ -43,14 +45,15 @@ def advice(work: float) -> str | None:
     return None
 
 
-def stage(queries: int, work: float) -> tuple[bool, ...]:
+def stage(rows: int, queries: int, attributes: int) -> tuple[bool, ...]:
     """Jobs at the same stage are best served by the same kind of index."""
-    return queries >= MANY_QUERIES, work >= WORTH_CALLING, work >= WORTH_LOADING
+    work = rows * queries * attributes
+    return worth_trees(rows, queries, attributes), work >= WORTH_CALLING, work >= WORTH_LOADING
 
 
 def worth_trees(rows: float, queries: int, attributes: int) -> bool:
     """Boxes in many dimensions all overlap."""
-    return rows >= 2000 and queries >= MANY_QUERIES and attributes <= WIDEST
+    return rows >= 2000 and queries >= QUERIES_PER_TREE * attributes and attributes <= WIDEST
 
 
 def worth_scanning_singly(rows: int, attributes: int) -> bool:
@@ -58,15 +61,29 @@ def worth_scanning_singly(rows: int, attributes: int) -> bool:
     return rows < 100_000 or attributes > WIDEST / 3
 
 
-def ready_kernel(rough: RoughCopy, work: float, depth: int, progress: Progress) -> bool:
+def may_compile(depth: int) -> bool:
+    return depth <= DEEPEST and not _failures and numba_installed()
+
+
+def choose(
+    rough: RoughCopy, product_suits: bool, work: float, depth: int, progress: Progress
+) -> tuple[bool, bool]:
+    """Whether to use the compiled scan and, if not, whether a matrix product."""
+    if product_suits and rough.train.width >= WIDE:
+        return False, True
+    compiled = _ready_kernel(rough, work, depth, progress)
+    return compiled, product_suits and not compiled and work >= WORTH_LOADING
+
+
+def _ready_kernel(rough: RoughCopy, work: float, depth: int, progress: Progress) -> bool:
     """Load the compiled scan if this job is worth it, and say whether to use it."""
     key = rough.metric.name, rough.dtype
-    if depth > DEEPEST or work < (WORTH_CALLING if key in _loaded else WORTH_LOADING):
+    if work < (WORTH_CALLING if key in _loaded else WORTH_LOADING) or not may_compile(depth):
         return False
-    if key not in _loaded and not _failures and numba_installed():
+    if key not in _loaded:
         progress(LOADING, 0)
         try:
-            from tui_knn.knn.search.kernel import kernel_for
+            from tui_knn.knn.search.compiled import kernel_for
 
             kernel_for(rough.metric, rough.dtype)
             _loaded.add(key)

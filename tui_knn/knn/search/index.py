@@ -1,26 +1,32 @@
 """The training objects, arranged so that their nearest can be found under one metric."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Ints, present, slices, take_rows
+from tui_knn.arrays import Bools, Ints, grouped, present, slices, take_rows
+from tui_knn.cores import in_parallel
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.points import Points
 from tui_knn.knn.search import engine, tree
 from tui_knn.knn.search.copies import stand_ins
-from tui_knn.knn.search.cores import in_parallel
 from tui_knn.knn.search.plain import PlainScanner
-from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy
+from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, Way
+from tui_knn.knn.search.totals import Product, Terms
 from tui_knn.knn.space import Space
 from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Neighbours
 from tui_knn.progress import Progress, silent
 
 HITS_AT_ONCE = 1_000_000
+FIRST_PART = 16  # objects
 CELLS_PER_THREAD = 200_000  # fewer are not worth starting one
+HITS_WORTH_A_CHANGE = 5000
+PAIRS_WORTH_A_CHANGE = 500_000
+ROWS_PER_HIT = 50  # scanning that many costs about as much as measuring one
 TERMS_PER_GROUP = 3_000_000  # few enough to cancel between
 TERMS_AT_ONCE = 30_000  # measured exactly; more would leave the processor's cache
 
@@ -42,9 +48,7 @@ class Shortlist:
     copies: Ints  # how many training objects each hit stands for
 
     def only(self, keep: Bools) -> "Shortlist":
-        kept = np.flatnonzero(keep)
-        hits = Hits._make(each.take(kept) for each in self.hits)
-        return Shortlist(self.objects, self.smallest, hits, self.copies.take(kept))
+        return replace(self, hits=self.hits.only(keep), copies=self.copies.compress(keep))
 
     def within(self, k: int, queries: Queries) -> "Shortlist":
         """The hits that may be among the k nearest."""
@@ -65,6 +69,7 @@ class Index:
         queries: int,
         work: float,
         progress: Progress = silent,
+        way: Way = Way.QUICK,
     ) -> None:
         """`depth` is the largest k that will be asked for, and `queries` about how often.
 
@@ -74,12 +79,18 @@ class Index:
         self.metric, self.labels, self.depth = metric, labels, depth
         self.classes = space.training.classes
         self.train = metric.prepare(space.train)
-        self.rough = RoughCopy(self.train, metric)
+        self.rough = RoughCopy(self.train, metric, way)
+        self.way = way if self.rough.dtype is np.float32 else max(way, Way.PRECISE)
+        self._again = partial(Index, space, metric, per_class=per_class, depth=depth)
+        self._job, self._others = (queries, work), dict[Way, Index]()
         count, width = self.rough.rows.shape
         self.nbytes = 3 * self.rough.rows.nbytes
-        self.compiled = engine.ready_kernel(self.rough, work, depth, progress)
+        suits = way is not Way.COUNTING and Product.suits(self.rough)
+        self.compiled, self.by_product = engine.choose(self.rough, suits, work, depth, progress)
+        self.counts_ties = self.compiled and way is Way.COUNTING
         pools = self.classes if per_class else 1
-        self.has_trees = self.compiled and engine.worth_trees(count / pools, queries, width)
+        may_skip = self.compiled and not self.counts_ties
+        self.has_trees = may_skip and engine.worth_trees(count / pools, queries, width)
 
         self._stand_ins = stand_ins(self.train, labels, keep=depth + 1)
         self._copies = None if self._stand_ins is None else np.bincount(self._stand_ins)
@@ -94,7 +105,38 @@ class Index:
         self.pools = [pool for some in built for pool in some]
 
     def queries(self, points: Points, own: Ints | None = None) -> Queries:
-        return self.rough.queries(self.metric.prepare(points), own)
+        return self.rough_queries(self.metric.prepare(points), own)
+
+    def rough_queries(self, prepared: Points, own: Ints | None) -> Queries:
+        queries = self.rough.queries(prepared, own)
+        if self.by_product and not queries.lossless:
+            margin = Product.loosened(self.rough, queries.rough, queries.margin)
+            return replace(queries, margin=margin)
+        return queries
+
+    def in_way(self, way: Way, progress: Progress) -> "Index":
+        if way not in self._others:
+            queries, work = self._job
+            work *= engine.MEASURING_IS_SLOWER if way is Way.COUNTING else 1
+            self._others[way] = self._again(queries=queries, work=work, progress=progress, way=way)
+        return self._others[way]
+
+    def needs_precision(self, queries: Queries, kth: Rough) -> bool:
+        if self.way is not Way.QUICK or len(queries) * len(self.labels) < PAIRS_WORTH_A_CHANGE:
+            return False
+        return bool((queries.blurred(kth) & (kth != 0)).mean() > 0.2)
+
+    def better_way(self, queries: Queries, found: Shortlist) -> Way | None:
+        """One that would cost less than measuring lists this long."""
+        surplus = len(found.copies) - 2 * len(found.objects) * self.depth
+        if surplus < HITS_WORTH_A_CHANGE:
+            return None
+        blurred = queries.blurred(found.smallest[:, -1], found.objects)
+        if self.way is Way.QUICK and blurred.take(found.hits.queries).mean() > 0.5:
+            return Way.PRECISE
+        rows = len(self.labels) / len(self.pools) * len(found.objects)
+        crowded = surplus > rows / ROWS_PER_HIT and engine.may_compile(self.depth)
+        return Way.COUNTING if crowded and self.way < Way.COUNTING else None
 
     def sizes_for(self, queries: Queries, objects: Ints) -> Ints:
         """Each class's training objects that may vote, in one row or in a row for each object."""
@@ -127,18 +169,21 @@ class Index:
         if members is None:
             return
         asked, leaving = queries[objects], int(queries.own is not None)
+        if asked.own is not None and self._stand_ins is not None:
+            asked = replace(asked, own=self._stand_ins[asked.own])
         room = min(max(HITS_AT_ONCE, len(members.rows)), len(objects) * len(members.rows))
         smallest, hits = members.scanner.scan(asked, depth + leaving, room)
         if hits is None:
-            for part in np.array_split(objects, min(4, len(objects))):
+            first = min(FIRST_PART, -(-len(objects) // 4))  # small, as it may change the way
+            for part in filter(len, (objects[:first], *np.array_split(objects[first:], 3))):
                 yield from self.shortlists(pool, queries, part, depth)
             return
         rows = members.rows.take(hits.rows)
         copies = np.ones_like(rows) if self._copies is None else self._copies.take(rows)
+        copies += 0 if hits.followers is None else hits.followers
         found = Shortlist(objects, smallest[:, leaving:], hits._replace(rows=rows), copies)
         if asked.own is not None:
-            own = asked.own if self._stand_ins is None else self._stand_ins[asked.own]
-            copies -= rows == own[hits.queries]
+            copies -= rows == asked.own[hits.queries]
             found = found.only(copies > 0)
         yield found
 
@@ -146,8 +191,8 @@ class Index:
         self, queries: Queries, found: Shortlist, *, roughly: bool = False
     ) -> Iterator[Neighbours]:
         """A shortlist measured, in small groups of objects with lists of like length."""
-        owners, rows, totals = found.hits
-        order, counts = _grouped(owners), np.bincount(owners)
+        owners, rows, totals, _ = found.hits
+        order, counts = grouped(owners), np.bincount(owners)
         starts, sizes = np.cumsum(counts) - counts, np.frexp(counts + 15)[1]
         for size in present(sizes[counts > 0]):
             alike = np.flatnonzero((sizes == size) & (counts > 0))
@@ -178,9 +223,17 @@ class Index:
         if not len(rows):
             return None
         if not self.compiled:
-            return Pool(rows, PlainScanner(self.rough, take_rows(self.rough.rows, rows)))
-        from tui_knn.knn.search.kernel import CompiledScanner
+            kind = Product if self.by_product else Terms
+            totals = kind(self.rough, take_rows(self.rough.rows, rows))
+            return Pool(rows, PlainScanner(totals, len(rows)))
+        from tui_knn.knn.search.compiled import CompiledScanner, Identities
 
+        if self.counts_ties:  # in the file's order, so that those who are counted come last
+            rough = take_rows(self.rough.rows, rows)
+            copies = np.ones_like(rows) if self._copies is None else self._copies[rows]
+            labels = np.unique(self.labels[rows], return_inverse=True)[1]
+            who = Identities(rows, labels, copies)
+            return Pool(rows, CompiledScanner(self.rough, rough, tree.one_leaf(rough), who))
         if self.has_trees:
             order, starts = tree.by_neighbourhood(take_rows(self.rough.rows, rows))
             rough = self.rough.rows.take(rows[order], axis=0)
@@ -194,9 +247,4 @@ class Index:
 
 
 def _by_class(rows: Ints, labels: Ints, classes: int) -> list[Ints]:
-    return np.split(rows[_grouped(labels)], np.cumsum(np.bincount(labels, minlength=classes))[:-1])
-
-
-def _grouped(keys: Ints) -> Ints:
-    """The order that brings equal keys together. NumPy sorts short integers by radix."""
-    return np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
+    return np.split(rows[grouped(labels)], np.cumsum(np.bincount(labels, minlength=classes))[:-1])

@@ -3,20 +3,19 @@
 
 It measures 64 queries against one training row at a time, each query in a lane of its own, and
 walks the tree so as to skip every box that no lane can gain from.
+
+Given the rows' classes, it counts ties instead of listing them. A hit that comes too late to be
+among the nearest becomes its class's speaker, and later rows with that very total its followers.
 """
 
-import inspect
 from functools import cache, partial
 from typing import Any
 
-import numba
 import numpy as np
 from numba.extending import register_jitable
 
 from tui_knn.knn.metrics.base import Metric, Term
 from tui_knn.knn.points import differs
-from tui_knn.knn.search import lanes
-from tui_knn.knn.search.kernel_cache import keep_between_runs
 from tui_knn.knn.search.lanes import (
     WIDTH,
     count_bits,
@@ -26,72 +25,12 @@ from tui_knn.knn.search.lanes import (
     where_less,
     zeros,
 )
-from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, above
-from tui_knn.knn.search.tree import Tree
+from tui_knn.knn.search.rough import above
 
-TREE_HEIGHT = 64  # more than any tree has
-TOTALS, LIMITS, PADS = range(3)  # the rows of the kernel's `spare` lanes
+TOTALS, LIMITS, PADS, OWN = range(SPARE_ROWS := 4)  # the rows of the kernel's `spare` lanes
+RESOLVED = 1e6  # a total this many times its pad has lost nothing to underflow
 register_jitable(above)
 register_jitable(forceinline=True)(differs)
-
-
-class CompiledScanner:
-    def __init__(self, rough: RoughCopy, rows: Rough, tree: Tree) -> None:
-        self._kernel = kernel_for(rough.metric, rough.dtype)
-        self._rough, self._rows, self._tree = rough, rows, tree
-
-    def scan(self, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
-        dtype, width = self._rows.dtype, self._rows.shape[1]
-        # Without hits to collect, only a total below the last of the list is of any interest.
-        just_below = 1 - float(np.finfo(dtype).epsneg), np.zeros(len(queries)), np.inf
-        grow, pads, horizon = queries.reach if room else just_below
-        smallest = np.empty((len(queries), depth), dtype)
-        hits = Hits(np.empty(room, np.intp), np.empty(room, np.intp), np.empty(room, dtype))
-        count = self._kernel(
-            *(self._rows, self._rough.numeric, self._rough.factors, *self._tree),
-            *(queries.rough, pads, grow, horizon),
-            *_scratch(dtype, width, depth, TREE_HEIGHT, 3),
-            *(np.empty(TREE_HEIGHT, np.intp), smallest, *hits),
-        )
-        return smallest, Hits._make(each[:count].copy() for each in hits) if count > 0 else None
-
-
-def _scratch(dtype: np.dtype[Any], *heights: int) -> list[Rough]:
-    """Arrays of lanes that start on a cache line, so that no load straddles two."""
-    memory = np.zeros((sum(heights) + 1) * WIDTH, dtype)
-    start = -memory.ctypes.data % 64 // dtype.itemsize
-    rows = memory[start : start + sum(heights) * WIDTH].reshape(-1, WIDTH)
-    return np.split(rows, np.cumsum(heights[:-1]))
-
-
-@cache
-def kernel_for(metric: Metric, dtype: type) -> Any:
-    """The kernel for one metric, from Numba's cache if it has been compiled before."""
-    real, whole = numba.from_dtype(dtype), numba.intp
-    table, indices, double = real[:, ::1], whole[::1], numba.float64
-    signature = whole(
-        *(table, whole, real[::1], table, table, indices),
-        *(table, double[::1], double, double),
-        *(table, table, table, table),
-        *(indices, table, indices, indices, real[::1]),
-    )
-    # Scratch space comes from the caller, so Numba can leave out its reference counting.
-    kernel = numba.njit(nogil=True, error_model="numpy", _nrt=False)(_scan_with(metric))
-    term = metric.term.func if isinstance(metric.term, partial) else metric.term
-    compiled: list[Any] = [_scan_with, lanes, above, differs, term, type(metric)]
-    recipe = (
-        metric.name,
-        metric.mirrored,
-        metric.combine,
-        metric.rises_until,
-        metric.weighs_terms,
-        term.__name__,
-        dtype,
-    )
-    keep_between_runs(kernel, repr(recipe), [*map(inspect.getfile, compiled)])
-    kernel.compile(signature)
-    kernel.disable_compile()
-    return kernel
 
 
 @cache
@@ -99,7 +38,7 @@ def _make_compilable(term: Term) -> None:
     register_jitable(forceinline=True)(term)
 
 
-def _scan_with(metric: Metric) -> Any:
+def scan_with(metric: Metric) -> Any:
     given = metric.term
     function: Any
     function, constants = (given.func, given.args) if isinstance(given, partial) else (given, ())
@@ -110,9 +49,10 @@ def _scan_with(metric: Metric) -> Any:
 
     def scan(
         rows, numeric, factors, lows, highs, starts,  # the training objects and their tree
-        queries, pads, grow, horizon,  # the queries and their reach
-        tile, best, bounds, spare,  # scratch lanes
-        stack, smallest, hit_queries, hit_rows, hit_totals,
+        numbers, labels, copies,  # who they are, if ties are to be counted
+        queries, own, pads, grow, horizon,  # the queries and their reach
+        tile, best, waiting, bounds, spare, levels, followers,  # scratch lanes
+        speakers, stack, smallest, hit_queries, hit_rows, hit_totals, hit_followers,
     ):  # fmt: skip
         """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
         width, depth, leaves, room = len(tile), len(best), len(starts) - 1, len(hit_rows)
@@ -155,17 +95,45 @@ def _scan_with(metric: Metric) -> Any:
         def wanted(totals):
             return where_at_most(totals, load(spare, LIMITS))
 
+        def insert(lists, totals):  # into 64 sorted lists, with no branch
+            for place in range(len(lists)):
+                kept = load(lists, place)
+                store(lists, place, min(kept, totals))
+                totals = max(kept, totals)
+
+        def admit_waiting():
+            for place in range(len(waiting)):
+                insert(best, load(waiting, place))
+                store(waiting, place, zero + np.inf)
+            store(spare, LIMITS, above(load(best, depth - 1), grow, load(spare, PADS), horizon))
+
+        def follow(row, totals):
+            """The lanes in which the row is not a follower."""
+            label = labels[row]
+            follows = (totals == load(levels, label)) * (load(spare, OWN) != numbers[row])
+            store(followers, label, load(followers, label) + follows * copies[row])
+            return where_at_most(follows, zero)
+
+        def dismiss_speaker(label, lane):
+            if followers[label, lane]:
+                hit_followers[speakers[label, lane]] = followers[label, lane]
+                followers[label, lane] = 0
+
         count = 0
         for first in range(0, len(queries), WIDTH):
             used, tile_start = min(WIDTH, len(queries) - first), count
             active = -1 if used == WIDTH else (1 << used) - 1
             for lane in range(WIDTH):
                 query = first + min(lane, used - 1)
-                spare[PADS, lane] = pads[query]
+                spare[PADS, lane], spare[OWN, lane] = pads[query], own[query]
                 for at in range(width):
                     tile[at, lane] = queries[query, at]
             for place in range(depth):
                 store(best, place, zero + np.inf)
+            for place in range(len(waiting)):
+                store(waiting, place, zero + np.inf)
+            for label in range(len(levels)):
+                store(levels, label, zero - 1)
             store(spare, LIMITS, zero + np.inf)
             store(bounds, 0, zero)
             stack[0], top = 1, 1
@@ -191,25 +159,34 @@ def _scan_with(metric: Metric) -> Any:
                 for row in range(starts[node - leaves], starts[node - leaves + 1]):
                     totals = to_row(row)
                     near = wanted(totals) & active
+                    if near and len(levels):
+                        near &= follow(row, totals)
                     if not near:
                         continue
                     store(spare, TOTALS, totals)
-                    for place in range(depth):  # insert into 64 sorted lists, with no branch
-                        kept = load(best, place)
-                        store(best, place, min(kept, totals))
-                        totals = max(kept, totals)
-                    kth = load(best, depth - 1)
-                    store(spare, LIMITS, above(kth, grow, load(spare, PADS), horizon))
-                    if not room:
-                        continue
-                    if count + count_bits(near) > room:
+                    if room and count + count_bits(near) > room:
                         return -1
-                    while near:
+                    while near and room:
                         lane = count_bits(~near & (near - 1))
+                        total = hit_totals[count] = spare[TOTALS, lane]
                         hit_queries[count], hit_rows[count] = first + lane, row
-                        hit_totals[count] = spare[TOTALS, lane]
+                        if len(levels):
+                            hit_followers[count] = 0
+                            late = max(best[depth - 1, lane], RESOLVED * spare[PADS, lane])
+                            if late <= total <= horizon:
+                                label = labels[row]
+                                dismiss_speaker(label, lane)
+                                levels[label, lane], speakers[label, lane] = total, count
                         count, near = count + 1, near & (near - 1)
+                    # Few lanes gain from any one row, so totals gather in short lists first.
+                    insert(waiting, load(spare, TOTALS))
+                    if where_less(load(waiting, len(waiting) - 1), load(best, depth - 1)):
+                        admit_waiting()
 
+            admit_waiting()
+            for label in range(len(levels)):
+                for lane in range(WIDTH):
+                    dismiss_speaker(label, lane)
             for lane in range(used):
                 for place in range(depth):
                     smallest[first + lane, place] = best[place, lane]
@@ -218,6 +195,8 @@ def _scan_with(metric: Metric) -> Any:
             for hit in range(tile_start, tile_end):
                 query, total = hit_queries[hit], hit_totals[hit]
                 hit_queries[count], hit_rows[count], hit_totals[count] = query, hit_rows[hit], total
+                if len(levels):
+                    hit_followers[count] = hit_followers[hit]
                 count += total <= spare[LIMITS, query - first]
         return count
 

@@ -1,104 +1,75 @@
-"""The scan in NumPy, for small jobs and for installs without Numba."""
-
-from functools import cached_property
+"""The scan in NumPy: for matrix products, small jobs, a large k, and installs without Numba."""
 
 import numpy as np
 
-from tui_knn.arrays import slices
-from tui_knn.knn.metrics.base import Margin
-from tui_knn.knn.metrics.norms import squared_gap
-from tui_knn.knn.points import differs
-from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, unbounded
+from tui_knn.arrays import Ints, grouped, slices
+from tui_knn.knn.search.rough import Hits, Queries, Rough
+from tui_knn.knn.search.totals import Product, Terms
 
-CACHED_CELLS = 60_000  # totals worked on at once, so that they stay in the processor's cache
-HELD_CELLS = 1_000_000  # totals held at once
+HELD_CELLS = 1_000_000  # totals at once
+MOST_QUERIES = 512  # at once; a matrix product gains little from more
+FEWEST_STRIPS = 128
 
 
 class PlainScanner:
-    def __init__(self, rough: RoughCopy, rows: Rough) -> None:
-        self._rough = rough
-        self._columns = np.ascontiguousarray(rows.T)
+    """Deals the rows into strips. The least of each bounds the k-th, and is far quicker to find."""
+
+    def __init__(self, totals: Terms | Product, count: int) -> None:
+        self._totals, self._count = totals, count
 
     def scan(self, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
-        count = self._columns.shape[1]
-        smallest = np.full((len(queries), depth), np.inf, self._columns.dtype)
-        found = []
-        for part in slices(len(queries), HELD_CELLS // count):
-            totals = self._totals(queries.rough[part])
-            best = np.partition(totals, depth - 1)[:, :depth] if depth < count else totals
-            smallest[part, : best.shape[1]] = np.sort(best)
-            if room:
-                near = np.flatnonzero(totals <= queries.limits(smallest[part, -1], part)[:, None])
-                found.append((near // count + part.start, near % count, totals.ravel()[near]))
-                if sum(len(hits[0]) for hits in found) > room:
-                    return smallest, None
-        return smallest, Hits(*map(np.concatenate, zip(*found, strict=True))) if room else None
+        smallest = np.empty((len(queries), depth), queries.rough.dtype)
+        found: list[Hits] = []
+        for part in slices(len(queries), min(MOST_QUERIES, HELD_CELLS // (4 * depth))):
+            left = room and room + 1 - sum(len(each.rows) for each in found)
+            if not (nearest := self._nearest(queries[part], depth, left)):
+                return smallest, None
+            smallest[part], hits = nearest
+            found.append(hits._replace(queries=hits.queries + part.start))
+        return smallest, _joined(found) if room else None
 
-    def totals_of_one(self, query: Rough, margin: Margin) -> tuple[Rough, Margin]:
-        """One query's total for each row, and the margin of those totals."""
-        rough = self._rough
-        if self._squares is not None and margin.pad < 1e9 and margin.grow < 2:
-            return self._by_product(query, self._squares, margin)
-        if rough.metric.mirrored or rough.train.codes.size or rough.train.weights is not None:
-            return self._totals(query[None])[0], margin
-        with unbounded():
-            pieces = [
-                rough.metric.combine.reduce(rough.metric.term(piece, query[:, None]), axis=0)
-                for piece in self._pieces
-            ]
-        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces), margin
+    def _nearest(self, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits] | None:
+        strips = min(max(FEWEST_STRIPS, 4 * depth), self._count)
+        least = np.full((len(queries), max(strips, depth)), np.inf, queries.rough.dtype)
+        found: list[Hits] = []
+        for rows in slices(self._count, max(HELD_CELLS // len(queries) // strips, 1) * strips):
+            totals = self._totals.of(queries.rough, rows)
+            if whole := totals.shape[1] // strips * strips:
+                dealt = totals[:, :whole].reshape(len(queries), -1, strips)
+                np.minimum(least[:, :strips], dealt.min(axis=1), out=least[:, :strips])
+            bound = np.partition(least, depth - 1)[:, depth - 1]
+            near = np.flatnonzero(totals <= _limits(queries, bound, room)[:, None])
+            owners, places = np.divmod(near, totals.shape[1])
+            found.append(Hits(owners, places + rows.start, totals.take(near)))
+            if room and sum(len(each.rows) for each in found) >= room:
+                found = [_within(_joined(found), _limits(queries, bound, room))]
+                if len(found[0].rows) >= room:
+                    return None
+        hits = _joined(found)
+        smallest = _smallest(_within(hits, _limits(queries, bound, 0)), bound, depth)
+        return smallest, _within(hits, queries.limits(smallest[:, -1])) if room else hits
 
-    def _by_product(self, query: Rough, squares: Rough, margin: Margin) -> tuple[Rough, Margin]:
-        """Σ(x − y)² as x² + y² − 2xy. Each sum of n terms is off by n roundings of its size, and
-        |y| is at most |x| + √total, so the error is within 6x² + 3 × total of those."""
-        square, roundings = float(query @ query), (len(query) + 4) * self._rough.epsilon
-        totals = (-2 * query) @ self._columns
-        if self._rough.metric.mirrored:
-            totals = -np.abs(totals)
-        totals += squares
-        totals += square
-        grow, pad, horizon = margin
-        return totals, Margin(
-            grow * (1 + 3 * roundings), (pad + 6 * roundings * square) * grow * 2, horizon
-        )
 
-    @cached_property
-    def _squares(self) -> Rough | None:
-        """Each row's, where a matrix product can stand in for the terms."""
-        rough = self._rough
-        if (
-            rough.metric.term is not squared_gap
-            or rough.train.codes.size
-            or not rough.largest < 1e9
-        ):
-            return None
-        return np.einsum("ij,ij->j", self._columns, self._columns)
+def _limits(queries: Queries, kth: Rough, room: int) -> Rough:
+    """Without room for hits, only a total below the k-th is of any interest."""
+    if not room:
+        return np.nextafter(kth, -np.inf)
+    with np.errstate(over="ignore"):
+        return queries.limits(kth).astype(kth.dtype)
 
-    @cached_property
-    def _pieces(self) -> list[Rough]:
-        width, count = self._columns.shape
-        return [
-            self._columns[:, rows].copy() for rows in slices(count, max(CACHED_CELLS // width, 500))
-        ]
 
-    def _totals(self, queries: Rough) -> Rough:
-        totals = self._one_side(queries)
-        if self._rough.metric.mirrored:
-            np.minimum(totals, self._one_side(-queries), out=totals)
-        return totals
+def _joined(parts: list[Hits]) -> Hits:
+    return Hits(*map(np.concatenate, zip(*(each[:3] for each in parts), strict=True)))
 
-    def _one_side(self, queries: Rough) -> Rough:
-        metric, numeric = self._rough.metric, self._rough.numeric
-        factors = self._rough.factors
-        totals = np.zeros((len(queries), self._columns.shape[1]), queries.dtype)
-        for rows in slices(totals.shape[1], CACHED_CELLS):
-            for part in slices(len(queries), CACHED_CELLS // (rows.stop - rows.start)):
-                block = totals[part, rows]
-                pairs = zip(queries[part].T[:, :, None], self._columns[:, rows], strict=True)
-                with unbounded():
-                    for at, (x, y) in enumerate(pairs):
-                        terms = metric.term(x, y) if at < numeric else differs(x, y)
-                        metric.combine(
-                            block, terms if factors[at] == 1 else terms * factors[at], out=block
-                        )
-        return totals
+
+def _within(hits: Hits, limits: Rough) -> Hits:
+    return hits.only(hits.totals <= limits.take(hits.queries))
+
+
+def _smallest(below: Hits, bound: Rough, depth: int) -> Rough:
+    """From all the totals below a bound that at least `depth` do not pass."""
+    order, counts = grouped(below.queries), np.bincount(below.queries, minlength=len(bound))
+    lists = bound[:, None].repeat(max(counts.max(), depth), axis=1)
+    places: Ints = np.arange(lists.shape[1])
+    lists[places < counts[:, None]] = below.totals.take(order)
+    return np.sort(lists)[:, :depth]

@@ -1,20 +1,29 @@
 """Rough copies of the objects, which scans work on, and how far their totals can be trusted."""
 
 from dataclasses import dataclass, replace
+from enum import IntEnum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_knn.arrays import Floats, Ints, slices, spaced
+from tui_knn.arrays import Bools, Floats, Ints, slices, spaced
+from tui_knn.cores import in_parallel
 from tui_knn.knn.metrics.base import Margin, Metric
 from tui_knn.knn.points import Points
-from tui_knn.knn.search.cores import in_parallel
 from tui_knn.knn.ties import ROUNDING, Bounds
 
 Rough = NDArray[np.floating[Any]]  # float32 where that will do
 LARGEST_SINGLE = 1e30  # leaves float32 room to add two values
+
+
+class Way(IntEnum):
+    """How to scan. A search moves on to a later way when its shortlists are long."""
+
+    QUICK = auto()  # in float32, if the values allow
+    PRECISE = auto()  # in float64
+    COUNTING = auto()  # with the arithmetic of an exact measure, so that equal totals are ties
 
 
 class Hits(NamedTuple):
@@ -23,6 +32,11 @@ class Hits(NamedTuple):
     queries: Ints
     rows: Ints
     totals: Rough
+    followers: Ints | None = None  # unlisted objects of the same class and total, if counted
+
+    def only(self, keep: Bools) -> "Hits":
+        kept = np.flatnonzero(keep)
+        return Hits._make(each if each is None else each.take(kept) for each in self)
 
 
 def unbounded() -> np.errstate:
@@ -65,20 +79,24 @@ class Queries:
         with unbounded():
             return above(kth.astype(float), grow, pad[which], horizon)
 
+    def blurred(self, kth: Rough, which: Ints | slice = slice(None)) -> Bools:
+        """Where the margin is too wide to tell the k-th from those well behind it."""
+        return self.margin.pad[which] > 0.01 * kth
+
 
 class RoughCopy:
     """The rough copy of the training objects under one metric."""
 
-    def __init__(self, train: Points, metric: Metric) -> None:
+    def __init__(self, train: Points, metric: Metric, way: Way = Way.QUICK) -> None:
         self.train, self.metric = train, metric
         self.numeric = train.numeric
         sample = train[spaced(len(train), 100)]
         # Where only differences matter, an offset need not use up the few digits there are.
         middle = np.sort(sample.numbers, axis=0)[len(sample) // 2]
-        self.origin = middle * metric.ignores_origin
-        self.dtype = metric.rough_type
+        self.origin = middle * (metric.ignores_origin and way is not Way.COUNTING)
+        self.dtype = metric.rough_type if way is Way.QUICK else np.float64
         self.rows, self.largest = self._copy(train)
-        if self.largest == np.inf or not self._tells_apart(sample):
+        if self.dtype is np.float32 and (self.largest == np.inf or not self._tells_apart(sample)):
             self.dtype = np.float64
             self.rows, self.largest = self._copy(train)
 
@@ -174,7 +192,8 @@ class RoughCopy:
             return self.train.weights is None
         if not (points.exact and self.train.exact and self.metric.keeps_whole):
             return False
-        return bool(points.width * self.metric.term(largest + self.largest + 1, 0) < 2**24)
+        total = points.width * self.metric.term(min(largest + self.largest + 1, 2**53), 0)
+        return bool(total < 2 / self.epsilon)
 
     def _tells_apart(self, sample: Points) -> bool:
         """Whether this precision can rule most objects out. Only speed is at stake."""

@@ -9,8 +9,8 @@ from tui_knn.arrays import Ints
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.metrics.base import Margin
 from tui_knn.knn.points import Points
-from tui_knn.knn.search.plain import PlainScanner
 from tui_knn.knn.search.rough import Rough, RoughCopy, above, unbounded
+from tui_knn.knn.search.totals import Product, Terms
 from tui_knn.knn.space import Space
 from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Neighbours, Vote
@@ -31,11 +31,12 @@ class SingleSearch:
         self._present = np.flatnonzero(self._sizes)
         self._starts = np.searchsorted(self._labels, self._present)
         self._spans = [slice(*ends) for ends in pairwise([*self._starts.tolist(), len(self._rows)])]
-        self._scanner = PlainScanner(self._rough, self._rough.rows.take(self._rows, axis=0))
+        rows = np.asfortranarray(self._rough.rows.take(self._rows, axis=0))
+        self._totals = (Product if Product.suits(self._rough) else Terms)(self._rough, rows)
 
     def decide(self, point: Points) -> int:
         point = self._metric.prepare(point)
-        totals, margin = self._scanner.totals_of_one(*self._rough.one(point))
+        totals, margin = self._totals.of_one(*self._rough.one(point))
         decide = self._by_sums if self._vote.rule.per_class else self._by_votes
         return decide(point, totals, margin)
 

@@ -9,6 +9,7 @@ from tui_knn.arrays import Ints, spaced
 from tui_knn.knn.search.rough import Rough
 
 LEAF = 64
+MOST_LEVELS_AT_ONCE = 3
 WIDEST = 24  # attributes; with more, the order of the rows hardly matters
 
 
@@ -37,17 +38,27 @@ def by_neighbourhood(rows: Rough) -> tuple[Ints, Ints]:
     order = np.arange(size)
     order[count:] = scattered(count)[: size - count]
     cells = rows.ravel()
-    for level in range(levels):
+    # One sort makes several levels: it is quicker than the halving that makes one.
+    for level in range(0, levels, min(-(-levels // width), MOST_LEVELS_AT_ONCE) or 1):
         nodes = order.reshape(2**level, -1)
         sample = rows.take(nodes[:, spaced(nodes.shape[1], 8)].T, axis=0)
         widest = (sample.max(axis=0) - sample.min(axis=0)).argmax(axis=1)
-        halves = np.argpartition(cells.take(nodes * width + widest[:, None]), nodes.shape[1] // 2)
-        halves += np.arange(0, size, nodes.shape[1])[:, None]
-        order = order.take(halves.ravel())
+        order = _sorted_by(cells.take(nodes * width + widest[:, None]), nodes).ravel()
     place = np.empty(count, np.intp)
     place[order] = np.arange(size)
-    kept = np.sort(place)
+    kept = np.flatnonzero(place.take(order) == np.arange(size))
     return order[kept], np.searchsorted(kept, np.arange(0, size + 1, size // 2**levels))
+
+
+def _sorted_by(keys: Rough, numbers: Ints) -> Ints:
+    """Along the last axis. A number rides in its key's last bits, since `argsort` is slow."""
+    mask = (1 << numbers.size.bit_length()) - 1
+    packed = keys.astype(np.float64, copy=False).view(np.int64)
+    packed &= ~mask
+    packed |= numbers
+    packed.view(np.float64).sort()
+    packed &= mask
+    return packed
 
 
 def boxes(rows: Rough, starts: Ints) -> Tree:

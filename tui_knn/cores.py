@@ -4,7 +4,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any, TypeVar
 
 from tui_knn.progress import Progress, silent
 
@@ -12,6 +14,18 @@ Job = TypeVar("Job")
 Done = TypeVar("Done")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def sharing_cores(wanted: bool) -> AbstractContextManager[Any]:
+    """Keeps each matrix product to one core, while several are worked out at once."""
+    return _libraries().limit(limits=1, user_api="blas") if wanted else nullcontext()
+
+
+@cache
+def _libraries() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def in_parallel(

@@ -1,0 +1,96 @@
+"""Compiling the kernel, and calling it."""
+
+import inspect
+import math
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from tui_knn.arrays import Ints
+from tui_knn.knn.metrics.base import Metric
+from tui_knn.knn.points import differs
+from tui_knn.knn.search import lanes
+from tui_knn.knn.search.kernel import SPARE_ROWS, scan_with
+from tui_knn.knn.search.kernel_cache import keep_between_runs
+from tui_knn.knn.search.lanes import WIDTH
+from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, above
+from tui_knn.knn.search.tree import Tree
+
+TREE_HEIGHT = 64  # more than any tree has
+
+
+class Identities(NamedTuple):
+    """What the kernel must know of each row to count those that tie."""
+
+    numbers: Ints  # among all the training objects
+    labels: Ints  # from 0 up
+    copies: Ints
+
+
+NOBODY = Identities(*np.empty((3, 0), np.intp))
+
+
+class CompiledScanner:
+    def __init__(self, rough: RoughCopy, rows: Rough, tree: Tree, who: Identities = NOBODY) -> None:
+        self._kernel = kernel_for(rough.metric, rough.dtype)
+        self._rough, self._rows, self._tree, self._who = rough, rows, tree, who
+        self._classes = int(who.labels.max(initial=-1)) + 1
+
+    def scan(self, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
+        dtype, width = self._rows.dtype, self._rows.shape[1]
+        # Without hits to collect, only a total below the last of the list is of any interest.
+        just_below = 1 - float(np.finfo(dtype).epsneg), np.zeros(len(queries)), np.inf
+        grow, pads, horizon = queries.reach if room else just_below
+        smallest = np.empty((len(queries), depth), dtype)
+        classes, waiting = self._classes if room else 0, max(1, math.isqrt(depth) - 1)
+        own = np.full(len(queries), -1) if queries.own is None else queries.own
+        hits = [np.empty(room, kind) for kind in (np.intp, np.intp, dtype, np.intp)]
+        count = self._kernel(
+            *(self._rows, self._rough.numeric, self._rough.factors, *self._tree, *self._who),
+            *(queries.rough, own, pads, grow, horizon),
+            *_scratch(dtype, width, depth, waiting, TREE_HEIGHT, SPARE_ROWS, classes, classes),
+            *(np.empty((classes, WIDTH), np.intp), np.empty(TREE_HEIGHT, np.intp), smallest, *hits),
+        )
+        if count <= 0:
+            return smallest, None
+        return smallest, Hits(*(each[:count].copy() for each in hits[: 4 if classes else 3]))
+
+
+def _scratch(dtype: np.dtype[Any], *heights: int) -> list[Rough]:
+    """Arrays of lanes that start on a cache line, so that no load straddles two."""
+    memory = np.zeros((sum(heights) + 1) * WIDTH, dtype)
+    start = -memory.ctypes.data % 64 // dtype.itemsize
+    rows = memory[start : start + sum(heights) * WIDTH].reshape(-1, WIDTH)
+    return np.split(rows, np.cumsum(heights[:-1]))
+
+
+@cache
+def kernel_for(metric: Metric, dtype: type) -> Any:
+    """The kernel for one metric, from Numba's cache if it has been compiled before."""
+    real, whole = numba.from_dtype(dtype), numba.intp
+    table, indices, double = real[:, ::1], whole[::1], numba.float64
+    signature = whole(
+        *(table, whole, real[::1], table, table, *[indices] * 4),
+        *(table, indices, double[::1], double, double),
+        *[table] * 7,
+        *(whole[:, ::1], indices, table, indices, indices, real[::1], indices),
+    )
+    # Scratch space comes from the caller, so Numba can leave out its reference counting.
+    kernel = numba.njit(nogil=True, error_model="numpy", _nrt=False)(scan_with(metric))
+    term = metric.term.func if isinstance(metric.term, partial) else metric.term
+    compiled: list[Any] = [scan_with, lanes, above, differs, term, type(metric)]
+    recipe = (
+        metric.name,
+        metric.mirrored,
+        metric.combine,
+        metric.rises_until,
+        metric.weighs_terms,
+        term.__name__,
+        dtype,
+    )
+    keep_between_runs(kernel, repr(recipe), [*map(inspect.getfile, compiled)])
+    kernel.compile(signature)
+    kernel.disable_compile()
+    return kernel
