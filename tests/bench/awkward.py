@@ -36,6 +36,8 @@ def kinds():
         5,
     )
     yield "30 yes/no attributes", labelled(random.integers(2, size=(22000, 30)) * 1.0), (), 5
+    coarse = np.c_[random.integers(3, size=62000) * 10_000, random.random((62000, 5))]
+    yield "one coarse, wide column", labelled(coarse), (), 5
     mixed = np.hstack([random.random((22000, 6)).round(2), random.integers(4, size=(22000, 7))])
     yield "7 of 13 nominal", labelled(mixed), range(6, 13), 5
 

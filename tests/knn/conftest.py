@@ -1,9 +1,12 @@
 import pytest
 
-from tui_knn.knn.search import engine, index, plain, tree
+from tui_knn.knn.search import engine, plain, tree, ways
 from tui_knn.knn.search.rough import Way
 
-NEXT_WAY = {Way.QUICK: Way.PRECISE, Way.PRECISE: Way.COUNTING}
+
+def always_changing(index, *_):
+    if index.way < Way.COUNTING:
+        raise ways.Change(Way(index.way + 1))
 
 
 @pytest.fixture(params=["numpy", "product", "compiled", "trees", "changing"])
@@ -24,4 +27,4 @@ def any_scan(request, monkeypatch):
     monkeypatch.setattr(engine, "worth_trees", lambda *_: request.param == "trees")
     monkeypatch.setattr(tree, "LEAF", 4)
     if request.param == "changing":  # as if every shortlist were long
-        monkeypatch.setattr(index.Index, "better_way", lambda self, *_: NEXT_WAY.get(self.way))
+        monkeypatch.setattr(ways, "mind_lists", always_changing)

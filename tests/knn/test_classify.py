@@ -74,7 +74,7 @@ def test_small_chunks_and_counted_copies_change_no_answer(metric, rule, any_scan
     job = train, random.integers(3, size=900), test, 4, metric, rule
     with monkeypatch.context() as plainly:
         plainly.setattr(engine, "DEEPEST", 0)
-        plainly.setattr(index, "stand_ins", lambda *_, keep: None)
+        plainly.setattr(index, "stand_ins", lambda *_, per_class: None)
         expected = [classify(*job, ties=ties).predictions for ties in ("abstain", "first")]
     monkeypatch.setattr(index, "HITS_AT_ONCE", 2000)
     monkeypatch.setattr(decide, "CELLS_PER_BATCH", 2000)

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from tests.knn.conftest import always_changing
 from tests.making import dataset, planned
-from tui_knn.knn.search import engine, index
+from tui_knn.knn.search import engine, index, ways
 from tui_knn.knn.search.rough import Way
 from tui_knn.study.settings import Evaluation
 
@@ -55,17 +56,15 @@ def test_a_change_of_way_changes_no_answer(kind, rule, monkeypatch):
     with monkeypatch.context() as plainly:
         plainly.setattr(engine, "DEEPEST", 0)
         plainly.setattr(engine, "WIDE", 1000)
-        plainly.setattr(index, "HITS_WORTH_A_CHANGE", np.inf)
-        plainly.setattr(index, "PAIRS_WORTH_A_CHANGE", np.inf)
+        plainly.setattr(ways, "HITS_WORTH_A_CHANGE", np.inf)
+        plainly.setattr(ways, "PAIRS_WORTH_A_CHANGE", np.inf)
         expected = answers()
 
     taken, in_way = set(), index.Index.in_way
     monkeypatch.setattr(engine, "WORTH_LOADING", 0)
-    monkeypatch.setattr(index, "PAIRS_WORTH_A_CHANGE", 0)
+    monkeypatch.setattr(ways, "PAIRS_WORTH_A_CHANGE", 0)
     monkeypatch.setattr(index.Index, "in_way", lambda *job: taken.add(job[1]) or in_way(*job))
     if way is None:
-        monkeypatch.setattr(
-            index.Index, "better_way", lambda self, *_: None if self.counts_ties else Way.COUNTING
-        )
+        monkeypatch.setattr(ways, "mind_lists", always_changing)
     assert answers() == expected
     assert (way or Way.COUNTING) in taken

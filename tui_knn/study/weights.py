@@ -35,8 +35,9 @@ def weights_of(
 ) -> Weights:
     """From pairs of some columns and their weight, as text."""
     given: dict[int, float] = {}
+    names = [column.name for column in columns]
     for name, text in entries:
-        for number in columns_named(name, [column.name for column in columns], place):
+        for number in columns_named(name, names, place):
             column = columns[number - 1]
             if column.role is not Role.ATTRIBUTE:
                 raise InputError(

@@ -2,38 +2,40 @@
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints, spaced
+from tui_knn.arrays import Floats, Ints, slices, spaced
 from tui_knn.knn.points import Points
 
 SAMPLE = 1024
+CELLS_AT_ONCE = 100_000
 
 
-def stand_ins(train: Points, labels: Ints, keep: int) -> Ints | None:
+def stand_ins(train: Points, labels: Ints, keep: int, *, per_class: bool) -> Ints | None:
     """The row that speaks for each row, or None if each speaks for itself.
 
-    Of identical objects with one class the first `keep` stay, which is all that any list of
-    neighbours has room for, and the last of those speaks for the rest.
+    Of identical objects that compete for the same places the first `keep` stay, which is all that
+    any list of neighbours has room for. Of the rest, the first of each class speaks for it.
     """
-    count = len(train)
-    sample = spaced(count, SAMPLE)
-    _, repeats = np.unique(_fingerprints(train[sample], labels[sample]), return_counts=True)
+    count, sample, pools = len(train), spaced(len(train), SAMPLE), labels * per_class
+    _, repeats = np.unique(_fingerprints(train[sample]) + pools[sample], return_counts=True)
     if (repeats * (repeats - 1)).sum() * count < keep * repeats.sum() ** 2:
         return None  # a typical object has fewer than `keep` copies
-    order = np.argsort(_fingerprints(train, labels), kind="stable")
+    order = np.argsort(_fingerprints(train) + pools, kind="stable")
     starts_run = np.zeros(count, dtype=bool)
-    for column in (labels, *train.numbers.T, *train.codes.T):
-        ordered = column[order]
-        starts_run[1:] |= ordered[1:] != ordered[:-1]
-    places = np.arange(count)
-    run_start = np.maximum.accumulate(places * starts_run)
-    speakers = np.empty(count, np.intp)
-    speakers[order] = order[np.minimum(places, run_start + keep - 1)]
+    for part in slices(count - 1, CELLS_AT_ONCE // train.width):
+        for table in (pools[:, None], train.numbers, train.codes):
+            ordered = table.take(order[part.start : part.stop + 1], axis=0)
+            starts_run[1:][part] |= (ordered[1:] != ordered[:-1]).any(axis=1)
+    speakers = np.arange(count)
+    run_start = np.maximum.accumulate(speakers * starts_run)
+    late = np.flatnonzero(speakers - run_start >= keep)
+    kinds = run_start[late] * (labels.max() + 1) + labels[order[late]]
+    _, first, kind = np.unique(kinds, return_index=True, return_inverse=True)
+    speakers[order[late]] = order[late[first]][kind]
     return speakers
 
 
-def _fingerprints(points: Points, labels: Ints) -> Floats:
+def _fingerprints(points: Points) -> Floats:
     """Equal for identical objects, and seldom otherwise."""
     weights = np.sin(np.arange(1, points.width + 1) ** 2)
-    numeric = points.numeric
-    numbers = np.einsum("ij,j->i", points.numbers, weights[:numeric])
-    return numbers + np.einsum("ij,j->i", points.codes, weights[numeric:]) + labels
+    numbers = np.einsum("ij,j->i", points.numbers, weights[: points.numeric])
+    return numbers + np.einsum("ij,j->i", points.codes, weights[points.numeric :])

@@ -9,16 +9,18 @@ from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from tui_knn.arrays import Bools, Ints, slices
 from tui_knn.cores import CORES, in_parallel, sharing_cores
-from tui_knn.knn.search import tree
-from tui_knn.knn.search.index import Index, Shortlist
+from tui_knn.knn.search import tree, ways
+from tui_knn.knn.search.index import Index
 from tui_knn.knn.search.rough import Queries, Rough, Way
-from tui_knn.knn.ties import Bounds, contenders, unknown
+from tui_knn.knn.search.settling import rough_votes, unsure_scores
+from tui_knn.knn.search.shortlist import Shortlist
+from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Neighbours, Precision, Tally, Vote
 from tui_knn.progress import Progress, silent
 
@@ -32,11 +34,6 @@ Pulse = Callable[[], None]  # raises `Cancelled` once the work is no longer want
 
 
 Found = TypeVar("Found")
-
-
-class ChangeOfWay(Exception):
-    def __init__(self, way: Way) -> None:
-        self.way = way
 
 
 @dataclass(eq=False)
@@ -103,7 +100,7 @@ class Search:
                         done += 1
                         yield found
                 return
-            except ChangeOfWay as change:
+            except ways.Change as change:
                 self._successor = self._in_way(change.way, progress)
         yield from self._successor._each_batch(work, progress, done)
 
@@ -127,9 +124,10 @@ class Search:
             unsure = np.ones(sums.low.shape[1:], dtype=bool)
         else:
             sums = vote.sums(self._class_distances(batch, depth))
+            tally = self._tally(vote, objects, sums)
             if self.queries.lossless or precision is Precision.ROUGH:
-                return self._tally(vote, objects, sums)
-            unsure = _unsure(sums, precision)
+                return tally
+            unsure = unsure_scores(tally, precision)
         for label in np.flatnonzero(unsure.any(axis=0)).tolist():
             for found in self._scan(label, objects[unsure[:, label]], depth):
                 for near in self.index.neighbours(self.queries, found):
@@ -141,31 +139,16 @@ class Search:
     def _by_votes(
         self, found: Shortlist, vote: Vote, precision: Precision, pulse: Pulse
     ) -> Iterator[Tally]:
-        owners, rows, *_ = found.hits
-        classes = self.index.classes
+        roughly: bool | Bools = precision is Precision.ROUGH
         if len(vote.ks) == 1:
-            cells = owners * classes + self.index.labels.take(rows)
-            most: Any = np.bincount(cells, found.copies, len(found.objects) * classes).reshape(
-                -1, classes
-            )
-            # At least k of the shortlist vote, so any class can lose only the surplus.
-            all_vote = self.queries.lossless and vote.all_level_vote
-            surplus = (most.sum(axis=1, keepdims=True) - vote.ks[0]) * (not all_vote)
-            most[most == 0] = np.nan
-            counts = Bounds(np.maximum(most - surplus, 0), most)
-            tally = self._tally(vote, found.objects, counts.at(np.newaxis))
-            sure = np.count_nonzero(most > 0, axis=1) == 1
-            if vote.rule.counts_heads:
-                sure |= (surplus[:, 0] == 0) | (
-                    (tally.best[0].sum(axis=1) == 1) & (precision is Precision.DECISIONS)
-                )
+            tally, sure = rough_votes(self.index, self.queries, found, vote, precision)
             yield tally.only(sure)
-            found = found.only(~sure[owners])
-        for near in self.index.neighbours(
-            self.queries, found, roughly=precision is Precision.ROUGH
-        ):
+            found = found.only(~sure[found.hits.queries])
+            if vote.rule.counts_heads and not roughly:
+                roughly = found.sure_of(vote.ks[0], self.queries)
+        for near in self.index.neighbours(self.queries, found, roughly=roughly):
             pulse()
-            yield self._tally(vote, near.objects, vote.scores(near, classes))
+            yield self._tally(vote, near.objects, vote.scores(near, self.index.classes))
 
     def _class_distances(self, batch: Batch, depth: int) -> Bounds:
         """What the scan says of each class's nearest, (objects, classes, depth)."""
@@ -175,8 +158,7 @@ class Search:
             lists = []
             for pool in range(index.classes):
                 lists.append(index.smallest(pool, asked, index.depth))
-                if index.needs_precision(asked, lists[-1][:, -1]):
-                    raise ChangeOfWay(Way.PRECISE)
+                ways.mind_margins(index, asked, lists[-1][:, -1])
             smallest = np.stack(lists, axis=1)
             if self._may_remember(smallest.nbytes):
                 batch.smallest = smallest
@@ -186,8 +168,7 @@ class Search:
 
     def _scan(self, pool: int, objects: Ints, depth: int) -> Iterator[Shortlist]:
         for found in self.index.shortlists(pool, self.queries, objects, depth):
-            if way := self.index.better_way(self.queries, found):
-                raise ChangeOfWay(way)
+            ways.mind_lists(self.index, self.queries, found)
             yield found
 
     def _shortlists(self, batch: Batch, k: int) -> Iterator[Shortlist]:
@@ -227,16 +208,6 @@ class Search:
             size = len(self.queries) / (rounds * CORES)
         lanes = 64 if index.compiled else 1
         return int(-(-size // lanes) * lanes)
-
-
-def _unsure(sums: Bounds, precision: Precision) -> Bools:
-    """The sums that must be measured exactly, (objects, classes)."""
-    best = contenders(sums, smallest_wins=True)
-    unsure = best & (best.sum(axis=-1, keepdims=True) > 1)
-    if precision is not Precision.DECISIONS:
-        # A margin is a worst case, some hundreds of times the error that rounding really makes.
-        unsure |= sums.high >= sums.low * (1.001 if precision is Precision.SHARES else 1)
-    return unsure.any(axis=0)
 
 
 def _places(some: Ints, among: Ints) -> Ints:

@@ -7,8 +7,9 @@ import numpy as np
 from tui_knn.arrays import Ints
 from tui_knn.knn.metrics.base import Slack
 from tui_knn.knn.search.decide import Batch, Pulse, Search
-from tui_knn.knn.search.index import Index, Shortlist
+from tui_knn.knn.search.index import Index
 from tui_knn.knn.search.rough import Queries, unbounded
+from tui_knn.knn.search.shortlist import Shortlist
 from tui_knn.knn.ties import NEVER, Bounds
 from tui_knn.knn.vote import Precision, Tally, Vote
 

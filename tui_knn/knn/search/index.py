@@ -1,7 +1,7 @@
 """The training objects, arranged so that their nearest can be found under one metric."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +14,8 @@ from tui_knn.knn.points import Points
 from tui_knn.knn.search import engine, tree
 from tui_knn.knn.search.copies import stand_ins
 from tui_knn.knn.search.plain import PlainScanner
-from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, Way
+from tui_knn.knn.search.rough import Queries, Rough, RoughCopy, Way
+from tui_knn.knn.search.shortlist import Shortlist
 from tui_knn.knn.search.totals import Product, Terms
 from tui_knn.knn.space import Space
 from tui_knn.knn.ties import Bounds, unknown
@@ -24,9 +25,6 @@ from tui_knn.progress import Progress, silent
 HITS_AT_ONCE = 1_000_000
 FIRST_PART = 16  # objects
 CELLS_PER_THREAD = 200_000  # fewer are not worth starting one
-HITS_WORTH_A_CHANGE = 5000
-PAIRS_WORTH_A_CHANGE = 500_000
-ROWS_PER_HIT = 50  # scanning that many costs about as much as measuring one
 TERMS_PER_GROUP = 3_000_000  # few enough to cancel between
 TERMS_AT_ONCE = 30_000  # measured exactly; more would leave the processor's cache
 
@@ -36,26 +34,6 @@ class Pool(NamedTuple):
 
     rows: Ints
     scanner: engine.Scanner
-
-
-@dataclass(frozen=True, eq=False)
-class Shortlist:
-    """What a scan found for some queries."""
-
-    objects: Ints  # which queries
-    smallest: Rough  # (objects, depth)
-    hits: Hits  # their `queries` index `objects`
-    copies: Ints  # how many training objects each hit stands for
-
-    def only(self, keep: Bools) -> "Shortlist":
-        return replace(self, hits=self.hits.only(keep), copies=self.copies.compress(keep))
-
-    def within(self, k: int, queries: Queries) -> "Shortlist":
-        """The hits that may be among the k nearest."""
-        if k >= self.smallest.shape[1]:
-            return self
-        limits = queries.limits(self.smallest[:, k - 1], self.objects)
-        return self.only(self.hits.totals <= limits.take(self.hits.queries))
 
 
 class Index:
@@ -92,7 +70,7 @@ class Index:
         may_skip = self.compiled and not self.counts_ties
         self.has_trees = may_skip and engine.worth_trees(count / pools, queries, width)
 
-        self._stand_ins = stand_ins(self.train, labels, keep=depth + 1)
+        self._stand_ins = stand_ins(self.train, labels, depth + 1, per_class=per_class)
         self._copies = None if self._stand_ins is None else np.bincount(self._stand_ins)
         rows = np.arange(count) if self._copies is None else np.flatnonzero(self._copies)
         groups = _by_class(rows, labels[rows], self.classes) if per_class else [rows]
@@ -120,23 +98,6 @@ class Index:
             work *= engine.MEASURING_IS_SLOWER if way is Way.COUNTING else 1
             self._others[way] = self._again(queries=queries, work=work, progress=progress, way=way)
         return self._others[way]
-
-    def needs_precision(self, queries: Queries, kth: Rough) -> bool:
-        if self.way is not Way.QUICK or len(queries) * len(self.labels) < PAIRS_WORTH_A_CHANGE:
-            return False
-        return bool((queries.blurred(kth) & (kth != 0)).mean() > 0.2)
-
-    def better_way(self, queries: Queries, found: Shortlist) -> Way | None:
-        """One that would cost less than measuring lists this long."""
-        surplus = len(found.copies) - 2 * len(found.objects) * self.depth
-        if surplus < HITS_WORTH_A_CHANGE:
-            return None
-        blurred = queries.blurred(found.smallest[:, -1], found.objects)
-        if self.way is Way.QUICK and blurred.take(found.hits.queries).mean() > 0.5:
-            return Way.PRECISE
-        rows = len(self.labels) / len(self.pools) * len(found.objects)
-        crowded = surplus > rows / ROWS_PER_HIT and engine.may_compile(self.depth)
-        return Way.COUNTING if crowded and self.way < Way.COUNTING else None
 
     def sizes_for(self, queries: Queries, objects: Ints) -> Ints:
         """Each class's training objects that may vote, in one row or in a row for each object."""
@@ -188,9 +149,13 @@ class Index:
         yield found
 
     def neighbours(
-        self, queries: Queries, found: Shortlist, *, roughly: bool = False
+        self, queries: Queries, found: Shortlist, *, roughly: bool | Bools = False
     ) -> Iterator[Neighbours]:
-        """A shortlist measured, in small groups of objects with lists of like length."""
+        """A shortlist measured, in small groups of objects with lists of like length.
+
+        `roughly` says whether, or for which hits, the scan's own bounds will do.
+        """
+        exactly = ~np.broadcast_to(roughly | queries.lossless, len(found.copies))
         owners, rows, totals, _ = found.hits
         order, counts = grouped(owners), np.bincount(owners)
         starts, sizes = np.cumsum(counts) - counts, np.frexp(counts + 15)[1]
@@ -204,11 +169,11 @@ class Index:
                 objects, listed = found.objects[group], places < counts[group, None]
                 hits = order.take(starts[group, None] + places, mode="clip")
                 whose, real = objects.repeat(counts[group]), hits[listed]
-                distances = unknown(hits.shape)
-                if roughly or queries.lossless:
-                    distances.put(listed, self.rough.distances(queries, totals[real], whose))
-                else:
-                    distances.put(listed, self._measure(queries.points, whose, rows[real]))
+                distances, measured = unknown(hits.shape), np.flatnonzero(exactly.take(real))
+                flat = self.rough.distances(queries, totals.take(real), whose)
+                pairs = whose.take(measured), rows.take(real.take(measured))
+                flat.put(measured, self._measure(queries.points, *pairs))
+                distances.put(listed, flat)
                 yield Neighbours(
                     objects, rows[hits], self.labels[rows[hits]], found.copies[hits], distances
                 )

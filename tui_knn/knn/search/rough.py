@@ -79,10 +79,6 @@ class Queries:
         with unbounded():
             return above(kth.astype(float), grow, pad[which], horizon)
 
-    def blurred(self, kth: Rough, which: Ints | slice = slice(None)) -> Bools:
-        """Where the margin is too wide to tell the k-th from those well behind it."""
-        return self.margin.pad[which] > 0.01 * kth
-
 
 class RoughCopy:
     """The rough copy of the training objects under one metric."""
