@@ -1,5 +1,6 @@
 """Pieces of messages."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -12,6 +13,11 @@ def shown(text: str, longest: int = 40) -> str:
 
 def quoted(text: str) -> str:
     return f'"{shown(text)}"'
+
+
+def object_name(name: str) -> str:
+    """A name that is a number gets a #, so that it is not read as a value."""
+    return f"#{name}" if re.fullmatch(r"[-+.,\d]+", name) else name
 
 
 def counted(count: int, thing: str) -> str:

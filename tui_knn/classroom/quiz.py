@@ -15,7 +15,7 @@ from tui_knn.classroom.slips import Slip, slips_of
 from tui_knn.classroom.typed import ClassNames, Number, agrees, typed_number
 from tui_knn.errors import InputError
 from tui_knn.knn.ties import Bounds
-from tui_knn.phrases import listed, quoted
+from tui_knn.phrases import listed, object_name, quoted
 from tui_knn.study.run import Run
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.text import clip
@@ -137,6 +137,7 @@ class Quiz:
         places = {case.name_of(at).casefold(): at for at in self.listed.tolist()}
         if not case.dataset.train.names:
             places |= {name[1:]: at for name, at in places.items()}  # 3 for y3
+        places |= {object_name(name): at for name, at in places.items()}  # #3 for 3
         names = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
         words = re.findall(rf"(?:{names})(?![^\s,;+])|[^\s,;+]+", text.casefold())
         if unknown := [word for word in words if word not in places and word != "and"]:

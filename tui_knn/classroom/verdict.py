@@ -13,7 +13,7 @@ from tui_knn.classroom.program import RIGHT
 from tui_knn.classroom.slips import names_of, slip_sentence
 from tui_knn.digits import brief
 from tui_knn.errors import Advice, Note
-from tui_knn.phrases import counted, listed
+from tui_knn.phrases import counted, listed, object_name
 from tui_knn.progress import Progress
 from tui_knn.study.case import examine
 from tui_knn.study.plan import Plan
@@ -114,7 +114,7 @@ def _summary(mark: Mark) -> Text:
         return line(
             f"{run.title} ", ("agrees", "bold green"), f" in {mark.wrong.size:,} of {count}."
         )
-    names = [clip(run.experiment.test_name(at)) for at in mark.differing.tolist()]
+    names = [clip(object_name(run.experiment.test_name(at))) for at in mark.differing.tolist()]
     where = f", at {listed(names, 8)}." if names else "."
     if mark.slips:
         cause = slip_sentence(run.title, mark.slips)
@@ -166,8 +166,9 @@ def _in_distances(mark: Mark, answers: Distances, explanation: Explanation) -> I
     column = int(mark.wrong[number].argmax())
     row = experiment.train_rows[column]
     right = mark.task.distances(RIGHT).middle[number, column]
+    name = clip(object_name(experiment.train_name(row)))
     yield line(
-        f"For d({explanation.name}, {clip(experiment.train_name(row))}) the answers have "
+        f"For d({explanation.name}, {name}) the answers have "
         f"{answers.given[number, column]:.12g}, and the method has {right:.12g}."
     )
     if places := np.flatnonzero(case.fold.rows[case.working.rows] == row).tolist():

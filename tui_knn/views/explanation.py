@@ -7,12 +7,13 @@ import numpy as np
 from rich.text import Text
 
 from tui_knn.arrays import Ints
-from tui_knn.knn.ties import NOT_COVERED
+from tui_knn.digits import equals, value_of
+from tui_knn.knn.ties import NOT_COVERED, Bounds
 from tui_knn.knn.working import LIST_ALL_UP_TO, RUNNERS_UP
-from tui_knn.phrases import counted, listed
+from tui_knn.phrases import counted, listed, object_name
 from tui_knn.study.case import Case
-from tui_knn.views.numbers import cell, decimals
-from tui_knn.views.text import Part, class_name, clip, filled, line
+from tui_knn.views.numbers import Decimals, cell
+from tui_knn.views.text import NAME_WIDTH, Part, class_name, clip, filled, line
 
 LONGEST_SUM = 26  # characters
 WIN_BY_SIZE = "{} > {}: class {} has most for its size"
@@ -33,12 +34,15 @@ class Explanation:
         self.case, self.working, self.vote = case, case.working, case.model.method.vote()
         (self.k,) = self.vote.ks
         self.classes = case.dataset.classes
-        self.name = clip(case.name)
+        self.name = clip(object_name(case.name))
         self.voting = np.flatnonzero(self.working.votes)
         self.rule = self.vote.rule.as_applied(self.working.distances.at(self.voting))
         apart = 0 if self.rule.per_class else min(len(self.voting) + 1, MOST_LISTED)
-        self.distance = decimals(self.working.distances, apart)
-        self.score = decimals(self.working.scores)
+        self.distance = Decimals(self.working.distances, apart)
+        self.score = Decimals(
+            self.working.scores, like=self.distance if self.rule.per_class else None
+        )
+        self._forms: dict[int, str | None] = {}
 
     @cached_property
     def lists_all(self) -> bool:
@@ -85,22 +89,40 @@ class Explanation:
             cells[-2:] = ["…"]
         return f"({', '.join(cells)})"
 
+    def name_of(self, at: int, width: int = NAME_WIDTH) -> str:
+        return clip(object_name(self.case.name_of(at)), width)
+
     def neighbour(self, at: int, width: int = 16) -> str:
-        name, copies = clip(self.case.name_of(at), width), self.working.copies[at]
+        name, copies = self.name_of(at, width), self.working.copies[at]
         return f"{name} ×{copies}" if copies > 1 else name
 
     def form(self, at: int) -> str | None:
-        low, high = map(float, self.working.distances.at(at))
-        return self.case.metric.exact_form(low, high)
+        if at not in self._forms:
+            low, high = map(float, self.working.distances.at(at))
+            self._forms[at] = self.case.metric.exact_form(low, high)
+        return self._forms[at]
+
+    @cached_property
+    def _all_exact(self) -> bool:
+        """Whether every voter has an exact form. A stray root among decimals is only noise."""
+        return all(map(self.form, self.voting[:MOST_LISTED].tolist()))
+
+    @cached_property
+    def _adds_roots(self) -> bool:
+        voters = self.voting[:MOST_LISTED].tolist()
+        return any(map(self.root, voters)) and not any("." in str(self.form(at)) for at in voters)
 
     def root(self, at: int) -> str:
         """The exact form, where it says more than the decimals do."""
-        form = self.form(at) or ""
+        form = (self._all_exact and self.form(at)) or ""
         return form if "√" in form or "/" in form else ""
 
     def value(self, at: int) -> str:
         """√2 = 1.414"""
         return " = ".join(filter(None, [self.root(at), self.distance(at)]))
+
+    def _addend(self, at: int) -> str:
+        return (self._adds_roots and self.form(at)) or self.distance(at)
 
     def addition(self, label: int, *, exact: bool = False) -> str | None:
         """How a class's score comes about, if that is short enough to check by hand."""
@@ -108,21 +130,32 @@ class Explanation:
         votes, size = self.working.votes[voters], self.working.sizes[label]
         if self.rule.counts_heads:
             return f"{votes.sum()}/{size}" if self.vote.by_size else None
-        if len(voters) > 8:
+        if len(voters) > 8 or (exact and not all(map(self._is_unrounded, voters))):
             return None
-        distances = [self.form(at) or ("" if exact else self.distance(at)) for at in voters]
-        terms = zip(votes, map(self.rule.addend, distances), strict=True)
+        terms = zip(votes, map(self.rule.addend, map(self._addend, voters)), strict=True)
         text = " + ".join(f"{copies}×{term}" if copies > 1 else term for copies, term in terms)
         text = f"({text})/{size}" if self.vote.by_size else text
-        return text if all(distances) and len(text) <= LONGEST_SUM else None
+        return text if len(text) <= LONGEST_SUM else None
+
+    def _is_unrounded(self, at: int) -> bool:
+        form = self.form(at)
+        return form is not None and value_of(form) == value_of(self._addend(at))
+
+    def _as_printed(self, label: int) -> float:
+        """What a reader gets by working out the addition."""
+        voters = self.working.voters(label)
+        shown = np.array([value_of(self._addend(at)) for at in voters])
+        worth = shown if self.rule.per_class else self.rule.worth(Bounds(shown, shown)).low
+        size = self.working.sizes[label] if self.vote.by_size else 1
+        return float(worth @ self.working.votes[voters] / size)
 
     def total(self, label: int) -> str:
         """√2 + √3 = 3.146"""
         score, addition = self.score(label), self.addition(label)
         if self.counts_votes:
             return counted(int(float(score)), "vote")
-        if addition and (" " in addition or "√" in addition or "/" in addition):
-            return f"{addition} = {score}"
+        if addition and addition != score and not addition.isdecimal():
+            return f"{addition} {equals(self._as_printed(label), score)} {score}"
         return f"sum {score}"
 
     @property

@@ -6,9 +6,19 @@ from functools import cache
 # A fact about the one terminal that this process has, so it is set once and not passed around.
 ascii_only = False
 
-_WORDS = {"√": "sqrt", "²": "^2", "Σ": "sum", "∞": "inf", "≠": "!=", "≥": ">=", "→": "->"}
+_WORDS = {
+    "√": "sqrt",
+    "²": "^2",
+    "Σ": "sum",
+    "∞": "inf",
+    "≠": "!=",
+    "≥": ">=",
+    "→": "->",
+    "≈": "~=",
+}
 _LOOKALIKES = {
-    "-": "−–─━╌▁▔",
+    "-": "−–─╴╸╌▁▔",
+    "=": "━",
     "|": "│┃▏▎▍‖",
     "+": "╭╮╰╯┌┐└┘┤├┬┴┼✓",
     "#": "█▌▋▊▉■▐▀▂▃▄▅▆▇",

@@ -1,10 +1,10 @@
 """Numbers as the tables show them."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
+from tui_knn.arrays import Floats
 from tui_knn.data.dataset import Attribute
 from tui_knn.digits import shortest
 from tui_knn.knn.ties import Bounds
@@ -36,25 +36,38 @@ def percent(value: float | None, places: int = 1) -> str:
     return NOTHING if value is None else f"{value * 100:.{places}f}%"
 
 
-def decimals(values: Bounds, apart: int | None = None) -> Callable[[int], str]:
-    """Spells the values alike, with the digits to part any of the first `apart` that differ."""
-    middles = values.middle
-    sizes = middles[np.isfinite(middles) & (middles > 0)]
-    least, most = (sizes.min(), sizes.max()) if len(sizes) else (1, 1)
-    if least < 1e-5 or most >= 1e15:
-        kind, digits = "g", 4
-    else:
-        kind, digits = "f", max(3, 2 - math.floor(math.log10(least)))
-        while digits and np.allclose(sizes, sizes.round(digits - 1), rtol=1e-13, atol=0):
-            digits -= 1
+class Decimals:
+    """Spells the values alike, with the digits to part any of the first `apart` that differ.
 
-    def spell(at: int) -> str:
+    Sums are made `like` their parts, and both then have the same digits.
+    """
+
+    def __init__(self, values: Bounds, apart: int | None = None, like: "Decimals | None" = None):
+        self._values, middles = values, values.middle
+        sizes = middles[np.isfinite(middles) & (middles > 0)]
+        least, most = (sizes.min(), sizes.max()) if len(sizes) else (1, 1)
+        if least < 1e-5 or most >= 1e15:
+            self._kind, self._digits = "g", 4
+        else:
+            self._kind, self._digits = "f", max(3, 2 - math.floor(math.log10(least)))
+            while self._digits and _are_round(sizes, self._digits - 1):
+                self._digits -= 1
+        if like and like._kind == self._kind:
+            self._digits = max(self._digits, like._digits)
+
+        order = np.argsort(middles[:apart])[: np.count_nonzero(~np.isnan(middles[:apart]))]
+        for step in np.flatnonzero(~values.at(order[1:]).overlaps(values.at(order[:-1]))):
+            while self._digits < 25 and self(order[step]) == self(order[step + 1]):
+                self._digits += 1
+        if like and like._kind == self._kind:
+            like._digits = self._digits
+
+    def __call__(self, at: int) -> str:
         # The shortest number in the range, so that a tie cannot round in two directions.
-        number = shortest(values.low[at], values.high[at]) or values.low[at]
-        return "∞" if math.isinf(number) else f"{number:.{digits}{kind}}"
+        low, high = self._values.low[at], self._values.high[at]
+        number = shortest(low, high) or low
+        return "∞" if math.isinf(number) else f"{number:.{self._digits}{self._kind}}"
 
-    order = np.argsort(middles[:apart])[: np.count_nonzero(~np.isnan(middles[:apart]))]
-    for step in np.flatnonzero(~values.at(order[1:]).overlaps(values.at(order[:-1]))):
-        while digits < 25 and spell(order[step]) == spell(order[step + 1]):
-            digits += 1
-    return spell
+
+def _are_round(sizes: Floats, digits: int) -> bool:
+    return bool((np.abs(sizes - sizes.round(digits)) <= 1e-13 * sizes).all())

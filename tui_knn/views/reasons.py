@@ -6,7 +6,7 @@ import numpy as np
 from rich.text import Text
 
 from tui_knn.digits import brief
-from tui_knn.phrases import counted, listed
+from tui_knn.phrases import counted, listed, object_name
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.findings import Conflict
 from tui_knn.study.reasons import Reasons
@@ -83,7 +83,7 @@ def conflict_lines(
         members += [(experiment.truth[at], experiment.test_name(at)) for at in each.test_objects]
         by_class: dict[int, list[str]] = {}
         for label, name in members:
-            by_class.setdefault(label, []).append(name)
+            by_class.setdefault(label, []).append(object_name(name))
         named = ((label, names) for label, names in by_class.items() if label >= 0)
         yield joined(
             "; ",

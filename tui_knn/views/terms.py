@@ -1,13 +1,14 @@
 """One distance opened into its terms, with every edge case marked where it happens."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from rich.text import Text
 
 from tui_knn.arrays import Bools, Ints
-from tui_knn.digits import brief
-from tui_knn.knn.metrics.base import Pair
+from tui_knn.digits import brief, equals, value_of
+from tui_knn.knn.metrics.base import Pair, Worksheet
 from tui_knn.knn.points import Points
 from tui_knn.phrases import listed
 from tui_knn.study.case import Case
@@ -54,22 +55,32 @@ class Terms:
         self._typed = np.array([case.values, case.values_of(at)])
         self._used = self._typed.copy()
         self._used[:, ~self._nominal] = [each.numbers[0] for each in points]
-        self._pair = Pair(*points, self._texts, float(case.working.distances.middle[at]))
-        self._names = explanation.name, clip(case.name_of(at))
+        changed = self._used[:, ~self._nominal][(self._used != self._typed)[:, ~self._nominal]]
+        rounded = _by_profile(case) or any(value_of(brief(each)) != each for each in changed)
+        self._pair = Pair(*points, self._texts, float(case.working.distances.middle[at]), rounded)
+        self._names = explanation.name, explanation.name_of(at)
         self._subject = "d({}, {})".format(*self._names)
 
     def formula(self, width: int) -> Text:
         """The fullest working that fits."""
         metric, explanation = self._case.metric, self._explanation
         result = explanation.form(self._at) or explanation.distance(self._at)
-        workings = *metric.workings(self._pair), metric.formula
-        options = (line(f"{self._subject} = {each} = {result}") for each in workings)
+        workings = [
+            *(f"{text} {equals(worked, result)}" for text, worked in metric.workings(self._pair)),
+            f"{metric.formula} =",
+        ]
+        options = (line(f"{self._subject} = {each} {result}") for each in workings)
         fitting = (option for option in options if option.cell_len <= width)
         return next(fitting, line(f"{self._subject} = {result}"))
 
-    def blocks(self) -> Iterator[Block]:
-        metric = self._case.metric
-        sheet, found = metric.worksheet(self._pair), edges(self._case, np.array([self._at]))
+    @cached_property
+    def _sheet(self) -> Worksheet:
+        return self._case.metric.worksheet(self._pair)
+
+    def table(self, most: int | None = None) -> Listing:
+        """Each attribute's two values, its working and any note; or those of the first `most`."""
+        metric, sheet = self._case.metric, self._sheet
+        found = edges(self._case, np.array([self._at]))
 
         def cells(at: int) -> list[Part]:
             notes = [note for note, where in found.items() if where[0, at]]
@@ -83,9 +94,19 @@ class Terms:
             )
             return [clip(self._attributes[at].name, 30), *values, *sheet.rows[at], (note, "dim")]
 
-        value = self._explanation.value(self._at)
+        *before, word, total = sheet.footer
+        column = sum(value_of(row[-1]) for row in sheet.rows if row[-1])
+        if word == "sum" and equals(column, total) == "≈":
+            word = "sum ≈"
+        header = ["attribute", *self._names, *sheet.titles, ""]
+        rows = map(cells, range(len(sheet.rows))[:most])
+        footer = ["", "", "", *before, word, total, ""]
+        return Listing(header, rows, "<" + ">" * (len(header) - 2) + "<", footer)
+
+    def blocks(self) -> Iterator[Block]:
+        metric, value = self._case.metric, self._explanation.value(self._at)
         yield line(f"{self._subject} = {metric.formula} = ", (value, "bold"))
-        yield from map(line, sheet.remarks)
+        yield from map(line, self._sheet.remarks)
         if _by_profile(self._case) and (profiles := self._case.model.space.profiles):
             names = listed(
                 [clip(self._explanation.classes[at], 12) for at in profiles.classes], MOST_SHARES
@@ -93,12 +114,11 @@ class Terms:
             yield line(
                 f"A word stands for its shares of {names}. ‖ ‖ is this metric between two such."
             )
-        header = ["attribute", *self._names, *sheet.titles, ""]
-        rows = [*map(cells, range(len(sheet.rows)))]
-        footer, align = ["", "", "", *sheet.footer, ""], "<" + ">" * (len(header) - 2) + "<"
+        table = self.table()
         if self._pair.x.weights is None and not _by_profile(self._case):
-            yield Listing(header, rows, align, footer)
+            yield table
             return
+        header, rows, align, footer = table.header, table.rows, table.align, table.footer
         # Such terms are long, so they get a table of their own.
         yield Listing(
             header[:1] + header[3:],

@@ -120,6 +120,7 @@ def class_tag(classes: Sequence[str], label: int, width: int = NAME_WIDTH) -> Te
     return line((f"{marker(label)} {clip(classes[label], width)}", colour(label)))
 
 
-def bar(share: float, width: int) -> str:
-    eighths = round(min(max(share, 0), 1) * max(width, 0) * 8)
-    return "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
+def bar(share: float, width: int, *, faint: bool = False) -> str:
+    """A stroke, so that bars on neighbouring lines stay apart."""
+    whole, half = divmod(round(min(max(share, 0), 1) * max(width, 0) * 2), 2)
+    return "─" * whole + "╴" * half if faint else "━" * whole + "╸" * half

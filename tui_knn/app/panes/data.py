@@ -13,7 +13,7 @@ from tui_knn.app.questions import Question, in_keys
 from tui_knn.app.widgets.canvas import clickable, framed, key
 from tui_knn.data.dataset import Column, Dataset, DecisionSystem, Role
 from tui_knn.data.infer.choices import resolve
-from tui_knn.phrases import counted, listed
+from tui_knn.phrases import counted, listed, object_name
 from tui_knn.study.findings import seen_in_training
 from tui_knn.study.plan import Plan
 from tui_knn.study.remarks import swamping_note
@@ -129,7 +129,7 @@ class DataPane(TablePane):
             yield in_keys(note)
         seen = value(seen_in_training, experiment, patience=GLANCE)
         if seen is not None and len(seen):
-            first = [clip(experiment.test_name(at), 10) for at in seen[:3]]
+            first = [clip(object_name(experiment.test_name(at)), 10) for at in seen[:3]]
             names = listed([*first, "others"] if len(seen) > 3 else first)
             yield f"Also in training: {counted(len(seen), 'test object')} ({names})."
 

@@ -108,7 +108,8 @@ def _find(experiment: Experiment, text: str) -> int:
             raise InputError(f"No test object stands on {text}.")
         return int(found[0])
     if experiment.tested.names:
-        named = (at for at in range(len(experiment)) if experiment.test_name(at) == text)
+        names = text, text.removeprefix("#")
+        named = (at for at in range(len(experiment)) if experiment.test_name(at) in names)
         if (number := next(named, None)) is not None:
             return number
     digits = text.lower().removeprefix("x")

@@ -5,7 +5,7 @@ from textual import events
 from textual.binding import Binding
 
 from tui_knn.app.session import Session
-from tui_knn.app.widgets.canvas import Canvas, Changed, framed, key
+from tui_knn.app.widgets.canvas import Canvas, Changed, edge, framed, key
 from tui_knn.views.text import bar, fit, line, wrap
 
 SMALLEST = 40, 8
@@ -87,13 +87,14 @@ class Pane(Canvas, can_focus=True):
         if width < SMALLEST[0] or height < SMALLEST[1]:
             return wrap("Too small: 80 by 24 fits everything.", width)
         lines = self.content(*self.room)
-        if notice := self._notice(width):
-            lines[-1:] = notice
+        inside, on_edge = self._notice(width)
+        lines[-1:-1] = framed(inside, width, len(inside) + 2)[1:-1]
+        if on_edge:
+            lines[-1] = edge("╰╯", on_edge, width)
         return lines + self._caption_lines(width)
 
     def _content_height(self, width: int, height: int) -> int:
-        # A notice lies over the bottom edge, so a short one moves nothing.
-        below = len(self._caption_lines(width)) + max(0, len(self._notice(width)) - 1)
+        below = len(self._caption_lines(width)) + len(self._notice(width)[0])
         return max(height - below, SMALLEST[1])
 
     def _caption_lines(self, width: int) -> list[Text]:
@@ -112,14 +113,11 @@ class Pane(Canvas, can_focus=True):
             text = "No data is open. Press o to open a file."
         return framed(wrap(text, width - 4), width, height)
 
-    def _notice(self, width: int) -> list[Text]:
-        lines = wrap(self.session.message, width - 3)[:4] if self.session.message else []
-        notice = [
-            line(" ▸ " if at == 0 else "   ", each, style="bold") for at, each in enumerate(lines)
-        ]
+    def _notice(self, width: int) -> tuple[list[Text], Text | None]:
+        """Lines for inside the frame, and one for its bottom edge, where it moves nothing."""
+        lines = wrap(self.session.message, width - 6)[:4] if self.session.message else []
+        notice = [line("  " if at else "▸ ", each, style="bold") for at, each in enumerate(lines)]
         if job := self.session.background.slow_job:
             meter = bar(job.done, 10).ljust(10, "·")
-            notice.append(
-                line(" ", (meter, "cyan"), f" {job.done:4.0%} esc cancels · {job.activity}")
-            )
-        return notice
+            return notice, line((meter, "cyan"), f" {job.done:4.0%} esc cancels · {job.activity}")
+        return ([], notice[0]) if len(notice) == 1 else (notice, None)

@@ -19,6 +19,7 @@ from tui_knn.app.panes.object_pane import (
 )
 from tui_knn.app.panes.pane import arrows
 from tui_knn.app.panes.trace_body import Body, Layout
+from tui_knn.app.panes.trace_comparison import comparison
 from tui_knn.app.panes.trace_side import ObjectList, tally
 from tui_knn.app.widgets.canvas import Changed, Scroll, clickable, framed, key
 from tui_knn.app.widgets.dialogs import Page, Reader
@@ -28,7 +29,7 @@ from tui_knn.views.document import Block, as_lines
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.reasons import decision_blocks
 from tui_knn.views.terms import Terms, edge_notes
-from tui_knn.views.text import beside, clip, joined, line, wrap
+from tui_knn.views.text import beside, joined, line, wrap
 
 WHY = key("y", "lens('why')", "Why this decision: margin, pulls, other metrics", hint="why")
 BAYES = key("b", "lens('Bayes')", "Read the majority vote as Bayes' rule", hint="Bayes")
@@ -56,6 +57,8 @@ class TracePane(ObjectPane):
         "not covered": "The best score is shared, so no class is given. It is marked –.",
         "▸": "This neighbour votes.",
         "*": "A special rule applied, such as a missing value or 0/0. Enter shows where.",
+        "≈": "The printed parts are rounded, so they do not quite give the result, which is right.",
+        "#12": "An object whose name in the file is a number.",
         "×3": "Three identical training objects, listed once.",
     }
 
@@ -130,14 +133,13 @@ class TracePane(ObjectPane):
         top = [self._steps(step), *lines]
         gap = min(max(height - len(top) - len(foot), 0), 1)
         lines = [*top, *[Text()] * gap, *foot]
-        if not self._lens and height - len(lines) > min(len(explanation.case.values), 16) + 8:
-            terms = as_lines(Terms(explanation, self._chosen).blocks(), width)[2:]
-            lines += terms[: height - len(lines) - 2]  # a tall terminal needs no key for these
+        if not self._lens:  # a tall terminal needs no key for the terms
+            lines += comparison(explanation, self._chosen, width, height - len(lines) - 2)
         if step == DECISION and not self._lens and len(lines) < height:
-            lines += [*[Text()] * (height - len(lines) - 1), self._further(explanation)]
+            lines += [*[Text()] * (height - len(lines) - 1), self._further(explanation, width)]
         return lines
 
-    def _further(self, explanation: Explanation) -> Text:
+    def _further(self, explanation: Explanation, width: int) -> Text:
         keys = [
             WHY,
             *([BAYES] if explanation.vote.rule.counts_heads else []),
@@ -146,8 +148,10 @@ class TracePane(ObjectPane):
             PRACTISE,
             CHOOSE,
         ]
-        offers = (clickable(f"{each.key} {each.description}", each.action) for each in keys)
-        return line(joined(" · ", offers), style="dim")
+        offers = [clickable(f"{each.key} {each.description}", each.action) for each in keys]
+        while (text := joined(" · ", offers)).cell_len > width:
+            offers.pop()
+        return line(text, style="dim")
 
     def _neighbours(self, body: Body, width: int, room: int) -> list[Text]:
         lines = self._scroll.lines(body.lines, room)
@@ -252,7 +256,7 @@ class TracePane(ObjectPane):
                 self.action_choose(by)
             case, at = explanation.case, self._chosen
             title = (
-                f"{case.metric.title} distance to {clip(case.name_of(at))}, training line "
+                f"{case.metric.title} distance to {explanation.name_of(at)}, training line "
                 f"{case.line_of(at)}"
             )
             return title, Terms(explanation, at).blocks()

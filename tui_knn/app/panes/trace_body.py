@@ -1,7 +1,8 @@
 """The middle of the Trace pane: the neighbours, laid out for the step and the room."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 
 import numpy as np
 from rich.text import Text
@@ -9,15 +10,15 @@ from rich.text import Text
 from tui_knn.app.widgets.canvas import clickable
 from tui_knn.knn.working import RUNNERS_UP
 from tui_knn.views.explanation import MOST_LISTED, Explanation
-from tui_knn.views.table import Listing
+from tui_knn.views.table import GAP, Listing
 from tui_knn.views.terms import edge_notes
-from tui_knn.views.text import Part, bar, beside, class_tag, colour, fit, joined, line
+from tui_knn.views.text import Part, bar, beside, class_tag, colour, fit, joined, line, marker
 
 CARD_WIDTH = 27
 CARD_GAP = 3
 SCREENS_OF_CARDS = 3
 CLASSES_ON_BOARD = 40
-LONGEST_BAR = 40
+SHORTEST_BAR, LONGEST_BAR = 3, 40
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Layout:
             return self._cards() or self._board()
         if self.step == 1:
             return self._list(explanation.nearest.tolist(), self.width)
-        aside = self._scores(self.width // 2)[: self.height]
+        aside = self._scores(self.width // 2 - 1)[: self.height]
         body = self._list(explanation.nearest.tolist(), self.width - aside[0].cell_len - CARD_GAP)
         return Body(body.lines, body.rows, aside)
 
@@ -146,17 +147,15 @@ class Layout:
         if values and room >= 12:
             for row, at in zip(rows, shown, strict=True):
                 row[2] = (explanation.values(explanation.case.values_of(at), room), "dim")
-        elif table.width > width:
-            for row in rows:
+        elif table.width > width:  # the distance must show: first the root goes, then the name
+            is_tight = table.width - table.widths[3] - GAP * bool(table.widths[3]) > width
+            for row, label in zip(rows, working.labels[shown], strict=True):
                 row[3] = ""
+                row[1] = (marker(label), colour(label)) if classes and is_tight else row[1]
         lines = Listing([""] * 5, rows, "<<<<>").lines()[1:]
-        lines = self._with_bars(
-            lines, working.distances.middle[shown], working.labels[shown], width
-        )
-        for text, at in zip(lines, shown, strict=True):
-            if self.step and not working.votes[at]:
-                text.stylize("dim")
-        return lines
+        faint = [bool(self.step and not working.votes[at]) for at in shown]
+        sizes, labels = working.distances.middle[shown], working.labels[shown]
+        return self._with_bars(lines, sizes, labels, width, faint)
 
     def _with_bars(
         self,
@@ -164,13 +163,17 @@ class Layout:
         sizes: np.ndarray,
         labels: Sequence[int] | np.ndarray,
         width: int,
+        faint: Iterable[bool] = repeat(False),
     ) -> list[Text]:
         longest = sizes[np.isfinite(sizes)].max(initial=0) or 1
-        room = min(max(0, width - lines[0].cell_len - 1), LONGEST_BAR)
-        return [
-            line(text, " ", (bar(size / longest, room).ljust(room), colour(label)))
-            for text, size, label in zip(lines, sizes, labels, strict=False)
-        ]
+        room = min(width - lines[0].cell_len - 1, LONGEST_BAR)
+        room = room if room >= SHORTEST_BAR else 0
+
+        def with_bar(text: Text, size: float, label: int, faint: bool) -> Text:
+            stroke = f" {bar(size / longest, room, faint=faint):{room}}" if room else ""
+            return line(text, (stroke, "" if faint else colour(label)), style="dim" * faint)
+
+        return [*map(with_bar, lines, sizes, labels, faint)]
 
     def _name(self, at: int) -> Text:
         name = (self.explanation.neighbour(at, 12), "reverse" if at == self.chosen else "")

@@ -1,16 +1,21 @@
 """Beside the trace: the list of objects, and the tally and matrix so far."""
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.canvas import Scroll, clickable, framed
 from tui_knn.knn.scores import Scores, score, total
+from tui_knn.knn.ties import NOT_COVERED
+from tui_knn.phrases import object_name
 from tui_knn.views.explanation import outcome
 from tui_knn.views.table import Listing
 from tui_knn.views.tables import count_cell
-from tui_knn.views.text import Part, class_name, clip, colour, fit, line, marker
+from tui_knn.views.text import NOTHING, class_name, clip, colour, fit, joined, line, marker
 
 NARROWEST = 70  # below this the trace needs all the width
+WIDE = 120
+WIDTHS = 15, 34  # of an entry at most, on a narrow and a wide terminal
 MATRIX_CLASSES = 6
 
 
@@ -47,33 +52,36 @@ class ObjectList:
         if width < NARROWEST or not (plan and result):
             return []
         experiment, classes = plan.experiment, plan.dataset.classes
-        ends = experiment.test_name(0), experiment.test_name(len(experiment) - 1)
-        name_width = min(
-            max(map(len, ends)) + 2 * bool(experiment.tested.names), 9 if width < 120 else 18
-        )
-        longest = max(map(len, classes))
-        # Long class names do not fit beside an 80-column trace, so their markers stand in.
-        class_width = min(longest, 12) if width >= 120 or longest <= 2 else 0
-        inner = max(name_width + 2 * max(class_width, 1) + 6, 9)
+        ends = [object_name(experiment.test_name(at)) for at in (0, len(experiment) - 1)]
+        room = WIDTHS[width >= WIDE]
+        name_width = min(max(map(cell_len, ends)) + bool(experiment.tested.names), room // 2)
+        longest = max(map(cell_len, classes))
+        # Where two names do not fit, the true class is named and a mark says how it fared.
+        shows_both = name_width + 2 * longest + 6 <= room
+        class_width = min(longest, room - name_width - 2)
+        inner = name_width + 2 * longest + 6 if shows_both else name_width + class_width + 3
+        inner = min(max(inner, 9), room)
         matrix = self._matrix(inner) if with_matrix and experiment.scored and height > 16 else []
         height -= len(matrix) + 2 * bool(matrix)
         inner = max([inner, *(each.cell_len for each in matrix)])
 
-        def named(label: int) -> Part:
-            if class_width or label < 0:
-                return fit(class_name(classes, label, class_width), max(class_width, 1))
-            return marker(label), colour(label)
-
         def entry(position: int) -> Text:
             number, is_current = cursor.objects[position], position == cursor.position
             truth, decision = experiment.truth[number], result.decisions[number]
-            name = line(
-                (clip(experiment.test_name(number), name_width), "reverse" if is_current else "")
+            name = clip(object_name(experiment.test_name(number)), name_width)
+            is_decided = cursor.selection or position < len(cursor.decided)
+            named = [truth, decision][: 1 + bool(is_decided)]
+            if not shows_both:
+                named = named[-1:] if truth < 0 else named[:1]
+            names = (fit(class_name(classes, at, class_width), class_width) for at in named)
+            text = line(
+                fit(line((name, "reverse" if is_current else "")), name_width + 1),
+                joined((" › ", "dim"), names),
             )
-            text = line(fit(name, name_width), " ", named(truth))
-            if cursor.selection or position < len(cursor.decided):
-                text = line(text, (" › ", "dim"), named(decision), outcome(truth, decision))
-            return clickable(fit(text, inner), f"object({position})")
+            mark = outcome(truth, decision) if is_decided else ""
+            if is_decided and decision == NOT_COVERED and not shows_both and truth >= 0:
+                mark = NOTHING, "yellow"
+            return clickable(line(fit(text, inner - 1), mark), f"object({position})")
 
         shown = self._scroll.window(len(cursor.objects), height - 2, cursor.position)
         lines = framed([entry(position) for position in shown], inner + 4, height, "Objects")
@@ -88,7 +96,10 @@ class ObjectList:
         truth = max(0, plan.experiment.truth[self._session.cursor.number])
         first = min(truth // count * count, len(classes) - count)
         labels = range(first, first + count)
-        short = max(map(len, classes)) <= 2
-        names = {at: class_name(classes, at) if short else marker(at) for at in labels}
+        short = max(map(cell_len, classes)) <= max(2, (width + 2) // (count + 1) - 2)
+        names = {
+            at: class_name(classes, at) if short else line((marker(at), colour(at)))
+            for at in labels
+        }
         rows = ([names[row], *(count_cell(scores, row, at) for at in labels)] for row in labels)
         return Listing(["", *names.values()], rows, "<>").lines()

@@ -36,25 +36,23 @@ def clickable(text: Part, action: str) -> Text:
     return text
 
 
+def edge(corners: Sequence[str], label: Part, width: int, align: str = "<") -> Text:
+    """The top or the bottom of a box, with a label set into it."""
+    text = line(" ", label, " ") if label else Text()
+    text = fit(text, min(text.cell_len, width - 2))
+    rule, (left, right) = "─" * (width - 2 - text.cell_len), corners
+    left, right = (left, rule + right) if align == "<" else (left + rule, right)
+    return line((left, "dim"), text, (right, "dim"))
+
+
 def framed(
     lines: Sequence[Text], width: int, height: int, title: Part = "", footing: Part = ""
 ) -> list[Text]:
     """Lines in a box. They get `width` − 4 columns and `height` − 2 rows."""
-
-    def edge(label: Part) -> tuple[Text, str]:
-        text = line(" ", label, " ") if label else Text()
-        text = fit(text, min(text.cell_len, width - 2))
-        return text, "─" * (width - 2 - text.cell_len)
-
-    (title, top), (footing, bottom) = edge(title), edge(footing)
     inside = [*lines, *[Text()] * height][: height - 2]
     left, right = line(("│ ", "dim")), line((" │", "dim"))
     body = [line(left, fit(each, width - 4), right) for each in inside]
-    return [
-        line(("╭", "dim"), title, (f"{top}╮", "dim")),
-        *body,
-        line((f"╰{bottom}", "dim"), footing, ("╯", "dim")),
-    ]
+    return [edge("╭╮", title, width), *body, edge("╰╯", footing, width, ">")]
 
 
 @dataclass

@@ -87,8 +87,9 @@ class Cosine(Norm):
         flat = (self.prepare(x).numbers[:, -2:] + self.prepare(y).numbers[:, -2:]).any(axis=1)
         return {self.flat_note: np.outer(flat, np.arange(x.numeric) == 0)}
 
-    def workings(self, pair: Pair) -> list[str]:
-        return [f"1 − cos = 1 − {bracketed(self._cosine(pair))}"]
+    def workings(self, pair: Pair) -> list[tuple[str, float]]:
+        cosine = self._cosine(pair)
+        return [(f"1 − cos = 1 − {bracketed(cosine)}", 1 - float(cosine))]
 
     def worksheet(self, pair: Pair) -> Worksheet:
         u, v = self._vectors(pair)
@@ -137,11 +138,11 @@ class Pearson(Cosine):
             )
         return None
 
-    def workings(self, pair: Pair) -> list[str]:
+    def workings(self, pair: Pair) -> list[tuple[str, float]]:
         r, (u, v) = self._cosine(pair), self._vectors(pair)
         quotient = self._quotient(pair).replace(" ", "")
         derived = [f"1 − |{quotient}| = 1 − |{r}|"] if u.any() and v.any() else []
-        return [*derived, f"1 − |r| = 1 − |{r}|"]
+        return [(each, 1 - abs(float(r))) for each in (*derived, f"1 − |r| = 1 − |{r}|")]
 
 
 def _lengths(rows: Floats) -> Floats:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints
-from tui_knn.digits import CHECKABLE, bracketed, brief, exactly, shortest
+from tui_knn.digits import CHECKABLE, bracketed, brief, exactly, shortest, value_of
 from tui_knn.knn.points import Points, differs
 from tui_knn.knn.scales import Drift
 from tui_knn.knn.ties import Bounds
@@ -48,6 +48,7 @@ class Pair(NamedTuple):
     y: Points
     texts: Callable[[int], tuple[str, str]]  # an attribute's two values, as they enter
     distance: float
+    rounded: bool  # whether the texts round any value
 
 
 class Worksheet(NamedTuple):
@@ -185,11 +186,18 @@ class Metric(ABC):
         number = shortest(low, high, CHECKABLE)
         return exactly(number) if number else None
 
-    def workings(self, pair: Pair) -> list[str]:
-        """The distance worked on one line, the fullest way first."""
+    def workings(self, pair: Pair) -> list[tuple[str, float]]:
+        """The distance worked on one line, the fullest way first, and what each comes to as it
+        is printed."""
         if pair.x.width > INLINE_TERMS:
             return []
-        return [self._combined(column) for column in zip(*self._written(pair)[0], strict=True)]
+        gaps, terms = zip(*self._written(pair)[0], strict=True)
+        with np.errstate(over="ignore"):
+            total = float(self.finish(self.combine.reduce([*map(value_of, terms)])))
+        return [
+            (self._combined(gaps), math.nan if pair.rounded else pair.distance),
+            (self._combined(terms), total),
+        ]
 
     def worksheet(self, pair: Pair) -> Worksheet:
         rows, terms = self._written(pair)

@@ -93,8 +93,10 @@ class Norm(Metric):
 
 class Euclidean(Norm):
     def _short_form(self, low: float, high: float) -> str | None:
+        if number := super()._short_form(low, high):
+            return number
         square = super()._short_form(low * low, high * high)
-        return super()._short_form(low, high) or (square and f"√{square}")
+        return f"√{square}" if square and square.isdecimal() else None  # √187.25 helps nobody
 
 
 class Minkowski(Norm):
