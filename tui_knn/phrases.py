@@ -24,11 +24,11 @@ def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
-def listed(items: Sequence[object], most: int = 10) -> str:
+def listed(items: Sequence[object], most: int = 10, last: str = "and") -> str:
     words = [str(item) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def on_lines(lines: Iterable[int]) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from textual.app import App
 
 from tui_knn.app.background import Step
-from tui_knn.app.questions import Offer
+from tui_knn.app.questions import Offer, in_keys
 from tui_knn.app.reproduce import settings_of_run, view_command
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.dialogs import Field, Form
@@ -93,7 +93,7 @@ def exports(app: App[Any], session: Session) -> Offer:
         study = Study(source.load(progress, originals=True))
         view = Predictions.of(make_plan(study, settings, progress), progress)
         write_files({path: view.file()}, force=force, inputs=inputs, encoding=view.encoding)
-        return partial(session.say, " ".join([f"Wrote {path}.", *map(str, view.notes[:2])]))
+        return partial(session.say, " ".join([f"Wrote {path}.", *map(in_keys, view.notes[:2])]))
 
     choices = [
         (line(title.ljust(40), (file, "dim")), partial(ask_where, file, pieces))

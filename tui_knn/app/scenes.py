@@ -55,7 +55,7 @@ SCENES = _script(
     _say("n jumps to the next error. x4 is of class 2, but class 4 lies nearer.", position=3),
     _say(
         "The confusion matrix counts the decisions: a row for each true class, a column for "
-        "each class given.",
+        "each class assigned.",
         pane="matrix",
     ),
     _say(

@@ -132,7 +132,7 @@ class Session:
             then()
 
         def failed(error: InputError) -> None:
-            self.load_problem, self.pane = in_keys(error.note), "data"
+            self.load_problem, self.pane = in_keys(error.note, has_columns=False), "data"
             if isinstance(error, UnclearClass):
                 choices = [(text, partial(with_label, number)) for number, text in error.candidates]
                 self.asking = Offer("Which column is the class?", choices)

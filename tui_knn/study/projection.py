@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 
@@ -20,45 +19,56 @@ Axes = tuple[int, int] | None  # two numeric attributes, or None for the princip
 
 @dataclass(frozen=True)
 class Viewport:
-    """A grid of character cells. A cell is twice as tall as wide, so both axes share a scale."""
+    """A grid of character cells. A cell is drawn twice as tall as wide."""
 
     x: float  # the centre
     y: float
-    unit: float  # a cell's width
+    width: float  # of a cell
+    height: float
     columns: int
     rows: int
 
     @classmethod
     def around(cls, points: Floats, columns: int, rows: int) -> "Viewport":
+        """Each axis spans the points, and little more."""
         low, high = points.min(axis=0), points.max(axis=0)
-        width, height = high - low
-        unit = max(width / max(columns - 3, 1), height / max(2 * rows - 3, 1)) or 0.1
-        x, y = (low + high) / 2
-        return cls(float(x), float(y), float(unit), columns, rows)
+        width, height = ((high - low) / [max(columns - 2, 1), max(rows - 1, 1)]).tolist()
+        width = width or height / 2 or 0.1
+        x, y = ((low + high) / 2).tolist()
+        return cls(x, y, width, height or 2 * width, columns, rows)
+
+    @property
+    def stretch(self) -> float:
+        """How many times longer than wide a circle is drawn."""
+        return max(self.height / 2 / self.width, 2 * self.width / self.height)
+
+    def to_one_scale(self, *, trimmed: bool = False) -> "Viewport":
+        """With a circle drawn round. One axis then spans more, unless it is `trimmed` to fit."""
+        unit = max(self.width, self.height / 2)
+        view = replace(self, width=unit, height=2 * unit)
+        if not trimmed:
+            return view
+        columns = min(self.columns, math.ceil(self.columns * self.width / view.width))
+        rows = min(self.rows, math.ceil(self.rows * self.height / view.height))
+        return replace(view, columns=columns, rows=rows)
 
     def cells(self, points: Floats) -> Ints:
         """Each point's cell, counted along the rows from the top left; EMPTY if out of view."""
-        column = np.floor((points[:, 0] - self.x) / self.unit + self.columns / 2)
-        row = np.floor((self.y - points[:, 1]) / (2 * self.unit) + self.rows / 2)
+        column = np.floor((points[:, 0] - self.x) / self.width + self.columns / 2)
+        row = np.floor((self.y - points[:, 1]) / self.height + self.rows / 2)
         inside = (column >= 0) & (column < self.columns) & (row >= 0) & (row < self.rows)
         return np.where(inside, row * self.columns + column, EMPTY).astype(np.intp)
 
-    def centres(self) -> Floats:
-        """(rows, columns, 2)"""
-        xs = self.x + (np.arange(self.columns) + 0.5 - self.columns / 2) * self.unit
-        ys = self.y - (np.arange(self.rows) + 0.5 - self.rows / 2) * 2 * self.unit
+    def centres(self, across: int = 1, down: int = 1) -> Floats:
+        """Of each cell, or of its parts, (rows × down, columns × across, 2)."""
+        columns, rows = self.columns * across, self.rows * down
+        xs = self.x + (np.arange(columns) + 0.5 - columns / 2) * self.width / across
+        ys = self.y - (np.arange(rows) + 0.5 - rows / 2) * self.height / down
         return np.stack(np.meshgrid(xs, ys), axis=-1)
-
-    def dots(self) -> Floats:
-        """The centres of the 2 × 4 square dots of each cell, (rows × 4, columns × 2, 2)."""
-        finer = replace(self, unit=self.unit / 2, columns=self.columns * 2, rows=self.rows * 4)
-        dots = finer.centres()
-        dots[..., 1] = self.y + (dots[..., 1] - self.y) / 2
-        return dots
 
 
 def telling_pair(space: Space) -> tuple[int, int]:
-    """Two numeric attributes that part the classes well, and that fit on equal axes."""
+    """Two numeric attributes that part the classes well, the wider first."""
     numbers = space.train.numbers
     if numbers.shape[1] <= 2:
         return 0, numbers.shape[1] - 1
@@ -73,13 +83,8 @@ def telling_pair(space: Space) -> tuple[int, int]:
     merits = (0.01 + between / np.where(spans, len(sample) * sample.var(axis=0), 1)) * np.minimum(
         distinct, 12
     )
-    best = np.argsort(-merits, kind="stable")[:12].tolist()
-
-    def merit(pair: tuple[int, int]) -> float:
-        narrow, wide = sorted(spans[[*pair]])
-        return merits[[*pair]].prod() * min(1, 4 * narrow / (wide or 1)) ** 2
-
-    across, up = sorted(max(combinations(best, 2), key=merit), key=lambda at: -spans[at])
+    best = np.argsort(-merits, kind="stable")[:2].tolist()
+    across, up = sorted(best, key=lambda at: -spans[at])
     return across, up
 
 
@@ -113,34 +118,44 @@ class Plane:
     def place(self, numbers: Floats) -> Floats:
         return numbers @ self._directions.T - self._origin @ self._directions.T
 
-    def commonest(self, view: Viewport, progress: Progress = silent) -> Ints:
-        """The class with most training objects in each cell, or EMPTY."""
+    def shown(self, view: Viewport, progress: Progress = silent) -> Ints:
+        """For each cell a training object of the class that has most there, or EMPTY."""
         cells, classes = view.cells(self.points), int(self.labels.max()) + 1
-        kinds, counts = np.unique((cells * classes + self.labels)[cells >= 0], return_counts=True)
-        rising = kinds[np.lexsort((-kinds, counts))]
+        inside = np.flatnonzero(cells >= 0)
+        kinds = cells[inside] * classes + self.labels[inside]
+        counts = np.bincount(kinds, minlength=view.rows * view.columns * classes)
+        commonest = counts.reshape(-1, classes).argmax(axis=1)
+        fitting = inside[self.labels[inside] == commonest[cells[inside]]]
         grid = np.full(view.rows * view.columns, EMPTY)
-        grid[rising // classes] = rising % classes  # the last written, the commonest, stays
+        grid[cells[fitting]] = fitting
         return grid.reshape(view.rows, view.columns)
 
     def regions(self, run: Run, fold: int | None, view: Viewport, progress: Progress) -> Ints:
-        """A fold's decision at the centre of each cell. The plane must be the whole space."""
-        values = self._scaling.undo(view.centres().reshape(-1, 2) @ self._directions)
+        """A fold's decision in each cell's upper and lower half, (rows, columns, 2).
+
+        Where an object is shown it is the decision on that very spot, so that no island is too
+        small to see. The plane must be the whole space.
+        """
+        spots = view.centres(down=2).reshape(view.rows, 2, view.columns, 2).swapaxes(1, 2).copy()
+        shown = self.shown(view)
+        spots[shown != EMPTY] = self.points[shown[shown != EMPTY], None]
+        values = self._scaling.undo(spots.reshape(-1, 2) @ self._directions)
         model = run.model(run.study.fold(run.experiment, fold), progress)
-        return model.decide(values).reshape(view.rows, view.columns)
+        return model.decide(values).reshape(view.rows, view.columns, 2)
 
     def distances(self, case: Case, view: Viewport) -> Floats:
-        """From the object to each dot. The plane must be the whole space."""
-        dots = view.dots()
+        """From the object to the 2 × 4 dots of each cell. The plane must be the whole space."""
+        dots = view.centres(2, 4)
         there = replace(case.point, numbers=dots.reshape(-1, 2) @ self._directions, training=True)
         there = replace(there, codes=there.numbers[:, :0])
         prepare = case.metric.prepare
         return case.metric.measure(prepare(case.point), prepare(there)).low.reshape(dots.shape[:2])
 
-    def moved(self, case: Case, to: Floats, precision: float) -> Values:
+    def moved(self, case: Case, to: Floats, view: Viewport) -> Values:
         """The object's values once it stands at `to`, rounded to what a pointer can mean."""
         shift = (to - self.place(case.point.numbers)[0]) @ self._directions
         # A component moves each attribute by its weight in it, so that sets the rounding too.
-        reach = precision * np.abs(self._directions).max(axis=0)
+        reach = np.abs(self._directions * [[view.width], [view.height / 2]]).max(axis=0)
         before, targets, after = self._scaling.undo(
             case.point.numbers + shift + np.outer([-0.5, 0, 0.5], reach)
         )

@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cache
+from itertools import starmap
 
 import numpy as np
 from rich.text import Text
@@ -11,139 +12,166 @@ from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.knn.ties import NOT_COVERED
 from tui_knn.study.projection import EMPTY, Plane, Viewport
 from tui_knn.views.explanation import Explanation
-from tui_knn.views.text import class_tag, colour, fit, line, marker
+from tui_knn.views.paints import Paints
+from tui_knn.views.plots import Cell, axis_label, braille, labels_along, painted, round_step
+from tui_knn.views.text import COLOURS, class_name, class_tag, colour, line, marker
 
-OBJECT = ("◉", "bold reverse")
-SHADES = "·',-`~\"_=;/\\"  # a texture for each class's region, so that colour is not needed
-UNCOVERED = ("░", "dim")
+OBJECT = "◉"
+TEXTURES = "·/-\\:~|_'=\";"  # for regions, where there is no colour or too few
+UNCOVERED = "░"
 LABEL_WIDTH = 7
 MOST_BALLS = 4
-BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
-
-Cell = tuple[str, str]
+CROWD = 1 / 8  # of the cells
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
     plane: Plane
     view: Viewport
-    commonest: Ints
-    regions: Ints | None  # these two only where the plane is the whole space
-    distances: Floats | None
+    shown: Ints
+    regions: Ints | None = None  # these two only where the plane is the whole space
+    distances: Floats | None = None
 
 
-def shade(label: int) -> Cell:
-    return (
-        UNCOVERED if label == NOT_COVERED else (SHADES[label % len(SHADES)], f"dim {colour(label)}")
-    )
+class Brush:
+    """How each thing looks on each ground. A ground is a decision, or None for bare paper."""
+
+    def __init__(self, paints: Paints) -> None:
+        self._paints = paints
+
+    def ground(self, upper: int, lower: int) -> Cell:
+        paints = self._paints
+        if upper == NOT_COVERED:
+            return UNCOVERED, "dim"
+        texture = TEXTURES[upper % len(TEXTURES)]
+        if not paints.grounds:
+            return texture, "dim"
+        if upper != lower != NOT_COVERED and paints.has_halves:
+            return "▀", f"{paints.ground(upper)} on {paints.ground(lower)}"
+        return " " if upper < len(COLOURS) else texture, self._ink(upper, upper)
+
+    def member(self, label: int, ground: int | None, *, crowded: bool) -> Cell:
+        """In a crowd, only an object on another class's ground needs its marker."""
+        if crowded and label == ground and self._paints.grounds:
+            return "·", self._ink(label, ground)
+        return marker(label), self._ink(label, ground)
+
+    def outline(self, dots: int, label: int | None, ground: int | None) -> Cell:
+        return chr(0x2800 + dots), f"bold {self._ink(label, ground)}"
+
+    def voter(self, label: int) -> Cell:
+        paints = self._paints
+        if not paints.grounds:
+            return marker(label), "bold reverse"
+        if paints.inks:
+            return marker(label), f"bold {paints.blank} on {paints.ink(label)}"
+        return marker(label), f"bold {paints.blank} on {paints.strong}"
+
+    def _ink(self, label: int | None, ground: int | None) -> str:
+        paints = self._paints
+        if ground is None or ground == NOT_COVERED or not paints.grounds:
+            return "" if label is None else colour(label)
+        if label is None or not paints.inks:
+            ink = paints.blank if label == ground else paints.strong
+        else:
+            ink = paints.ink(label)
+        return f"{ink} on {paints.ground(ground)}"
 
 
-def round_step(about: float) -> float:
-    """The first of 1, 2, 5, 10, … that is at least `about`."""
-    power = 10.0 ** math.floor(math.log10(about))
-    return next(power * each for each in (1, 2, 5, 10) if power * each >= about * 0.999)
-
-
-def balls(explanation: Explanation) -> list[tuple[float, str]]:
-    """The radius and style of each ball that holds voters."""
+def balls(explanation: Explanation) -> list[tuple[float, int | None]]:
+    """The radius of each ball that holds voters, and its class if it has one."""
     working = explanation.working
     if not explanation.rule.per_class:
-        return [(float(working.distances.high[explanation.voting].max()), "bold")]
+        return [(float(working.distances.high[explanation.voting].max()), None)]
     return [
-        (float(working.distances.high[working.voters(label)].max()), f"bold {colour(label)}")
+        (float(working.distances.high[working.voters(label)].max()), label)
         for label in explanation.contenders_first[:MOST_BALLS]
     ]
 
 
-def draw(picture: Picture, explanation: Explanation) -> list[Text]:
-    """The rows of the plot, and the line of x labels below them."""
-    view, plane = picture.view, picture.plane
-    cells: list[Cell] = [(" ", "")] * (view.rows * view.columns)
+def _cells(picture: Picture, explanation: Explanation, brush: Brush) -> list[Cell]:
+    view, plane, shown = picture.view, picture.plane, picture.shown.ravel()
+    cells: list[Cell] = [(" ", "")] * len(shown)
+    grounds: list[int | None] = [None] * len(shown)
     if picture.regions is not None:
-        # Shading every other cell leaves the objects room to stand out.
-        for (row, column), label in np.ndenumerate(picture.regions):
-            if (row + column) % 2 or label == NOT_COVERED:
-                cells[row * view.columns + column] = shade(int(label))
+        halves = picture.regions.reshape(-1, 2).tolist()
+        cells, grounds = [*starmap(cache(brush.ground), halves)], [upper for upper, _ in halves]
     outlines: dict[int, Cell] = {}
     if picture.distances is not None:
-        for radius, style in reversed(balls(explanation)):
+        for radius, label in reversed(balls(explanation)):
             dots = _outline(picture.distances <= radius)
-            outlines |= {
-                at: (chr(0x2800 + dots[at]), style) for at in np.flatnonzero(dots).tolist()
-            }
-    crowd = picture.commonest.ravel()
+            for at in np.flatnonzero(dots).tolist():
+                outlines[at] = brush.outline(dots[at], label, grounds[at])
+    taken, member = np.flatnonzero(shown != EMPTY), cache(brush.member)
+    crowded = len(taken) > len(cells) * CROWD
     objects = {
-        at: (marker(crowd[at]), colour(crowd[at])) for at in np.flatnonzero(crowd != EMPTY).tolist()
+        at: member(label, grounds[at], crowded=crowded)
+        for at, label in zip(taken.tolist(), plane.labels[shown[taken]].tolist(), strict=True)
     }
     # A few objects lie on the ball's edge and must show; a crowd would hide the ball.
-    crowded = len(objects) > len(cells) / 5
     drawn = objects | outlines if crowded else outlines | objects
     voters = explanation.working.rows[explanation.voting[:5000][::-1]]
-    for at, label in zip(
-        view.cells(plane.points[voters]).tolist(), plane.labels[voters], strict=True
-    ):
-        drawn[at] = marker(label), f"bold reverse {colour(label)}"
-    drawn[int(view.cells(plane.place(explanation.case.point.numbers))[0])] = OBJECT
-    drawn.pop(EMPTY, None)
-    for at, cell in drawn.items():
-        cells[at] = cell
+    drawn |= zip(
+        view.cells(plane.points[voters]).tolist(),
+        map(brush.voter, plane.labels[voters]),
+        strict=True,
+    )
+    drawn[int(view.cells(plane.place(explanation.case.point.numbers))[0])] = OBJECT, "bold reverse"
+    return [drawn.get(at, cell) for at, cell in enumerate(cells)]
 
+
+def draw(picture: Picture, explanation: Explanation, paints: Paints) -> list[Text]:
+    """The rows of the plot, and the line of x labels below them."""
+    view, cells = picture.view, _cells(picture, explanation, Brush(paints))
     y_labels = dict(_ticks(view, vertical=True))
-    lines = []
-    for row in range(view.rows):
-        runs = groupby(
-            cells[row * view.columns : (row + 1) * view.columns], key=lambda cell: cell[1]
-        )
-        tick = fit(line(y_labels.get(row, "")), LABEL_WIDTH - 1, ">")
-        axis = line(tick, "┤" if row in y_labels else "│", style="dim")
-        lines.append(
-            line(axis, *(("".join(cell[0] for cell in run), style) for style, run in runs))
-        )
-    x_labels = ""
-    for column, text in _ticks(view, vertical=False):
-        start = LABEL_WIDTH + column - len(text) // 2
-        if len(x_labels) < start <= LABEL_WIDTH + view.columns - len(text):
-            x_labels = x_labels.ljust(start) + text
-    return [*lines, line(x_labels, style="dim")]
+    lines = (
+        line(axis_label(y_labels.get(row), LABEL_WIDTH), painted(cells[start:][: view.columns]))
+        for row, start in enumerate(range(0, len(cells), view.columns))
+    )
+    x_labels = ((LABEL_WIDTH + at, text) for at, text in _ticks(view, vertical=False))
+    return [*lines, labels_along(x_labels, LABEL_WIDTH + view.columns + 1)]
 
 
-def legend(picture: Picture, explanation: Explanation, width: int, height: int) -> list[Text]:
-    keys = [
-        line(OBJECT, f" {explanation.name}"),
-        line((marker(explanation.working.standing[0]), "reverse"), " votes"),
-    ]
-    if picture.regions is not None:
-        keys += [line(("⠤", "bold"), " ball"), line(UNCOVERED, " not covered")]
-    labels = np.flatnonzero(explanation.working.sizes).tolist()
+def legend(
+    picture: Picture, explanation: Explanation, paints: Paints, width: int, height: int
+) -> list[Text]:
+    brush, regions, working = Brush(paints), picture.regions, explanation.working
+    block = " ", brush.voter(working.standing[0])[1]
+    keys = [line((OBJECT, "bold reverse"), f" {explanation.name}"), line(block, " a voter")]
+    if regions is not None:
+        keys.append(line(("⠤", "bold"), " ball"))
+        keys += [line((UNCOVERED, "dim"), " not covered")] if NOT_COVERED in regions else []
+    labels = np.flatnonzero(working.sizes).tolist()
     room = max(height - len(keys) - 1, 1)
     if len(labels) > room:
         labels = list(dict.fromkeys([*explanation.contenders_first, *labels]))[:room]
-    swatches = 0 if picture.regions is None else 3
-    return [
-        *(
-            line(class_tag(explanation.classes, at, width - 6), " ", *[shade(at)] * swatches)
-            for at in labels
-        ),
-        Text(),
-        *keys,
-    ]
+
+    def entry(label: int) -> Text:
+        if regions is None:
+            return class_tag(explanation.classes, label, width - 2)
+        ground = brush.ground(label, label)
+        swatch = ground, brush.member(label, label, crowded=False), ground
+        return line(*swatch, " ", class_name(explanation.classes, label, width - 4))
+
+    return [*map(entry, labels), Text(), *keys]
 
 
 def _outline(inside: Bools) -> Ints:
     """For each cell, the braille dots at which the inside meets the outside."""
     padded = np.pad(inside, 1, mode="edge")
     surrounded = padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
-    edge = (inside & ~surrounded).reshape(len(inside) // 4, 4, -1, 2)
-    return np.einsum("rycx,yx->rc", edge.astype(np.intp), BRAILLE_BITS).ravel()
+    return braille(inside & ~surrounded).ravel()
 
 
 def _ticks(view: Viewport, *, vertical: bool) -> list[tuple[int, str]]:
     """Round values along one axis, each with its row or column."""
-    centre, span = (view.y, view.rows * 2) if vertical else (view.x, view.columns)
-    apart = 4 if vertical else 7  # units between labels, at least
-    step = round_step(view.unit * apart)
-    first = math.ceil((centre - span * view.unit / 2) / step)
-    values = (first + np.arange(span // apart + 1.0)) * step
+    centre, count, size = (
+        (view.y, view.rows, view.height) if vertical else (view.x, view.columns, view.width)
+    )
+    apart = 2 if vertical else 7  # cells between labels, at least
+    step = round_step(size * apart)
+    first = math.ceil((centre - count * size / 2) / step)
+    values = (first + np.arange(count // apart + 1.0)) * step
     points = np.tile([view.x, view.y], (len(values), 1))
     points[:, int(vertical)] = values
     return [

@@ -15,6 +15,7 @@ from tui_knn.views.text import NAME_WIDTH, NOTHING, Part, bar, class_name, line
 FIGURE_TITLES = ("No. of obj.", "Accuracy", "Coverage")
 RATE_TITLE = "True Positive Rate"
 SHORT_TITLES = ("Obj.", "Acc.", "Cov.", "TP Rate")
+CORNER = "true\\assigned"  # one word, so that `check` takes none of it for a class
 SHORT_NAME = 12
 LUCK = 0.05  # a lead that is at least this likely by chance proves nothing
 
@@ -33,16 +34,14 @@ def count_cell(scores: Scores, row: int, column: int) -> Text:
 def matrix_table(
     scores: Scores,
     classes: Sequence[str],
-    rows: Sequence[int] | None = None,
-    columns: Sequence[int] | None = None,
     *,
     name_width: int = NAME_WIDTH,
     short: bool = False,
     decorate: Decorate = undecorated,
 ) -> Table:
-    """The RSES matrix, or a window on it. The three figures count as columns after the classes."""
+    """The RSES matrix. The three figures count as columns after the classes."""
     count = len(classes)
-    rows, columns = rows or range(count), columns or range(count)
+    columns = range(count)
     *titles, rate_title = SHORT_TITLES if short else (*FIGURE_TITLES, RATE_TITLE)
 
     def cells(row: int) -> list[Part]:
@@ -54,9 +53,13 @@ def matrix_table(
             *(decorate(line(figure), row, count + at) for at, figure in enumerate(figures)),
         ]
 
-    header: list[Part] = ["", *(class_name(classes, at, name_width) for at in columns), *titles]
+    header: list[Part] = [
+        ("" if short else CORNER, "dim not bold"),
+        *(class_name(classes, at, name_width) for at in columns),
+        *titles,
+    ]
     rates = [ratio(scores.per_class[column].true_positive_rate) for column in columns]
-    return Table(header, map(cells, rows), "<>", [rate_title, *rates, "", "", ""], ruled=True)
+    return Table(header, map(cells, columns), "<>", [rate_title, *rates, "", "", ""], ruled=True)
 
 
 def confusions_table(scores: Scores, classes: Sequence[str]) -> Table:
@@ -68,7 +71,7 @@ def confusions_table(scores: Scores, classes: Sequence[str]) -> Table:
         figures = ratio(of.accuracy), ratio(of.coverage), ratio(of.true_positive_rate)
         return [class_name(classes, row), str(of.objects), *figures, given]
 
-    header = ["", *FIGURE_TITLES, RATE_TITLE, "Assigned to"]
+    header = ["True class", *FIGURE_TITLES, RATE_TITLE, "Assigned to"]
     return Listing(header, map(cells, range(len(classes))), "<>>>><")
 
 
@@ -121,6 +124,11 @@ def ranking_table(results: Sequence[Result], width: int, rows: range | None = No
     return table(min(40, max(1, width - table(0).width - GAP)))
 
 
+def head_to_head(one: Result, other: Result) -> tuple[int, int]:
+    """How many objects only the one gets right, and how many only the other."""
+    return int((one.right & ~other.right).sum()), int((other.right & ~one.right).sum())
+
+
 def ranking_verdict(results: Sequence[Result]) -> Text:
     """Whether the lead means anything. All met the same objects, so they compare in pairs."""
     (_, first), *rest = ranked(results)
@@ -130,8 +138,7 @@ def ranking_verdict(results: Sequence[Result]) -> Text:
         return line("Score is correct answers out of all test objects.")
 
     def may_be_luck(other: Result) -> bool:
-        wins, losses = first.right & ~other.right, other.right & ~first.right
-        return chance_of_lead(int(wins.sum()), int(losses.sum())) >= LUCK
+        return chance_of_lead(*head_to_head(first, other)) >= LUCK
 
     leader, close = first.run.title, [other.run.title for _, other in rest if may_be_luck(other)]
     if not close:

@@ -14,9 +14,8 @@ from tui_knn.views.document import Block, Heading
 from tui_knn.views.numbers import percent
 from tui_knn.views.report import opening, plan_data
 from tui_knn.views.table import Listing
-from tui_knn.views.text import Part, colour, fit, line, marker
+from tui_knn.views.text import Part, colour, line, marker
 
-AXIS_WIDTH = 7
 OVERFITTING = (
     "In the training score each object votes on itself, so at k = 1 it is all but perfect."
 )
@@ -31,53 +30,9 @@ def curve_tag(number: int, curve: Curve) -> Text:
 
 def score_cell(curve: Curve, k: int, places: int = 1) -> Text:
     scores = curve.scores
-    best = not curve.seen and scores[k - 1] == max(scores)
+    best = k == curve.best_k and not curve.seen and min(scores) < max(scores)
     text = percent(scores[k - 1], places).removesuffix("%")
     return line((f"{text}*", "bold") if best else f"{text} ")
-
-
-def chart(curves: Sequence[Curve], on_top: int, k: int, width: int, height: int) -> list[Text]:
-    """A marker for each score, with the curve `on_top` drawn last and joined up."""
-    count = len(curves[0].totals)
-    scores = [curve.scores for curve in curves]
-    high = max(map(max, scores))
-    # A hopeless metric would flatten the rest, so it falls off the chart unless it is on top.
-    low = min(min(each) for each in scores if max(each) >= high / 2 or each is scores[on_top])
-    rows, room = max(height - 1, 2), max(width - AXIS_WIDTH - 3, 2)
-    step = min(8, room / max(count - 1, 1))
-    step = int(step) or step
-    cells: list[list[Part]] = [[" "] * (room + 2) for _ in range(rows)]
-
-    def put(position: float, score: float, part: Part) -> None:
-        if score >= low:
-            row = round((high - score) / ((high - low) or 1) * (rows - 1))
-            cells[row][1 + round(position * step)] = part
-
-    for row in cells:
-        row[1 + round((min(k, count) - 1) * step)] = ("│", "dim")
-    for number in sorted(range(len(curves)), key=lambda number: number == on_top):
-        style = colour(number) + (" bold" if number == on_top else " dim")
-        for at, score in enumerate(scores[number]):
-            if (number == on_top or curves[number].seen) and at + 1 < count:
-                for between in (part / step for part in range(1, int(step))):
-                    put(
-                        at + between,
-                        score + (scores[number][at + 1] - score) * between,
-                        ("·", style),
-                    )
-            put(at, score, (marker(number), style))
-    labels = {0: percent(high), rows - 1: percent(low) if low < high else ""}
-    ticks = ""
-    for at in range(count):
-        if (start := 1 + round(at * step)) > len(ticks):
-            ticks = ticks.ljust(start) + str(at + 1)
-    return [
-        *(
-            line(fit(line(labels.get(at, "")), AXIS_WIDTH - 1, ">"), ("│", "dim"), *row)
-            for at, row in enumerate(cells)
-        ),
-        line("k ".rjust(AXIS_WIDTH), ticks, style="dim"),
-    ]
 
 
 def pick_sentence(pick: Curve) -> Text:
@@ -89,8 +44,13 @@ def pick_sentence(pick: Curve) -> Text:
     )
 
 
-def bracket_sentence(found: Bracket) -> Text:
-    start = f"{found.run.title}: 1-NN error {percent(found.error)} (n = {found.objects:,})"
+def bracket_sentence(found: Bracket, curves: Sequence[Curve]) -> Text:
+    """`curves` are those shown beside it."""
+    run = found.run.but(k=None)
+    beside = next(each for each in curves if each.run.but(k=None) == run).totals[0]
+    differs = percent(found.error) != percent(1 - (beside.score or 0))
+    ties = "; unlike the table, it settles ties by lot" * differs
+    start = f"{run.title}: 1-NN error {percent(found.error)} (n = {found.objects:,}{ties})"
     if found.too_sparse:
         return line(start, ". The data is too sparse for the Cover–Hart bound.")
     if found.bayes_error is None:
@@ -143,7 +103,7 @@ class Tune:
             yield from map(pick_sentence, self.picks)
         if self.brackets:
             yield Heading("The Bayes error")
-            yield from map(bracket_sentence, self.brackets)
+            yield from (bracket_sentence(each, self.curves) for each in self.brackets)
 
     def data(self) -> dict[str, Any]:
         data = plan_data(self.plan)

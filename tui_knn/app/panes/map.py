@@ -17,10 +17,13 @@ from tui_knn.knn.scales import SCALES
 from tui_knn.study.projection import EMPTY, Axes, Plane, Viewport, telling_pair
 from tui_knn.views import map as drawing
 from tui_knn.views.explanation import Explanation
-from tui_knn.views.map import LABEL_WIDTH, Picture, round_step
+from tui_knn.views.map import LABEL_WIDTH, Picture
+from tui_knn.views.plots import round_step
 from tui_knn.views.text import beside, clip, line, wrap
 
 LEGEND_WIDTH = 16
+FEW = 100  # training objects. Among more, the ball is too small for its shape to matter
+MOST_TRIMMED = 3  # times fewer rows or columns, to keep the ball round
 PLOT_ORIGIN = 2 + LABEL_WIDTH, 2  # past the frame and the labels
 MOVING = [
     key("←↑↓→", "move(0, 0)", hint="move"),
@@ -56,10 +59,13 @@ class MapPane(ObjectPane):
             "metric. Under the concept rule each class has its own."
         ),
         "region": (
-            "The shading shows which class an object would get there. Hatched ground is not "
+            "The ground shows which class an object would get there. Stippled ground is not "
             "covered."
         ),
-        "crowded cell": "A cell with many training objects shows its commonest class.",
+        "crowded cell": (
+            "A cell with many training objects shows its commonest class. In a crowd, those on "
+            "their own class's ground are dots."
+        ),
         "components": "The two directions in which the training objects vary most.",
     }
 
@@ -68,6 +74,7 @@ class MapPane(ObjectPane):
         self._components = self._zoomed = False
         self._explanation: Explanation | None = None
         self._picture: Picture | None = None
+        self._drawn_in = 0, 0  # the columns and rows that there was room for
 
     def hints(self) -> list[Binding]:
         if self.session.playing:
@@ -83,7 +90,7 @@ class MapPane(ObjectPane):
 
     def update(self, width: int, height: int) -> None:
         self._explanation = explanation = self.session.explanation()
-        size = width - 5 - LABEL_WIDTH - LEGEND_WIDTH, max(height - 6, 2)
+        size = width - 6 - LABEL_WIDTH - LEGEND_WIDTH, max(height - 6, 2)
         self._picture = (
             self._picture_of(explanation, *size) if explanation and self._numeric else None
         )
@@ -98,8 +105,8 @@ class MapPane(ObjectPane):
             )
         if not (explanation and picture):
             return self.waiting(width, height)
-        plot = drawing.draw(picture, explanation)
-        legend = drawing.legend(picture, explanation, LEGEND_WIDTH, picture.view.rows)
+        plot = drawing.draw(picture, explanation, self.paints)
+        legend = drawing.legend(picture, explanation, self.paints, LEGEND_WIDTH, height - 5)
         across, up = (clip(title, 20) for title in picture.plane.titles)
         scale, note = explanation.case.model.method.scale, explanation.case.run.caveat
         titles = [
@@ -110,14 +117,13 @@ class MapPane(ObjectPane):
         axes = "   ".join(filter(None, titles))
         lines = [
             line(axes, style="dim"),
-            *beside([plot, legend], [inner - LEGEND_WIDTH - 1, LEGEND_WIDTH], " "),
+            *beside([plot, legend], [LABEL_WIDTH + picture.view.columns + 1, LEGEND_WIDTH], " "),
         ]
         count = len(explanation.case.values)
-        footing = (
-            ""
-            if picture.plane.is_whole_space
-            else f"neighbours come from all {count} attributes, not from this view"
-        )
+        footing = f"neighbours come from all {count} attributes, not from this view"
+        if picture.plane.is_whole_space:
+            footing = "the axes differ in scale; z shows the ball's true shape"
+            footing *= picture.view.stretch > 1.1
         return framed(
             lines + wrap(note or explanation.sentence(), inner),
             width,
@@ -135,36 +141,40 @@ class MapPane(ObjectPane):
         if plane is None:
             return None
         view = self._viewport(plane, explanation, columns, rows)
-        commonest = value(plane.commonest, view, patience=0.1)
-        if commonest is None or not plane.is_whole_space:
-            return None if commonest is None else Picture(plane, view, commonest, None, None)
+        shown = value(plane.shown, view, patience=0.1)
+        if shown is None or not plane.is_whole_space:
+            return None if shown is None else Picture(plane, view, shown)
         fold = None if case.number is None else int(case.run.experiment.fold_of[case.number])
         regions = value(plane.regions, case.run, fold, view, patience=0.1)
-        return Picture(plane, view, commonest, regions, plane.distances(case, view))
+        return Picture(plane, view, shown, regions, plane.distances(case, view))
 
     def _viewport(
         self, plane: Plane, explanation: Explanation, columns: int, rows: int
     ) -> Viewport:
         here = plane.place(explanation.case.point.numbers)
         # The ground stays still under a what-if, until that walks off the edge.
-        if explanation.case.number is None and (last := self._picture) and last.plane is plane:
-            view = last.view
-            if (view.columns, view.rows) == (columns, rows) and view.cells(here)[0] != EMPTY:
-                return view
+        last, same_room = self._picture, self._drawn_in == (columns, rows)
+        stays = explanation.case.number is None and same_room
+        if stays and last and last.plane is plane and last.view.cells(here)[0] != EMPTY:
+            return last.view
+        self._drawn_in = columns, rows
         whole = Viewport.around(plane.corners, columns, rows)
         if whole.cells(here)[0] == EMPTY:
             whole = Viewport.around(np.vstack([plane.corners, here]), columns, rows)
         if not self._zoomed:
-            return whole
+            keeps_shape = plane.is_whole_space and len(plane.points) <= FEW
+            is_near = whole.stretch <= MOST_TRIMMED
+            return whole.to_one_scale(trimmed=True) if keeps_shape and is_near else whole
         working = explanation.working
         voters = (
             working.voters(working.standing[0])
             if explanation.rule.per_class
             else explanation.voting
         )
-        reach = np.hypot(*(plane.points[working.rows[voters]] - here).T).max() or whole.unit
+        reach = np.hypot(*(plane.points[working.rows[voters]] - here).T).max() or whole.width
         close = Viewport.around(here + np.array([[-1.5], [1.5]]) * reach, columns, rows)
-        return replace(close, unit=min(close.unit, whole.unit * 0.75))
+        unit = min(close.to_one_scale().width, whole.to_one_scale().width * 0.75)
+        return replace(close, width=unit, height=2 * unit)
 
     def _put(self, to: Floats) -> None:
         explanation, picture, cursor = (
@@ -173,7 +183,7 @@ class MapPane(ObjectPane):
             self.session.cursor,
         )
         if explanation and picture:
-            cursor.what_if = picture.plane.moved(explanation.case, to, picture.view.unit)
+            cursor.what_if = picture.plane.moved(explanation.case, to, picture.view)
             cursor.step = DECISION
 
     def action_move(self, rows: int, columns: int) -> None:
@@ -181,7 +191,8 @@ class MapPane(ObjectPane):
         if not (explanation and picture and self.session.cursor.what_if):
             super().action_move(rows, columns)
             return
-        step = round_step(picture.view.unit) * np.array([columns, -np.sign(rows)])
+        across, up = map(round_step, (picture.view.width, picture.view.height / 2))
+        step = np.array([across * columns, -up * np.sign(rows)])
         self._put(picture.plane.place(explanation.case.point.numbers)[0] + step)
 
     def action_lift(self) -> None:

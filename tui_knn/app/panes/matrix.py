@@ -1,26 +1,23 @@
 """The Matrix pane: the confusion matrix, and the way from a cell to its objects."""
 
-from collections.abc import Sequence
-from functools import partial
-
 import numpy as np
 from rich.text import Text
 from textual.binding import Binding
 
+from tui_knn.app.controls import after
 from tui_knn.app.panes.object_pane import PLAYING, WHILE_PLAYING
 from tui_knn.app.panes.pane import UNSCORED, arrows
 from tui_knn.app.panes.table_pane import TablePane
 from tui_knn.app.panes.trace_side import scores_so_far
 from tui_knn.app.widgets.canvas import clickable, framed, key
 from tui_knn.arrays import Ints
-from tui_knn.knn.scores import Scores
 from tui_knn.phrases import counted
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Result
-from tui_knn.views.table import GAP
+from tui_knn.views.matrix import RULED_LINES, SIDES, MatrixView, most_confused
+from tui_knn.views.numbers import ratio
 from tui_knn.views.tables import (
     FIGURE_TITLES,
-    SHORT_NAME,
     matrix_table,
     scores_line,
     totals_line,
@@ -28,14 +25,14 @@ from tui_knn.views.tables import (
 )
 from tui_knn.views.text import beside, clip, line, wrap
 
-RATE_WIDTH = 7  # 0.500 and the gap
-RULED_LINES = 4  # the header, the rates, and a rule for each
+BLOCK_GAP = 4
 
 
 class MatrixPane(TablePane):
     BINDINGS = [
         *arrows("Move among the cells", "cell", "←↑↓→"),
-        key("enter", "open", "Trace the objects in this cell", hint="trace these"),
+        key("enter", "open", "Trace the objects in this cell", hint="trace"),
+        key("n", "next_pair", "Go to the next most confused pair", hint="worst"),
         key(
             "y",
             "screen.pane('suspects')",
@@ -45,9 +42,13 @@ class MatrixPane(TablePane):
         *PLAYING,
     ]
     TERMS = {
-        "rows, columns": "A row is a true class. A column is the class that was given.",
+        "rows, columns": "A row is a true class. A column is the class that was assigned.",
+        "heat map": (
+            "With many classes, each count is a dot: green where it is right, and the redder the "
+            "more objects are confused."
+        ),
         "covered": (
-            "Given a class. An object whose best score is shared is not covered, and counts in "
+            "Assigned a class. An object whose best score is shared is not covered, and counts in "
             "no column."
         ),
         "Accuracy": "Correct, out of those covered.",
@@ -55,7 +56,7 @@ class MatrixPane(TablePane):
         "Score": "Correct, out of all. The balanced score is the mean of each class's.",
         "baseline": "The score of always answering training's commonest class.",
         "True Positive Rate": (
-            "Correct, out of all that were given this class. Elsewhere this is called precision."
+            "Correct, out of all that were assigned this class. Elsewhere this is called precision."
         ),
         "–": "0/0: there is nothing to measure.",
     }
@@ -88,49 +89,24 @@ class MatrixPane(TablePane):
         if lines:
             foot[0] = line(f"{result.run.title}: ", foot[0])
         else:
-            lines = self._window(plan.dataset.classes, scores, inner, room)
-        footing = "so far" if playing else f"{counted(len(objects), 'object')}: {meaning}"
+            cursor, classes = (self.row, self.column), plan.dataset.classes
+            view = MatrixView(scores, classes, self.paints, cursor, self.with_cell_cursor)
+            lines = view.lines(inner, room + 1)
+        footing = "so far" if playing else f"{counted(len(objects), 'object')} of {meaning}"
         return framed([*lines, *foot], width, height, title, footing)
-
-    def _window(
-        self, classes: Sequence[str], scores: Scores, width: int, height: int
-    ) -> list[Text]:
-        """As much of the matrix as fits, with full names if they do, and a line on the rest."""
-        count = len(classes)
-        rows = self.rows_in_view(height - RULED_LINES)
-        table_of = partial(matrix_table, scores, classes, rows, decorate=self.with_cell_cursor)
-        columns = range(count)
-        if count > width // RATE_WIDTH or (table := table_of(columns)).width > width:
-            longest = min(max(line(name).cell_len for name in classes), SHORT_NAME)
-            room = (
-                width
-                - max(longest, RATE_WIDTH)
-                - 3 * RATE_WIDTH
-                - (scores.total.objects > 99_999) * 2
-            )
-            cell = max(
-                min(longest + GAP, room // count), RATE_WIDTH, len(str(scores.matrix.max())) + GAP
-            )
-            columns = self.columns_in_view(room // cell, count)
-            table = table_of(columns, name_width=cell - GAP, short=True)
-        shown = [
-            f"{name} {part.start + 1}–{part.stop} of {count}"
-            for name, part in (("rows", rows), ("columns", columns))
-            if len(part) < count
-        ]
-        return [*table.lines(), line(", ".join(shown), style="dim")]
 
     def _side_by_side(self, plan: Plan, width: int, height: int) -> list[Text] | None:
         results, classes = self.session.results, plan.dataset.classes
-        tall = len(classes) + RULED_LINES + 2
+        tall = len(classes) + RULED_LINES + 3
         if not 1 < len(plan.runs) == len(results) or tall > height:
             return None
         for short in False, True:
             wide = max(
                 matrix_table(each.scores, classes, short=short).width for each in results.values()
             )
-            across = (width + 4) // (wide + 4)
-            if across and -(-len(results) // across) * tall - 1 <= height:
+            wide = max(wide, *(_totals(each).cell_len for each in results.values()))
+            across = (width + BLOCK_GAP) // (wide + BLOCK_GAP)
+            if across and -(-len(results) // across) * tall + short <= height:
                 break
         else:
             return None
@@ -147,29 +123,30 @@ class MatrixPane(TablePane):
             return [
                 clickable(title, f"screen.metric({run.name!r})"),
                 *table.lines(),
+                _totals(result),
                 Text(),
             ]
 
         blocks = [block(results[run]) for run in plan.runs]
         bands = (
-            beside(blocks[at : at + across], [wide] * across, " " * 4)
+            beside(blocks[at : at + across], [wide] * across, " " * BLOCK_GAP)
             for at in range(0, len(blocks), across)
         )
-        return [each for band in bands for each in band]
+        return [each for band in bands for each in band] + [line(SIDES, style="dim")] * short
 
     def _cell(self, plan: Plan, result: Result) -> tuple[Ints, str]:
         """The objects under the cursor, and what they have in common."""
         classes, decisions = plan.dataset.classes, result.decisions
         start = f"class {clip(classes[self.row], 14)}"
         if self.column < len(classes):
-            chosen, meaning = (
-                decisions == self.column,
-                f"{start} given {clip(classes[self.column], 14)}",
+            chosen, given = decisions == self.column, clip(classes[self.column], 14)
+            meaning = f"{start}, " + (
+                "correctly assigned" if self.row == self.column else f"assigned to {given}"
             )
         else:
             chosen, meaning = [
                 (decisions == decisions, start),
-                ((decisions >= 0) & (decisions != self.row), f"{start}, wrong"),
+                ((decisions >= 0) & (decisions != self.row), f"{start}, wrongly assigned"),
                 (decisions < 0, f"{start}, not covered"),
             ][self.column - len(classes)]
         return np.flatnonzero(chosen & (plan.experiment.truth == self.row)), meaning
@@ -182,4 +159,17 @@ class MatrixPane(TablePane):
             if len(objects):
                 self.session.select(objects, meaning)
             else:
-                self.session.say(f"There are no such objects: {meaning}.")
+                self.session.say(f"There is no object of {meaning}.")
+
+    def action_next_pair(self) -> None:
+        if not (result := self.session.result):
+            return
+        if pairs := most_confused(result.scores):
+            self.go_to(*after(pairs, (self.row, self.column), 1))
+        else:
+            self.session.say("No object is assigned to a wrong class.")
+
+
+def _totals(result: Result) -> Text:
+    total = result.scores.total
+    return line(f"Total accuracy {ratio(total.accuracy)} · coverage {ratio(total.coverage)}")

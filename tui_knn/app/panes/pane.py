@@ -6,6 +6,7 @@ from textual.binding import Binding
 
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.canvas import Canvas, Changed, edge, framed, key
+from tui_knn.views.paints import Paints, paints_for
 from tui_knn.views.text import bar, fit, line, wrap
 
 SMALLEST = 40, 8
@@ -58,6 +59,13 @@ class Pane(Canvas, can_focus=True):
 
     def update(self, width: int, height: int) -> None:
         """Ask the session for whatever `content` will draw. This is what sets work going."""
+
+    @property
+    def paints(self) -> Paints:
+        app = self.app
+        return paints_for(
+            app.console.color_system, dark=app.current_theme.dark, no_color=app.no_color
+        )
 
     @property
     def keys(self) -> list[Binding]:

@@ -5,7 +5,9 @@ from rich.text import Text
 from tui_knn.app.panes.pane import UNSCORED, arrows
 from tui_knn.app.panes.table_pane import TablePane
 from tui_knn.app.widgets.canvas import framed, key
+from tui_knn.phrases import listed
 from tui_knn.study.run import Result, Run, ranked
+from tui_knn.views import standings
 from tui_knn.views.tables import ranking_table, ranking_verdict, scores_line
 from tui_knn.views.text import line, wrap
 
@@ -25,7 +27,7 @@ class RankingPane(TablePane):
         "Accuracy": (
             "Correct, out of those covered. Alone, it would reward a metric that seldom answers."
         ),
-        "Coverage": "Covered, which means given a class, out of all.",
+        "Coverage": "Covered, which means assigned a class, out of all.",
     }
 
     def extent(self) -> tuple[int, int]:
@@ -44,7 +46,7 @@ class RankingPane(TablePane):
         missing = [run.title for run in plan.runs if run not in self.session.results]
         _, best = ranked(results)[0]
         notes = [
-            line(f"Still to come: {', '.join(missing)}.") if missing else ranking_verdict(results),
+            line(f"Still to come: {listed(missing)}.") if missing else ranking_verdict(results),
             line(f"{best.run.title}: ", scores_line(best)),
             *(line(f"! {each}", style="bold") for each in self.session.remarks(*results)),
             *(line(run.caveat, style="dim") for run in plan.runs if run.caveat),
@@ -52,8 +54,20 @@ class RankingPane(TablePane):
         below = [each for note in notes for each in (Text(), *wrap(note, inner))]
         rows = self.rows_in_view(max(height - 4 - len(below), 3))
         lines = self.with_row_cursor(ranking_table(results, inner - 2, rows), rows)
+        lines += below
+        for section in () if missing else self._sections(results, inner):
+            if section and len(lines) + len(section) < height - 2:
+                lines += [Text(), *section]
         footing = f"tested on {plan.experiment.title}"
-        return framed(lines + below, width, height, ("Ranking", "bold"), footing)
+        return framed(lines, width, height, ("Ranking", "bold"), footing)
+
+    def _sections(self, results: list[Result], width: int) -> list[list[Text]]:
+        """What stands beneath, as far as there is room."""
+        order = [result for _, result in ranked(results)]
+        by_class = standings.by_class(order, width)
+        if order[0].run.balanced:  # the intervals and the sign test are of the plain score
+            return [by_class]
+        return [standings.intervals(order, width), standings.duels(order), by_class]
 
     def _results(self) -> list[Result]:
         runs = self.session.plan.runs if self.session.plan else ()

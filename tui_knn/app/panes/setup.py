@@ -1,8 +1,10 @@
 """The Setup pane: every setting in view, with the scores changing beside them."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import accumulate, chain
 
 from rich.text import Text
 
@@ -14,12 +16,17 @@ from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics import METRICS, Metric, listing_order, metric_named, minkowski
 from tui_knn.knn.metrics.norms import Minkowski
+from tui_knn.knn.rules import RULES
 from tui_knn.options import Option, options_of
+from tui_knn.views.matrix import MatrixView
 from tui_knn.views.numbers import percent
-from tui_knn.views.table import Table
+from tui_knn.views.table import Listing
+from tui_knn.views.tables import scores_line
 from tui_knn.views.text import Part, bar, fit, joined, line, wrap
 
 LABEL_WIDTH = 10
+CHOICES_WIDTH, SUMMARY_WIDTH = 58, 75  # on a wide terminal, each row explains itself
+ABOUT_LINES, OUTCOME_LINES = 5, 10
 LAB_SETTINGS = 4  # k, rule, ties and scale come first, and the rest stand beneath the metrics
 WEIGHTS = {
     "equal": "Every attribute counts alike. Enter types weights, such as age=2,chol=0.",
@@ -41,6 +48,8 @@ class Control:
     explanation: str
     nudge: Callable[[int], None]
     enter: Callable[[], None] | None = None  # the next value, if there is nothing better
+    others: Mapping[str, str] = field(default_factory=dict)  # the choices not taken, explained
+    is_metric: bool = False
 
 
 def _summaries(option: Option) -> dict[str, str]:
@@ -62,7 +71,11 @@ def _choice(
         steps = (f"nudge({row}, {at - names.index(now)})" for at in range(len(names)))
         return joined(" ", map(clickable, words, steps))
 
-    return Control(label, draw, summaries[now], lambda by: choose(controls.after(names, now, by)))
+    def nudge(by: int) -> None:
+        choose(controls.after(names, now, by))
+
+    others = {name: summary for name, summary in summaries.items() if name != now}
+    return Control(label, draw, summaries[now], nudge, others=others)
 
 
 class SetupPane(TablePane):
@@ -85,30 +98,49 @@ class SetupPane(TablePane):
         return len(self._controls()), 1
 
     def content(self, width: int, height: int) -> list[Text]:
-        if not (everything := self._controls()):
+        groups = self._groups()
+        if not (everything := [*chain(*groups)]):
             return self.waiting(width, height)
-        about = wrap(
-            (self.session.problem or everything[self.row].explanation, "italic"), width - 4
-        )
+        inner, control = width - 4, everything[self.row]
+        about = wrap((self.session.problem or control.explanation, "italic"), inner)
         rows, room = self.rows_in_view(height - 3 - len(about)), width - 6 - LABEL_WIDTH
-        cells: Iterator[list[Part]] = (
-            [everything[at].label.ljust(LABEL_WIDTH - 2), everything[at].draw(at, room)]
-            for at in rows
-        )
-        lines = self.with_row_cursor(Table(["", ""], cells, "<"), rows)[1:]
+
+        def cells(at: int) -> list[Part]:
+            each = everything[at]
+            text = each.draw(at, room)
+            if room >= CHOICES_WIDTH + SUMMARY_WIDTH and not each.is_metric:
+                first_sentence = re.split(r"(?<=\.) ", each.explanation)[0]
+                text = line(fit(text, CHOICES_WIDTH), (first_sentence, "dim"))
+            return [each.label.ljust(LABEL_WIDTH - 2), text]
+
+        lines = self.with_row_cursor(Listing(["", ""], map(cells, rows), "<"), rows)[1:]
+        if height - 2 >= len(lines) + len(groups) + ABOUT_LINES:
+            for start in reversed([*accumulate(map(len, groups[:-1]))]):
+                lines.insert(start, Text())
+            about += [line(f"{name}: {text}", style="dim") for name, text in control.others.items()]
+            about += [Text()] * (ABOUT_LINES - len(about))  # so that the result stays where it is
+            about += self._outcome(inner, height - 3 - len(lines) - len(about))
         footing = f"↓ {len(everything) - rows.stop} more" if rows.stop < len(everything) else ""
         return framed([*lines, Text(), *about], width, height, ("Setup", "bold"), footing)
 
-    def _controls(self) -> list[Control]:
+    def _outcome(self, width: int, height: int) -> list[Text]:
+        """What the setting comes to, where there is room to watch that change."""
+        result = self.session.result
+        if not (result and result.run.experiment.scored and height >= OUTCOME_LINES):
+            return []
+        view = MatrixView(result.scores, result.run.experiment.dataset.classes, self.paints)
+        title = line((result.run.title, "bold"), ": ", scores_line(result))
+        return [title, Text(), *view.lines(width, height - 2)]
+
+    def _groups(self) -> list[list[Control]]:
         if self.session.study is None:
             return []
         settings = [*map(self._setting, options_of(Method))]
-        return [
-            *settings[:LAB_SETTINGS],
-            *self._testing(),
-            *self._metrics(),
-            *settings[LAB_SETTINGS:],
-        ]
+        lab, rest = settings[:LAB_SETTINGS], settings[LAB_SETTINGS:]
+        return [lab, [*self._testing()], [*self._metrics()], rest]
+
+    def _controls(self) -> list[Control]:
+        return [*chain(*self._groups())]
 
     def _setting(self, option: Option) -> Control:
         session, name = self.session, option.name
@@ -131,7 +163,8 @@ class SetupPane(TablePane):
         if name != "k":
             return Control(name, partial(_value, str(now)), option.help, lambda _: ask(), ask)
         limit = session.plan and controls.limit_of_k(session)
-        about = f"k can be at most {limit.k}: {limit.cause}." if limit else ""
+        about = RULES[controls.current(session, "rule")].who_votes(now, now)
+        about += f" k stops at {limit.k}: {limit.cause}." if limit else ""
         return Control(
             name, partial(_value, str(now)), about, partial(controls.nudge_k, session), ask
         )
@@ -145,9 +178,10 @@ class SetupPane(TablePane):
         if way in ("split", "cross-validation"):
             amount = str(now.cv or f"{(now.split or DEFAULT_FRACTION) * 100:g}%")
             nudge = partial(controls.nudge_amount, session)
-            yield Control(
-                "folds" if now.cv else "share", partial(_value, amount), summaries[way], nudge
-            )
+            about = f"{amount} of each class is tested."
+            if now.cv:
+                about = f"The objects are dealt into {amount} folds, and each is tested in turn."
+            yield Control("folds" if now.cv else "share", partial(_value, amount), about, nudge)
             yield Control(
                 "seed",
                 partial(_value, str(now.seed)),
@@ -173,6 +207,7 @@ class SetupPane(TablePane):
                 metric.caveat(self.session.study.numeric) or about,
                 partial(self._nudge_metric, metric),
                 partial(controls.toggle_metric, self.session, metric.name),
+                is_metric=True,
             )
 
     def _metric_line(self, metric: Metric, row: int, width: int) -> Text:

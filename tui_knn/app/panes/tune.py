@@ -10,17 +10,19 @@ from tui_knn.app.background import Step
 from tui_knn.app.panes.pane import UNSCORED, arrows
 from tui_knn.app.panes.table_pane import TablePane
 from tui_knn.app.widgets.canvas import framed, key
+from tui_knn.phrases import listed
 from tui_knn.progress import Progress
 from tui_knn.study import tuning
 from tui_knn.study.run import Run
 from tui_knn.study.tuning import DEFAULT_MAX_K, Bracket, Curve
 from tui_knn.views import tune
+from tui_knn.views.chart import chart, charted
 from tui_knn.views.choice import tried_table
-from tui_knn.views.table import Table
+from tui_knn.views.table import GAP, Table
 from tui_knn.views.text import Part, line, wrap
 
-CELL_WIDTH = 8
-TITLE_WIDTH = 16
+TALLEST_CHART = 34
+BALANCED = "% balanced"
 FOOTING = "v training score · * best on test, which flatters it"
 
 
@@ -38,8 +40,8 @@ class TunePane(TablePane):
     ]
     TERMS = {
         "*": (
-            "A metric's best test score. Picking k by it flatters the score, because the answers "
-            "were seen."
+            "The smallest k with a metric's best test score. Picking k by it flatters the score, "
+            "because the answers were seen."
         ),
         "leave-one-out": (
             "Each training object is classified by the others. It picks k without seeing the "
@@ -99,31 +101,30 @@ class TunePane(TablePane):
         if not (plan and curves):
             return self.waiting(width, height)
         row = min(self.row, len(curves) - 1)
-        unpicked = line(
-            "Press l to pick k by leave-one-out on the training objects alone.", style="dim"
-        )
-        sentences = [*map(tune.pick_sentence, self._picks(curves[row].run))] or [unpicked]
-        sentences += [tune.bracket_sentence(self._bracket)] if self._bracket else []
+        sentences = [*map(tune.pick_sentence, self._picks(curves[row].run))]
+        sentences += [tune.bracket_sentence(self._bracket, curves)] if self._bracket else []
         notes = [each for sentence in sentences for each in wrap(sentence, inner)]
-        notes += [Text()] * (3 - len(notes))
+        notes += [Text()] * (2 - len(notes))
+        drawn, current = ([curves[row], self._seen], 0) if self._seen else (curves, row)
+        scores = [each.scores for each in drawn]
         table = self._table(inner, max(2, height - 9 - len(notes)))
         if plan.choice:
             table += [Text(), *tried_table(plan.choice, max(1, height - 14)).lines()]
             notes = notes if height > 30 else []
-        room = min(height - 2 - len(table) - len(notes), 34)
-        drawn, on_top = (self._beside_training(), 0) if self._seen else (curves, row)
-        lines = [*tune.chart(drawn, on_top, self.column + 1, inner, room), *table, *notes]
+        room = min(height - 2 - len(table) - len(notes), TALLEST_CHART)
+        lines = [*chart(scores, current, self.column + 1, inner, room), *table, *notes]
         title = line(("Test score by k", "bold"), f" · {plan.experiment.title}")
+        kept = charted(scores, current)
+        if below := [each.run.title for at, each in enumerate(drawn) if at not in kept]:
+            title = line(title, (f" · {listed(below, 1)} far below", "dim"))
         return framed(lines, width, height, title, FOOTING)
-
-    def _beside_training(self) -> list[Curve]:
-        return [*filter(None, [self._curves[self.row], self._seen])]
 
     def _table(self, width: int, height: int) -> list[Text]:
         curves = self._curves
-        columns = self.columns_in_view(
-            (width - TITLE_WIDTH) // CELL_WIDTH + 1, len(curves[0].totals)
-        )
+        shown = [*curves, *filter(None, [self._seen])]
+        side = max(len(BALANCED), *(tune.curve_tag(0, each).cell_len for each in shown))
+        cell = GAP + len("100.0*" if any(max(each.scores) >= 0.9995 for each in shown) else "99.9*")
+        columns = self.columns_in_view((width - side) // cell, len(curves[0].totals))
 
         def cells(row: int) -> list[Part]:
             scores = (
@@ -133,7 +134,7 @@ class TunePane(TablePane):
             return [tune.curve_tag(row, curves[row]), *scores]
 
         header = [
-            "% balanced" if curves[0].run.balanced else "% correct",
+            BALANCED if curves[0].run.balanced else "% correct",
             *(f"k={at + 1} " for at in columns),
         ]
         rows = [*map(cells, self.rows_in_view(height, len(curves)))]
