@@ -67,3 +67,13 @@ def hostile_file(name="[b].csv" if os.name == "nt" else "[b]\x1b[2J.csv"):  # Wi
         for step in range(4)
     ]
     return write(name, "\n".join(["speed [/s],\x1b[1mw,<i>" + "long" * 50 + ",class", *rows]))
+
+
+def spots(plane, view):
+    """Where the map asks for a decision: in each half of a cell, or on the object in it."""
+    halves = view.centres(down=2)
+    return np.array([
+        halves[2 * row + half, column] if shown < 0 else plane.points[shown]
+        for (row, column), shown in np.ndenumerate(plane.shown(view))
+        for half in (0, 1)
+    ])  # fmt: skip

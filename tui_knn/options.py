@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, Protocol
 
 from tui_knn.errors import InputError
+from tui_knn.phrases import listed
 
 
 class Choice(Protocol):
@@ -63,4 +64,5 @@ def check_choices(group: Any) -> None:
     for each in options_of(group):
         value = getattr(group, each.name)
         if each.choices and not (isinstance(value, str) and value in each.choices):
-            raise InputError(f"{each.name} is {value!r}. Use {' or '.join(each.choices)}.")
+            choices = listed([*each.choices], last="or")
+            raise InputError(f"{each.name} is {value!r}. Use {choices}.")

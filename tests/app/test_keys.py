@@ -61,7 +61,7 @@ async def test_from_the_ranking_to_a_matrix_to_its_objects():
         assert "Canberra: Σ" in await user.press("up enter")
         await user.press("5 down enter right enter")
         assert "x4 = " in user.screen
-        assert "1 of 1: class 2 given 4" in user.screen
+        assert "1 of 1: class 2, assigned to 4" in user.screen
         await user.press("4 down right right right enter")
         assert "x1 = " in user.screen
         assert "so far" in await user.press("a")
@@ -168,7 +168,7 @@ async def test_playing_fills_the_matrix_and_ends(monkeypatch):
         assert "(0/0)" in await user.press("4")
         await user.press("greater_than_sign greater_than_sign")
         await user.sees("(2/3)")
-        await user.sees("trace these")  # it has stopped by itself
+        await user.sees("enter trace")  # it has stopped by itself
 
 
 async def test_the_tour_says_what_happens(monkeypatch):

@@ -17,7 +17,7 @@ PANES = {
     "2": "[2 Setup]",
     "4": "Total acc",
     "5": "95% interval",
-    "6": "votes",
+    "6": "a voter",
     "7": "% correct",
     "3": "[3 Trace]",
 }
@@ -65,7 +65,7 @@ def test_idle_is_silent_and_a_step_is_small():
 def test_keys_that_arrive_together_act_in_order():
     with Terminal() as terminal:
         terminal.wait_for("DISTANCES")
-        terminal.press("4\x1b[C\r", "class 2 given 4")
+        terminal.press("4\x1b[C\r", "class 2, assigned to 4")
         terminal.press("k3\r", "k 3")
 
 

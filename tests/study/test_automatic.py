@@ -200,7 +200,7 @@ async def test_under_cross_validation_a_change_is_held_in_every_fold():
 async def test_weights_are_edited_and_a_column_left_out_in_the_data_pane():
     async with opened(as_file(), pane="data", settings={"scale": "standard"}) as user:
         await user.press("w 4 enter")
-        assert re.search(r"signal .* ████████ 4 .* word .* ██ 1 ", user.words)
+        assert re.search(r"signal .* ━━━━━━━━ 4 .* word .* ━━ 1 ", user.words)
         before = user.session.result.scores.total.score
         await user.press("space")
         after = user.session.result.scores.total.score

@@ -13,7 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from tests.making import dataset, decisions, planned, sample
+from tests.making import dataset, decisions, planned, sample, spots
 from tui_knn import classify
 from tui_knn.knn.bayes import cover_hart
 from tui_knn.knn.scores import Figures
@@ -153,9 +153,7 @@ def test_the_maps_regions_are_the_decisions_there():
     case = examine(run, 0)
     plane, train = plane_of(case, (1, 0)), run.study.dataset.train
     view = Viewport.around(plane.corners, 30, 12)
-    typed = view.centres().reshape(-1, 2)[:, ::-1] * np.ptp(
-        train.values, axis=0
-    ) + train.values.min(axis=0)
+    typed = spots(plane, view)[:, ::-1] * np.ptp(train.values, axis=0) + train.values.min(axis=0)
     expected = classify(train.values, train.labels, typed, 4, rule="majority", scale="minmax")
     regions = plane.regions(run, 0, view, silent).ravel().tolist()
     assert regions == [-1 if label is None else label for label in expected.predictions]
@@ -167,8 +165,8 @@ def test_components_and_crowded_cells():
     assert np.abs(plane.points) == pytest.approx(np.abs(PCA(2).fit_transform(TRAIN)))
     crowd = dataset([[0, 0]] * 5 + [[9, 9]], [0, 1, 1, 1, 2, 0], [[1, 1]])
     plane = plane_of(examine(planned(crowd), 0), (0, 1))
-    cells = plane.commonest(Viewport.around(plane.corners, 20, 10))
-    assert cells[cells >= 0].tolist() == [0, 1]
+    cells = plane.shown(Viewport.around(plane.corners, 20, 10))
+    assert plane.labels[cells[cells >= 0]].tolist() == [0, 1]
 
 
 def test_moving_along_a_component_keeps_the_small_attributes():
@@ -176,7 +174,7 @@ def test_moving_along_a_component_keeps_the_small_attributes():
     case = examine(run, 0)
     plane = plane_of(case, None)
     to = plane.place(case.point.numbers)[0] + [50, 0]
-    moved = np.array(plane.moved(case, to, precision=20))
+    moved = np.array(plane.moved(case, to, Viewport(0, 0, 20, 40, 30, 12)))
     assert moved == pytest.approx(case.values, rel=0.15)
     assert plane.place(moved) == pytest.approx(to, abs=10)
 

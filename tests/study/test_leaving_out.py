@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.knn.test_exactness import METRICS
-from tests.making import dataset, planned, write
+from tests.making import dataset, planned, spots, write
 from tui_knn import classify
 from tui_knn.knn import model
 from tui_knn.knn.method import Method
@@ -104,7 +104,7 @@ def test_the_maps_regions_lack_only_the_object_that_is_left_out(scale):
     space = examine(run, 0).model.space
     plane = Plane(run.study, space, (0, 1))
     view = Viewport.around(plane.corners, 30, 12)
-    cells = space.scaling.undo(view.centres().reshape(-1, 2))
+    cells = space.scaling.undo(spots(plane, view))
     expected = classify(values[1:], labels[1:], cells, **how).predictions
     assert plane.regions(run, 0, view, silent).ravel().tolist() == expected
 

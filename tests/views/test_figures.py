@@ -110,7 +110,7 @@ async def test_the_maps_ball_reaches_the_last_voter(metric, radius):
     async with opened(
         train, write("b", "0 0 A"), pane="map", show=metric, size=(120, 48), settings=settings
     ) as user:
-        rows = [row[:100] for row in user.screen.split("\n")]
+        rows = [row.partition("⠤ ball")[0] for row in user.screen.split("\n")]
     ticks = next(row for row in rows if re.search(r" -20 .* 0 .* 20 ", row))
     unit = 40 / (ticks.index(" 20 ") + 2 - (ticks.index(" -20 ") + 2))
     dots = [found.start() for row in rows for found in re.finditer("[\u2801-\u28ff]", row)]

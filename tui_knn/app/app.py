@@ -159,7 +159,7 @@ class KnnApp(App[None], inherit_bindings=False):
             )
         for name, pane in self.main.panes.items():
             for each in pane.keys:
-                if each.tooltip:
+                if each.tooltip and not each.action.startswith("move("):  # nobody looks those up
                     title = f"{name.title()}: {each.tooltip}"
                     yield SystemCommand(
                         title, f"key {each.key_display}", partial(run, name, each.action)

@@ -15,6 +15,7 @@ from tui_knn.app.reproduce import settings_of_run, view_command
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.dialogs import Field, Form
 from tui_knn.output import check_targets, write_files
+from tui_knn.phrases import listed
 from tui_knn.progress import Progress
 from tui_knn.study.plan import Plan, make_plan
 from tui_knn.study.study import Study
@@ -52,10 +53,10 @@ EXPORTS = [
     Export("Full report, to hand in", "lab.html", "report", FullReport.of, {"full": True}),
     Export("Matrices and ranking", "report.html", "report", MATRICES, {"table": "matrix"}),
     Export("Trace of every object", "trace.html", "trace", Trace.of),
-    Export("Predictions", "predictions.csv", "report", Report.of),
+    Export("Predictions of every metric", "predictions.csv", "report", Report.of),
     Export("Scores by k", "tune.csv", "tune", Tune.of),
 ]
-ENDINGS = f"Export to a file: {', '.join(SUFFIXES.values())}"
+ENDINGS = f"Export to a file: {listed([*SUFFIXES.values()], last='or')}"
 
 
 def exports(app: App[Any], session: Session) -> Offer:

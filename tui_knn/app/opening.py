@@ -37,7 +37,7 @@ def open_form(session: Session) -> Form:
     # Paths that failed are kept to be mended. Those that opened are not, or the old test file
     # would come along with a new training file.
     kept = tried if session.load_problem else Source()
-    train = Field("training", kept.train, "a path; Tab completes; Enter browses", is_file=True)
+    train = Field("training", kept.train, "a path, which Tab completes", is_file=True)
     test = Field("test", kept.test or "", "optional: one file is split 70/30", is_file=True)
     return Form("Open", [train, test], submit)
 
@@ -59,7 +59,8 @@ def reading_form(session: Session) -> Form:
     def field(option: Option) -> Field:
         value, name = getattr(source.options, option.name), option.name.replace("_", " ")
         if option.kind is bool:
-            return Field(name, "" if value is None else "yes" if value else "no", "yes or no")
+            word = "" if value is None else "yes" if value else "no"
+            return Field(name, word, f"{option.help.removesuffix('.')}: yes or no.")
         return Field(
             name, ",".join(value) if isinstance(value, tuple) else value or "", option.help
         )

@@ -7,7 +7,7 @@ from tui_knn.data.dataset import Dataset
 from tui_knn.data.load import load
 from tui_knn.data.options import AS_FOUND, ReadOptions
 from tui_knn.errors import InputError
-from tui_knn.phrases import quoted
+from tui_knn.phrases import listed, quoted
 from tui_knn.progress import Progress, silent
 
 
@@ -40,7 +40,7 @@ SAMPLES = {
 
 def sample_paths(name: str) -> tuple[str, str | None]:
     if name not in SAMPLES:
-        raise InputError(f"There is no sample {quoted(name)}. Choose from {', '.join(SAMPLES)}.")
+        raise InputError(f"There is no sample {quoted(name)}. Choose from {listed([*SAMPLES])}.")
     package = Path(__file__).resolve().parents[1]
     folder = package / "sample_data"
     if not folder.is_dir():  # a checkout keeps them beside the package

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from tui_knn.digits import brief
 from tui_knn.knn.bayes import Estimate, Reading
-from tui_knn.phrases import listed
 from tui_knn.views.document import Block
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.numbers import from_log, ratio
 from tui_knn.views.table import Listing
-from tui_knn.views.text import Part, class_tag, filled, line
+from tui_knn.views.text import Part, class_tag, line, listed_parts
 
 CLASSES_WITHOUT_VOTES = 4  # all are listed up to this many classes
 
@@ -47,7 +46,6 @@ def bayes_blocks(explanation: Explanation, reading: Reading) -> Iterator[Block]:
         else f"Prior {prior}, posterior {posterior}."
     )
     top = [each.label for each in estimates if each.posterior == estimates[0].posterior]
-    tags = [class_tag(explanation.classes, label) for label in top[:4]]
-    names = filled(listed(["{}"] * len(top), len(tags)), *tags)
+    names = listed_parts([class_tag(explanation.classes, label) for label in top], 4)
     verdict = "is the vote's winner" if len(top) == 1 else "is shared, as the vote is"
     yield line(f"{key} The largest posterior {verdict}: ", names, ".")

@@ -14,7 +14,7 @@ from tui_knn.views.document import Block
 from tui_knn.views.explanation import Explanation, outcome
 from tui_knn.views.numbers import cell
 from tui_knn.views.table import Table
-from tui_knn.views.text import Part, bar, class_name, class_tag, clip, joined, line
+from tui_knn.views.text import Part, bar, class_name, class_tag, clip, joined, line, listed_parts
 
 MOST_ROWS = 10
 BAR_WIDTH = 6
@@ -22,11 +22,11 @@ BAR_WIDTH = 6
 
 def decision_blocks(explanation: Explanation, reasons: Reasons) -> Iterator[Block]:
     classes, case = explanation.classes, explanation.case
-    others = (
+    others = [
         line(f"{run.title} ", class_name(classes, decision, 12), outcome(case.truth, decision))
         for run, decision in reasons.others
-    )
-    yield line(_margin(explanation), " By metric: ", joined(", ", others))
+    ]
+    yield line(_margin(explanation), " By metric: ", listed_parts(others, len(others)), ".")
     if reasons.rival is None:
         return
     order = np.argsort(-np.abs(reasons.pulls), kind="stable")[: np.count_nonzero(reasons.pulls)]

@@ -8,6 +8,7 @@ from rich.text import Span, Text
 
 from tui_knn.knn.ties import NOT_COVERED
 from tui_knn.phrases import harmless as harmless
+from tui_knn.phrases import listed
 from tui_knn.views import glyphs
 
 Part = str | Text | tuple[str, str]  # text, or text and its style
@@ -46,6 +47,11 @@ def filled(template: str, *parts: Part) -> Text:
     """A sentence of our own, with a part in the place of each {}."""
     pairs = zip(template.split("{}"), (*parts, ""), strict=True)
     return line(*(piece for pair in pairs for piece in pair))
+
+
+def listed_parts(parts: Sequence[Part], most: int) -> Text:
+    """A, B and C."""
+    return filled(listed(["{}"] * len(parts), most), *parts[:most])
 
 
 def padded(text: Text, width: int, align: str = "<") -> tuple[Part, Part]:

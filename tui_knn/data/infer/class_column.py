@@ -188,7 +188,7 @@ def _are_alike(one: Series, other: Series) -> bool:
 
 def _describe(series: Series) -> str:
     if series.worded:
-        examples = ", ".join(shown(word, 15) for word in series.words[:3])
+        examples = listed([shown(word, 15) for word in series.words[:3]])
         return f"{series.title}: {counted(series.distinct, 'word')} such as {examples}"
     low, high = map(spell_number, series.bounds)
     return f"{series.title}: {counted(series.distinct, 'number')} from {low} to {high}"
