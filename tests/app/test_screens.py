@@ -33,6 +33,8 @@ SCREENS = {  # the sample (None for the lopsided problem), the keys, and the siz
     "trace-profiles": ("penguins", "s 2 end up up right down right 3 enter"),
     "trace-priors": (None, "r 2 end right 3 n"),
     "matrix-large": (None, "4", LARGE),
+    "setup-large": (None, "2 down", LARGE),
+    "ranking-large": (None, "5", LARGE),
     "ranking": (None, "5"),
     "map": ("ball", "plus 6"),
     "map-view": ("iris", "6"),

@@ -13,6 +13,7 @@ from tui_knn.views.text import colour, line, marker
 
 AXIS_WIDTH = 6
 LEAST_SPAN = 0.05  # of scores, against which a curve is judged to lie far below
+TICK_STEPS = 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1
 
 Curves = Sequence[Sequence[float]]
 
@@ -32,12 +33,12 @@ def chart(curves: Curves, current: int, k: int, width: int, height: int) -> list
     """The current curve is thick and on top. Each has its marker at k, and at its end."""
     rows, columns, count = max(height - 1, 2), max(width - AXIS_WIDTH, 4), len(curves[0])
     shown = sorted(charted(curves, current), key=lambda at: at == current)
-    ticks = _ticks([score for at in shown for score in curves[at]], rows)
+    unit, top, apart = _scale([score for at in shown for score in curves[at]], rows)
     across = np.linspace(0, columns - 2, count).round().astype(int) + (count == 1)
 
     def down(scores: Sequence[float]) -> Floats:
-        """In dots, from the middle of the first row to that of the last."""
-        return 1.5 + (ticks[-1] - np.array(scores)) / (ticks[-1] - ticks[0]) * 4 * (rows - 1)
+        """In dots from the top."""
+        return 1.5 + 4 * (top - np.array(scores) / unit)
 
     def style(at: int) -> str:
         return f"{'bold' if at == current else 'dim'} {colour(at)}"
@@ -55,7 +56,8 @@ def chart(curves: Curves, current: int, k: int, width: int, height: int) -> list
         for place, column in (k - 1, across[k - 1]), (-1, across[-1] + 1):
             cells[int(down(curves[at])[place] // 4)][column] = marker(at), style(at)
 
-    labels = {int(y // 4): f"{100 * tick:g}%" for tick, y in zip(ticks, down(ticks), strict=True)}
+    ticks = (row for row in range(rows) if (top - row) % apart == 0)
+    labels = {row: f"{100 * unit * (top - row):g}%" for row in ticks if unit * (top - row) < 1.0001}
     every = int(round_step(max(4 * count / columns, 1)))
     ks = [(AXIS_WIDTH + int(across[k - 1]), str(k)) for k in (1, *range(every, count + 1, every))]
     return [
@@ -64,16 +66,23 @@ def chart(curves: Curves, current: int, k: int, width: int, height: int) -> list
     ]
 
 
-def _ticks(scores: Sequence[float], rows: int) -> list[float]:
-    """Round scores that enclose these, no closer than every other row."""
+def _scale(scores: Sequence[float], rows: int) -> tuple[float, int, int]:
+    """The finest that holds these scores and has its round ones on evenly spaced rows.
+
+    Gives a row's height in score, the top row's score in such heights, and the rows to a tick.
+    """
     low, high = min(scores), max(scores)
-    step = round_step(max((high - low) / rows, 0.001 if high > low else 0.05))
-    while True:
-        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
-        if last - first <= max(1, (rows - 1) // 2 if rows > 8 else rows * 2 // 3) or step >= 1:
-            first = max(0, min(first, last - 1))
-            return [each * step for each in range(first, max(last, first + 1) + 1)]
-        step = round_step(step * 1.5)
+    if high - low < LEAST_SPAN / 5:
+        low, high = max(low - LEAST_SPAN / 10, 0), min(high + LEAST_SPAN / 10, 1)
+    spacings = range(1 + (rows > 4), max(rows // 4, 3) + 1)
+    scales = sorted((step / apart, apart) for step in TICK_STEPS for apart in spacings)
+
+    def ends(unit: float) -> tuple[int, int]:
+        return math.floor(low / unit + 1e-9), math.ceil(high / unit - 1e-9)
+
+    unit, apart = next(each for each in scales if np.ptp(ends(each[0])) < rows)
+    centred = (sum(ends(unit)) + rows - 1) // 2
+    return unit, max(min(centred, round(1 / unit)), rows - 1), apart
 
 
 def _stroke(xs: Floats, ys: Floats, rows: int, columns: int, *, thick: bool) -> Bools:

@@ -47,7 +47,7 @@ DARK = Paints(
     "#ffffff",
 )
 LIGHT = Paints(
-    ("#b4e6ee", "#eecdf5", "#bfe8b8", "#bccdf8", "#f8c4bc", "#f2e6a8"),
+    ("#b4e6e8", "#eecdf5", "#bfe8b8", "#bccdf8", "#f8c0bc", "#f2e6a8"),
     ("#006a80", "#8a1fa8", "#1a7a2a", "#1f48c0", "#c02820", "#806400"),
     "#eeeeee",
     "#000000",

@@ -96,13 +96,16 @@ class Pane(Canvas, can_focus=True):
             return wrap("Too small: 80 by 24 fits everything.", width)
         lines = self.content(*self.room)
         inside, on_edge = self._notice(width)
-        lines[-1:-1] = framed(inside, width, len(inside) + 2)[1:-1]
+        if inside:
+            lines[-1] = line(("├", "dim"), lines[-1][1:-1], ("┤", "dim"))
+            lines += framed(inside, width, len(inside) + 2)[1:]
         if on_edge:
             lines[-1] = edge("╰╯", on_edge, width)
         return lines + self._caption_lines(width)
 
     def _content_height(self, width: int, height: int) -> int:
-        below = len(self._caption_lines(width)) + len(self._notice(width)[0])
+        inside, _ = self._notice(width)
+        below = len(self._caption_lines(width)) + len(inside) + bool(inside)
         return max(height - below, SMALLEST[1])
 
     def _caption_lines(self, width: int) -> list[Text]:
