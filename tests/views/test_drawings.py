@@ -53,7 +53,9 @@ async def test_a_lone_object_has_an_island_at_k_1_and_none_at_k_3(colours, monke
         for keys in "", "plus plus":
             await user.press(keys)
             plot = [cell for row in cells_of(user)[4:19] for cell in row[9:60]]
-            grounds.append({style.bgcolor for each, style in plot if not style.bold})
+            grounds.append(
+                {style.bgcolor for each, style in plot if each != "░" and not style.bold}
+            )
     assert [*map(len, grounds)] == [2, 1]
 
 

@@ -48,7 +48,8 @@ def chart(curves: Curves, current: int, k: int, width: int, height: int) -> list
     for each in cells:
         each[across[k - 1]] = "│", "dim"
     for at in shown:
-        dots = braille(_stroke(2 * across, down(curves[at]), rows, columns, thick=at == current))
+        thick = at == current and not glyphs.ascii_only
+        dots = braille(_stroke(2 * across, down(curves[at]), rows, columns, thick=thick))
         is_plain = glyphs.ascii_only and at != current
         for row, column in np.argwhere(dots).tolist():
             cells[row][column] = "." if is_plain else chr(0x2800 + dots[row, column]), style(at)

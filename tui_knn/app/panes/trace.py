@@ -31,6 +31,7 @@ from tui_knn.views.reasons import decision_blocks
 from tui_knn.views.terms import Terms, edge_notes
 from tui_knn.views.text import beside, joined, line, wrap
 
+TALL = 24
 WHY = key("y", "lens('why')", "Why this decision: margin, pulls, other metrics", hint="why")
 BAYES = key("b", "lens('Bayes')", "Read the majority vote as Bayes' rule", hint="Bayes")
 PRACTISE = key("x", "practise", "Practise: work out the next steps yourself", hint="practise")
@@ -133,7 +134,7 @@ class TracePane(ObjectPane):
         top = [self._steps(step), *lines]
         gap = min(max(height - len(top) - len(foot), 0), 1)
         lines = [*top, *[Text()] * gap, *foot]
-        if not self._lens:  # a tall terminal needs no key for the terms
+        if not self._lens and height > TALL:  # a tall terminal needs no key for the terms
             lines += comparison(explanation, self._chosen, width, height - len(lines) - 2)
         if step == DECISION and not self._lens and len(lines) < height:
             lines += [*[Text()] * (height - len(lines) - 1), self._further(explanation, width)]

@@ -91,9 +91,13 @@ class Layout:
         for row, (label, start) in enumerate(
             zip(self.explanation.contenders_first, lines, strict=False)
         ):
-            voters = self.working.voters(label)[: (self.width - start.cell_len) // 4].tolist()
-            body.rows |= dict.fromkeys(voters, row)
-            body.lines.append(line(start, "  ", joined(" ", map(self._name, voters))))
+            voters = self.working.voters(label).tolist()
+            names = [*map(self._name, voters[: self.width // 4])]
+            ends = np.cumsum([name.cell_len + 1 for name in names]) + start.cell_len
+            count = int((ends <= self.width - 3).sum())
+            body.rows |= dict.fromkeys(voters[:count], row)
+            more = [("…", "dim")] * (count < len(voters))
+            body.lines.append(line(start, "  ", joined(" ", [*names[:count], *more])))
         body.lines += lines[len(body.lines) :]
         return body
 

@@ -19,7 +19,7 @@ GAP = "    "
 def comparison(explanation: Explanation, chosen: int, width: int, height: int) -> list[Text]:
     """The marked neighbour's terms, and then the values of as many other voters as fit."""
     count = len(explanation.case.values)
-    if height < FEWEST_LINES:
+    if height < min(count + 3, FEWEST_LINES):
         return []
     shown = count if count <= height - 3 else height - 4
     terms = _with_bars(Terms(explanation, chosen).table(shown), explanation, chosen)
