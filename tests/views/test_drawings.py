@@ -53,9 +53,8 @@ async def test_a_lone_object_has_an_island_at_k_1_and_none_at_k_3(colours, monke
         for keys in "", "plus plus":
             await user.press(keys)
             plot = [cell for row in cells_of(user)[4:19] for cell in row[9:60]]
-            grounds.append(
-                {style.bgcolor for each, style in plot if each != "░" and not style.bold}
-            )
+            plain = (style for each, style in plot if each != "░" and not style.bold)
+            grounds.append({style.bgcolor for style in plain})
     assert [*map(len, grounds)] == [2, 1]
 
 
@@ -96,7 +95,7 @@ def test_the_charts_ticks_are_round_and_even_and_its_marker_is_at_the_score(seed
 
 
 def test_a_useless_metric_flattens_no_chart_unless_it_is_the_current_one():
-    curves = [[0.80, 0.82], [0.81, 0.83], [0.55, 0.56], [0.78, 0.79], [0, 0]]
+    curves = [[0.80, 0.82], [0.81, 0.83], [0.55, 0.76], [0.78, 0.79], [0, 0]]
     assert charted(curves, 0) == [0, 1, 3]
     assert 2 in charted(curves, 2)
 

@@ -24,7 +24,7 @@ def charted(curves: Curves, current: int) -> list[int]:
     kept = {current, *best_first[: (len(curves) + 1) // 2]}
     for at in best_first:
         low, high = min(min(curves[each]) for each in kept), max(curves[best_first[0]])
-        if low - max(curves[at]) <= max(high - low, LEAST_SPAN):
+        if max(curves[at]) >= low or low - min(curves[at]) <= 2 * max(high - low, LEAST_SPAN):
             kept.add(at)
     return sorted(kept)
 
