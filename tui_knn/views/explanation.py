@@ -16,6 +16,7 @@ from tui_knn.views.numbers import Decimals, cell
 from tui_knn.views.text import NAME_WIDTH, Part, class_name, clip, filled, line
 
 LONGEST_SUM = 26  # characters
+MOST_ADDED = 8  # voters whose sum is written out
 WIN_BY_SIZE = "{} > {}: class {} has most for its size"
 MOST_LISTED = 200  # where thousands tie
 
@@ -104,13 +105,12 @@ class Explanation:
 
     @cached_property
     def _all_exact(self) -> bool:
-        """Whether every voter has an exact form. A stray root among decimals is only noise."""
-        return all(map(self.form, self.voting[:MOST_LISTED].tolist()))
+        """Whether the nearest voters have exact forms. A stray root among decimals is noise."""
+        return all(map(self.form, self.voting[:MOST_ADDED].tolist()))
 
     @cached_property
     def _adds_roots(self) -> bool:
-        voters = self.voting[:MOST_LISTED].tolist()
-        return any(map(self.root, voters)) and not any("." in str(self.form(at)) for at in voters)
+        return any(map(self.root, self.voting[:MOST_ADDED].tolist()))
 
     def root(self, at: int) -> str:
         """The exact form, where it says more than the decimals do."""
@@ -121,8 +121,11 @@ class Explanation:
         """√2 = 1.414"""
         return " = ".join(filter(None, [self.root(at), self.distance(at)]))
 
-    def _addend(self, at: int) -> str:
-        return (self._adds_roots and self.form(at)) or self.distance(at)
+    def _addends(self, voters: Ints) -> list[str]:
+        """All in exact form, or all in decimals of one length."""
+        forms = [self.form(at) or "" for at in voters.tolist()] if self._adds_roots else [""]
+        are_exact = all(form and "." not in form for form in forms)
+        return forms if are_exact else [*map(self.distance, voters)]
 
     def addition(self, label: int, *, exact: bool = False) -> str | None:
         """How a class's score comes about, if that is short enough to check by hand."""
@@ -130,21 +133,24 @@ class Explanation:
         votes, size = self.working.votes[voters], self.working.sizes[label]
         if self.rule.counts_heads:
             return f"{votes.sum()}/{size}" if self.vote.by_size else None
-        if len(voters) > 8 or (exact and not all(map(self._is_unrounded, voters))):
+        if len(voters) > MOST_ADDED:
             return None
-        terms = zip(votes, map(self.rule.addend, map(self._addend, voters)), strict=True)
+        addends = self._addends(voters)
+        if exact and not all(map(self._is_unrounded, voters.tolist(), addends)):
+            return None
+        terms = zip(votes, map(self.rule.addend, addends), strict=True)
         text = " + ".join(f"{copies}×{term}" if copies > 1 else term for copies, term in terms)
         text = f"({text})/{size}" if self.vote.by_size else text
         return text if len(text) <= LONGEST_SUM else None
 
-    def _is_unrounded(self, at: int) -> bool:
+    def _is_unrounded(self, at: int, addend: str) -> bool:
         form = self.form(at)
-        return form is not None and value_of(form) == value_of(self._addend(at))
+        return form is not None and value_of(form) == value_of(addend)
 
     def _as_printed(self, label: int) -> float:
         """What a reader gets by working out the addition."""
         voters = self.working.voters(label)
-        shown = np.array([value_of(self._addend(at)) for at in voters])
+        shown = np.array([*map(value_of, self._addends(voters))])
         worth = shown if self.rule.per_class else self.rule.worth(Bounds(shown, shown)).low
         size = self.working.sizes[label] if self.vote.by_size else 1
         return float(worth @ self.working.votes[voters] / size)
