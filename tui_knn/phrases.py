@@ -1,5 +1,6 @@
 """Pieces of messages."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -14,15 +15,20 @@ def quoted(text: str) -> str:
     return f'"{shown(text)}"'
 
 
+def object_name(name: str) -> str:
+    """A name that is a number gets a #, so that it is not read as a value."""
+    return f"#{name}" if re.fullmatch(r"[-+.,\d]+", name) else name
+
+
 def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
-def listed(items: Sequence[object], most: int = 10) -> str:
+def listed(items: Sequence[object], most: int = 10, last: str = "and") -> str:
     words = [str(item) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def on_lines(lines: Iterable[int]) -> str:

@@ -10,11 +10,12 @@ from typing import Any
 from textual.app import App
 
 from tui_knn.app.background import Step
-from tui_knn.app.questions import Offer
+from tui_knn.app.questions import Offer, in_keys
 from tui_knn.app.reproduce import settings_of_run, view_command
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.dialogs import Field, Form
 from tui_knn.output import check_targets, write_files
+from tui_knn.phrases import listed
 from tui_knn.progress import Progress
 from tui_knn.study.plan import Plan, make_plan
 from tui_knn.study.study import Study
@@ -52,10 +53,10 @@ EXPORTS = [
     Export("Full report, to hand in", "lab.html", "report", FullReport.of, {"full": True}),
     Export("Matrices and ranking", "report.html", "report", MATRICES, {"table": "matrix"}),
     Export("Trace of every object", "trace.html", "trace", Trace.of),
-    Export("Predictions", "predictions.csv", "report", Report.of),
+    Export("Predictions of every metric", "predictions.csv", "report", Report.of),
     Export("Scores by k", "tune.csv", "tune", Tune.of),
 ]
-ENDINGS = f"Export to a file: {', '.join(SUFFIXES.values())}"
+ENDINGS = f"Export to a file: {listed([*SUFFIXES.values()], last='or')}"
 
 
 def exports(app: App[Any], session: Session) -> Offer:
@@ -93,7 +94,7 @@ def exports(app: App[Any], session: Session) -> Offer:
         study = Study(source.load(progress, originals=True))
         view = Predictions.of(make_plan(study, settings, progress), progress)
         write_files({path: view.file()}, force=force, inputs=inputs, encoding=view.encoding)
-        return partial(session.say, " ".join([f"Wrote {path}.", *map(str, view.notes[:2])]))
+        return partial(session.say, " ".join([f"Wrote {path}.", *map(in_keys, view.notes[:2])]))
 
     choices = [
         (line(title.ljust(40), (file, "dim")), partial(ask_where, file, pieces))

@@ -5,7 +5,8 @@ from textual import events
 from textual.binding import Binding
 
 from tui_knn.app.session import Session
-from tui_knn.app.widgets.canvas import Canvas, Changed, framed, key
+from tui_knn.app.widgets.canvas import Canvas, Changed, edge, framed, key
+from tui_knn.views.paints import Paints, paints_for
 from tui_knn.views.text import bar, fit, line, wrap
 
 SMALLEST = 40, 8
@@ -60,6 +61,13 @@ class Pane(Canvas, can_focus=True):
         """Ask the session for whatever `content` will draw. This is what sets work going."""
 
     @property
+    def paints(self) -> Paints:
+        app = self.app
+        return paints_for(
+            app.console.color_system, dark=app.current_theme.dark, no_color=app.no_color
+        )
+
+    @property
     def keys(self) -> list[Binding]:
         return [each for each in self.BINDINGS if isinstance(each, Binding)]
 
@@ -87,13 +95,17 @@ class Pane(Canvas, can_focus=True):
         if width < SMALLEST[0] or height < SMALLEST[1]:
             return wrap("Too small: 80 by 24 fits everything.", width)
         lines = self.content(*self.room)
-        if notice := self._notice(width):
-            lines[-1:] = notice
+        inside, on_edge = self._notice(width)
+        if inside:
+            lines[-1] = line(("├", "dim"), lines[-1][1:-1], ("┤", "dim"))
+            lines += framed(inside, width, len(inside) + 2)[1:]
+        if on_edge:
+            lines[-1] = edge("╰╯", on_edge, width)
         return lines + self._caption_lines(width)
 
     def _content_height(self, width: int, height: int) -> int:
-        # A notice lies over the bottom edge, so a short one moves nothing.
-        below = len(self._caption_lines(width)) + max(0, len(self._notice(width)) - 1)
+        inside, _ = self._notice(width)
+        below = len(self._caption_lines(width)) + len(inside) + bool(inside)
         return max(height - below, SMALLEST[1])
 
     def _caption_lines(self, width: int) -> list[Text]:
@@ -112,14 +124,11 @@ class Pane(Canvas, can_focus=True):
             text = "No data is open. Press o to open a file."
         return framed(wrap(text, width - 4), width, height)
 
-    def _notice(self, width: int) -> list[Text]:
-        lines = wrap(self.session.message, width - 3)[:4] if self.session.message else []
-        notice = [
-            line(" ▸ " if at == 0 else "   ", each, style="bold") for at, each in enumerate(lines)
-        ]
+    def _notice(self, width: int) -> tuple[list[Text], Text | None]:
+        """Lines for inside the frame, and one for its bottom edge, where it moves nothing."""
+        lines = wrap(self.session.message, width - 6)[:4] if self.session.message else []
+        notice = [line("  " if at else "▸ ", each, style="bold") for at, each in enumerate(lines)]
         if job := self.session.background.slow_job:
             meter = bar(job.done, 10).ljust(10, "·")
-            notice.append(
-                line(" ", (meter, "cyan"), f" {job.done:4.0%} esc cancels · {job.activity}")
-            )
-        return notice
+            return notice, line((meter, "cyan"), f" {job.done:4.0%} esc cancels · {job.activity}")
+        return ([], notice[0]) if len(notice) == 1 else (notice, None)
