@@ -59,7 +59,7 @@ def test_an_unclear_class_lists_the_candidates(read):
         read(LETTERS)
     assert isinstance(caught.value, UnclearClass)
     assert caught.value.candidates == (
-        (1, "column 1: 3 words such as T, I, D"),
+        (1, "column 1: 3 words such as T, I and D"),
         (4, "column 4: 9 numbers from 0 to 8"),
     )
     assert read(LETTERS, label="1").classes == ("D", "I", "T")

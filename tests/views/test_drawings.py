@@ -52,10 +52,9 @@ async def test_a_lone_object_has_an_island_at_k_1_and_none_at_k_3(colours, monke
     async with opened(*files, pane="map", settings={"rule": "majority", "k": 1}) as user:
         for keys in "", "plus plus":
             await user.press(keys)
-            plot = [cell for row in cells_of(user)[4:19] for cell in row[9:60]]
-            plain = (style for each, style in plot if each != "░" and not style.bold)
-            grounds.append({style.bgcolor for style in plain})
-    assert [*map(len, grounds)] == [2, 1]
+            plot = {style.bgcolor.name for row in cells_of(user) for _, style in row[:60]}
+            grounds.append([colours.ground(label) in plot for label in (0, 1)])
+    assert grounds == [[True, True], [True, False]]
 
 
 async def test_without_colour_the_regions_have_textures(monkeypatch):
