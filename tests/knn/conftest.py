@@ -5,8 +5,8 @@ from tui_knn.knn.search.rough import Way
 
 
 def always_changing(index, *_):
-    if index.way < Way.COUNTING:
-        raise ways.Change(Way(index.way + 1))
+    if index.rough.way < Way.COUNTING:
+        raise ways.Change(Way(index.rough.way + 1))
 
 
 @pytest.fixture(params=["numpy", "product", "compiled", "trees", "changing"])

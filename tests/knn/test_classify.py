@@ -87,7 +87,7 @@ def test_rough_totals_never_decide_differently_from_exact_ones(metric, any_scan,
 
     def ruling_nothing_out(self, points, own=None):
         rough = queries(self, points, own).rough
-        return Queries(points, rough, Margin(1.0, np.full(len(points), np.inf)), False, own)
+        return Queries(points, rough, Margin(1, np.full(len(points), np.inf), 1e30), False, own)
 
     queries = RoughCopy.queries
     for seed in range(ROUNDS):

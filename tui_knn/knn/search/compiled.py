@@ -15,7 +15,7 @@ from tui_knn.knn.search import lanes
 from tui_knn.knn.search.kernel import SPARE_ROWS, scan_with
 from tui_knn.knn.search.kernel_cache import keep_between_runs
 from tui_knn.knn.search.lanes import WIDTH
-from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, above
+from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, Way, above
 from tui_knn.knn.search.tree import Tree
 
 TREE_HEIGHT = 64  # more than any tree has
@@ -34,7 +34,7 @@ NOBODY = Identities(*np.empty((3, 0), np.intp))
 
 class CompiledScanner:
     def __init__(self, rough: RoughCopy, rows: Rough, tree: Tree, who: Identities = NOBODY) -> None:
-        self._kernel = kernel_for(rough.metric, rough.dtype)
+        self._kernel = kernel_for(rough.metric, rough.dtype, rough.way is Way.COUNTING)
         self._rough, self._rows, self._tree, self._who = rough, rows, tree, who
         self._classes = int(who.labels.max(initial=-1)) + 1
 
@@ -67,7 +67,7 @@ def _scratch(dtype: np.dtype[Any], *heights: int) -> list[Rough]:
 
 
 @cache
-def kernel_for(metric: Metric, dtype: type) -> Any:
+def kernel_for(metric: Metric, dtype: type, counts_ties: bool = False) -> Any:
     """The kernel for one metric, from Numba's cache if it has been compiled before."""
     real, whole = numba.from_dtype(dtype), numba.intp
     table, indices, double = real[:, ::1], whole[::1], numba.float64
@@ -78,7 +78,7 @@ def kernel_for(metric: Metric, dtype: type) -> Any:
         *(whole[:, ::1], indices, table, indices, indices, real[::1], indices),
     )
     # Scratch space comes from the caller, so Numba can leave out its reference counting.
-    kernel = numba.njit(nogil=True, error_model="numpy", _nrt=False)(scan_with(metric))
+    kernel = numba.njit(nogil=True, error_model="numpy", _nrt=False)(scan_with(metric, counts_ties))
     term = metric.term.func if isinstance(metric.term, partial) else metric.term
     compiled: list[Any] = [scan_with, lanes, above, differs, term, type(metric)]
     recipe = (
@@ -89,6 +89,7 @@ def kernel_for(metric: Metric, dtype: type) -> Any:
         metric.weighs_terms,
         term.__name__,
         dtype,
+        counts_ties,
     )
     keep_between_runs(kernel, repr(recipe), [*map(inspect.getfile, compiled)])
     kernel.compile(signature)

@@ -4,7 +4,8 @@ import sys
 from importlib.util import find_spec
 from typing import Protocol
 
-from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy
+from tui_knn.knn.metrics import Metric
+from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, Way
 from tui_knn.knn.search.tree import WIDEST
 from tui_knn.progress import Progress
 
@@ -19,7 +20,7 @@ QUERIES_PER_TREE = 150  # for each attribute; with fewer, a tree is not repaid
 QUERIES_PER_CALL = 64  # a call for fewer costs about as much
 LOADING = "Loading or compiling the fast search"
 
-_loaded: set[tuple[str, type]] = set()
+_loaded: set[tuple[Metric, type, bool]] = set()
 _failures: list[str] = []
 
 
@@ -77,7 +78,7 @@ def choose(
 
 def _ready_kernel(rough: RoughCopy, work: float, depth: int, progress: Progress) -> bool:
     """Load the compiled scan if this job is worth it, and say whether to use it."""
-    key = rough.metric.name, rough.dtype
+    key = rough.metric, rough.dtype, rough.way is Way.COUNTING
     if work < (WORTH_CALLING if key in _loaded else WORTH_LOADING) or not may_compile(depth):
         return False
     if key not in _loaded:
@@ -85,7 +86,7 @@ def _ready_kernel(rough: RoughCopy, work: float, depth: int, progress: Progress)
         try:
             from tui_knn.knn.search.compiled import kernel_for
 
-            kernel_for(rough.metric, rough.dtype)
+            kernel_for(*key)
             _loaded.add(key)
         except Exception as error:  # whatever is wrong with it, NumPy gives the same answers
             _failures.append(f"{type(error).__name__}: {error}".splitlines()[0][:100])

@@ -58,7 +58,6 @@ class Index:
         self.classes = space.training.classes
         self.train = metric.prepare(space.train)
         self.rough = RoughCopy(self.train, metric, way)
-        self.way = way if self.rough.dtype is np.float32 else max(way, Way.PRECISE)
         self._again = partial(Index, space, metric, per_class=per_class, depth=depth)
         self._job, self._others = (queries, work), dict[Way, Index]()
         count, width = self.rough.rows.shape

@@ -38,7 +38,7 @@ def _make_compilable(term: Term) -> None:
     register_jitable(forceinline=True)(term)
 
 
-def scan_with(metric: Metric) -> Any:
+def scan_with(metric: Metric, counts_ties: bool) -> Any:
     given = metric.term
     function: Any
     function, constants = (given.func, given.args) if isinstance(given, partial) else (given, ())
@@ -159,7 +159,7 @@ def scan_with(metric: Metric) -> Any:
                 for row in range(starts[node - leaves], starts[node - leaves + 1]):
                     totals = to_row(row)
                     near = wanted(totals) & active
-                    if near and len(levels):
+                    if counts_ties and near and room:
                         near &= follow(row, totals)
                     if not near:
                         continue
@@ -170,7 +170,7 @@ def scan_with(metric: Metric) -> Any:
                         lane = count_bits(~near & (near - 1))
                         total = hit_totals[count] = spare[TOTALS, lane]
                         hit_queries[count], hit_rows[count] = first + lane, row
-                        if len(levels):
+                        if counts_ties:
                             hit_followers[count] = 0
                             late = max(best[depth - 1, lane], RESOLVED * spare[PADS, lane])
                             if late <= total <= horizon:
@@ -184,9 +184,10 @@ def scan_with(metric: Metric) -> Any:
                         admit_waiting()
 
             admit_waiting()
-            for label in range(len(levels)):
-                for lane in range(WIDTH):
-                    dismiss_speaker(label, lane)
+            if counts_ties:
+                for label in range(len(levels)):
+                    for lane in range(WIDTH):
+                        dismiss_speaker(label, lane)
             for lane in range(used):
                 for place in range(depth):
                     smallest[first + lane, place] = best[place, lane]
@@ -195,7 +196,7 @@ def scan_with(metric: Metric) -> Any:
             for hit in range(tile_start, tile_end):
                 query, total = hit_queries[hit], hit_totals[hit]
                 hit_queries[count], hit_rows[count], hit_totals[count] = query, hit_rows[hit], total
-                if len(levels):
+                if counts_ties:
                     hit_followers[count] = hit_followers[hit]
                 count += total <= spare[LIMITS, query - first]
         return count

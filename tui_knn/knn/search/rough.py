@@ -95,6 +95,7 @@ class RoughCopy:
         if self.dtype is np.float32 and (self.largest == np.inf or not self._tells_apart(sample)):
             self.dtype = np.float64
             self.rows, self.largest = self._copy(train)
+        self.way = way if self.dtype is np.float32 else max(way, Way.PRECISE)
 
     @cached_property
     def epsilon(self) -> float:

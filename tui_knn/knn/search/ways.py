@@ -17,7 +17,7 @@ class Change(Exception):
 
 
 def mind_margins(index: Index, queries: Queries, kth: Rough) -> None:
-    if index.way is Way.QUICK and len(queries) * len(index.labels) >= PAIRS_WORTH_A_CHANGE:
+    if index.rough.way is Way.QUICK and len(queries) * len(index.labels) >= PAIRS_WORTH_A_CHANGE:
         blurred = (queries.margin.pad > BLURRED * kth) & (kth != 0)
         if blurred.mean() > 0.2:
             raise Change(Way.PRECISE)
@@ -28,9 +28,9 @@ def mind_lists(index: Index, queries: Queries, found: Shortlist) -> None:
     if surplus < HITS_WORTH_A_CHANGE:
         return
     blurred = queries.margin.pad[found.objects] > BLURRED * found.smallest[:, -1]
-    if index.way is Way.QUICK and blurred.take(found.hits.queries).mean() > 0.5:
+    if index.rough.way is Way.QUICK and blurred.take(found.hits.queries).mean() > 0.5:
         raise Change(Way.PRECISE)
     scanned = len(found.objects) * len(index.labels) / len(index.pools)
     is_crowded = surplus > scanned / ROWS_PER_HIT
-    if is_crowded and index.way < Way.COUNTING and engine.may_compile(index.depth):
+    if is_crowded and index.rough.way < Way.COUNTING and engine.may_compile(index.depth):
         raise Change(Way.COUNTING)
