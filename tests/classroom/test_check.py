@@ -83,6 +83,9 @@ def test_the_first_difference_comes_with_its_working_and_its_slip(run):
         ("1 1\n0 1\nTPR 1.0 1.0", 1, "the True Positive Rate of 4"),
         ("\n".join(DISTANCES).replace("3.873", "3.872"), 1, "d(x2, y5) the answers have 3.872"),
         ("\n".join(DISTANCES).replace("3.873", "3.9"), 0, "agrees in 24 of 24 distances"),
+        ("\n".join(DISTANCES) + "\n1 1\n1 1", 1, "differs in 1 of 4 matrix numbers"),
+        ("4\n2\n4\n4\nMatrix\n1 1\n0 1", 1, "differs in 1 of 4 decisions"),
+        ("x1 - 4\nx2 - 2\nx3 - 4\nx4 - 2", 1, "differs in 2 of 4 decisions"),
     ],
 )
 def test_verdicts(run, text, status, words):
@@ -131,6 +134,25 @@ PASTED = [
     "x1 x2 x3 x4\n- 2 4 4",
     "0 1 2 3 4 5\n" + "\n".join(f"{at} {row}" for at, row in enumerate(DISTANCES)),
     "\n".join(map(" ".join, zip(*map(str.split, DISTANCES), strict=True))),
+    "x1 is not covered.\nx2 gets class 2.\nx3 gets class 4.\nx4 gets class 4.",
+    "- unknown\n- 2\n- 4\n- 4",
+    "x1: -, 4\nx2: 2, 2\nx3: 4, 4\nx4: 4, 2",
+    "2 4 2 1 -\n1 2 1 1 2\n9 7 10 7 4\n4 4 10 10 4",
+    "predicted: [None, 2, 4, 4]\ntrue: [4, 2, 4, 2]",
+    '{"x1": null, "x2": 2, "x3": 4, "x4": 4}',
+    json.dumps({"euclidean": [None, 2, 4, 4], "manhattan": [None, 2, 4, 4]}, indent=1),
+    "[None, np.int64(2), np.int64(4), np.int64(4)]",
+    "[1] NA 2 4 4",
+    "[[1, 1], [0, 1]]",
+    "array([[1, 1],\n       [0, 1]], dtype=int32)",
+    "     [,1] [,2]\n[1,] 1 1\n[2,] 0 1",
+    "pred_4 pred_2\ntrue_4 1 0\ntrue_2 1 1",
+    "1 1 2 50 % 100 %\n0 1 2 100 % 50 %",
+    "1 1\n0 1\nTotal accuracy 0.66",
+    np.array2string(np.loadtxt(DISTANCES), max_line_width=30),
+    "\n".join(
+        f"d(x{x + 1}, y{y + 1}) = {d}" for (x, y), d in np.ndenumerate(np.loadtxt(DISTANCES))
+    ),
 ]
 
 
@@ -138,6 +160,62 @@ PASTED = [
 def test_answers_as_they_are_pasted(run, text):
     outcome = run(WORKED, write("a.txt", text))
     assert outcome.status == 0, outcome.out + outcome.err
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        lambda d: f"{int(d * 100) / 100:.2f}",
+        "{:.0f}".format,
+        lambda d: repr(float(np.float32(d))),
+        lambda d: f"√{d * d:.0f}",
+    ],
+    ids=["cut short", "whole", "single precision", "roots"],
+)
+def test_distances_agree_to_their_digits(run, written):
+    run("generate lab")
+    student = Student("lab")
+    table = [[student.distance(x, y) for y in student.train] for x in student.test]
+    for error, differing in (0, []), (1 if written(2) == "2" else 0.1, [3]):
+        table[2][5] += error
+        write("a", "\n".join(" ".join(map(written, row)) for row in table))
+        assert results(run("check lab --answers a --format json"))[0]["differing"] == differing
+
+
+@pytest.mark.parametrize(
+    ("layout", "form"),
+    [("[[{0}, {1}], [{2}, {3}]]", "matrix"), (",0\n0,{4}\n1,{5}\n2,{6}\n3,{7}", "decisions"),
+     ("true: [0, 0, 1, 1]\npred: [{4}, {5}, {6}, {7}]", "decisions")],
+)  # fmt: skip
+def test_four_counts_are_told_from_four_decisions(run, layout, form):
+    write("train.txt", "1 0\n2 0\n8 1\n9 1")
+    write("test.txt", "1 0\n9 0\n1 1\n9 1")
+    write("a", layout.format(1, 1, 1, 1, 0, 1, 0, 1))
+    (found,) = results(run("check . --answers a --format json"))
+    assert (found["form"], found["agrees"]) == (form, True)
+
+
+def test_all_that_a_program_prints_is_checked(run):
+    run("generate lab --kind revealing")
+    students = [Student("lab", metric, "transposed") for metric in METRICS]
+    write(
+        "a",
+        "\n\n".join(
+            f"{s.metric}\n{s.distances()}\n{s.decisions()}\n{s.matrix()}" for s in students
+        ),
+    )
+    found = results(run("check lab --answers a --format json"))
+    wanted = {"distances": [], "decisions": [], "matrix": ["transposed"]}
+    assert len(found) == 15
+    assert all(each["slips"] == wanted[each["form"]] for each in found)
+    assert all(each["agrees"] != bool(each["slips"]) for each in found)
+
+
+def test_a_stale_minimum_that_notes_ties_as_it_goes(run):
+    write("train.txt", "1 A\n1 B\n3 C\n7 D")
+    write("test.txt", "1 A\n3 C\n4.5 C\n4 C")
+    outcome = run("check . -k 1 --format json --answers", write("a", "-\nC\nD\n-"))
+    assert "stale-minimum" in results(outcome)[0]["slips"]
 
 
 @pytest.mark.parametrize(
@@ -184,7 +262,7 @@ def test_a_workbook_and_names_with_spaces(run):
         ("euclidean,pearson\n-,4\n2,2\n4,x\n4,4", '(pearson), line 4: "x" is no class'),
         ("euclidean,pearson\n-,4\n2,2\n4,4", "3 decisions for 4"),
         ("-" * 90_000 + "x", "holds no class"),
-        ("1\n" * 5000, "limit"),
+        ("1\n" * 9000, "limit"),
         ("4 -\n2 2\n4 4\n2 B", 'line 4: "B" is no class'),
         ("1 0 0\n0 1 0\n0 0 1", "3 rows of 3 numbers"),
         ("1\n" * 6_000_000, "limit"),

@@ -32,7 +32,8 @@ def test_numbers(text, value):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "1/0", "√-1", "9**9**9", "(" * 110, "(1", "1 2", "exit()", "1+", "inf-inf", "٣"]
+    "text",
+    ["", "1/0", "√-1", "9**9**9", "(" * 110, "(1", "1 2", "exit()", "1+", "inf-inf", "1e999", "٣"],
 )
 def test_what_is_no_number(text):
     assert typed_number(text) is None
@@ -41,7 +42,8 @@ def test_what_is_no_number(text):
 @pytest.mark.parametrize(
     ("text", "mark"),
     [("sqrt(3)", "Right"), ("√3", "Right"), ("1.73", "Right"), ("1,73", "Right"), ("1.74", "No."),
-     ("2", "No."), ("3", "without the square root"), ("three", "is no number")],
+     ("2", "No."), ("3", "without the square root"), ("three", "is no number"),
+     ("1.7320", "Right")],
 )  # fmt: skip
 async def test_a_distance_is_marked_at_once(text, mark):
     async with opened() as user:

@@ -70,7 +70,8 @@ def _in_deciding(task: Task) -> Iterator[Slip]:
     yield Slip("two-classes", "with only the first two classes seen", by(_of_first_two))
     yield Slip("losers-tie", "with a tie of any two classes not covered", Program(decide=_any_tie))
     stale = partial(Slip, "stale-minimum", "with each class compared only with the first")
-    yield from (stale(by(best)) for best in (_stale_and_equals, _stale_or_tied, _stale_and_first))
+    for best in _stale_and_equals, _stale_or_tied, _stale_and_first, _stale_as_it_goes:
+        yield stale(by(best))
     if task.classes > 2:  # with two, this is just a tie given to the first
         yield stale(by(_stale))
     for ties in vote.ties, replace(vote.ties, all_level_vote=False), TIES["first"]:
@@ -158,6 +159,12 @@ def _stale_and_equals(tally: Tally) -> Bools:
 def _stale_and_first(tally: Tally) -> Bools:
     level = tally.scores.overlaps(tally.scores.at(np.s_[..., :1]))
     return np.where(level.sum(axis=-1, keepdims=True) > 1, level, _stale(tally))
+
+
+def _stale_as_it_goes(tally: Tally) -> Bools:
+    """A tie with the first is noted, and forgotten if a later class beats the first."""
+    stale, level = _stale(tally), tally.scores.overlaps(tally.scores.at(np.s_[..., :1]))
+    return stale | (level & (stale.cumsum(axis=-1) > 0))
 
 
 def _stale_or_tied(tally: Tally) -> Bools:

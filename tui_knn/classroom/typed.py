@@ -12,10 +12,11 @@ from tui_knn.knn.ties import NOT_COVERED, Bounds
 
 NO_DECISION = {
     *("", "-", "--", "–", "—", "−", "?", "-1", "none", "null", "nan", "na", "n/a"),
-    *("not covered", "uncovered", "tie", "unclassified"),
+    *("not covered", "not_covered", "uncovered", "no decision", "undecided", "unknown"),
+    *("not classified", "unclassified", "tie", "abstain"),
 }
 LONGEST = 120  # characters
-ARITHMETIC = 1e-9  # what another program's order of operations may cost, relative to the result
+ARITHMETIC = 3e-7  # what single precision may cost another program, relative to its results
 
 _NUMBER = re.compile(r"(?=[.,]?\d)(\d*)[.,]?(\d*)(?:e([-+]?\d{1,3}))?", re.A)
 _TOKEN = re.compile(rf"{_NUMBER.pattern}|sqrt|inf(?:inity)?|\S", re.A)
@@ -28,9 +29,12 @@ class Number(NamedTuple):
 
 
 def agrees(value: Any, margin: Any, right: Bounds) -> Any:
-    """Whether numbers are right to the digits given."""
-    room = margin + ARITHMETIC * np.nan_to_num(np.abs(value), posinf=0) + ARITHMETIC**1.5
-    return right.overlaps(Bounds(value - room, value + room))
+    """Which numbers are right to the digits given, if all are rounded or all are cut short."""
+    size = np.nan_to_num(np.abs(value), posinf=0)
+    room = np.maximum(margin, ARITHMETIC * np.maximum(size, np.median(size)) + 1e-13)
+    rounded = right.overlaps(Bounds(value - room * (1 + 1e-9), value + room * (1 + 1e-9)))
+    cut = right.overlaps(Bounds(value, value + 2 * margin * (1 - 1e-9))) & (margin < 0.5)
+    return cut if np.sum(cut) > np.sum(rounded) else rounded
 
 
 def typed_number(text: str) -> Number | None:
@@ -38,14 +42,15 @@ def typed_number(text: str) -> Number | None:
     text = text.lower().translate(_SIGNS)
     if len(text) > LONGEST:
         return None
-    if plain := _NUMBER.fullmatch(text):
+    if (plain := _NUMBER.fullmatch(text)) and not plain[3]:
         return _literal(plain)
     tokens = ["", *reversed([each[0] for each in _TOKEN.finditer(text)])]
     try:
         number = _sum(tokens)
     except (ValueError, ArithmeticError):
         return None
-    return number if tokens == [""] and not math.isnan(number.value) else None
+    is_read = tokens == [""] and not math.isnan(number.value)
+    return number if is_read and number.margin < 1e300 else None
 
 
 def _literal(found: re.Match[str]) -> Number:
@@ -105,5 +110,7 @@ class ClassNames:
 
     def decision(self, text: str) -> int | None:
         """A class, NOT_COVERED, or None if the text is neither."""
-        key = word_key(text[:1000])
-        return self._labels.get(key, self._labels.get(key.casefold()))
+        text = text[:1000]
+        keys = word_key(text), word_key(text.removesuffix(".") or text)  # it may end a sentence
+        found = (self._labels.get(each) for key in keys for each in (key, key.casefold()))
+        return next((label for label in found if label is not None), None)

@@ -75,7 +75,7 @@ class Check:
         return plan_data(self.plan) | {"results": list(self._results())}
 
     def rows(self) -> Iterator[Sequence[object]]:
-        keys = "answers", "metric", "agrees", "differing", "slips", "unshown", "error"
+        keys = "answers", "metric", "form", "agrees", "differing", "slips", "unshown", "error"
         yield keys
         for result in self._results():
             cells = (result[key] for key in keys)
@@ -88,6 +88,7 @@ class Check:
                 yield {
                     "answers": paper.path,
                     "metric": mark and mark.task.run.name,
+                    "form": mark and type(mark.answers).__name__.lower(),
                     "agrees": bool(mark and mark.agrees),
                     "differing": (mark.differing + 1).tolist() if mark else [],
                     "slips": names_of(mark.slips if mark else ()),

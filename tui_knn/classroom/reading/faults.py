@@ -19,12 +19,12 @@ def fault(place: str, rows: list[Row], words: Vocabulary) -> InputError:
 
 def _cause(place: str, rows: list[Row], words: Vocabulary) -> str:
     table = entry_rows(rows, words)
-    widths = {row.line: width for row in rows if (width := len(numbers_in(row, words)))}
+    widths = [(width, row.line) for row in rows if (width := len(numbers_in(row, words)))]
     if not any(words.is_answer(cell) for row in rows for cell in row.cells if cell):
         return f"{place} holds no class of the data, and no table of numbers."
-    ((usual, height),) = Counter(widths.values()).most_common(1) or [(0, 0)]
+    ((usual, height),) = Counter(width for width, _ in widths).most_common(1) or [(0, 0)]
     if usual > 2 or (usual == 2 and height < words.objects - 1):
-        if odd := [(width, line) for line, width in widths.items() if width != usual]:
+        if odd := [(width, line) for width, line in widths if width != usual]:
             width, line = max(odd)
             return f"{place}, line {line} has {counted(width, 'number')}, and others have {usual}."
         return f"{place} has {counted(height, 'row')} of {usual} numbers."

@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 import numpy as np
 
 from tui_knn.classroom.answers import Figure, Matrix
-from tui_knn.classroom.reading.rows import RATE, Row, is_footer
+from tui_knn.classroom.reading.rows import RATE, Row, is_footer, paragraphs
 from tui_knn.classroom.reading.vocabulary import OPEN, Vocabulary
 from tui_knn.classroom.typed import Number
 
@@ -15,34 +15,45 @@ RSES_FIGURES = ("number of objects", "accuracy", "coverage")
 FOOTER_ROWS = 4
 
 _TITLE = re.compile(r"(obj)|(acc)|(\bcov(?!ered))|total|sum|\ball\b|covered|[?]", re.I)
+_PREFIX = re.compile(r"^(?:class|c|pred(?:icted)?|true|actual)[_ ]?(?=\w)", re.I)
 _TOTAL = re.compile(r"(?:total|overall|global) (accuracy|coverage)\W*(\d+(?:[.,]\d+)? ?%?)", re.I)
 
 
-def matrices_in(rows: list[Row], words: Vocabulary) -> Iterator[Matrix]:
-    """Where classes are numbers, the same rows may be read both with labels and without."""
-    count = len(words.classes)
+def matrices_in(rows: list[Row], words: Vocabulary) -> Iterator[tuple[Matrix, list[Row]]]:
+    """Each reading, with its rows. Where classes are numbers, those may be labelled or not."""
+    places = {id(row): at for at, row in enumerate(rows)}
     for labelled in True, False:
-        entries = [_entry(row, words, labelled) for row in rows]
-        kinds = [
-            len(row.cells) * (len(each[1]) >= count)
-            for row, each in zip(rows, entries, strict=True)
-        ]
-        for kind, run in groupby(range(len(rows)), kinds.__getitem__):
-            places = list(run)
-            if places[count:] and _order(rows[places[0]].cells, words):
-                del places[0]  # the header
-            labels = [entries[at][0] for at in places] if labelled else [*range(len(places))]
-            if kind and sorted(labels) == list(range(count)):
-                header = rows[places[0] - 1].cells if places[0] else []
-                body = dict(zip(labels, (entries[at][1] for at in places), strict=True))
-                yield from _matrix(header, body, rows[places[-1] + 1 :][:FOOTER_ROWS], words)
+        for run in _runs(rows, words, labelled):
+            start, end = places[id(run[0])], places[id(run[-1])] + 1
+            header = rows[start - 1].cells if start else []
+            if run[len(words.classes) :] and _order(run[0].cells, words):
+                header = run.pop(0).cells
+            elif _order(header, words):  # unless it ends another table of the same width
+                is_header = [*map(words.is_entry, header)] != [True] * len(run[0].cells)
+                header, start = (header, start - 1) if is_header else ([], start)
+            labels, numbers = zip(*(_entry(row, words, labelled) for row in run), strict=True)
+            body = dict(zip(labels if labelled else range(len(run)), numbers, strict=True))
+            if len(body) == len(run) == len(words.classes):
+                for matrix in _matrix(header, body, rows[end : end + FOOTER_ROWS], words):
+                    yield matrix, rows[start:end]
+
+
+def _runs(rows: list[Row], words: Vocabulary, labelled: bool) -> Iterator[list[Row]]:
+    """Adjoining rows of one width, with a number for each class."""
+
+    def width(row: Row) -> int:
+        return len(row.cells) if len(_entry(row, words, labelled)[1]) >= len(words.classes) else 0
+
+    for cells, run in groupby(rows, width):
+        yield from paragraphs([*run], len(words.classes) + 1) if cells else ()
 
 
 def _entry(row: Row, words: Vocabulary, labelled: bool) -> tuple[int, list[str]]:
     """A row's class and its numbers, or none if it is no row of a matrix."""
-    cells = words.untitled(row.cells)
+    cells = words.untitled([_bare(cell, words) for cell in row.cells])
     label = words.decision(cells[0]) if labelled and cells else 0
-    if label is None or label < 0 or (is_footer(row) and words.decision(row.cells[0]) is None):
+    is_remark = "+" in cells or (is_footer(row) and words.decision(row.cells[0]) is None)
+    if label is None or label < 0 or is_remark:
         return -1, []
     numbers = [*takewhile(lambda cell: not cell or words.number(cell), cells[labelled:])]
     while numbers and not numbers[-1]:
@@ -50,9 +61,16 @@ def _entry(row: Row, words: Vocabulary, labelled: bool) -> tuple[int, list[str]]
     return label, numbers
 
 
+def _bare(cell: str, words: Vocabulary) -> str:
+    """A class without the word before it, as in class 2 or pred_2."""
+    bare = _PREFIX.sub("", cell)
+    return bare if words.decision(cell) is None and words.decision(bare) is not None else cell
+
+
 def _order(header: list[str], words: Vocabulary) -> list[int] | None:
     """The classes as a header lists them, if it lists them all."""
-    labels = [label for label in map(words.decision, header) if label is not None and label >= 0]
+    found = (words.decision(_bare(cell, words)) for cell in header)
+    labels = [label for label in found if label is not None and label >= 0]
     return labels if sorted(labels) == list(range(len(words.classes))) else None
 
 

@@ -3,9 +3,10 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
+from tui_knn.classroom.typed import NO_DECISION
 from tui_knn.data.formats import sheet
 from tui_knn.data.parse.file import File, opened
 from tui_knn.errors import InputError
@@ -15,7 +16,7 @@ MOST_BYTES = 10_000_000
 # Less is allowed for small data, so that the wrong file is refused at once.
 BYTES_FOR_A_CELL = 200  # in all the metrics together
 LINES_FOR_A_ROW = 20
-SPARE_BYTES, SPARE_LINES = 100_000, 1000
+SPARE_BYTES, SPARE_LINES = 100_000, 5000
 RATE = re.compile(r"true.?pos|\btpr?\b|precision", re.I)
 
 _METRICS = {
@@ -32,10 +33,25 @@ _MINKOWSKI = r"minkowski[:_ -]?(\d+(?:\.\d+)?)"
 _METRIC = re.compile(
     rf"(?<![a-z])(?:{'|'.join(f'({each})' for each in _METRICS.values())}|{_MINKOWSKI})", re.I
 )
-_PHRASES = ("not covered", "canberra[ ]abs", r"minkowski[: ][\d.]+", r"sqrt\([\d.,]+\)")
+_PHRASES = (
+    *(each for each in sorted(NO_DECISION) if " " in each),
+    "canberra[ ]abs",
+    r"minkowski[: ][\d.]+",
+    r"sqrt\([\d.,]+\)",
+)
 _FOOTER = re.compile(rf"(?:total|sum|all)\b|{RATE.pattern}", re.I)
 _RULE = re.compile(r"(?=.*?[-=_─━═]{3})[-=_+|:\s\u2500-\u257f]*+")
-_DECORATION = re.compile(r"\x1b\[[\d;]*m|[│┃║]|-{1,3}>|[→⇒]")
+_DECORATIONS = {
+    r"\x1b\[[\d;]*m|(?<=\d) (?=%)": "",
+    r"[│┃║]": "|",
+    r"-{1,3}>|[→⇒]": " ",
+    r"\bnp\.\w+\(([^()\n]*)\)": r"\1",
+    r"\barray(?=\()|\bdtype[=:] ?\w+": "",
+    r"(?m)^ *\[\d+,?\] (?=.*\w)|\[,\d+\]": " ",  # R numbers its rows and columns
+}
+_LIST = re.compile(r"\[[^\[\]]*\]")
+_BETWEEN_LISTS = r"(?<=[\])}]),\s*(?=[\[({])"
+_BEFORE_A_KEY = r""",\s*(?=["']?[\w-]+["']?:)"""
 _BREAKS = r"""\s:=;|>\[\](){}'"*"""
 
 
@@ -53,6 +69,12 @@ def metric_in(text: str) -> str | None:
 
 def is_footer(row: Row) -> bool:
     return bool(_FOOTER.match(" ".join(row.cells[:3]).strip()))
+
+
+def paragraphs(rows: list[Row], most: int) -> list[list[Row]]:
+    """Divided at empty lines, if there are more rows than one table could have."""
+    ends = [at for at in range(1, len(rows)) if rows[at].line > rows[at - 1].line + 1]
+    return [rows[a:b] for a, b in pairwise([0, *ends, len(rows)])] if rows[most:] else [rows]
 
 
 def read_lines(path: str, height: int, width: int) -> list[tuple[int, str]]:
@@ -78,21 +100,31 @@ def _sheet_lines(file: File) -> Iterator[tuple[int, str]]:
 
 def divisions(lines: Iterable[tuple[int, str]], names: Iterable[str]) -> Iterator[list[Row]]:
     """The likeliest way first. `names` stay whole, whatever they hold."""
-    lines = [(n, _DECORATION.sub(_plain, text)) for n, text in lines if not _RULE.fullmatch(text)]
+    lines, names = [each for each in lines if not _RULE.fullmatch(each[1])], set(names)
+    lists = not any(map(re.compile(r"[\[({]").search, names))  # brackets are no part of a name
+    lines = [*_tidied(lines, lists=lists)]
     csv.field_size_limit(MOST_BYTES)
     for mark in "\t;|,":
-        if any(mark in text for _, text in lines):
+        if any(mark in text and not (lists and mark == "," and "[" in text) for _, text in lines):
             yield _rows((n, next(csv.reader([text], delimiter=mark))) for n, text in lines)
     broken = sorted(filter(re.compile(f"[{_BREAKS},]").search, names), key=len, reverse=True)
     whole = "|".join([*map(re.escape, broken), *_PHRASES])
     decimals = [rf"(?:[^{_BREAKS},]|(?<=\d),(?=\d))+"] if any("," in t for _, t in lines) else []
     for word in *decimals, rf"[^{_BREAKS},]+":
-        cell = re.compile(rf"(?:{whole})(?!\w)|{word}", re.I)
+        cell = re.compile(rf"(?:{whole})\.?(?!\w)|{word}", re.I)
         yield _rows((n, cell.findall(text)) for n, text in lines)
 
 
-def _plain(found: re.Match[str]) -> str:
-    return "|" if found[0] in "│┃║" else "" if found[0].endswith("m") else " "
+def _tidied(lines: list[tuple[int, str]], *, lists: bool) -> Iterator[tuple[int, str]]:
+    """Without decoration, and with a line for each list or key that a program printed."""
+    text = "\n".join(text.replace("\n", " ") for _, text in lines)
+    for pattern, plain in _DECORATIONS.items():
+        text = re.sub(pattern, plain, text)
+    if lists:  # one that was wrapped moves up to its first line
+        text = _LIST.sub(lambda at: at[0].replace("\n", " ") + "\n" * at[0].count("\n"), text)
+    for (number, _), line in zip(lines, text.split("\n"), strict=False):
+        breaks = f"{_BETWEEN_LISTS}|{_BEFORE_A_KEY}" if line.startswith("{") else _BETWEEN_LISTS
+        yield from ((number, piece) for piece in (re.split(breaks, line) if lists else [line]))
 
 
 def _rows(divided: Iterable[tuple[int, list[str]]]) -> list[Row]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import dropwhile
 
 import numpy as np
@@ -24,6 +24,12 @@ class Vocabulary:
         self.names = {experiment.test_name(at).casefold(): at for at in range(self.objects)}
         self.decision, self.number = cache(ClassNames(self.classes).decision), cache(_number)
         self.metric, self.is_entry = cache(self._metric), cache(self._is_entry)
+
+    @cached_property
+    def trained(self) -> dict[str, int]:
+        """The training objects' places, by name."""
+        names = map(self.experiment.train_name, self.experiment.train_rows)
+        return {name.casefold(): at for at, name in enumerate(names)}
 
     def is_answer(self, cell: str) -> bool:
         return bool(self.number(cell)) or self.decision(cell) is not None
