@@ -35,6 +35,10 @@ def test_each_exercise_teaches_and_the_key_is_right(run, sizes):
             False,
         }
         assert row.startswith(f"{folder.name}   {' '.join(student.decisions().split())} (")
+        for metric, given in zip(METRICS, re.findall(r"  ([-\d ]+) \(", row), strict=True):
+            by_program, by_hand = Student(folder, metric), Student(folder, metric)
+            by_hand.distance = lambda x, y, of=by_program: round(1000 * of.distance(x, y))
+            assert by_program.decisions().split() == by_hand.decisions().split() == given.split()
         report = run("report --format json", folder).json
         first, second, *_ = report["results"]
         assert (report["notes"], len(report["results"])) == ([], len(METRICS))

@@ -4,16 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tui_knn.classroom.made import Systems
-from tui_knn.data.generate import in_turn
+from tui_knn.arrays import Bools
+from tui_knn.classroom.made import Systems, drawn
+from tui_knn.classroom.program import RIGHT, Task
 from tui_knn.data.recipe import Recipe
 from tui_knn.errors import InputError
 from tui_knn.knn.method import Method
 from tui_knn.study.plan import Plan
-from tui_knn.study.run import ranked
+from tui_knn.study.run import Run, ranked
 
 (K,) = Method().vote().ks
 TRIES = 300  # for one set; a handful is usual
+SPARES = 8  # for each test object
+DECIMALS = 3  # to which distances may be rounded
 
 
 def exercises(recipe: Recipe) -> Iterator[tuple[Systems, Plan]]:
@@ -27,10 +30,11 @@ def exercises(recipe: Recipe) -> Iterator[tuple[Systems, Plan]]:
     seen: set[bytes] = set()
     for number in range(recipe.sets):
         random = np.random.RandomState([recipe.seed, number])
-        for systems in (_with_a_tie(recipe, random) for _ in range(TRIES)):
-            if systems.has_flat_object or systems.train.tobytes() in seen:
+        for tied in (_with_a_tie(recipe, random) for _ in range(TRIES)):
+            if tied.train.tobytes() in seen or not _has_each_outcome(tied.plan()):
                 continue
-            if _teaches(plan := systems.plan()):
+            systems = _made_firm(tied, recipe, random)
+            if systems and not systems.has_flat_object and _teaches(plan := systems.plan()):
                 seen.add(systems.train.tobytes())
                 yield systems, plan
                 break
@@ -43,13 +47,7 @@ def _with_a_tie(recipe: Recipe, random: np.random.RandomState) -> Systems:
 
     They are level one by one, so a student's program finds the tie whatever its rounding.
     """
-    train, test = (
-        np.c_[
-            random.randint(recipe.low, recipe.high + 1, (count, recipe.attributes), np.int64),
-            in_turn(count, recipe.classes),
-        ]
-        for count in (recipe.train, recipe.test)
-    )
+    train, test = (drawn(recipe, count, random) for count in (recipe.train, recipe.test))
     x = test[random.randint(recipe.test), :-1]
     reach = max(2, (recipe.high - recipe.low) // 3)
     reach = min(reach, (recipe.high - recipe.low + 1) // 2)  # so that a gap fits on one side
@@ -62,13 +60,41 @@ def _with_a_tie(recipe: Recipe, random: np.random.RandomState) -> Systems:
     return Systems(train, test)
 
 
-def _teaches(plan: Plan) -> bool:
-    experiment = plan.experiment
-    values = np.r_[plan.dataset.train.values, experiment.tested.values]
-    if len(np.unique(values, axis=0)) < len(values):
-        return False
+def _made_firm(systems: Systems, recipe: Recipe, random: np.random.RandomState) -> Systems | None:
+    """Test objects whose decision hangs on rounding give way to others, so the key fits all."""
+    pool = np.array([systems.test, *(drawn(recipe, recipe.test, random) for _ in range(SPARES))])
+    runs = Systems(systems.train, np.concatenate(pool)).plan().runs
+    firm = np.all([*map(_firm, runs)], axis=0).reshape(pool.shape[:2])
+    chosen = pool[firm.argmax(axis=0), np.arange(recipe.test)]
+    return Systems(systems.train, chosen) if firm.any(axis=0).all() else None
+
+
+def _firm(run: Run) -> Bools:
+    task = Task(run)
+    if run.name in ("chebyshev", "manhattan"):  # whole numbers
+        return np.ones(len(task.objects), bool)
+    distances = task.distances(RIGHT).middle
+    nearest = np.array(
+        [np.sort(distances[:, task.labels == c])[:, :K] for c in range(task.classes)]
+    )
+    sums = nearest.sum(axis=2)
+    rivals = sums <= sums.min(axis=0) + K * 10.0**-DECIMALS
+    if run.name == "euclidean":  # equal roots of whole numbers always round alike
+        rivals &= ~np.isclose(nearest, nearest[sums.argmin(axis=0), task.objects], 1e-12).all(
+            axis=2
+        )
+        return ~rivals.any(axis=0)
+    return rivals.sum(axis=0) == 1
+
+
+def _has_each_outcome(plan: Plan) -> bool:
     total = plan.runs[0].result().scores.total  # under Euclidean
-    if not 0 < total.correct < total.covered < total.objects:
+    return 0 < total.correct < total.covered < total.objects
+
+
+def _teaches(plan: Plan) -> bool:
+    values = np.r_[plan.dataset.train.values, plan.experiment.tested.values]
+    if len(np.unique(values, axis=0)) < len(values) or not _has_each_outcome(plan):
         return False
     first, second, *_ = (result for _, result in ranked([run.result() for run in plan.runs]))
     return first.scores.total.correct > second.scores.total.correct

@@ -7,11 +7,18 @@ import numpy as np
 
 from tui_knn.arrays import Ints
 from tui_knn.data.dataset import Attribute, Dataset, DecisionSystem
-from tui_knn.data.generate import as_text, pair_in
+from tui_knn.data.generate import as_text, in_turn, pair_in
+from tui_knn.data.recipe import Recipe
 from tui_knn.knn.metrics import DEFAULT_METRICS
 from tui_knn.study.plan import Plan, make_plan
 from tui_knn.study.settings import Settings
 from tui_knn.study.study import Study
+
+
+def drawn(recipe: Recipe, count: int, random: np.random.RandomState) -> Ints:
+    """Rows of random values, class after class."""
+    values = random.randint(recipe.low, recipe.high + 1, (count, recipe.attributes), np.int64)
+    return np.c_[values, in_turn(count, recipe.classes)]
 
 
 class Systems(NamedTuple):

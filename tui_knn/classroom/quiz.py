@@ -175,17 +175,15 @@ class Quiz:
     def _decision(self) -> Ask:
         explanation = self.explanation
 
+        def decided(program: Program) -> int:
+            return self._working.decision if program == RIGHT else self._task.decisions(program)[0]
+
         def read(text: str) -> Fits:
             label = ClassNames(explanation.classes).decision(text)
             if label is None:
                 classes = listed([clip(name) for name in explanation.classes], 6)
                 raise InputError(f"The classes are {classes}. Type - for not covered.")
-            return lambda program: (
-                label
-                == (
-                    self._working.decision if program == RIGHT else self._task.decisions(program)[0]
-                )
-            )
+            return lambda program: label == decided(program)
 
         question = f"Which class does {explanation.name} get? Type - if it is not covered."
         return Ask(3, "Decision:", question, explanation.sentence().plain, read)

@@ -6,10 +6,9 @@ import numpy as np
 
 from tui_knn.arrays import Bools, Ints
 from tui_knn.classroom.answers import figures_of
-from tui_knn.classroom.made import Systems
+from tui_knn.classroom.made import Systems, drawn
 from tui_knn.classroom.program import RIGHT, Task
 from tui_knn.classroom.slips import Slip, slips_of
-from tui_knn.data.generate import in_turn
 from tui_knn.data.recipe import Recipe
 from tui_knn.knn.scores import score
 from tui_knn.knn.ties import Bounds
@@ -37,8 +36,9 @@ def revealing(recipe: Recipe) -> Systems:
 
 def _drawn(recipe: Recipe, count: int, random: np.random.RandomState) -> Ints:
     """Classes are 1, 5 and 9, so that measuring them too matters even under Chebyshev."""
-    values = random.randint(recipe.low, recipe.high + 1, (count, recipe.attributes), np.int64)
-    return np.c_[values, 1 + 4 * in_turn(count, recipe.classes)]
+    rows = drawn(recipe, count, random)
+    rows[:, -1] = 1 + 4 * rows[:, -1]
+    return rows
 
 
 def _tasks(systems: Systems) -> list[Task]:

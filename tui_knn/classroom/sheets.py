@@ -12,8 +12,9 @@ from tui_knn.views.text import line
 
 SHEET_WIDTH = 80
 KEY_WIDTH = 400  # a set keeps to one line
+PEARSON = "r = Σuv / √(Σu²·Σv²), with u = xi − mean(x) and v = yi − mean(y)."
 QUESTIONS = (
-    "1. Find the distance from each test object to every training object.",
+    "1. Find each test object's distance to every training object, to three decimals.",
     "2. For each test object, add up the distances to the {} nearest of each class.",
     "3. Give it the class with the smallest sum. If that sum is shared, the object is not covered.",
     "4. Fill in the confusion matrix, with each class's accuracy, coverage and True Positive Rate.",
@@ -32,6 +33,7 @@ def questions(name: str, plan: Plan) -> Iterator[str]:
         Listing(
             ["metric", "distance"], ([r.title, r.method.distance.formula] for r in plan.runs), "<"
         ),
+        line(PEARSON),
         *(line(each.format(plan.k)) for each in QUESTIONS),
     ]
     return _plain(blocks, SHEET_WIDTH)
