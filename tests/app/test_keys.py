@@ -187,6 +187,8 @@ async def test_the_tour_says_what_happens(monkeypatch):
         ("swamps", "proline makes up"),
         ("Bayes' rule", "posterior"),
         ("overfitting", "training 100.0"),
+        ("overfitting", "Euclidean 94.3 "),  # below its score at a larger k
+        ("Bayes' rule", "k 6 "),
         ("picks k fairly", "training objects picks k ="),
         ("same range", "min-max"),
         ("rescues", "Score is correct answers"),

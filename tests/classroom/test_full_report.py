@@ -21,9 +21,17 @@ def test_long_data_gives_a_bounded_document_that_says_so(run):
     run("generate big --train 3000 --test 1000 --attributes 30")
     text = run("report big --full").out
     assert len(text.splitlines()) < 1000
-    for words in "2,960 of 3,000 objects", "10 of 30 attributes", "of 1,000 test objects":
+    for words in "2,960 of 3,000 objects", "20 of 30 attributes", "of 1,000 test objects":
         assert words in text
     assert "/1000)" in text
+
+
+def test_it_stays_bounded_under_a_large_k_and_derives_r_for_wide_data(run):
+    run("generate big --train 2000 --test 5 --attributes 200")
+    text = run("report big --full --metric pearson -k 900").out
+    assert len(text.splitlines()) < 400
+    assert "r = Σuv / √(Σu²·Σv²) = " in text
+    assert "Left out: the last 180 of 200 rows" in text
 
 
 def test_new_objects_get_predictions_and_text_stays_text(run):

@@ -78,9 +78,9 @@ SCENES = _script(
     _say("The ball takes the metric's shape. For Manhattan it is a diamond.", metric="manhattan"),
     _say("For Chebyshev it is a square.", metric="chebyshev"),
     _say(
-        "b reads the vote as Bayes' rule. Prior times likelihood leaves each class's share of "
-        "the ball, so the majority is the likeliest class.",
-        metric="euclidean", pane="trace", key="b",
+        "b reads those six votes as Bayes' rule. Prior times likelihood leaves each class's "
+        "share of the ball, so the majority is the likeliest class.",
+        metric="euclidean", pane="trace", k=6, key="b",
     ),
     _say(
         "Now 178 wines. Proline runs into the thousands, and swamps the other twelve attributes.",
@@ -88,22 +88,23 @@ SCENES = _script(
     ),
     _say("So the metrics that go by plain differences do badly.", pane="ranking"),
     _say(
-        "Would another k help? Tune scores every k and every metric, here by majority vote.",
-        pane="tune", k=1, rule="majority",
+        "The key A rescues the poor result. It chooses the scaling, metric, rule and k on the "
+        "training objects alone.",
+        key="A",
+    ),
+    _say(
+        "Most of that is scaling. By hand, s gives every attribute the same range, and all the "
+        "metrics catch up.",
+        key="s",
+    ),
+    _say(
+        "And which k? Tune scores every k and every metric, here by majority vote.",
+        pane="tune", k=1, rule="majority", scale="minmax",
     ),
     _say(
         "v adds the training score. At k = 1 it is perfect, since each object is its own nearest "
-        "neighbour, but new objects fare far worse. That is overfitting.",
+        "neighbour, but a larger k suits new objects. That is overfitting.",
         key="v",
     ),
     _say("l picks k fairly: by leave-one-out, without a look at the test objects.", key="l"),
-    _say(
-        "But no k mends this. s scales every attribute to the same range, and they catch up.",
-        pane="ranking", k=None, rule="concept", key="s",
-    ),
-    _say(
-        "Or leave it to A, which rescues the poor result by itself. It chooses the scaling, "
-        "metric, rule and k on the training objects alone.",
-        key="A",
-    ),
 )  # fmt: skip

@@ -20,6 +20,7 @@ ARITHMETIC = 3e-7  # what single precision may cost another program, relative to
 
 _NUMBER = re.compile(r"(?=[.,]?\d)(\d*)[.,]?(\d*)(?:e([-+]?\d{1,3}))?", re.A)
 _TOKEN = re.compile(rf"{_NUMBER.pattern}|sqrt|inf(?:inity)?|\S", re.A)
+_FRACTION = re.compile(r"\d+\.0*[1-9]\d*")
 _SIGNS = str.maketrans("−–×·", "--**")
 
 
@@ -107,9 +108,12 @@ class ClassNames:
         self._labels = dict.fromkeys(NO_DECISION, NOT_COVERED)
         self._labels |= {key: at for at, key in enumerate(folded) if folded.count(key) == 1}
         self._labels |= {key: at for at, key in enumerate(keys)}
+        self._has_fractions = any("." in key for key in keys)
 
     def decision(self, text: str) -> int | None:
         """A class, NOT_COVERED, or None if the text is neither."""
+        if not self._has_fractions and _FRACTION.fullmatch(text):  # as most of a large table is
+            return None
         text = text[:1000]
         keys = word_key(text), word_key(text.removesuffix(".") or text)  # it may end a sentence
         found = (self._labels.get(each) for key in keys for each in (key, key.casefold()))

@@ -13,6 +13,7 @@ from tui_knn.classroom.typed import Number
 
 RSES_FIGURES = ("number of objects", "accuracy", "coverage")
 FOOTER_ROWS = 4
+OTHER_CELLS = 30  # that a row may have beside its counts
 
 _TITLE = re.compile(r"(obj)|(acc)|(\bcov(?!ered))|total|sum|\ball\b|covered|[?]", re.I)
 _PREFIX = re.compile(r"^(?:class|c|pred(?:icted)?|true|actual)[_ ]?(?=\w)", re.I)
@@ -21,6 +22,7 @@ _TOTAL = re.compile(r"(?:total|overall|global) (accuracy|coverage)\W*(\d+(?:[.,]
 
 def matrices_in(rows: list[Row], words: Vocabulary) -> Iterator[tuple[Matrix, list[Row]]]:
     """Each reading, with its rows. Where classes are numbers, those may be labelled or not."""
+    rows = [row for row in rows if len(row.cells) <= 2 * len(words.classes) + OTHER_CELLS]
     places = {id(row): at for at, row in enumerate(rows)}
     for labelled in True, False:
         for run in _runs(rows, words, labelled):
@@ -50,7 +52,7 @@ def _runs(rows: list[Row], words: Vocabulary, labelled: bool) -> Iterator[list[R
 
 def _entry(row: Row, words: Vocabulary, labelled: bool) -> tuple[int, list[str]]:
     """A row's class and its numbers, or none if it is no row of a matrix."""
-    cells = words.untitled([_bare(cell, words) for cell in row.cells])
+    cells = words.untitled([*(_bare(cell, words) for cell in row.cells[:2]), *row.cells[2:]])
     label = words.decision(cells[0]) if labelled and cells else 0
     is_remark = "+" in cells or (is_footer(row) and words.decision(row.cells[0]) is None)
     if label is None or label < 0 or is_remark:
