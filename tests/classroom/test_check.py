@@ -260,6 +260,7 @@ def test_a_workbook_and_names_with_spaces(run):
         ("\n".join(DISTANCES[:3]), "3 rows of 6 numbers"),
         ("\n".join(DISTANCES).replace(" 9.11", ""), "line 2 has 5 numbers"),
         ("euclidean,pearson\n-,4\n2,2\n4,x\n4,4", '(pearson), line 4: "x" is no class'),
+        ("-\n2\n4\n4\nManhattan\n-\n2\n4", "(manhattan) has 3 decisions"),
         ("euclidean,pearson\n-,4\n2,2\n4,4", "3 decisions for 4"),
         ("-" * 90_000 + "x", "holds no class"),
         ("1\n" * 9000, "limit"),

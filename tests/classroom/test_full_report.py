@@ -13,6 +13,7 @@ def test_it_follows_the_labs_order(run):
     assert len(re.findall(r"<td>d\(x\d, y\d\)", page)) == 5 * 4 * 6
     assert "d(x1, y5) = 1 − |5/√(4.75·6)| = 1 − |0.936586|" in page
     assert "u = x − mean" in page
+    assert "The means are 2.25 and 1.5." in page
     assert "Left out" not in page
     assert page.count("<section>") == page.count("</section>")
 

@@ -103,6 +103,10 @@ def test_what_cannot_be_made_is_refused(run, options, words):
     assert (outcome.status, words in outcome.err, Path("made").exists()) == (2, True, False)
 
 
+def test_an_option_of_another_kind_names_that_kind(run):
+    assert "a kind that does: exercise." in run("generate a --sets 30").err
+
+
 def test_the_training_score_shows_overfitting(run):
     run("generate made --kind moons --high 10000 --label-noise 0.2")
     command = "tune made --metric euclidean --rule majority --ties first --training"

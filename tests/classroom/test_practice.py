@@ -43,7 +43,7 @@ def test_what_is_no_number(text):
     ("text", "mark"),
     [("sqrt(3)", "Right"), ("√3", "Right"), ("1.73", "Right"), ("1,73", "Right"), ("1.74", "No."),
      ("2", "No."), ("3", "without the square root"), ("three", "is no number"),
-     ("1.7320", "Right")],
+     ("1.7320", "Right"), ("", "(1−1)²) = √3 = 1.732.")],
 )  # fmt: skip
 async def test_a_distance_is_marked_at_once(text, mark):
     async with opened() as user:

@@ -11,7 +11,8 @@ import numpy as np
 from tui_knn.arrays import Bools, Ints
 from tui_knn.classroom.answers import Answers, Matrix
 from tui_knn.classroom.program import RIGHT, Task
-from tui_knn.classroom.reading import Part, read_answers
+from tui_knn.classroom.reading import read_answers
+from tui_knn.classroom.reading.parts import Part
 from tui_knn.classroom.reading.rows import metric_in
 from tui_knn.classroom.reading.vocabulary import Vocabulary
 from tui_knn.classroom.slips import Slip, slips_of
@@ -119,9 +120,11 @@ class Marker:
         return run.but(metric=distance.name, free=run.method.free - {"metric"})
 
     def _mark(self, part: Part, run: Run) -> Mark:
-        """Of the readings, the first that is right, or else the first that can be explained."""
+        """Of the readings, one that is right, or else can be explained, or else is nearest."""
         marks = [self._compare(answers, run) for answers in part.readings]
-        return max(marks, key=lambda m: (m.agrees, bool(m.fitting), bool(m.other_metric)))
+        return max(
+            marks, key=lambda m: (m.agrees, bool(m.fitting), bool(m.other_metric), -m.wrong.mean())
+        )
 
     def _compare(self, answers: Answers, run: Run) -> Mark:
         task = self._task(run)

@@ -18,12 +18,14 @@ from tui_knn.knn.ties import Bounds
 from tui_knn.phrases import listed, quoted
 from tui_knn.study.run import Run
 from tui_knn.views.explanation import Explanation
+from tui_knn.views.terms import Terms
 from tui_knn.views.text import clip
 
 MOST_VALUES = 200_000  # in the training system; each slip measures them all at a key press
 MOST_ATTRIBUTES = 8  # for a distance to be asked
 MOST_VOTERS = 20
 MOST_LISTED = 24
+WORKING_WIDTH = 100
 
 Fits = Callable[[Program], bool]  # whether a program would give the answer that was typed
 
@@ -103,7 +105,12 @@ class Quiz:
 
         label = f"d({explanation.name}, {clip(explanation.case.name_of(at))})"
         question = f"What is {label}? {self._task.run.heading}"
-        return Ask(0, f"{label} =", question, f"{label} = {explanation.value(at)}.", read)
+        working, rounded = (
+            Terms(explanation, at).formula(WORKING_WIDTH).plain,
+            explanation.distance(at),
+        )
+        solution = f"{working} = {rounded}." if explanation.root(at) else f"{working}."
+        return Ask(0, f"{label} =", question, solution, read)
 
     def _nearest(self, label: int | None = None) -> Ask:
         explanation, task = self.explanation, self._task
@@ -127,7 +134,12 @@ class Quiz:
         names = listed([explanation.neighbour(at) for at in voters], MOST_LISTED)
         question = f"With k = {explanation.k}, which objects vote"
         if label is None:
-            return Ask(1, "Voters:", f"{question}?", f"The vote is by {names}.", read)
+            ties = (
+                " All who are level with the last vote too."
+                if explanation.vote.ties.all_level_vote
+                else ""
+            )
+            return Ask(1, "Voters:", f"{question}?{ties}", f"The vote is by {names}.", read)
         name = clip(explanation.classes[label])
         solution = f"For class {name} the vote is by {names}."
         return Ask(1, f"Nearest of class {name}:", f"{question} for class {name}?", solution, read)

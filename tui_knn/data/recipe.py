@@ -65,7 +65,11 @@ class Recipe:
                 object.__setattr__(self, name, usual)
             elif name in kind.fixed and getattr(self, name) != usual:
                 words = name.replace("_", " ")
-                raise InputError(f"The kind {self.kind} leaves no choice of {words}. Leave it out.")
+                others = ", ".join(each for each in KINDS if name not in KINDS[each].fixed)
+                raise InputError(
+                    f"The kind {self.kind} leaves no choice of {words}. Leave it out, or choose "
+                    f"a kind that does: {others}."
+                )
         self.require("classes", 2, MAX_CLASSES)
         self.require("train", self.classes, MAX_ROWS, ", since each class needs an object")
         self.require("test", 1, MAX_ROWS)

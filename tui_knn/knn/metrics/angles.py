@@ -155,6 +155,11 @@ class Pearson(Cosine):
         derived = [f"1 − |{quotient}| = 1 − |{r}|"] if u.any() and v.any() else []
         return [*derived, f"1 − |r| = 1 − |{r}|"]
 
+    def worksheet(self, pair: Pair) -> Worksheet:
+        sheet = super().worksheet(pair)
+        x, y = (brief(float(each.stretched().numbers.mean()), 6) for each in (pair.x, pair.y))
+        return sheet._replace(remarks=[f"The means are {x} and {y}.", *sheet.remarks])
+
 
 def _lengths(rows: Floats) -> Floats:
     return np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
