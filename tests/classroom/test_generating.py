@@ -35,6 +35,10 @@ def test_each_exercise_teaches_and_the_key_is_right(run, sizes):
             False,
         }
         assert row.startswith(f"{folder.name}   {' '.join(student.decisions().split())} (")
+        for metric, given in zip(METRICS, re.findall(r"  ([-\d ]+) \(", row), strict=True):
+            by_program, by_hand = Student(folder, metric), Student(folder, metric)
+            by_hand.distance = lambda x, y, of=by_program: round(1000 * of.distance(x, y))
+            assert by_program.decisions().split() == by_hand.decisions().split() == given.split()
         report = run("report --format json", folder).json
         first, second, *_ = report["results"]
         assert (report["notes"], len(report["results"])) == ([], len(METRICS))
@@ -97,6 +101,10 @@ def test_the_bayes_error_is_what_the_best_classifier_has(run, options):
 def test_what_cannot_be_made_is_refused(run, options, words):
     outcome = run(f"generate made {options}")
     assert (outcome.status, words in outcome.err, Path("made").exists()) == (2, True, False)
+
+
+def test_an_option_of_another_kind_names_that_kind(run):
+    assert "a kind that does: exercise." in run("generate a --sets 30").err
 
 
 def test_the_training_score_shows_overfitting(run):
