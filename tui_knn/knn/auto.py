@@ -1,9 +1,8 @@
 """Choosing a method's free settings, by leave-one-out on the training objects alone."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from tui_knn.arrays import Floats, Ints
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.model import Model, Workload
+from tui_knn.knn.rules import RULES
 from tui_knn.knn.space import Training
 from tui_knn.knn.vote import PRIORS, Precision
 from tui_knn.memory import Memory
@@ -22,7 +22,29 @@ MOST_VOTERS = 20_000
 MOST_JUDGED = 2000
 MOST_TERMS = 4e9  # in one search; past that, wide data gets fewer voters
 MOST_PROFILE_COLUMNS = 2000
-INGREDIENTS = {"scale": "scaling", "nominal_metric": "value differences", "weights": "weights"}
+REMEMBERED_BYTES = 200_000_000
+ROOM_FOR_CONCEPT = 9  # if a small class holds k below this, concept sums rank distances badly
+
+# The distances to try. Manhattan is tried with value differences too.
+RECIPES: tuple[dict[str, Any], ...] = (
+    {},
+    {"metric": "manhattan", "scale": "rank"},
+    {"metric": "manhattan", "scale": "rank", "weights": LEARN},
+    {"metric": "manhattan", "scale": "standard", "weights": LEARN},
+    {"metric": "canberra-abs", "scale": "standard"},  # for classes that differ in spread
+    {"metric": "cosine"},  # for classes that differ in proportions
+)
+# Some settings often lead by luck, so they must lead by this many standard errors.
+HANDICAPS = {"majority": 0.5, "weighted": 0.5, "standard": 0.5, "canberra-abs": 1, "cosine": 1.5}
+STEADINESS = 0.4  # likewise for a small k: the standard errors that a unit of log k is worth
+
+INGREDIENTS = {
+    "metric": "the metric",
+    "scale": "scaling",
+    "nominal_metric": "value differences",
+    "weights": "weights",
+    "rule": "the rule",
+}
 
 
 class Trial(NamedTuple):
@@ -44,105 +66,109 @@ class Choice:
 def choose(training: Training, method: Method, progress: Progress = silent) -> Choice:
     """Settings that are not `free` are held as they are."""
     judge = _Judge(training, method, progress)
-    tried = [judge.best(judge.trials(distance)) for distance in judge.distances]
-    best = judge.best([trial for distance in judge.distances for trial in judge.trials(distance)])
+    # The distance first, under one rule: that halves the work, and leaves less to luck.
+    tried = [judge.best(distance) for distance in judge.distances]
+    leader = min(tried, key=judge.mark)
+    best = min((judge.best(replace(leader.method, rule=r)) for r in judge.rules), key=judge.mark)
+    tried[tried.index(leader)] = best
 
     # The way there from the default settings, an ingredient at a time.
-    distance, start = judge.distances[0], judge.default_score()
-    steps = [("the vote", judge.best(judge.trials(distance)).score)]
+    so_far = judge.distances[0]
+    steps = [("the vote", judge.best(so_far).score)]
     for name, title in INGREDIENTS.items():
-        if (value := getattr(best.method, name)) != getattr(distance, name):
-            distance = replace(distance, **{name: value, "metric": best.method.metric})
-            steps.append((title, judge.best(judge.trials(distance)).score))
-    if distance.metric != best.method.metric:
-        steps.append(("the metric", best.score))
-    steps[-1] = steps[-1][0], best.score
-    return Choice(best.method, start, tuple(steps), tuple(tried), len(judge.rows))
+        if (value := getattr(best.method, name)) != getattr(so_far, name):
+            so_far = replace(so_far, **{name: value})
+            steps.append((title, judge.best(so_far).score))
+    return Choice(best.method, judge.default_score(), tuple(steps), tuple(tried), len(judge.rows))
 
 
 class _Judge:
     def __init__(self, training: Training, method: Method, progress: Progress) -> None:
-        self._free = method.free | ({"k"} if method.k is None else set())
-        self._all_sizes, self._progress = training.sizes, progress
+        self._given, self._all_sizes, self._progress = method, training.sizes, progress
         room = max(MOST_JUDGED, int(MOST_TERMS / MOST_JUDGED / len(training.nominal)))
         self._sample = training[training.shuffled[: min(MOST_VOTERS, room)]]
         self.rows = np.arange(min(len(self._sample), MOST_JUDGED) if len(training) > 1 else 0)
         self._labels = self._sample.labels[self.rows]
-        self._by_size = PRIORS[method.priors].by_size
-        counts = (
-            np.bincount(self._labels)[self._labels] if self._by_size else np.ones(len(self.rows))
-        )
+        by_size = PRIORS[method.priors].by_size
+        counts = np.bincount(self._labels)[self._labels] if by_size else np.ones(len(self.rows))
         self._importance = 1 / counts / (1 / counts).sum()
+        self._memory = Memory(REMEMBERED_BYTES)  # so that weights are not learnt twice
         self._trials: dict[Method, list[Trial]] = {}
-        self.distances = list(dict.fromkeys(self._distances(method)))
 
-    def _distances(self, method: Method) -> Iterator[Method]:
-        """The plain one first. Each stands for all the votes that can be taken with it."""
-        nominal = self._sample.nominal
-        defaults: dict[str, Any] = {name: getattr(Method, name) for name in self._free} | {
-            "ties": "commonest"
-        }
-        plain = replace(
-            method, **{name: defaults[name] for name in self._free}, free=frozenset(), among=()
-        )
-        yield from (replace(plain, metric=metric) for metric in (method.among or (plain.metric,)))
-        profiled = 0 < nominal.sum() * self._sample.classes <= MOST_PROFILE_COLUMNS
-        options: dict[str, Sequence[Any]] = {
-            "weights": ["", LEARN] if len(nominal) > 1 else [""],
-            "nominal_metric": ["overlap", "vdm"] if profiled else ["overlap"],
-            "scale": ["none"] if nominal.all() else ["rank", "standard"],
-            "metric": method.among or ["manhattan"],
-        }
-        each = (
-            values if name in self._free else [getattr(plain, name)]
-            for name, values in options.items()
-        )
-        for values in product(*each):
-            yield replace(plain, **dict(zip(options, values, strict=True)))
+        rules = ["majority" if by_size else "concept", "weighted"]
+        self.rules = [r for r in rules if self._ks(r)] if "rule" in method.free else [method.rule]
+        roomy = self.rules[0] == "concept" and self._most_k("concept") >= ROOM_FOR_CONCEPT
+        self.distances = list(dict.fromkeys(self._distances(self.rules[0 if roomy else -1])))
 
-    def trials(self, distance: Method) -> list[Trial]:
-        if distance not in self._trials:
-            rules = ["majority", "weighted"] if self._by_size else ["concept", "weighted"]
-            rules, memory = rules if "rule" in self._free else [distance.rule], Memory()
-            votes = (replace(distance, rule=rule) for rule in rules)
-            self._trials[distance] = [
-                trial for each in votes for trial in self._judged(each, memory)
-            ]
-        return self._trials[distance]
+    def best(self, method: Method) -> Trial:
+        """With the k that suits it, unless k is held."""
+        return min(self._trials_of(method), key=self.mark)
+
+    def mark(self, trial: Trial) -> float:
+        """Lower is better. The standard error of twice the root of a count is about 1."""
+        method = trial.method
+        errors = 2 * math.sqrt(trial.soft_error * len(self.rows) + 1)
+        handicap = sum(
+            HANDICAPS.get(name, 0) for name in (method.rule, method.scale, method.metric)
+        )
+        # Rounded, so that the last digits of a sum pick nothing.
+        return round(errors + handicap - STEADINESS * math.log(method.k or 1), 3)
 
     def default_score(self) -> float:
-        plain = self.distances[0]
-        k, trials = plain.vote().ks[0], self.trials(plain)
-        same = [trial for trial in trials if trial.method.rule == trials[0].method.rule]
-        return min(same, key=lambda trial: abs((trial.method.k or 0) - k)).score
+        plain = replace(self.distances[0], rule=self.rules[0])
+        k = plain.vote().ks[0]
+        return min(self._trials_of(plain), key=lambda trial: abs((trial.method.k or 0) - k)).score
 
-    def best(self, trials: list[Trial]) -> Trial:
-        """Concept sums and ranks are the steadier: leaving either must gain a standard error."""
-        count = max(len(self.rows), 1)
-        error = math.sqrt(max(min(trial.soft_error for trial in trials), 1 / count) / count)
+    def _distances(self, rule: str) -> Iterator[Method]:
+        """The plain one first."""
+        given, nominal = self._given, self._sample.nominal
+        defaults = {name: getattr(Method, name) for name in CHOSEN} | {"ties": "commonest"}
+        plain = replace(given, **{name: defaults[name] for name in given.free})
+        plain = replace(plain, rule=rule, free=frozenset(), among=())
+        matters = {
+            "metric": True,
+            "scale": not nominal.all(),
+            "weights": len(nominal) > 1,
+            "nominal_metric": 0 < nominal.sum() * self._sample.classes <= MOST_PROFILE_COLUMNS,
+        }
+        for recipe in RECIPES:
+            if recipe.get("metric") == "cosine" and (nominal.any() or len(nominal) < 2):
+                continue  # it would skip the words, or see no angle
+            if recipe.get("metric") == "canberra-abs" and nominal.all():
+                continue
+            for words in ("overlap", "vdm")[: 1 + (recipe.get("metric") == "manhattan")]:
+                wanted = recipe | {"nominal_metric": words}
+                changes = {n: v for n, v in wanted.items() if n in given.free and matters[n]}
+                distance = replace(plain, **changes)
+                yield from (replace(distance, metric=m) for m in given.among or [distance.metric])
 
-        def mark(trial: Trial) -> float:
-            risks = (trial.method.rule != "concept") + (trial.method.scale == "standard")
-            return round(trial.soft_error + error * risks, 5)  # so that rounding picks nothing
+    def _most_k(self, rule: str) -> int:
+        sample = self._sample
+        return RULES[rule].limit(sample.sizes[None], range(sample.classes), less_one=True).k
 
-        return min(trials, key=mark)
+    def _ks(self, rule: str) -> list[int]:
+        """None, if the rule does not allow the k that is held."""
+        given = self._given
+        if given.k is None or "k" in given.free:
+            return [k for k in KS if k <= self._most_k(rule)]
+        allowed = RULES[rule].limit(self._all_sizes[None], range(self._sample.classes)).k
+        return [given.k] if given.k <= allowed else []
 
-    def _judged(self, method: Method, memory: Memory) -> Iterator[Trial]:
-        rule, names = method.vote().rule, range(self._sample.classes)
-        allowed = rule.limit(self._all_sizes[None], names).k
-        most = min(allowed, rule.limit(self._sample.sizes[None], names, less_one=True).k)
-        ks = [k for k in KS if k <= most] if method.k is None else [method.k]
-        if ks[0] > allowed:
-            return
+    def _trials_of(self, method: Method) -> list[Trial]:
+        method = replace(method, k=self.distances[0].k)
+        if method not in self._trials:
+            self._trials[method] = list(self._judged(method))
+        return self._trials[method]
+
+    def _judged(self, method: Method) -> Iterator[Trial]:
+        ks, most = self._ks(method.rule), self._most_k(method.rule)
         margins, right = np.zeros((2, len(ks), len(self.rows)))
         if len(self.rows):
             terms = self._sample.values.size * len(self.rows) * 2 * len(self.distances)
-            model = Model(
-                self._sample, method, Workload(len(self.rows), terms=terms), memory, self._report
-            )
-            for tally in model.trial_tallies(
-                self.rows, [min(k, most) for k in ks], precision=Precision.ROUGH
-            ):
+            workload = Workload(len(self.rows), terms=terms)
+            model = Model(self._sample, method, workload, self._memory, self._report)
+            reachable = [min(k, most) for k in ks]
+            for tally in model.trial_tallies(self.rows, reachable, precision=Precision.ROUGH):
                 labels = self._labels[tally.objects]
                 margins[:, tally.objects] = _margins(method.vote().shares(tally), labels)
                 right[:, tally.objects] = tally.decisions == labels
@@ -153,7 +179,10 @@ class _Judge:
             yield Trial(replace(method, k=k), float(score), float(soft_error))
 
     def _report(self, activity: str, done: float) -> None:
-        self._progress(f"Choosing: {activity}", min(len(self._trials) / len(self.distances), 1))
+        # About three more follow the distances: the other rule, and steps of the story.
+        self._progress(
+            f"Choosing: {activity}", min(len(self._trials) / (len(self.distances) + 3), 1)
+        )
 
 
 def _margins(shares: Floats, labels: Ints) -> Floats:
