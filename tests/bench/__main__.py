@@ -9,7 +9,7 @@ for name in [name for name in os.environ if name.startswith(("OPENBLAS_", "PYTHO
 
 
 def main():
-    from tests.bench import awkward, keys, loading, processes, search, using
+    from tests.bench import accuracy, awkward, keys, loading, processes, search, using
 
     benchmarks = {
         "search": search.run,
@@ -23,6 +23,8 @@ def main():
         "loading": loading.run,
         "estimator": using.run_estimator,
         "predict": using.run_predict,
+        "accuracy": accuracy.run,
+        "suspects": accuracy.run_suspects,
     }
     if unknown := set(sys.argv[1:]) - set(benchmarks):
         sys.exit(

@@ -35,8 +35,7 @@ RECIPES: tuple[dict[str, Any], ...] = (
     {"metric": "cosine"},  # for classes that differ in proportions
 )
 # Some settings often lead by luck, so they must lead by this many standard errors.
-HANDICAPS = {"majority": 0.5, "weighted": 0.5, "standard": 0.5, "canberra-abs": 1, "cosine": 1.5}
-STEADINESS = 0.4  # likewise for a small k: the standard errors that a unit of log k is worth
+HANDICAPS = {"majority": 1.5, "weighted": 1.5, "standard": 0.5, "canberra-abs": 1, "cosine": 1.5}
 
 INGREDIENTS = {
     "metric": "the metric",
@@ -108,11 +107,9 @@ class _Judge:
         """Lower is better. The standard error of twice the root of a count is about 1."""
         method = trial.method
         errors = 2 * math.sqrt(trial.soft_error * len(self.rows) + 1)
-        handicap = sum(
-            HANDICAPS.get(name, 0) for name in (method.rule, method.scale, method.metric)
-        )
-        # Rounded, so that the last digits of a sum pick nothing.
-        return round(errors + handicap - STEADINESS * math.log(method.k or 1), 3)
+        names = method.rule, method.scale, method.metric
+        handicap = sum(HANDICAPS.get(name, 0) for name in names)
+        return round(errors + handicap, 3)  # so that the last digits of a sum pick nothing
 
     def default_score(self) -> float:
         plain = replace(self.distances[0], rule=self.rules[0])
@@ -174,7 +171,7 @@ class _Judge:
                 right[:, tally.objects] = tally.decisions == labels
         # A near miss or a narrow win counts as half an error, which is steadier than a count.
         usual = np.abs(margins) @ self._importance + 1e-12
-        soft_errors = (0.5 - 0.5 * np.tanh(5 * margins / usual[:, None])) @ self._importance
+        soft_errors = (0.5 - 0.5 * np.tanh(2.5 * margins / usual[:, None])) @ self._importance
         for k, score, soft_error in zip(ks, right @ self._importance, soft_errors, strict=True):
             yield Trial(replace(method, k=k), float(score), float(soft_error))
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tui_knn.knn.method import Method
 from tui_knn.knn.vote import Precision
 from tui_knn.progress import Progress, silent
 from tui_knn.study.run import Run
 
-NEIGHBOURS = 15
+WIDENING = 3  # k is at least this many times its default, since few voters give coarse shares
 
 
 @dataclass(frozen=True)
@@ -19,14 +20,17 @@ class Suspect:
 
 
 def jury(run: Run, progress: Progress = silent) -> Run:
-    """The training objects' vote on each other, at the run's distances."""
-    experiment = run.experiment.within_training
-    run = replace(run, experiment=experiment)
-    given = run.method
-    chosen = run.definite(run.study.fold(experiment), progress).before_voting
-    rule = "weighted" if "rule" in given.free or given.rule == "concept" else given.rule
-    method = replace(chosen, rule=rule, ties="commonest", priors=given.priors)
-    k = NEIGHBOURS if given.k is None or "k" in given.free else given.k
+    """The training objects' vote on each other, with the rule and k that suit them if not given."""
+    experiment, given = run.experiment.within_training, run.method
+    if given.k is None and not given.free:
+        given = replace(
+            given, free=frozenset({"k", "rule"} if given.rule == Method.rule else {"k"})
+        )
+    run = replace(run, experiment=experiment, method=given)
+    method = replace(run.definite(run.study.fold(experiment), progress), ties="commonest")
+    k = method.vote().ks[0]
+    if given.k is None:
+        k = max(k, WIDENING * method.vote().rule.default_k)
     return replace(run, method=replace(method, k=min(k, experiment.limit(method).k)))
 
 
