@@ -142,7 +142,8 @@ async def test_a_suspect_is_traced_and_left_out():
     async with opened(file, file, pane="matrix") as user:
         await user.press("y enter")
         assert any(f"y{line - 1} = " in user.screen for line in lines)
-        assert ": wrong, it is" in user.words
+        assert "a suspect, among the other training objects" in user.words
+        assert "wrong, it is" in user.words.replace(" │ ", " ")
         assert (await user.press("4 y space down space down space")).count("left out") == 3
         assert user.session.settings.evaluation.drop_lines == ",".join(map(str, lines))
         assert (await user.press("space")).count("left out") == 2

@@ -57,7 +57,7 @@ class Choice:
     method: Method
     start: float  # the score of the default settings
     steps: tuple[tuple[str, float], ...]  # each ingredient, and the score once it is in
-    tried: tuple[Trial, ...]  # the best vote for each distance
+    tried: tuple[Trial, ...]  # each distance with its best vote, from the chosen one down
     judged: int  # objects
     nbytes = 0
 
@@ -66,10 +66,8 @@ def choose(training: Training, method: Method, progress: Progress = silent) -> C
     """Settings that are not `free` are held as they are."""
     judge = _Judge(training, method, progress)
     # The distance first, under one rule: that halves the work, and leaves less to luck.
-    tried = [judge.best(distance) for distance in judge.distances]
-    leader = min(tried, key=judge.mark)
+    leader, *others = sorted(map(judge.best, judge.distances), key=judge.mark)
     best = min((judge.best(replace(leader.method, rule=r)) for r in judge.rules), key=judge.mark)
-    tried[tried.index(leader)] = best
 
     # The way there from the default settings, an ingredient at a time.
     so_far = judge.distances[0]
@@ -78,7 +76,9 @@ def choose(training: Training, method: Method, progress: Progress = silent) -> C
         if (value := getattr(best.method, name)) != getattr(so_far, name):
             so_far = replace(so_far, **{name: value})
             steps.append((title, judge.best(so_far).score))
-    return Choice(best.method, judge.default_score(), tuple(steps), tuple(tried), len(judge.rows))
+    return Choice(
+        best.method, judge.default_score(), tuple(steps), (best, *others), len(judge.rows)
+    )
 
 
 class _Judge:
@@ -119,8 +119,8 @@ class _Judge:
     def _distances(self, rule: str) -> Iterator[Method]:
         """The plain one first."""
         given, nominal = self._given, self._sample.nominal
-        defaults = {name: getattr(Method, name) for name in CHOSEN} | {"ties": "commonest"}
-        plain = replace(given, **{name: defaults[name] for name in given.free})
+        defaults = Method(ties="commonest")
+        plain = replace(given, **{name: getattr(defaults, name) for name in given.free})
         plain = replace(plain, rule=rule, free=frozenset(), among=())
         matters = {
             "metric": True,
@@ -134,7 +134,7 @@ class _Judge:
             if recipe.get("metric") == "canberra-abs" and nominal.all():
                 continue
             for words in ("overlap", "vdm")[: 1 + (recipe.get("metric") == "manhattan")]:
-                wanted = recipe | {"nominal_metric": words}
+                wanted: dict[str, Any] = recipe | {"nominal_metric": words}
                 changes = {n: v for n, v in wanted.items() if n in given.free and matters[n]}
                 distance = replace(plain, **changes)
                 yield from (replace(distance, metric=m) for m in given.among or [distance.metric])
@@ -164,10 +164,10 @@ class _Judge:
             terms = self._sample.values.size * len(self.rows) * 2 * len(self.distances)
             workload = Workload(len(self.rows), terms=terms)
             model = Model(self._sample, method, workload, self._memory, self._report)
-            reachable = [min(k, most) for k in ks]
+            reachable, per_class = [min(k, most) for k in ks], RULES[method.rule].per_class
             for tally in model.trial_tallies(self.rows, reachable, precision=Precision.ROUGH):
                 labels = self._labels[tally.objects]
-                margins[:, tally.objects] = _margins(method.vote().shares(tally), labels)
+                margins[:, tally.objects] = _margins(tally.scores.low, labels, per_class)
                 right[:, tally.objects] = tally.decisions == labels
         # A near miss or a narrow win counts as half an error, which is steadier than a count.
         usual = np.abs(margins) @ self._importance + 1e-12
@@ -182,10 +182,12 @@ class _Judge:
         )
 
 
-def _margins(shares: Floats, labels: Ints) -> Floats:
-    """The own class's lead over the best of the others, from −1 to 1, (values of k, objects)."""
+def _margins(scores: Floats, labels: Ints, smallest_wins: bool) -> Floats:
+    """The own class's lead in share over its best rival, from −1 to 1, (values of k, objects)."""
     cells = np.s_[:, np.arange(len(labels)), labels]
-    own = shares[cells]
-    shares[cells] = 0
-    rival = shares.max(axis=-1)
-    return (own - rival) / (own + rival)
+    with np.errstate(all="ignore"):
+        parts = 1 / scores if smallest_wins else scores.copy()
+        own = np.fmax(parts[cells], 0)  # a class with no voter has NaN
+        parts[cells] = 0
+        odds = own / np.fmax.reduce(parts, axis=-1)
+    return np.nan_to_num(1 - 2 / (1 + odds))  # 0/0 and ∞/∞ are ties

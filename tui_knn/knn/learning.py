@@ -99,14 +99,14 @@ class _Gaps:
 
     def between(self, objects: Ints, others: Ints) -> Singles:
         """(objects, each one's others, attributes)"""
-        gaps = self._voters[others]
+        gaps = self._voters.take(others, axis=0)
         gaps -= self._judged[objects, None]
         np.abs(gaps, out=gaps)
         if len(self._starts) < gaps.shape[2]:
             gaps = np.add.reduceat(gaps, self._starts, axis=2)
         voters, judged = self._codes
         return (
-            np.dstack([gaps, differs(voters[others], judged[objects, None])])
+            np.dstack([gaps, differs(voters.take(others, axis=0), judged[objects, None])])
             if voters.size
             else gaps
         )
@@ -117,7 +117,20 @@ class _Gaps:
         batch = min(max(MOST_GAPS // (count * self._flat.shape[1]), 1), self._count)
         objects = (turn * batch + np.arange(batch)) % self._count
         points = self._flat * (strengths * self.units).astype(np.float32)[self._flat_owners]
-        farness = points[objects] @ (-2 * points.T)
-        farness += (points**2).sum(axis=1)
+        squares, ones = (points**2).sum(axis=1), np.ones(self._count, np.float32)
+        farness = np.c_[points, squares, ones][objects] @ np.c_[-2 * points, ones, squares].T
         farness[np.arange(batch), objects] = np.inf
-        return objects, np.argpartition(farness, count - 1, axis=1)[:, :count]
+        return objects, _smallest(farness, count)
+
+
+def _smallest(rows: Singles, count: int) -> Ints:
+    """Where each row's smallest are, to about three digits. It overwrites the rows.
+
+    Positive floats sort as their bits do. With its place in its last bits, each can be moved by
+    `partition`, which is several times faster than `argpartition`.
+    """
+    keys, places = rows.view(np.int32), 2 ** rows.shape[1].bit_length() - 1
+    keys &= ~places
+    keys |= np.arange(rows.shape[1], dtype=np.int32)
+    keys.partition(count - 1)
+    return (keys[:, :count] & places).astype(np.intp)

@@ -24,11 +24,15 @@ def remarks(results: Sequence[Result], *, automatic: bool = False) -> Iterator[N
     experiment, classes, by_size = run.experiment, run.study.dataset.classes, run.balanced
     tested = sum(each.objects > 0 for each in result.scores.per_class)
     label, baseline = experiment.baseline
-    choose = Advice("To find a better setting", "auto")
+    choose = () if automatic else (Advice("To find a better setting", "auto"),)
+    # Concept sums ignore the priors, and a choice that has been made must be made again.
+    again = (run.method.vote().rule.per_class or automatic) and not run.method.free
+    then = Advice("", "auto") if again else None
+    favour = () if by_size else (Advice("To favour rare classes", "priors", "equal", then),)
     if tested > 1 and total.merit(by_size) <= (1 / tested if by_size else baseline):
         who = "No metric beats" if len(results) > 1 else f"{run.title} does not beat"
-        advice = Advice("To try another setting", "priors", "equal") if automatic else choose
-        yield Note(f"{who} always answering {shown(classes[label], 20)}.", (advice,))
+        why = "" if choose or favour else " The attributes may say little about the class."
+        yield Note(f"{who} always answering {shown(classes[label], 20)}.{why}", choose or favour)
 
     counts = np.array([(each.objects, each.correct) for each in result.scores.per_class])
     lost = np.flatnonzero(
@@ -37,9 +41,7 @@ def remarks(results: Sequence[Result], *, automatic: bool = False) -> Iterator[N
     if len(lost):
         names = listed([shown(classes[at], 20) for at in lost], 3)
         who = f"Class {names} is" if len(lost) == 1 else f"Classes {names} are"
-        first = Advice("", "auto") if run.method.vote().rule.per_class or automatic else None
-        advice = choose if by_size else Advice("To favour rare classes", "priors", "equal", first)
-        yield Note(f"{who} never found: 0 of {counts[lost, 0].sum():,}.", (advice,))
+        yield Note(f"{who} never found: 0 of {counts[lost, 0].sum():,}.", favour or choose)
 
     if (uncovered := 1 - (total.coverage or 0)) > MUCH_UNCOVERED:
         advice = Advice("To settle ties", "ties", "commonest")

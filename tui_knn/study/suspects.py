@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tui_knn.knn.method import Method
 from tui_knn.knn.vote import Precision
 from tui_knn.progress import Progress, silent
 from tui_knn.study.run import Run
 
-WIDENING = 3  # k is at least this many times its default, since few voters give coarse shares
+FEWEST_VOTERS = 15  # when all classes vote together, since few voters give coarse shares
 
 
 @dataclass(frozen=True)
@@ -20,17 +19,14 @@ class Suspect:
 
 
 def jury(run: Run, progress: Progress = silent) -> Run:
-    """The training objects' vote on each other, with the rule and k that suit them if not given."""
-    experiment, given = run.experiment.within_training, run.method
-    if given.k is None and not given.free:
-        given = replace(
-            given, free=frozenset({"k", "rule"} if given.rule == Method.rule else {"k"})
-        )
-    run = replace(run, experiment=experiment, method=given)
+    """The training objects' vote on each other, with the k that suits them if none is given."""
+    experiment, method = run.experiment.within_training, run.method
+    run, k = replace(run, experiment=experiment), method.k
+    if k is None:
+        run = run.but(free=method.free | {"k"})
     method = replace(run.definite(run.study.fold(experiment), progress), ties="commonest")
-    k = method.vote().ks[0]
-    if given.k is None:
-        k = max(k, WIDENING * method.vote().rule.default_k)
+    vote = method.vote()
+    k = k or max(vote.ks[0], 1 if vote.rule.per_class else FEWEST_VOTERS)
     return replace(run, method=replace(method, k=min(k, experiment.limit(method).k)))
 
 
@@ -39,9 +35,12 @@ def suspects(jury: Run, progress: Progress = silent) -> list[Suspect]:
     truth, vote, found = jury.experiment.truth, jury.method.vote(), []
     for tally in jury.tallies(progress, precision=Precision.SCORES):
         labels, places = truth[tally.objects], np.arange(len(tally.objects))
-        shares = vote.shares(tally)[0, places, labels]
+        shares = vote.shares(tally)[0]
+        own = shares[places, labels]
+        if vote.rule.per_class:  # even the farthest class has a sum, and would blur the contest
+            own /= own + shares.max(axis=1)
         for at in np.flatnonzero(~tally.best[0, places, labels]):
             found.append(
-                Suspect(int(tally.objects[at]), int(tally.decisions[0, at]), float(shares[at]))
+                Suspect(int(tally.objects[at]), int(tally.decisions[0, at]), float(own[at]))
             )
     return sorted(found, key=lambda suspect: (round(suspect.share, 12), suspect.number))

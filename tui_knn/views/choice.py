@@ -54,12 +54,13 @@ def weights_line(weights: Floats, attributes: Sequence[Attribute]) -> Text:
 
 
 def tried_table(choice: Choice, most: int) -> Listing:
-    """The distances with the best scores, each with the vote that suited it."""
-    best = sorted(choice.tried, key=lambda trial: (trial.method != choice.method, -trial.score))
+    """The leading distances, each with the vote that suited it."""
 
     def cells(method: Method, score: float) -> list[Part]:
         distance = [
-            title for name, title in method.titles() if name not in ("rule", "ties", "priors")
+            "weights" if name == "weights" else title  # short, to fit in 80 columns
+            for name, title in method.titles()
+            if name not in ("rule", "ties", "priors")
         ]
         texts = [
             ", ".join([method.distance.title, *distance]),
@@ -68,5 +69,7 @@ def tried_table(choice: Choice, most: int) -> Listing:
         ]
         return [(text, "bold" if method == choice.method else "") for text in texts]
 
-    rows = (cells(trial.method, trial.score) for trial in best[:most])
-    return Listing(["tried on the training objects", "rule, k", "score"], rows, "<<>")
+    rows = (cells(trial.method, trial.score) for trial in choice.tried[:most])
+    return Listing(
+        ["tried on the training objects, steadiest first", "rule, k", "score"], rows, "<<>"
+    )

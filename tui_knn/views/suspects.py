@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tui_knn.errors import Advice, Note
-from tui_knn.phrases import counted
+from tui_knn.phrases import counted, quoted
 from tui_knn.progress import Progress
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Run
@@ -40,14 +40,14 @@ class Suspects:
 
     @classmethod
     def of(cls, plan: Plan, progress: Progress) -> "Suspects":
-        run = jury(plan.runs[0], progress)
+        run = jury(plan.runs[0].but(k=plan.settings.method.k), progress)
         return cls(plan, run, suspects(run, progress))
 
     def blocks(self) -> Iterator[Block]:
         dataset, objects = self.plan.dataset, counted(len(self.jury.experiment), "training object")
         yield Heading(f"Suspect labels: {clip(dataset.title, 70)}", 1)
         yield line(
-            f"The class is {clip(dataset.label)}. Each object is judged by the others: ",
+            f"The label is {quoted(dataset.label)}. Each object is judged by the others: ",
             method_words(self.jury.method),
             ".",
         )
@@ -57,7 +57,7 @@ class Suspects:
             return
         yield Listing(TITLES, (suspect_cells(self.jury, each) for each in self.found), "<><<>")
         worst = self.jury.experiment.lines[self.found[0].number]
-        text = f"Outvoted: {len(self.found):,} of {objects}. The last may only lie on a border."
+        text = f"Outvoted: {len(self.found):,} of {objects}. Some may just lie on a border."
         yield line(str(Note(text, (Advice("To keep one from voting", "drop_lines", worst),))))
 
     def data(self) -> dict[str, Any]:
