@@ -43,6 +43,13 @@ def peers():
     return {row["table"]: row for row in sorted(rows, key=lambda row: row["table"])}
 
 
+def parts(names):
+    """Nothing may be tuned by the tables that are held out."""
+    held_out = list(names)[1::3]
+    development = [name for name in names if name not in held_out]
+    return ("development", development), ("held out", held_out), ("all", names)
+
+
 def table(name):
     return load(str(FOLDER / "tables" / f"{name}.csv"))
 
@@ -115,9 +122,7 @@ def compare(known):
             f"{ours:7.3f} s {theirs:5.1f} s {theirs / ours:7.1f}",
             flush=True,
         )
-    held_out = list(known)[1::3]
-    development = [name for name in known if name not in held_out]
-    for part, names in ("development", development), ("held out", held_out), ("all", known):
+    for part, names in parts(known):
         ratios = (f"{ratio(wrong, known, peer, names):.3f} to {peer}" for peer in PEERS)
         print(f"Error ratio, {part} ({len(names)}):", ", ".join(ratios))
     ours, theirs = np.transpose(times)
@@ -127,27 +132,29 @@ def compare(known):
     )
 
 
-def found_on_top(data, seed):
-    """The share of n changed labels that are among the first n suspects."""
-    random, labels, classes = np.random.default_rng(seed), data.train.labels.copy(), data.classes
-    changed = random.choice(len(labels), round(CHANGED * len(labels)), replace=False)
-    labels[changed] += random.integers(1, len(classes), len(changed))
-    study = Study(replace(data, train=replace(data.train, labels=labels % len(classes))))
-    found = suspects(jury(Run(study, study.experiment(Evaluation(loo=True)), AUTO)))
-    return np.isin(changed, [each.number for each in found[: len(changed)]]).mean()
+def found_on_top(data, count):
+    """Of `count` changed labels, the mean share that is among the first `count` suspects."""
+    shares, classes = [], len(data.classes)
+    for random in map(np.random.default_rng, range(DRAWS)):
+        labels = data.train.labels.copy()
+        changed = random.choice(len(labels), count, replace=False)
+        labels[changed] += random.integers(1, classes, count)
+        study = Study(replace(data, train=replace(data.train, labels=labels % classes)))
+        found = suspects(jury(Run(study, study.experiment(Evaluation(loo=True)), AUTO)))
+        shares.append(np.isin(changed, [each.number for each in found[:count]]).mean())
+    return np.mean(shares)
 
 
 def run_suspects():
     if not (known := peers()):
         return
-    tables = {name: table(name) for name in known} | {
-        "wdbc.data": load(str(DATA / "uci/wdbc.data"))
-    }
-    shares = []
-    for name, data in tables.items():
+    shares = {}
+    for name in known:
+        data = table(name)
         if (error := errors(data) / len(data.train)) < EASY:
-            shares.append(np.mean([found_on_top(data, seed) for seed in range(DRAWS)]))
-            print(
-                f"{name:12} error {error:5.1%}, changed labels on top {shares[-1]:6.1%}", flush=True
-            )
-    print(f"Mean of {len(shares)} easy tables: {np.mean(shares):.1%}")
+            shares[name] = found_on_top(data, round(CHANGED * len(data.train)))
+            print(f"{name:12} error {error:5.1%}, changed labels on top {shares[name]:6.1%}")
+    for part, names in parts(known):
+        easy = [shares[name] for name in names if name in shares]
+        print(f"Mean, {part} ({len(easy)} easy tables): {np.mean(easy):.1%}")
+    print(f"wdbc.data, 15 changed: {found_on_top(load(str(DATA / 'uci/wdbc.data')), 15):.1%}")

@@ -8,6 +8,7 @@ import pytest
 
 from tests.app.driving import opened
 from tests.making import dataset, planned, write
+from tui_knn.knn import auto
 from tui_knn.knn.auto import CHOSEN, choose
 from tui_knn.knn.method import Method
 from tui_knn.knn.space import Space, Training
@@ -76,6 +77,15 @@ def test_learnt_weights_find_the_signal_and_can_be_typed(run):
     assert run(job, typed).json["results"] == learnt["results"]
 
 
+def test_learning_finds_the_signal_among_many_objects_and_their_copies():
+    """Each object then votes among a shortlist, and some of those are at distance 0."""
+    values, labels = hidden_signal(700)
+    rows = training(np.r_[values, values[:50]], np.r_[labels, labels[:50]])
+    weights = Space(rows, Method(scale="standard", weights="learn")).weights
+    assert weights[0] == 1
+    assert weights[2:].max() < 0.4
+
+
 def test_the_same_rows_in_any_order_give_the_same_choice():
     values, labels = hidden_signal()
     found = set()
@@ -102,6 +112,52 @@ def test_the_choice_rescues_a_poor_result_and_is_an_ordinary_setting(run):
         r"went from [\d.]+% to [\d.]+%: the vote .*scaling \+",
         " ".join(run("report table.csv --auto").out.split()),
     )
+
+
+def spread(random, labels):
+    return random.normal(size=(len(labels), 20)) * (1 + labels[:, None])
+
+
+def proportions(random, labels):
+    shapes = 1 + 0.15 * np.eye(8)[labels] + random.normal(0, 0.03, (len(labels), 8))
+    return shapes * random.lognormal(size=(len(labels), 1))
+
+
+def clouds(random, labels):
+    return random.normal(size=(len(labels), 20)) + 0.8 * labels[:, None]
+
+
+@pytest.mark.parametrize(
+    ("kind", "metric"), [(spread, "canberra-abs"), (proportions, "cosine"), (clouds, "euclidean")]
+)
+def test_the_metric_suits_the_way_in_which_the_classes_differ(kind, metric):
+    labels = np.arange(1000) % 2
+    values = kind(np.random.default_rng(0), labels)
+    rows = Training(values, labels, np.zeros(values.shape[1], bool), 2)
+    choice = choose(rows, Method(free=CHOSEN))
+    assert choice.method.metric == metric
+    assert choice.tried[0].method == choice.method
+    assert choice.steps[-1][1] == choice.tried[0].score
+
+
+def test_a_tiny_class_does_not_hold_k_down():
+    """Concept sums would allow k = 1 only."""
+    labels = np.r_[np.arange(400) % 2, 2, 2]
+    values = np.random.default_rng(0).normal(labels[:, None], size=(402, 2))
+    method = choose(Training(values, labels, np.zeros(2, bool), 3), Method(free=CHOSEN)).method
+    assert method.rule == "weighted"
+    assert method.k > 9
+
+
+def test_a_large_table_is_judged_on_a_sample_that_ignores_the_order(monkeypatch):
+    monkeypatch.setattr(auto, "MOST_VOTERS", 200)
+    monkeypatch.setattr(auto, "MOST_JUDGED", 100)
+    values, labels = hidden_signal(5000)
+    one, other = (
+        choose(training(values[::step], labels[::step]), Method(free=CHOSEN)) for step in (1, -1)
+    )
+    assert one.judged == 100
+    assert (one.method, one.steps) == (other.method, other.steps)
 
 
 def test_what_is_given_is_held_even_at_its_default(run):
@@ -179,7 +235,9 @@ async def test_one_key_chooses_and_goes_back():
     async with opened(as_file(), settings={"k": 3}) as user:
         await user.press("A")
         assert re.search(r"Chose k = .* Score [\d.]+% → [\d.]+%\. A goes back", user.words)
-        assert "tried on the training objects" in await user.press("7")
+        tried = (await user.press("7")).partition("tried on the training objects")[2]
+        assert "standardised, value differences" in tried
+        assert "…" not in tried
         assert "k 3 · Euclidean · concept sums · unscaled" in await user.press("A")
         await user.press("A")
         chosen = user.session.plan.method

@@ -83,6 +83,19 @@ def test_a_poor_result_says_so_and_names_what_helps(spread, options, remark, run
     assert remark in " ".join(page.split())
 
 
+@pytest.mark.parametrize(
+    ("options", "remedy"),
+    [
+        ("--auto", "To favour rare classes, pass --priors equal --auto."),
+        ("--auto --cv 3", "To favour rare classes, pass --priors equal."),
+        ("--auto --priors equal", "The attributes may say little about the class."),
+    ],
+)
+def test_what_is_already_in_force_is_not_advised(options, remedy, run):
+    page = run(f"report {options}", table(np.ones((60, 2)), [*"aab"] * 20)).out
+    assert f"does not beat always answering a. {remedy}" in " ".join(page.split())
+
+
 @pytest.mark.parametrize("sample", ["worked", "iris"])
 def test_a_good_or_a_tiny_result_is_left_in_peace(sample, run):
     assert run(f"report --sample {sample} --format json").json["remarks"] == []
@@ -109,6 +122,44 @@ def test_suspects_put_changed_labels_first(run):
     assert [each["share"] for each in found] == sorted(each["share"] for each in found)
     assert found[0]["name"] == f"y{found[0]['line'] - 1}"
     assert "--drop-lines" in run("suspects", file).out
+
+
+@pytest.mark.parametrize("classes", [2, 12])
+def test_nine_in_ten_changed_labels_come_first_though_noise_swamps_the_distance(classes, run):
+    random, labels = np.random.default_rng(0), np.arange(600) % classes
+    centres = 5 * np.c_[labels % 2, labels // 2 % 2, labels // 4]
+    values = np.c_[random.normal(centres), random.normal(0, 100, (600, 3))]
+    changed = random.choice(600, 30, replace=False)
+    labels[changed] += random.integers(1, classes, 30)
+    file = table(values, [f"c{label % classes}" for label in labels])
+    found = run("suspects --format json", file).json["suspects"]
+    assert np.isin(changed + 2, [each["line"] for each in found[:30]]).mean() >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("options", "share"),
+    [
+        ("--rule concept -k 2", (1 + 2) / (1 + 2 + 10 + 11)),  # class c has no say
+        ("--rule weighted -k 4", (1 / 10) / (1 + 1 / 2 + 1 / 3 + 1 / 10)),
+        ("--rule majority -k 5", 2 / 5),
+    ],
+)
+def test_a_suspects_share(options, share, run):
+    values = np.c_[[0, 1, 2, 3, 10, 11, 12, 20, 21, 22]]
+    job = f"suspects {table(values, 'baaabbbccc')} --metric manhattan --format json {options}"
+    (found,) = (each for each in run(job).json["suspects"] if each["line"] == 2)
+    assert (found["suggested"], found["share"]) == ("a", pytest.approx(share))
+
+
+def test_suspects_hold_what_is_given_and_choose_k(run):
+    file, lines = mislabelled()
+    job = f"suspects {file} --format json --scale minmax"
+    chosen, voted, held = (run(job, *more).json for more in ([], ["--rule=majority"], ["-k1"]))
+    assert (chosen["scale"], chosen["metric"], chosen["rule"]) == ("minmax", "euclidean", "concept")
+    assert (voted["rule"], held["k"]) == ("majority", 1)
+    assert chosen["k"] > 2
+    assert voted["k"] >= 15
+    assert sorted(each["line"] for each in chosen["suspects"]) == lines
 
 
 @pytest.mark.parametrize("way", ["--loo", "--cv 5", "--loo --scale standard"])

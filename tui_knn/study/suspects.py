@@ -15,7 +15,7 @@ FEWEST_VOTERS = 15  # when all classes vote together, since few voters give coar
 class Suspect:
     number: int  # among the training objects
     suggested: int
-    share: float  # of the vote, that its own class gets
+    share: float  # its own class's: of the vote or, under concept sums, against the winner alone
 
 
 def jury(run: Run, progress: Progress = silent) -> Run:
@@ -25,8 +25,8 @@ def jury(run: Run, progress: Progress = silent) -> Run:
     if k is None:
         run = run.but(free=method.free | {"k"})
     method = replace(run.definite(run.study.fold(experiment), progress), ties="commonest")
-    vote = method.vote()
-    k = k or max(vote.ks[0], 1 if vote.rule.per_class else FEWEST_VOTERS)
+    rule = method.vote().rule
+    k = k or max(method.vote().ks[0], rule.default_k if rule.per_class else FEWEST_VOTERS)
     return replace(run, method=replace(method, k=min(k, experiment.limit(method).k)))
 
 
