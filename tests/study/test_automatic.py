@@ -77,13 +77,13 @@ def test_learnt_weights_find_the_signal_and_can_be_typed(run):
     assert run(job, typed).json["results"] == learnt["results"]
 
 
-def test_learning_finds_the_signal_among_many_objects_and_their_copies():
-    """Each object then votes among a shortlist, and some of those are at distance 0."""
-    values, labels = hidden_signal(700)
-    rows = training(np.r_[values, values[:50]], np.r_[labels, labels[:50]])
-    weights = Space(rows, Method(scale="standard", weights="learn")).weights
-    assert weights[0] == 1
-    assert weights[2:].max() < 0.4
+def test_learning_finds_a_signal_that_only_near_neighbours_show():
+    """A chequerboard. Each object votes among a shortlist, which must hold its nearest."""
+    values = np.random.default_rng(0).random((2000, 5))
+    labels = (values[:, :2] * 8).astype(int).sum(axis=1) % 2
+    rows = Training(values, labels, np.zeros(5, bool), 2)
+    weights = Space(rows, Method(weights="learn")).weights
+    assert weights[:2].min() > 4 * weights[2:].max()
 
 
 def test_the_same_rows_in_any_order_give_the_same_choice():

@@ -157,6 +157,7 @@ def test_suspects_hold_what_is_given_and_choose_k(run):
     chosen, voted, held = (run(job, *more).json for more in ([], ["--rule=majority"], ["-k1"]))
     assert (chosen["scale"], chosen["metric"], chosen["rule"]) == ("minmax", "euclidean", "concept")
     assert (voted["rule"], held["k"]) == ("majority", 1)
+    assert run(f"{job} --metric pearson --metric minkowski:3").json["metric"] == "minkowski:3"
     assert chosen["k"] > 2
     assert voted["k"] >= 15
     assert sorted(each["line"] for each in chosen["suspects"]) == lines

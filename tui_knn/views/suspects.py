@@ -40,7 +40,10 @@ class Suspects:
 
     @classmethod
     def of(cls, plan: Plan, progress: Progress) -> "Suspects":
-        run = jury(plan.runs[0].but(k=plan.settings.method.k), progress)
+        run = plan.runs[0].but(k=plan.settings.method.k)
+        if len(plan.runs) > 1:
+            run = run.but(among=tuple(each.name for each in plan.runs), free=frozenset({"metric"}))
+        run = jury(run, progress)
         return cls(plan, run, suspects(run, progress))
 
     def blocks(self) -> Iterator[Block]:
