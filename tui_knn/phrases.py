@@ -1,6 +1,5 @@
 """Pieces of messages."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -17,7 +16,7 @@ def quoted(text: str) -> str:
 
 def object_name(name: str) -> str:
     """A name that is a number gets a #, so that it is not read as a value."""
-    return f"#{name}" if re.fullmatch(r"[-+.,\d]+", name) else name
+    return f"#{name}" if name and not name.strip("-+.,0123456789") else name
 
 
 def counted(count: int, thing: str) -> str:

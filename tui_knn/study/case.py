@@ -1,10 +1,12 @@
 """One object under one method: everything that its trace can show."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints
+from tui_knn.arrays import Floats, Ints, slices
 from tui_knn.data.dataset import NO_CLASS, Dataset
 from tui_knn.knn.bayes import Reading, bayes_reading
 from tui_knn.knn.method import Method
@@ -16,6 +18,9 @@ from tui_knn.progress import Progress, silent
 from tui_knn.study.run import Run
 from tui_knn.study.study import Fold
 from tui_knn.study.what_if import Values
+
+MOST_AT_ONCE = 256  # objects
+PAIRS_AT_ONCE = 4_000_000  # since every training object may be listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,22 +80,52 @@ class Case:
     def under(self, method: Method, progress: Progress) -> "Case":
         """The same object among the same training objects, with other votes."""
         model = replace(self.run, method=method).model(self.fold, progress)
-        return replace(self, model=model, working=model.explain(self.point, self.own))
+        (working,) = model.explain(self.point, None if self.own is None else np.array([self.own]))
+        return replace(self, model=model, working=working)
 
 
 def examine(run: Run, which: int | Values, progress: Progress = silent) -> Case:
     """Work out a test object, or a what-if, on which every training object may vote."""
-    study, experiment = run.study, run.experiment
-    number, own, fold = None, None, study.fold(experiment)
     if isinstance(which, tuple):
-        values = np.array(which)
-    else:
-        number, values = which, experiment.values(which)
-        if (own := _shared_row(run, number, progress)) is None:
-            fold = study.fold(experiment, int(experiment.fold_of[number]))
+        return next(_cases(run, None, [None], np.array([which]), None, progress))
+    return next(examine_each(run, [which], progress))
+
+
+def examine_each(run: Run, numbers: Sequence[int], progress: Progress = silent) -> Iterator[Case]:
+    """Test objects, in their order. Those that one model judges are searched for together."""
+    experiment = run.experiment
+    at_once = min(MOST_AT_ONCE, PAIRS_AT_ONCE // len(experiment.train_rows))
+    for part in slices(len(numbers), at_once):
+        own = {number: _shared_row(run, number, progress) for number in numbers[part]}
+        fold_of = {n: int(experiment.fold_of[n]) if own[n] is None else None for n in own}
+        folds = defaultdict(list)
+        for number, fold in fold_of.items():
+            folds[fold].append(number)
+        cases = {}
+        for fold, some in folds.items():
+            values = np.array([*map(experiment.values, some)])
+            rows = np.array([own[number] for number in some]) if fold is None else None
+            cases[fold] = _cases(run, fold, some, values, rows, progress)
+        for number, fold in fold_of.items():
+            yield next(cases[fold])
+            if number == folds[fold][-1]:
+                del cases[fold]  # and with it the fold's model
+
+
+def _cases(
+    run: Run,
+    fold_number: int | None,
+    numbers: Sequence[int | None],
+    values: Floats,
+    own: Ints | None,
+    progress: Progress,
+) -> Iterator[Case]:
+    fold = run.study.fold(run.experiment, fold_number)
     model = run.model(fold, progress)
-    point = model.space.place(values[None], None if own is None else np.array([own]))
-    return Case(run, number, values, point, fold, model, own, model.explain(point, own))
+    points = model.space.place(values, own)
+    for at, working in enumerate(model.explain(points, own)):
+        row = None if own is None else int(own[at])
+        yield Case(run, numbers[at], values[at], points[at : at + 1], fold, model, row, working)
 
 
 def _shared_row(run: Run, number: int, progress: Progress) -> int | None:

@@ -134,7 +134,7 @@ class Experiment:
 
     def train_name(self, row: int) -> str:
         names = self.dataset.train.names
-        return (names[row] if names else "") or f"y{np.searchsorted(self.train_rows, row) + 1}"
+        return (names[row] if names else "") or f"y{self.train_rows.searchsorted(row) + 1}"
 
 
 def design(dataset: Dataset, evaluation: Evaluation) -> Experiment:

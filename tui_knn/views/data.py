@@ -35,7 +35,9 @@ def columns_table(
     titles = ["", "column", "role", "type", "range", "missing", "weight" if weights else ""]
     table = Table(titles, map(cells, columns), "><<<<><")
     if weights:  # they take the room of the roles, which they show too
-        return Table(titles[:2] + titles[3:], (row[:2] + row[3:] for row in table.rows), "><<<><")
+        return Table(
+            titles[:2] + titles[3:], ([*row[:2], *row[3:]] for row in table.rows), "><<<><"
+        )
     return table
 
 

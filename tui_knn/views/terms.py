@@ -43,6 +43,8 @@ def _by_profile(case: Case) -> bool:
 def edge_notes(case: Case, neighbours: Ints) -> list[str]:
     """For each neighbour, the special rules that its distance needed."""
     found = {note: where.sum(axis=1) for note, where in edges(case, neighbours).items()}
+    if not found:
+        return [""] * len(neighbours)
     return ["; ".join(note for note in found if found[note][at]) for at in range(len(neighbours))]
 
 
@@ -122,7 +124,7 @@ class Terms:
         # Such terms are long, so they get a table of their own.
         yield Listing(
             header[:1] + header[3:],
-            (row[:1] + row[3:] for row in rows),
+            ([row[0], *row[3:]] for row in rows),
             "<" + align[3:],
             footer[2:],
         )

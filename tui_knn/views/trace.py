@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from tui_knn.digits import shortest
 from tui_knn.knn.method import LEARN
 from tui_knn.phrases import listed
 from tui_knn.progress import Progress
-from tui_knn.study.case import Case, examine
+from tui_knn.study.case import Case, examine, examine_each
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Run
 from tui_knn.study.what_if import Values
@@ -23,7 +24,7 @@ from tui_knn.views.explanation import MOST_LISTED, Explanation
 from tui_knn.views.report import label_names, opening, plan_data, setting_data
 from tui_knn.views.table import Listing
 from tui_knn.views.terms import Terms, edge_notes
-from tui_knn.views.text import Part, class_name, class_tag, line
+from tui_knn.views.text import Part, class_part, class_tag, line
 
 FORMULA_WIDTH = 70
 NEIGHBOUR_FIELDS = ("name", "line", "class", "distance", "votes")
@@ -32,8 +33,9 @@ NEIGHBOUR_FIELDS = ("name", "line", "class", "distance", "votes")
 @dataclass(frozen=True)
 class Trace:
     plan: Plan
-    objects: Sequence[int | Values]
+    objects: Sequence[int]
     progress: Progress
+    what_if: Values | None = None  # stands in for the one object
 
     @classmethod
     def of(
@@ -45,7 +47,8 @@ class Trace:
     ) -> "Trace":
         """`number` counts from 1. With neither it nor a what-if, every object is traced."""
         one = None if number is None else [plan.experiment.object_number(number)]
-        return cls(plan, [what_if] if what_if else one or range(len(plan.experiment)), progress)
+        objects = [0] if what_if else one or range(len(plan.experiment))
+        return cls(plan, objects, progress, what_if)
 
     def blocks(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN trace")
@@ -70,20 +73,26 @@ class Trace:
                 yield from ((*start, *each.values()) for each in data["neighbours"])
 
     def _cases(self, run: Run) -> Iterator[Case]:
-        for done, which in enumerate(self.objects):
+        done = 0
 
-            def report(activity: str, _: float, done: int = done) -> None:
-                self.progress(f"{run.title}: {activity}", done / len(self.objects))
+        def report(activity: str, _: float) -> None:
+            self.progress(f"{run.title}: {activity}", done / len(self.objects))
 
+        if self.what_if:
+            yield examine(run, self.what_if, report)
+            return
+        for case in examine_each(run, self.objects, report):
             report("Tracing", 0)
-            yield examine(run, which, report)
+            yield case
+            done += 1
 
 
 def _shown(explanation: Explanation) -> Ints:
     """Every training object of a small table; else the voters and the nearest of the rest."""
     if explanation.lists_all:
         return explanation.in_file_order
-    return np.union1d(explanation.nearest, explanation.voting[:MOST_LISTED])
+    nearest, voting = explanation.nearest, explanation.voting[:MOST_LISTED]
+    return np.concatenate([nearest, voting[voting >= len(nearest)]])
 
 
 def case_blocks(explanation: Explanation, *, terms: bool) -> Iterator[Block]:
@@ -95,11 +104,14 @@ def case_blocks(explanation: Explanation, *, terms: bool) -> Iterator[Block]:
         assert case.model.space.weights is not None
         yield weights_line(case.model.space.weights, case.dataset.attributes)
 
+    labels, name = working.labels.tolist(), cache(explanation.neighbour)
+    classes = {label: class_part(explanation.classes, label) for label in {*labels}}
+
     def distance(at: int, note: str) -> list[Part]:
         return [
             "▸" if working.votes[at] else "",
-            explanation.neighbour(at),
-            class_name(explanation.classes, working.labels[at]),
+            name(at),
+            classes[labels[at]],
             explanation.distance(at),
             Terms(explanation, at).formula(FORMULA_WIDTH)
             if explanation.lists_all
@@ -108,8 +120,8 @@ def case_blocks(explanation: Explanation, *, terms: bool) -> Iterator[Block]:
         ]
 
     def votes(label: int) -> list[Part]:
-        names = [explanation.neighbour(at) for at in working.voters(label)[:MOST_LISTED]]
-        return [class_tag(explanation.classes, label), explanation.total(label), listed(names, 6)]
+        voters = listed([*map(name, explanation.voters[label][:MOST_LISTED])], 6)
+        return [class_tag(explanation.classes, label), explanation.total(label), voters]
 
     rows = map(distance, shown.tolist(), edge_notes(case, shown))
     yield Listing(["", "object", "class", "distance", "", ""], rows, "<<<><")

@@ -185,7 +185,7 @@ class TracePane(ObjectPane):
             note = explanation.case.run.caveat
             return line(explanation.sentence(), (f" {note}" if note else "", "dim"))
         if step:
-            return explanation.who_votes() if step == 1 else explanation.how_they_count()
+            return line(explanation.who_votes() if step == 1 else explanation.how_they_count())
         count, listed = int(explanation.working.sizes.sum()), len(explanation.in_file_order)
         some = "" if explanation.lists_all else f"; these are the nearest {listed} of {count:,}"
         press = "" if self.session.cursor.position else " Press space for the next step."
