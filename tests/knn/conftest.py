@@ -18,7 +18,7 @@ def any_scan(request, monkeypatch):
     if request.param == "product":
         monkeypatch.setattr(engine, "WIDE", 0)
         monkeypatch.setattr(engine, "DEEPEST", 0)
-        monkeypatch.setattr(plain, "FEWEST_STRIPS", 2)
+        monkeypatch.setattr(plain, "MOST_STRIPS", 2)
         monkeypatch.setattr(plain, "HELD_CELLS", 200)
         return
     pytest.importorskip("numba")

@@ -14,7 +14,7 @@ WORTH_LOADING = 3e8  # about what NumPy does while Numba starts
 WORTH_CALLING = 1e5  # once the kernel is loaded
 SLOW_WITHOUT = 1e9
 MEASURING_IS_SLOWER = 10  # than scanning in NumPy
-WIDE = 100  # attributes, from which a matrix product beats the kernel
+WIDE = 90  # terms for each pair, from which a matrix product beats the kernel
 DEEPEST = 300  # the kernel's sorted lists cost more than NumPy's partition beyond this
 QUERIES_PER_TREE = 150  # for each attribute; with fewer, a tree is not repaid
 QUERIES_PER_CALL = 64  # a call for fewer costs about as much
@@ -70,7 +70,7 @@ def choose(
     rough: RoughCopy, product_suits: bool, work: float, depth: int, progress: Progress
 ) -> tuple[bool, bool]:
     """Whether to use the compiled scan and, if not, whether a matrix product."""
-    if product_suits and rough.train.width >= WIDE:
+    if product_suits and rough.train.width * (1 + rough.metric.mirrored) >= WIDE:
         return False, True
     compiled = _ready_kernel(rough, work, depth, progress)
     return compiled, product_suits and not compiled and work >= WORTH_LOADING

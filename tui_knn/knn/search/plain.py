@@ -6,9 +6,9 @@ from tui_knn.arrays import Ints, grouped, slices
 from tui_knn.knn.search.rough import Hits, Queries, Rough
 from tui_knn.knn.search.totals import Product, Terms
 
-HELD_CELLS = 1_000_000  # totals at once
+HELD_CELLS = 2_000_000  # totals at once
 MOST_QUERIES = 512  # at once; a matrix product gains little from more
-FEWEST_STRIPS = 128
+FEWEST_STRIPS, MOST_STRIPS = 64, 256
 
 
 class PlainScanner:
@@ -29,18 +29,22 @@ class PlainScanner:
         return smallest, _joined(found) if room else None
 
     def _nearest(self, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits] | None:
-        strips = min(max(FEWEST_STRIPS, 4 * depth), self._count)
-        least = np.full((len(queries), max(strips, depth)), np.inf, queries.rough.dtype)
-        found: list[Hits] = []
-        for rows in slices(self._count, max(HELD_CELLS // len(queries) // strips, 1) * strips):
-            totals = self._totals.of(queries.rough, rows)
-            if whole := totals.shape[1] // strips * strips:
-                dealt = totals[:, :whole].reshape(len(queries), -1, strips)
-                np.minimum(least[:, :strips], dealt.min(axis=1), out=least[:, :strips])
+        strips = max(min(max(self._count // 16, FEWEST_STRIPS), MOST_STRIPS), 4 * depth)
+        least = np.full((len(queries), strips), np.inf, queries.rough.dtype)
+        offsets, found = self._totals.offsets(queries.rough)[:, None], list[Hits]()
+        for rows in self._blocks(len(queries), strips):
+            width = min(strips, rows.stop - rows.start)
+            dealt = self._totals.of(queries.rough, rows).reshape(len(queries), -1, width)
+            lows = dealt.min(axis=1) + offsets
+            np.minimum(least[:, :width], lows, out=least[:, :width])
             bound = np.partition(least, depth - 1)[:, depth - 1]
-            near = np.flatnonzero(totals <= _limits(queries, bound, room)[:, None])
-            owners, places = np.divmod(near, totals.shape[1])
-            found.append(Hits(owners, places + rows.start, totals.take(near)))
+            limits = _limits(queries, bound, room)[:, None]
+            owners, strip = np.divmod(np.flatnonzero(lows <= limits), width)
+            totals = dealt[owners, :, strip] + offsets[owners]
+            near = np.flatnonzero(totals <= limits[owners])
+            which, deal = np.divmod(near, dealt.shape[1])
+            places = rows.start + deal * width + strip.take(which)
+            found.append(Hits(owners.take(which), places, totals.take(near)))
             if room and sum(len(each.rows) for each in found) >= room:
                 found = [_within(_joined(found), _limits(queries, bound, room))]
                 if len(found[0].rows) >= room:
@@ -48,6 +52,12 @@ class PlainScanner:
         hits = _joined(found)
         smallest = _smallest(_within(hits, _limits(queries, bound, 0)), bound, depth)
         return smallest, _within(hits, queries.limits(smallest[:, -1])) if room else hits
+
+    def _blocks(self, queries: int, strips: int) -> list[slice]:
+        """Rows that deal out evenly, and then the rest."""
+        even = self._count // strips * strips
+        blocks = slices(even, max(HELD_CELLS // queries // strips, 1) * strips)
+        return [*blocks, slice(even, self._count)] if even < self._count else blocks
 
 
 def _limits(queries: Queries, kth: Rough, room: int) -> Rough:

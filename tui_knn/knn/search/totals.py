@@ -25,6 +25,9 @@ class Terms:
             np.minimum(totals, self._one_side(-queries, self._columns[:, rows]), out=totals)
         return totals
 
+    def offsets(self, queries: Rough) -> Rough:
+        return np.zeros(len(queries), queries.dtype)
+
     def of_one(self, query: Rough, margin: Margin) -> tuple[Rough, Margin]:
         """One query's total for each row, and the margin of those totals."""
         metric, train = self._rough.metric, self._rough.train
@@ -72,19 +75,23 @@ class Product:
         return plain and rough.largest < _longest(rough)
 
     def of(self, queries: Rough, rows: slice = slice(None)) -> Rough:
-        """(queries, rows)"""
+        """(queries, rows), less each query's offset, which is quicker to add to the few."""
         with unbounded():
             totals = (2 * queries) @ self._columns[:, rows]
             if self._rough.metric.mirrored:
                 np.abs(totals, out=totals)
             np.subtract(self._squares[rows], totals, out=totals)
-            totals += np.vecdot(queries, queries)[:, None]
         return totals
+
+    def offsets(self, queries: Rough) -> Rough:
+        return np.vecdot(queries, queries)
 
     def of_one(self, query: Rough, margin: Margin) -> tuple[Rough, Margin]:
         """One query's total for each row, and the margin of those totals."""
         margin = self.loosened(self._rough, query, margin)
-        return self.of(query[None])[0], margin
+        totals = self.of(query[None])[0]
+        totals += self.offsets(query)
+        return totals, margin
 
     @staticmethod
     def loosened(rough: RoughCopy, queries: Rough, margin: Margin) -> Margin:
