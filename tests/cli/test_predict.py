@@ -96,11 +96,13 @@ def test_a_sheet_comes_back_as_csv_that_runs_nothing(run):
     ]
 
 
-@pytest.mark.parametrize("cell", ["=1+1", "-1+cmd|x", '"+a"', "\x1b[31m", "a;=1"])
+@pytest.mark.parametrize(
+    "cell", ["=1+1", "-1+cmd|x", "-1 *A1", "+1|x", '"-1,x"', '"+a"', "\x1b[31m", "a;=1"]
+)
 def test_text_that_could_act_does_not(cell, run):
     train = write("a", "x,kind\n1.5,A\n2.5,B")
-    written = run("predict -k 1", train, write("b", f"note,x\nplain,-1.5\n{cell},2.5")).out
-    assert written.splitlines()[1].startswith("plain,-1.5,A")
+    written = run("predict -k 1", train, write("b", f'note,x\n"plain",-1.5\n{cell},2.5')).out
+    assert written.splitlines()[1].startswith('"plain",-1.5,A')
     assert "'" in written or "\\x1b" in written
 
 

@@ -6,15 +6,11 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from tui_knn.data.cells import inert
 from tui_knn.data.parse.file import File
 from tui_knn.data.parse.table import Table
-
-# A sign that starts a cell and does not start a number.
-_LIVE = re.compile(
-    r"""[-+=@](?<![^\n;,\t| "].)(?!(?<=[-+])[\d.,]*(?:[eE][-+]?\d+)?(?:[\n;,\t| "]|$))"""
-)
 
 
 @dataclass(frozen=True)
@@ -31,6 +27,20 @@ class Style:
         text = io.StringIO()
         csv.writer(text, delimiter=self.delimiter).writerow(map(inert, cells))
         return text.getvalue().removesuffix("\r\n")
+
+    def could_act(self, text: str) -> bool:
+        """Whether these rows may hold a control character or a formula."""
+        if not text.replace("\n", "").replace("\t", "").isprintable():
+            return True
+        if not any(sign in text for sign in "-+=@"):
+            return False
+        delimiter = re.escape(self.delimiter)
+        opening_sign = rf'[-+=@](?<![^\n;,\t "{delimiter}].)'
+        number = r"(?<=[-+])[\d.,]*(?:[eE][-+]?\d+)? *"
+        return bool(
+            re.search(rf'{opening_sign}(?!{number}"?(?:[\n{delimiter}]|$))', text)
+            or re.search(rf'" *[-+](?!{number}")', text)  # in quotes, a delimiter ends nothing
+        )
 
 
 @dataclass(frozen=True)
@@ -49,17 +59,15 @@ def original(table: Table, training: Table) -> Original:
     for batch in table.raw.batches():
         wanted = lines[len(rows) : lines.searchsorted(batch.end, "right")].tolist()
         typed = batch.verbatim(wanted) if wanted else []
-        if typed is None or _could_act("\n".join(typed)):
+        if typed is None or style.could_act("\n".join(typed)):
             records = {record.line: record.cells for record in batch.records()}
-            typed = [style.row(records[line]) for line in wanted]
+            typed = [
+                style.row(records[line]) if row is None or style.could_act(row) else row
+                for line, row in zip_longest(wanted, typed or ())
+            ]
         rows += typed
     names = [each.name if table.named else f"a{each.number}" for each in table.series]
     return Original(style, names, rows)
-
-
-def _could_act(text: str) -> bool:
-    printable = text.replace("\n", "").replace("\t", "").isprintable()
-    return not printable or bool(any(sign in text for sign in "-+=@") and _LIVE.search(text))
 
 
 def _style(table: Table, training: Table) -> Style:
