@@ -13,7 +13,7 @@ import pytest
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from tests.making import write
@@ -143,6 +143,53 @@ def test_abstaining_and_changing_the_data_afterwards():
     train[:] = 9
     assert model.predict([[1], [0]]).tolist() == [None, 5]
     assert model.score([[1], [0]], [5, 5]) == 0.5
+
+
+def test_it_follows_a_step_that_gives_a_sparse_table():
+    words = [["red"], ["blue"], ["green"]]
+    model = make_pipeline(OneHotEncoder(), KNNClassifier(1)).fit(words, [7, 8, 9])
+    assert model.predict(words).tolist() == [7, 8, 9]
+
+
+SIZES = pd.DataFrame({"size": [1.5, 2.5, 8.5, 9.5], "coat": ["soft", "soft", "rough", "soft"]})
+
+
+def test_no_rows_get_no_answers():
+    model = KNNClassifier().fit(SIZES, list("aabb"))
+    assert model.predict(SIZES[:0]).shape == (0,)
+    assert model.predict_proba(SIZES[:0]).shape == (0, 2)
+    assert model.kneighbors(SIZES[:0])[1].shape == (0, 2)
+
+
+@pytest.mark.parametrize(
+    "kind", [list, pl.Series, lambda labels: pd.Series(labels, dtype="string")]
+)
+def test_a_row_with_no_class_is_not_scored(kind):
+    model = KNNClassifier().fit(SIZES, list("aabb"))
+    labels = kind(["a", None, "a", None])
+    assert model.score(SIZES, labels) == 0.5
+    assert model.score(SIZES, labels, [3, 9, 1, 9]) == 0.75
+
+
+@pytest.mark.parametrize(
+    ("job", "words"),
+    [
+        (lambda model: model.score(SIZES, ["a"]), "inconsistent numbers"),
+        (lambda model: model.score(SIZES, [None] * 4), "No object has a class"),
+        (lambda model: model.predict(SIZES[["coat"]]), r"lacks size.* same names\.$"),
+        (lambda model: model.fit(SIZES, pd.Series([1, 1, "b", "b"])), "mixes text"),
+        (lambda model: model.set_params(weights="distance").fit(TRAIN, LABELS), "rule='weighted'"),
+    ],
+)
+def test_what_it_refuses(job, words):
+    with pytest.raises(ValueError, match=words):
+        job(KNNClassifier().fit(SIZES, list("aabb")))
+
+
+def test_a_warning_names_the_callers_line():
+    with pytest.warns(UserWarning, match="match nothing") as caught:
+        KNNClassifier().fit(SIZES, list("aabb")).predict([[2, "wiry"]])
+    assert caught[0].filename == __file__
 
 
 def test_a_long_result_has_a_short_repr():

@@ -47,7 +47,7 @@ def classify(
     model = Model(inputs.training, method, Workload(len(test), terms=work))
     decisions = model.decide(test).tolist() if len(test) else []
     if advice := engine.advice(work):
-        warnings.warn(advice, stacklevel=1)
+        warnings.warn(advice, stacklevel=2)
     outcomes = [*inputs.classes, None]  # NOT_COVERED is −1
     return Classification(
         [outcomes[each] for each in decisions], inputs.classes, method.vote().ks[0]

@@ -6,9 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from tui_knn.api.inputs import Inputs, is_frame
+from tui_knn.api.inputs import Inputs, encoded, is_frame
 from tui_knn.api.settings import method_for
 from tui_knn.arrays import Floats
+from tui_knn.data.dataset import NO_CLASS
+from tui_knn.data.limits import check_size
 from tui_knn.errors import InputError
 from tui_knn.knn.method import Method
 from tui_knn.knn.model import Model, Workload
@@ -19,9 +21,15 @@ from tui_knn.memory import Memory
 from tui_knn.options import values_of
 
 try:
+    from scipy.sparse import issparse
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
+    from sklearn.utils.validation import (
+        check_array,
+        check_consistent_length,
+        check_is_fitted,
+        column_or_1d,
+    )
 except ImportError as error:
     raise ImportError('KNNClassifier needs scikit-learn: pip install ".[sklearn]"') from error
 
@@ -59,9 +67,9 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         X = _checked(X)
         if y is None:
             raise InputError("KNNClassifier requires y to be passed, but the target y is None.")
-        if not hasattr(y, "mask") or np.ndim(y) > 1:  # a Series or a masked array may have gaps
-            y = column_or_1d(np.asarray(y), warn=True)
-        inputs = Inputs(X, y, copy=True)
+        inputs = Inputs(X, y := _flat(y), copy=True)
+        if len({isinstance(label, str) for label in inputs.classes}) > 1:
+            raise InputError("y mixes text with other labels. Make them all text.")
         listing = np.array(inputs.classes, y.dtype if isinstance(y, np.ndarray) else None)
         if listing.dtype.kind == "f":
             check_classification_targets(check_array(listing, ensure_2d=False, input_name="y"))
@@ -79,6 +87,8 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Any:
         """With `ties="abstain"`, None stands for an object that is not covered."""
         values = self._read(X)
+        if not len(values):
+            return self._listing[:0]
         if len(values) == 1 and self._fitted.scans_singly:
             decision = self._fitted.plain.decide_one(values)
             if decision != NOT_COVERED:
@@ -92,13 +102,18 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Each class's share of the vote, in the order of `classes_`."""
         values = self._read(X)
         model, shares = self._fitted.model(len(values)), np.empty((len(values), len(self.classes_)))
-        for tally in model.tallies(values, precision=Precision.SCORES):
+        for tally in model.tallies(values, precision=Precision.SCORES) if len(values) else ():
             shares[tally.objects] = model.method.vote().shares(tally)[0]
         return shares[:, self._order]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share that is right, in which an object that is not covered counts as wrong."""
-        return float(np.average(self.predict(X) == column_or_1d(y), weights=sample_weight))
+        """The share that is right of the objects with a class. Not covered counts as wrong."""
+        predictions, (classes, codes) = self.predict(X), encoded(_flat(y))
+        check_consistent_length(predictions, codes, sample_weight)
+        if not classes:
+            raise InputError("No object has a class, so there is nothing to score.")
+        weights = (codes != NO_CLASS) * np.asarray(1 if sample_weight is None else sample_weight)
+        return float(np.average(predictions == np.array(classes, object)[codes], weights=weights))
 
     def kneighbors(
         self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
@@ -116,9 +131,9 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             .vote()
             .ks[0]
         )
-        distances, rows = self._fitted.model(
-            len(inputs.rows if values is None else values)
-        ).nearest(values, k)
+        distances, rows = np.empty((0, k)), np.empty((0, k), np.intp)
+        if queries := len(inputs.rows if values is None else values):
+            distances, rows = self._fitted.model(queries).nearest(values, k)
         return (distances, inputs.rows[rows]) if return_distance else inputs.rows[rows]
 
     def explain(self, row: Any) -> Any:
@@ -153,7 +168,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
 
@@ -189,4 +204,13 @@ def _checked(X: Any) -> Any:
         isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind != "c"
     ):
         return X
+    if issparse(X):  # as OneHotEncoder gives
+        check_size(X.shape[0], X.shape[-1], "X")
+        X = X.toarray()
     return check_array(X, dtype=None, ensure_all_finite=False)
+
+
+def _flat(y: Any) -> Any:
+    if hasattr(y, "mask") and np.ndim(y) == 1:  # a Series or a masked array may have gaps
+        return y
+    return column_or_1d(np.asarray(y), warn=True)

@@ -1,7 +1,9 @@
 """Arrays, lists and data frames as the method takes them."""
 
+import inspect
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +32,7 @@ class Inputs:
     """
 
     def __init__(self, values: Any, labels: Iterable[Any], *, copy: bool = False) -> None:
-        self.classes, codes = _encoded(labels)
+        self.classes, codes = encoded(labels)
         self.schema: Schema | None = None
         self.rows = np.flatnonzero(codes != NO_CLASS)  # of those given
         if len(self.rows) < len(codes) and not is_frame(values):
@@ -66,7 +68,8 @@ class Inputs:
 
     def read(self, values: Any) -> Floats:
         if self.schema and not self._is_plain(values):
-            numbers, notes = self.schema.read(_unmasked(values))
+            with _without_advice():
+                numbers, notes = self.schema.read(_unmasked(values))
             warn(notes)
             return numbers
         if is_frame(values) and not isinstance(values, np.ndarray):
@@ -96,14 +99,28 @@ class Inputs:
     def _read_as_file(self, values: Any, codes: Ints) -> Floats:
         from tui_knn.data.frames import read_training
 
-        self.schema, numbers = read_training(_unmasked(values), codes)
+        with _without_advice():
+            self.schema, numbers = read_training(_unmasked(values), codes)
         warn(self.schema.notes)
         return numbers
 
 
 def warn(notes: Iterable[Note], *, with_advice: bool = False) -> None:
+    """In the name of the line that called this package."""
     for note in notes:
-        warnings.warn(note.in_python() if with_advice else note.text, stacklevel=1)
+        frame, level = inspect.currentframe(), 1
+        while frame and frame.f_globals.get("__name__", "").startswith("tui_knn."):
+            frame, level = frame.f_back, level + 1
+        warnings.warn(note.in_python() if with_advice else note.text, stacklevel=level)
+
+
+@contextmanager
+def _without_advice() -> Iterator[None]:
+    """Advice names reading options, and a frame takes none."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.note.text) from None
 
 
 def _unmasked(values: Any) -> Any:
@@ -166,7 +183,7 @@ def _label_count(objects: int, labels: int) -> InputError:
     )
 
 
-def _encoded(labels: Iterable[Any]) -> tuple[list[Any], Ints]:
+def encoded(labels: Iterable[Any]) -> tuple[list[Any], Ints]:
     """The classes in listing order, and each label's position among them or NO_CLASS."""
     labels = _unmasked(labels)
     if isinstance(labels, np.ndarray) and labels.dtype.kind in "biufU" and labels.ndim == 1:

@@ -36,6 +36,10 @@ def _weights(given: Any, inputs: Inputs) -> Any:
     from tui_knn.study.weights import weights_for, weights_of
 
     if isinstance(given, str):
+        if rule := {"uniform": "majority", "distance": "weighted"}.get(given):  # scikit-learn's
+            raise InputError(
+                f"weights are for attributes. For {given!r} votes, pass rule={rule!r}."
+            )
         return weights_for(given, inputs.columns, "The table")
     if isinstance(given, Mapping) or hasattr(given, "items"):
         return weights_of(
