@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from tests.wine import pytest_runtest_call  # noqa: F401
 from tui_knn.cli import main
 from tui_knn.views import glyphs
 

@@ -15,6 +15,7 @@ from packaging.requirements import Requirement
 from rich.console import Console
 
 from tests.making import write
+from tests.wine import UNDER_WINE
 from tui_knn.cli import streams
 from tui_knn.views import glyphs
 from tui_knn.views.command import windows_quote
@@ -46,7 +47,7 @@ def test_cmd_reads_the_words_back():
 
 @pytest.mark.parametrize("shell", ["powershell", "pwsh"])
 def test_powershell_reads_the_words_back(shell):
-    if not shutil.which(shell):
+    if not shutil.which(shell) or UNDER_WINE:  # whose PowerShell runs nothing
         pytest.skip(f"needs {shell}")
     words = [*WORDS, "$HOME", "$(exit)", "a`n", "„a” b", *(QUOTES[:1] if shell == "pwsh" else [])]
     printed = subprocess.check_output([shell, "-NoProfile", "-Command", f"& {typed(words)}"])

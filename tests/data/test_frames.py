@@ -25,21 +25,24 @@ COLUMNS = {
 }
 LABELS = np.arange(24) % 3
 FRAMES = {
-    "pandas": pd.DataFrame(COLUMNS),
-    "pandas with types": pd.DataFrame(COLUMNS).astype(
+    "pandas": lambda: pd.DataFrame(COLUMNS),
+    "pandas with types": lambda: pd.DataFrame(COLUMNS).astype(
         {"w": "float32", "sky": "category", "legs": "Int64", "day": "datetime64[s]"}
     ),
-    "pandas with NA": pd.DataFrame(COLUMNS).convert_dtypes().astype({"w": "Float32"}),
-    "pandas of objects": pd.DataFrame(COLUMNS, dtype=object),
-    "polars": pl.DataFrame(COLUMNS),
-    "polars with types": pl.DataFrame(COLUMNS)
-    .cast({"w": pl.Float32, "sky": pl.Categorical})
-    .with_columns(pl.col("day").str.to_date()),
+    "pandas with NA": lambda: pd.DataFrame(COLUMNS).convert_dtypes().astype({"w": "Float32"}),
+    "pandas of objects": lambda: pd.DataFrame(COLUMNS, dtype=object),
+    "polars": lambda: pl.DataFrame(COLUMNS),
+    "polars with types": lambda: (
+        pl.DataFrame(COLUMNS)
+        .cast({"w": pl.Float32, "sky": pl.Categorical})
+        .with_columns(pl.col("day").str.to_date())
+    ),
 }
 
 
-@pytest.mark.parametrize("frame", FRAMES.values(), ids=FRAMES)
-def test_a_frame_reads_as_its_file(read, frame):
+@pytest.mark.parametrize("make", FRAMES.values(), ids=FRAMES)
+def test_a_frame_reads_as_its_file(read, make):
+    frame = make()
     dataset = read(pd.DataFrame(COLUMNS | {"class": LABELS}).to_csv(index=False))
     schema, values = read_training(frame, LABELS)
     assert [attribute.name for attribute in schema.attributes] == ["w", "sky", "ok", "legs"]
@@ -51,7 +54,7 @@ def test_a_frame_reads_as_its_file(read, frame):
 
 
 def test_new_objects():
-    schema, _ = read_training(FRAMES["pandas"], LABELS)
+    schema, _ = read_training(FRAMES["pandas"](), LABELS)
     new = pl.DataFrame({"LEGS": [2], "sky": ["hail"], "ok": [False], "w": [0.5], "more": [1]})
     for _ in range(2):
         values, notes = schema.read(new)
@@ -105,7 +108,7 @@ def test_narrow_floats_mean_what_they_print():
 
 
 def test_telling_a_frame_imports_nothing():
-    assert all(map(is_frame, FRAMES.values()))
+    assert all(is_frame(make()) for make in FRAMES.values())
     script = (
         "import sys, numpy; from tui_knn.data.frames import is_frame;"
         "print(is_frame(numpy.eye(2)), {'narwhals', 'pandas'} & set(sys.modules))"
