@@ -1,16 +1,30 @@
 import pytest
 
-from tui_knn.knn.search import engine, tree
+from tui_knn.knn.search import engine, plain, tree, ways
+from tui_knn.knn.search.rough import Way
 
 
-@pytest.fixture(params=["numpy", "compiled", "trees"])
+def always_changing(index, *_):
+    if index.way < Way.COUNTING:
+        raise ways.Change(Way(index.way + 1))
+
+
+@pytest.fixture(params=["numpy", "product", "compiled", "trees", "changing"])
 def any_scan(request, monkeypatch):
     """Runs a test on each way of scanning, however small its data."""
     if request.param == "numpy":
         monkeypatch.setattr(engine, "DEEPEST", 0)
+        return
+    if request.param == "product":
+        monkeypatch.setattr(engine, "WIDE", 0)
+        monkeypatch.setattr(engine, "DEEPEST", 0)
+        monkeypatch.setattr(plain, "FEWEST_STRIPS", 2)
+        monkeypatch.setattr(plain, "HELD_CELLS", 200)
         return
     pytest.importorskip("numba")
     monkeypatch.setattr(engine, "WORTH_LOADING", 0)
     monkeypatch.setattr(engine, "WORTH_CALLING", 0)
     monkeypatch.setattr(engine, "worth_trees", lambda *_: request.param == "trees")
     monkeypatch.setattr(tree, "LEAF", 4)
+    if request.param == "changing":  # as if every shortlist were long
+        monkeypatch.setattr(ways, "mind_lists", always_changing)
