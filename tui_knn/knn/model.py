@@ -113,11 +113,11 @@ class Model:
             vote, self._progress, precision=precision
         )
 
-    def explain(self, point: Points, own: int | None = None) -> Working:
-        """One object's neighbours and votes. The training row `own` may not vote."""
+    def explain(self, points: Points, own: Ints | None = None) -> Iterator[Working]:
+        """Each object's neighbours and votes. Its `own` training row may not vote."""
         vote = self.method.vote()
         index = self._index(vote)
-        return work_out(index, index.queries(point, None if own is None else np.array([own])), vote)
+        return work_out(index, index.queries(points, own), vote)
 
     def depends_on(self, row: int) -> bool:
         """Whether leaving a training object out could change anything that is fitted."""

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from tui_knn.errors import Note
 from tui_knn.views.table import Table
-from tui_knn.views.text import Part, line, wrap
+from tui_knn.views.text import Part, line, plain, wrap
 
 
 @dataclass(frozen=True)
@@ -48,3 +50,20 @@ def as_lines(blocks: Iterable[Block], width: int) -> list[Text]:
         else:
             lines += [*wrap(block.text if isinstance(block, Command) else block, width), Text()]
     return lines[:-1] if lines and not lines[-1] else lines
+
+
+def as_plain_lines(block: Heading | Table | Text, width: int) -> list[str]:
+    """The same with no styles, which is several times as fast."""
+    if not isinstance(block, Table):
+        return _wrapped(*plain([block.text if isinstance(block, Heading) else block]), width)
+    lines: list[str] = []
+    for part in block.within(width):
+        rows = part.plain_lines()
+        lines += rows if part.width <= width else [p for row in rows for p in _wrapped(row, width)]
+        lines.append("")
+    return lines[:-1]
+
+
+@lru_cache(100)  # a trace says the same of each object
+def _wrapped(text: str, width: int) -> list[str]:
+    return [text.rstrip()] if cell_len(text) <= width else plain(wrap(text, width))

@@ -1,20 +1,25 @@
 """One case put into words: its distances, its scores and its decision."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
+from rich.cells import cell_len
 from rich.text import Text
 
 from tui_knn.arrays import Ints
-from tui_knn.knn.ties import NOT_COVERED
+from tui_knn.digits import equals, value_of
+from tui_knn.knn.ties import NOT_COVERED, Bounds
 from tui_knn.knn.working import LIST_ALL_UP_TO, RUNNERS_UP
-from tui_knn.phrases import counted, listed
+from tui_knn.phrases import counted, listed, object_name
 from tui_knn.study.case import Case
-from tui_knn.views.numbers import cell, decimals
-from tui_knn.views.text import Part, class_name, clip, filled, line
+from tui_knn.views.numbers import Decimals, cell
+from tui_knn.views.text import NAME_WIDTH, Part, class_name, clip, filled, line, safe
 
 LONGEST_SUM = 26  # characters
+MOST_ADDED = 8  # voters whose sum is written out
 WIN_BY_SIZE = "{} > {}: class {} has most for its size"
 MOST_LISTED = 200  # where thousands tie
 
@@ -33,12 +38,21 @@ class Explanation:
         self.case, self.working, self.vote = case, case.working, case.model.method.vote()
         (self.k,) = self.vote.ks
         self.classes = case.dataset.classes
-        self.name = clip(case.name)
+        self.name = clip(object_name(case.name))
         self.voting = np.flatnonzero(self.working.votes)
         self.rule = self.vote.rule.as_applied(self.working.distances.at(self.voting))
         apart = 0 if self.rule.per_class else min(len(self.voting) + 1, MOST_LISTED)
-        self.distance = decimals(self.working.distances, apart)
-        self.score = decimals(self.working.scores)
+        self.distance = Decimals(self.working.distances, apart)
+        self.score = Decimals(
+            self.working.scores, like=self.distance if self.rule.per_class else None
+        )
+        self._forms: dict[int, str | None] = {}
+        self._votes: list[int] = self.working.votes.tolist()
+        self.voters: dict[int, list[int]] = defaultdict(list)  # of each class
+        for at, label in zip(
+            self.voting.tolist(), self.working.labels[self.voting].tolist(), strict=True
+        ):
+            self.voters[label].append(at)
 
     @cached_property
     def lists_all(self) -> bool:
@@ -81,59 +95,95 @@ class Explanation:
         cells = list(map(cell, self.case.dataset.attributes, values[: max(width, 3) // 3]))
         if len(cells) < len(values):
             cells.append("…")
-        while len(cells) > 1 and line(", ".join(cells)).cell_len + 2 > width:
+        while len(cells) > 1 and cell_len(safe(", ".join(cells))) + 2 > width:
             cells[-2:] = ["…"]
         return f"({', '.join(cells)})"
 
+    def name_of(self, at: int, width: int = NAME_WIDTH) -> str:
+        return clip(object_name(self.case.name_of(at)), width)
+
     def neighbour(self, at: int, width: int = 16) -> str:
-        name, copies = clip(self.case.name_of(at), width), self.working.copies[at]
+        name, copies = self.name_of(at, width), self.working.copies[at]
         return f"{name} ×{copies}" if copies > 1 else name
 
     def form(self, at: int) -> str | None:
-        low, high = map(float, self.working.distances.at(at))
-        return self.case.metric.exact_form(low, high)
+        if at not in self._forms:
+            low, high = map(float, self.working.distances.at(at))
+            self._forms[at] = self.case.metric.exact_form(low, high)
+        return self._forms[at]
+
+    @cached_property
+    def _all_exact(self) -> bool:
+        """Whether the nearest voters have exact forms. A stray root among decimals is noise."""
+        return all(map(self.form, self.voting[:MOST_ADDED].tolist()))
+
+    @cached_property
+    def _adds_roots(self) -> bool:
+        return any(map(self.root, self.voting[:MOST_ADDED].tolist()))
 
     def root(self, at: int) -> str:
         """The exact form, where it says more than the decimals do."""
-        form = self.form(at) or ""
+        form = (self._all_exact and self.form(at)) or ""
         return form if "√" in form or "/" in form else ""
 
     def value(self, at: int) -> str:
         """√2 = 1.414"""
         return " = ".join(filter(None, [self.root(at), self.distance(at)]))
 
+    def _addends(self, voters: list[int]) -> list[str]:
+        """All in exact form, or all in decimals of one length."""
+        forms = [self.form(at) or "" for at in voters] if self._adds_roots else [""]
+        are_exact = all(form and "." not in form for form in forms)
+        return forms if are_exact else [*map(self.distance, voters)]
+
     def addition(self, label: int, *, exact: bool = False) -> str | None:
         """How a class's score comes about, if that is short enough to check by hand."""
-        voters = self.working.voters(label)
-        votes, size = self.working.votes[voters], self.working.sizes[label]
+        voters = self.voters[label]
+        votes, size = [self._votes[at] for at in voters], self.working.sizes[label]
         if self.rule.counts_heads:
-            return f"{votes.sum()}/{size}" if self.vote.by_size else None
-        if len(voters) > 8:
+            return f"{sum(votes)}/{size}" if self.vote.by_size else None
+        if len(voters) > MOST_ADDED:
             return None
-        distances = [self.form(at) or ("" if exact else self.distance(at)) for at in voters]
-        terms = zip(votes, map(self.rule.addend, distances), strict=True)
+        addends = self._addends(voters)
+        if exact and not all(map(self._is_unrounded, voters, addends)):
+            return None
+        terms = zip(votes, map(self.rule.addend, addends), strict=True)
         text = " + ".join(f"{copies}×{term}" if copies > 1 else term for copies, term in terms)
         text = f"({text})/{size}" if self.vote.by_size else text
-        return text if all(distances) and len(text) <= LONGEST_SUM else None
+        return text if len(text) <= LONGEST_SUM else None
+
+    def _is_unrounded(self, at: int, addend: str) -> bool:
+        form = self.form(at)
+        return form is not None and value_of(form) == value_of(addend)
+
+    def _as_printed(self, label: int) -> float:
+        """What a reader gets by working out the addition."""
+        voters = self.voters[label]
+        worth = [*map(value_of, self._addends(voters))]
+        if not self.rule.per_class:
+            worth = self.rule.worth(Bounds(*np.array([worth, worth]))).low.tolist()
+        size = self.working.sizes[label] if self.vote.by_size else 1
+        total = sum(each * self._votes[at] for at, each in zip(voters, worth, strict=True))
+        return total / int(size)
 
     def total(self, label: int) -> str:
         """√2 + √3 = 3.146"""
         score, addition = self.score(label), self.addition(label)
         if self.counts_votes:
             return counted(int(float(score)), "vote")
-        if addition and (" " in addition or "√" in addition or "/" in addition):
-            return f"{addition} = {score}"
+        if addition and addition != score and not addition.isdecimal():
+            return f"{addition} {equals(self._as_printed(label), score)} {score}"
         return f"sum {score}"
 
     @property
     def counts_votes(self) -> bool:
         return self.rule.counts_heads and not self.vote.by_size
 
-    def who_votes(self) -> Text:
-        return line(self.rule.who_votes(self.k, int(self.working.votes.sum())))
+    def who_votes(self) -> str:
+        return self.rule.who_votes(self.k, sum(self._votes))
 
-    def how_they_count(self) -> Text:
-        return line(self.rule.how_they_count(self.vote.by_size))
+    def how_they_count(self) -> str:
+        return self.rule.how_they_count(self.vote.by_size)
 
     def sentence(self) -> Text:
         decision, truth, grounds = self.working.decision, self.case.truth, self._grounds()
@@ -158,7 +208,7 @@ class Explanation:
         winner = class_name(self.classes, leaders[0])
         if len(leaders) == 1:
             return filled("Only class {} has voters", winner)
-        sums = [*filter(None, (self.addition(label, exact=True) for label in leaders))]
+        sums = [*takewhile(bool, (self.addition(label, exact=True) or "" for label in leaders))]
         sides = sums if len(sums) == 2 else [*map(self.score, leaders)]
         if len(best) > 1:
             return filled(

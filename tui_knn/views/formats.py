@@ -5,7 +5,7 @@ import html
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import PurePath
 from typing import Any, Protocol
@@ -15,7 +15,7 @@ from rich.text import Text
 
 from tui_knn.data.cells import inert
 from tui_knn.errors import InputError
-from tui_knn.views.document import Block, Command, Heading, NoteText, as_lines
+from tui_knn.views.document import Block, Command, Heading, NoteText, as_lines, as_plain_lines
 from tui_knn.views.table import Table
 from tui_knn.views.text import line, safe
 
@@ -23,7 +23,7 @@ SUFFIXES = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md", "
 PAGE_WIDTH = 100
 
 _OTHER_PROGRAMS = (".xlsx", ".xls", ".ods", ".pdf", ".doc", ".docx", ".odt", ".png", ".svg")
-_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|#&~$@]|^[-+=]|(?<=\w):(?=//)|(?<=www)\.")
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|#&~$@]|^[-+=]|(?<=\w):(?=//)|(?<=www)\.", re.M)
 _HEAD = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
@@ -98,35 +98,41 @@ def _signed(blocks: Iterable[Block], command: str) -> Iterator[Block]:
 
 def _text(blocks: Iterable[Block], console: Console) -> Iterator[str]:
     coloured = console.color_system and not console.legacy_windows  # that would print the codes
+    width = console.width
     for block in blocks:
         if isinstance(block, Command):
             yield f"$ {safe(block.text)}\n"
-            continue
-        lines = as_lines([block], console.width)
-        for each in lines:
-            each.rstrip()
-        text = Text("\n").join([*lines, Text(), Text()])
-        if coloured:
+        elif coloured:
+            lines = as_lines([block], width)
+            for each in lines:
+                each.rstrip()
             with console.capture() as captured:
-                console.print(text, end="")
-        yield captured.get() if coloured else text.plain
+                console.print(Text("\n").join([*lines, Text(), Text()]), end="")
+            yield captured.get()
+        else:
+            yield "\n".join([*as_plain_lines(block, width), "", ""])
+
+
+def _cells(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+    """Each column, escaped in one call."""
+    return [escape("\n".join(column)).split("\n") for column in table.columns]
 
 
 def _markdown(blocks: Iterable[Block]) -> Iterator[str]:
-    def escaped(text: Text) -> str:
-        return _MARKDOWN_SIGNS.sub(r"\\\g<0>", text.plain.strip())
+    def escaped(text: str) -> str:
+        return _MARKDOWN_SIGNS.sub(r"\\\g<0>", "\n".join(map(str.strip, text.split("\n"))))
 
     for block in blocks:
         if isinstance(block, Heading):
-            yield f"{'#' * block.level} {escaped(line(block.text))}\n\n"
+            yield f"{'#' * block.level} {escaped(line(block.text).plain)}\n\n"
         elif isinstance(block, Command):
             yield f"    {safe(block.text)}\n"
         elif isinstance(block, Table):
-            header, *body = ([escaped(cell) for cell in row] for row in (block.header, *block.body))
+            header, *body = zip(*_cells(block, escaped), strict=True)
             rule = ["---" if side == "<" else "--:" for side in block.align]
             yield "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body)) + "\n"
         else:
-            yield f"{escaped(block)}\n\n"
+            yield f"{escaped(block.plain)}\n\n"
 
 
 def _html(blocks: Iterator[Block]) -> Iterator[str]:
@@ -138,13 +144,13 @@ def _html(blocks: Iterator[Block]) -> Iterator[str]:
 
 
 def html_body(blocks: Iterable[Block]) -> Iterator[str]:
-    def element(tag: str, text: Text, side: str = "<") -> str:
-        kind = ' class="number"' if side == ">" else ""
-        return f"<{tag}{kind}>{html.escape(text.plain)}</{tag}>"
+    def element(tag: str, text: Text) -> str:
+        return f"<{tag}>{html.escape(text.plain)}</{tag}>"
 
-    def section(name: str, tag: str, rows: Iterable[list[Text]], align: str) -> str:
-        cells = ("".join(map(element, [tag] * len(row), row, align)) for row in rows if row)
-        return f"<{name}>" + "".join(f"<tr>{row}</tr>\n" for row in cells) + f"</{name}>"
+    def section(name: str, tag: str, rows: list[tuple[str, ...]], align: str) -> str:
+        kinds = (' class="number"' if side == ">" else "" for side in align)
+        row = "<tr>" + "".join(f"<{tag}{kind}>%s</{tag}>" for kind in kinds) + "</tr>\n"
+        return f"<{name}>{''.join(map(row.__mod__, rows))}</{name}>"
 
     level = 0
     yield "<section>"
@@ -157,10 +163,11 @@ def html_body(blocks: Iterable[Block]) -> Iterator[str]:
         elif isinstance(block, Command):
             yield element("pre", line(block.text)) + "\n"
         elif isinstance(block, Table):
-            yield "<div><table>" + section("thead", "th", [block.header], block.align)
-            yield section("tbody", "td", block.rows, block.align)
+            header, *body = zip(*_cells(block, html.escape), strict=True)
+            yield "<div><table>" + section("thead", "th", [header], block.align)
+            yield section("tbody", "td", body[: len(block.rows)], block.align)
             if block.footer:
-                yield section("tfoot", "td", [block.footer], block.align)
+                yield section("tfoot", "td", body[-1:], block.align)
             yield "</table></div>\n"
         else:
             yield element("p", block) + "\n"
