@@ -15,6 +15,7 @@ from tests.shared import DATA
 from tui_knn import classify
 
 METRICS = ["euclidean", "canberra", "chebyshev", "manhattan", "pearson"]
+SETTINGS = [*itertools.product(("concept", "majority"), (2, 15))]
 CHECKED = 100
 IN_TREE = ["euclidean", "chebyshev", "manhattan"]
 
@@ -92,11 +93,11 @@ def compare(data, k, metric, rule, their_time, theirs, *, has_ties=False):
     return their_time / our_time
 
 
-def run():
+def run(settings=SETTINGS):
     print(f"{'times faster than scikit-learn':44}", *(f"{metric:>9}" for metric in METRICS))
     ratios = []
     for name, data in shapes():
-        for rule, k in itertools.product(("concept", "majority"), (2, 15)):
+        for rule, k in settings:
             jobs = [(data, k, metric, rule) for metric in METRICS]
             row = [compare(*job, *fastest_peer(*job), has_ties=name == "letter") for job in jobs]
             print(f"{name:27} {rule:9} k = {k:<2}", *(f"{r:9.1f}" for r in row), flush=True)
