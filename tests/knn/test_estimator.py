@@ -128,7 +128,7 @@ def test_explain_gives_the_trace_as_text_and_as_html():
     model = KNNClassifier().fit(frame, ["<i>", "<i>", "big", "big"])
     rows = [[2, "red"], {"colour": "red", "<b>size": 2}, pd.Series({"colour": "red", "<b>size": 2})]
     (text,) = {str(model.explain(row)) for row in (*rows, pd.DataFrame(rows[1:2]))}
-    assert "0.500 + 0.500 < " in text
+    assert "0.500 + 0.500 = 1.000" in text
     assert "x gets class <i>" in text
     html = model.explain(rows[0])._repr_html_()
     assert "<table>" in html
