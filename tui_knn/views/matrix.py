@@ -16,8 +16,10 @@ from tui_knn.views.paints import Paints
 from tui_knn.views.plots import Cell, labels_along, painted
 from tui_knn.views.table import Listing
 from tui_knn.views.tables import (
+    RULED_LINES,
     SHORT_NAME,
     SHORT_TITLES,
+    SIDES,
     Decorate,
     count_cell,
     matrix_table,
@@ -37,9 +39,7 @@ from tui_knn.views.text import (
     padded,
 )
 
-SIDES = "Rows are true classes, and columns assigned ones."
 RATE_WIDTH = 7  # 0.500 and the gap
-RULED_LINES = 4  # the header, the rates, and a rule for each
 SHADES = " ░▒▓█"
 PAIRS_WIDTHS = 18, 28  # beside the heat map, as the names need
 

@@ -16,6 +16,8 @@ FIGURE_TITLES = ("No. of obj.", "Accuracy", "Coverage")
 RATE_TITLE = "True Positive Rate"
 SHORT_TITLES = ("Obj.", "Acc.", "Cov.", "TP Rate")
 CORNER = "true\\assigned"  # one word, so that `check` takes none of it for a class
+SIDES = "Rows are true classes, and columns assigned ones."  # where the corner has no room
+RULED_LINES = 4  # the header, the rates, and a rule for each
 SHORT_NAME = 12
 LUCK = 0.05  # a lead that is at least this likely by chance proves nothing
 

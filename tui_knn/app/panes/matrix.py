@@ -14,10 +14,11 @@ from tui_knn.arrays import Ints
 from tui_knn.phrases import counted
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Result
-from tui_knn.views.matrix import RULED_LINES, SIDES, MatrixView, most_confused
 from tui_knn.views.numbers import ratio
 from tui_knn.views.tables import (
     FIGURE_TITLES,
+    RULED_LINES,
+    SIDES,
     matrix_table,
     scores_line,
     totals_line,
@@ -69,6 +70,8 @@ class MatrixPane(TablePane):
         return WHILE_PLAYING if self.session.playing else super().hints()
 
     def content(self, width: int, height: int) -> list[Text]:
+        from tui_knn.views.matrix import MatrixView
+
         plan, result = self.session.plan, self.session.result
         if not (plan and result):
             return self.waiting(width, height)
@@ -162,6 +165,8 @@ class MatrixPane(TablePane):
                 self.session.say(f"There is no object of {meaning}.")
 
     def action_next_pair(self) -> None:
+        from tui_knn.views.matrix import most_confused
+
         if not (result := self.session.result):
             return
         if pairs := most_confused(result.scores):

@@ -1,13 +1,17 @@
 """What all panes share: their keys' place in the footer, and the notices laid over them."""
 
+from typing import TYPE_CHECKING
+
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
 
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.canvas import Canvas, Changed, edge, framed, key
-from tui_knn.views.paints import Paints, paints_for
 from tui_knn.views.text import bar, fit, line, wrap
+
+if TYPE_CHECKING:
+    from tui_knn.views.paints import Paints
 
 SMALLEST = 40, 8
 UNSCORED = (
@@ -61,7 +65,9 @@ class Pane(Canvas, can_focus=True):
         """Ask the session for whatever `content` will draw. This is what sets work going."""
 
     @property
-    def paints(self) -> Paints:
+    def paints(self) -> "Paints":
+        from tui_knn.views.paints import paints_for
+
         app = self.app
         return paints_for(
             app.console.color_system, dark=app.current_theme.dark, no_color=app.no_color

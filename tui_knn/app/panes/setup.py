@@ -18,7 +18,6 @@ from tui_knn.knn.metrics import METRICS, Metric, listing_order, metric_named, mi
 from tui_knn.knn.metrics.norms import Minkowski
 from tui_knn.knn.rules import RULES
 from tui_knn.options import Option, options_of
-from tui_knn.views.matrix import MatrixView
 from tui_knn.views.numbers import percent
 from tui_knn.views.table import Listing
 from tui_knn.views.tables import scores_line
@@ -125,6 +124,8 @@ class SetupPane(TablePane):
 
     def _outcome(self, width: int, height: int) -> list[Text]:
         """What the setting comes to, where there is room to watch that change."""
+        from tui_knn.views.matrix import MatrixView
+
         result = self.session.result
         if not (result and result.run.experiment.scored and height >= OUTCOME_LINES):
             return []

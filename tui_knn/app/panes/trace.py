@@ -19,7 +19,6 @@ from tui_knn.app.panes.object_pane import (
 )
 from tui_knn.app.panes.pane import arrows
 from tui_knn.app.panes.trace_body import Body, Layout
-from tui_knn.app.panes.trace_comparison import comparison
 from tui_knn.app.panes.trace_side import ObjectList, tally
 from tui_knn.app.widgets.canvas import Changed, Scroll, clickable, framed, key
 from tui_knn.app.widgets.dialogs import Page, Reader
@@ -135,6 +134,8 @@ class TracePane(ObjectPane):
         gap = min(max(height - len(top) - len(foot), 0), 1)
         lines = [*top, *[Text()] * gap, *foot]
         if not self._lens and height > TALL:  # a tall terminal needs no key for the terms
+            from tui_knn.app.panes.trace_comparison import comparison
+
             lines += comparison(explanation, self._chosen, width, height - len(lines) - 2)
         if step == DECISION and not self._lens and len(lines) < height:
             lines += [*[Text()] * (height - len(lines) - 1), self._further(explanation, width)]

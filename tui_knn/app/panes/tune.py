@@ -16,7 +16,6 @@ from tui_knn.study import tuning
 from tui_knn.study.run import Run
 from tui_knn.study.tuning import DEFAULT_MAX_K, Bracket, Curve
 from tui_knn.views import tune
-from tui_knn.views.chart import chart, charted
 from tui_knn.views.choice import tried_table
 from tui_knn.views.table import GAP, Table
 from tui_knn.views.text import Part, line, wrap
@@ -95,6 +94,8 @@ class TunePane(TablePane):
         return [self._pick] if self._pick and self._pick.run == run else []
 
     def content(self, width: int, height: int) -> list[Text]:
+        from tui_knn.views.chart import chart, charted
+
         plan, curves, inner = self.session.plan, self._curves, width - 4
         if plan and not plan.experiment.scored:
             return framed(wrap(UNSCORED, inner), width, height)
