@@ -170,7 +170,7 @@ class Quiz:
             return fits
 
         name = clip(explanation.classes[label])
-        question = f"{explanation.how_they_count().plain} What is the score of class {name}?"
+        question = f"{explanation.how_they_count()} What is the score of class {name}?"
         solution = f"Class {name}: {explanation.total(label)}."
         return Ask(2, f"Score of class {name} =", question, solution, read)
 

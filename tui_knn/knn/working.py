@@ -1,10 +1,12 @@
 """One object's working: its neighbours, their votes and the decision."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Ints
+from tui_knn.arrays import Bools, Ints, grouped
 from tui_knn.knn.search.index import Index
 from tui_knn.knn.search.rough import Queries
 from tui_knn.knn.ties import Bounds, unknown
@@ -30,43 +32,50 @@ class Working:
     standing: list[int]  # the classes with a voter, best first
 
     def voters(self, label: int) -> Ints:
-        return np.flatnonzero((self.labels == label) & (self.votes > 0))
+        return np.logical_and(self.labels == label, self.votes).nonzero()[0]
 
 
-def work_out(index: Index, query: Queries, vote: Vote) -> Working:
-    """The voters and those just behind them; in a small table, every training object."""
-    count, only = len(index.labels), np.arange(1)
+def work_out(index: Index, queries: Queries, vote: Vote) -> Iterator[Working]:
+    """Each query's voters and those just behind them; in a small table, every training object."""
+    count, objects = len(index.labels), np.arange(len(queries))
     depth = count if count <= LIST_ALL_UP_TO else vote.ks[0] + RUNNERS_UP
-    lists = {
-        pool: near
-        for pool in range(len(index.pools))
-        for found in index.shortlists(pool, query, only, depth)
-        for near in index.neighbours(query, found)
-    }
-    if vote.rule.per_class:
-        scores = unknown((1, 1, index.classes))
-        for label, near in lists.items():
-            scores.put(np.s_[..., label], vote.sums(near.distances.smallest(depth)))
-    else:
-        scores = vote.scores(lists[0], index.classes)
-    sizes = index.sizes_for(query, only)
-    tally = vote.tally(only, scores, sizes)
-    scores, best = tally.scores.at((0, 0)), tally.best[0, 0]
-
-    each = ((near.rows, near.copies, vote.votes(near), *near.distances) for near in lists.values())
-    rows, copies, votes, low, high = (np.hstack(column)[0] for column in zip(*each, strict=True))
-    order = np.lexsort((rows, votes == 0, Bounds(low, high).surely_smaller()))
+    scores, parts = unknown((1, len(objects), index.classes)), []
+    for pool in range(len(index.pools)):
+        for found in index.shortlists(pool, queries, objects, depth):
+            for near in index.neighbours(queries, found):
+                if vote.rule.per_class:
+                    sums = vote.sums(near.distances.smallest(depth))
+                    scores.put(np.s_[:, near.objects, pool], sums)
+                else:
+                    scores.put(np.s_[:, near.objects], vote.scores(near, index.classes))
+                listed = np.nonzero(~np.isnan(near.distances.low))
+                tables = near.rows, near.copies, vote.votes(near), *near.distances
+                parts.append([near.objects[listed[0]], *(each[listed] for each in tables)])
+    sizes = np.broadcast_to(index.sizes_for(queries, objects), scores.low.shape[1:])
+    tally = vote.tally(objects, scores, sizes)
+    scores, best = tally.scores.at(0), tally.best[0]
     level = scores.surely_smaller() * (1 if vote.rule.per_class else -1)
-    ranked = np.lexsort((level, ~best))
-    return Working(
-        rows=rows[order],
-        labels=index.labels[rows[order]],
-        copies=copies[order],
-        votes=votes[order],
-        distances=Bounds(low[order], high[order]),
-        sizes=sizes[0],
-        scores=scores,
-        best=best,
-        decision=int(tally.decisions[0, 0]),
-        standing=ranked[~np.isnan(scores.low[ranked])].tolist(),
-    )
+    ranked, absent = np.lexsort((level, ~best)), np.isnan(scores.low)
+
+    owners, *columns = map(np.concatenate, zip(*parts, strict=True))
+    counts = np.bincount(owners)
+    rows, copies, votes, low, high = (_padded(each[grouped(owners)], counts) for each in columns)
+    padding = np.arange(counts.max()) >= counts[:, None]
+    low[padding] = high[padding] = np.nan
+    order = np.lexsort((rows, votes == 0, Bounds(low, high).surely_smaller()))
+    columns = [rows, index.labels[rows], copies, votes, low, high]
+    columns = [np.take_along_axis(each, order, axis=1) for each in columns]
+    for at, length in enumerate(counts.tolist()):
+        rows, labels, copies, votes, low, high = (each[at, :length] for each in columns)
+        yield Working(
+            rows, labels, copies, votes, Bounds(low, high), sizes[at], scores.at(at), best[at],
+            decision=int(tally.decisions[0, at]),
+            standing=ranked[at][~absent[at][ranked[at]]].tolist(),
+        )  # fmt: skip
+
+
+def _padded(values: Any, counts: Ints) -> Any:
+    """Consecutive runs as the rows of a table."""
+    table = np.zeros((len(counts), counts.max()), values.dtype)
+    table[np.arange(counts.max()) < counts[:, None]] = values
+    return table

@@ -1,5 +1,6 @@
 """A what-if's values, as they are typed."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -46,7 +47,7 @@ def spelled_values(attributes: Sequence[Attribute], values: Values) -> str:
 
 
 def spelled_value(attribute: Attribute, value: float) -> str:
-    if np.isnan(value):
+    if math.isnan(value):
         return "?"
     return exactly(value) if attribute.levels is None else attribute.levels[int(value)]
 

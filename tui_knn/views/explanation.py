@@ -1,9 +1,12 @@
 """One case put into words: its distances, its scores and its decision."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
+from rich.cells import cell_len
 from rich.text import Text
 
 from tui_knn.arrays import Ints
@@ -13,7 +16,7 @@ from tui_knn.knn.working import LIST_ALL_UP_TO, RUNNERS_UP
 from tui_knn.phrases import counted, listed, object_name
 from tui_knn.study.case import Case
 from tui_knn.views.numbers import Decimals, cell
-from tui_knn.views.text import NAME_WIDTH, Part, class_name, clip, filled, line
+from tui_knn.views.text import NAME_WIDTH, Part, class_name, clip, filled, line, safe
 
 LONGEST_SUM = 26  # characters
 MOST_ADDED = 8  # voters whose sum is written out
@@ -44,6 +47,12 @@ class Explanation:
             self.working.scores, like=self.distance if self.rule.per_class else None
         )
         self._forms: dict[int, str | None] = {}
+        self._votes: list[int] = self.working.votes.tolist()
+        self.voters: dict[int, list[int]] = defaultdict(list)  # of each class
+        for at, label in zip(
+            self.voting.tolist(), self.working.labels[self.voting].tolist(), strict=True
+        ):
+            self.voters[label].append(at)
 
     @cached_property
     def lists_all(self) -> bool:
@@ -86,7 +95,7 @@ class Explanation:
         cells = list(map(cell, self.case.dataset.attributes, values[: max(width, 3) // 3]))
         if len(cells) < len(values):
             cells.append("…")
-        while len(cells) > 1 and line(", ".join(cells)).cell_len + 2 > width:
+        while len(cells) > 1 and cell_len(safe(", ".join(cells))) + 2 > width:
             cells[-2:] = ["…"]
         return f"({', '.join(cells)})"
 
@@ -121,22 +130,22 @@ class Explanation:
         """√2 = 1.414"""
         return " = ".join(filter(None, [self.root(at), self.distance(at)]))
 
-    def _addends(self, voters: Ints) -> list[str]:
+    def _addends(self, voters: list[int]) -> list[str]:
         """All in exact form, or all in decimals of one length."""
-        forms = [self.form(at) or "" for at in voters.tolist()] if self._adds_roots else [""]
+        forms = [self.form(at) or "" for at in voters] if self._adds_roots else [""]
         are_exact = all(form and "." not in form for form in forms)
         return forms if are_exact else [*map(self.distance, voters)]
 
     def addition(self, label: int, *, exact: bool = False) -> str | None:
         """How a class's score comes about, if that is short enough to check by hand."""
-        voters = self.working.voters(label)
-        votes, size = self.working.votes[voters], self.working.sizes[label]
+        voters = self.voters[label]
+        votes, size = [self._votes[at] for at in voters], self.working.sizes[label]
         if self.rule.counts_heads:
-            return f"{votes.sum()}/{size}" if self.vote.by_size else None
+            return f"{sum(votes)}/{size}" if self.vote.by_size else None
         if len(voters) > MOST_ADDED:
             return None
         addends = self._addends(voters)
-        if exact and not all(map(self._is_unrounded, voters.tolist(), addends)):
+        if exact and not all(map(self._is_unrounded, voters, addends)):
             return None
         terms = zip(votes, map(self.rule.addend, addends), strict=True)
         text = " + ".join(f"{copies}×{term}" if copies > 1 else term for copies, term in terms)
@@ -149,11 +158,13 @@ class Explanation:
 
     def _as_printed(self, label: int) -> float:
         """What a reader gets by working out the addition."""
-        voters = self.working.voters(label)
-        shown = np.array([*map(value_of, self._addends(voters))])
-        worth = shown if self.rule.per_class else self.rule.worth(Bounds(shown, shown)).low
+        voters = self.voters[label]
+        worth = [*map(value_of, self._addends(voters))]
+        if not self.rule.per_class:
+            worth = self.rule.worth(Bounds(*np.array([worth, worth]))).low.tolist()
         size = self.working.sizes[label] if self.vote.by_size else 1
-        return float(worth @ self.working.votes[voters] / size)
+        total = sum(each * self._votes[at] for at, each in zip(voters, worth, strict=True))
+        return total / int(size)
 
     def total(self, label: int) -> str:
         """√2 + √3 = 3.146"""
@@ -168,11 +179,11 @@ class Explanation:
     def counts_votes(self) -> bool:
         return self.rule.counts_heads and not self.vote.by_size
 
-    def who_votes(self) -> Text:
-        return line(self.rule.who_votes(self.k, int(self.working.votes.sum())))
+    def who_votes(self) -> str:
+        return self.rule.who_votes(self.k, sum(self._votes))
 
-    def how_they_count(self) -> Text:
-        return line(self.rule.how_they_count(self.vote.by_size))
+    def how_they_count(self) -> str:
+        return self.rule.how_they_count(self.vote.by_size)
 
     def sentence(self) -> Text:
         decision, truth, grounds = self.working.decision, self.case.truth, self._grounds()
@@ -197,7 +208,7 @@ class Explanation:
         winner = class_name(self.classes, leaders[0])
         if len(leaders) == 1:
             return filled("Only class {} has voters", winner)
-        sums = [*filter(None, (self.addition(label, exact=True) for label in leaders))]
+        sums = [*takewhile(bool, (self.addition(label, exact=True) or "" for label in leaders))]
         sides = sums if len(sums) == 2 else [*map(self.score, leaders)]
         if len(best) > 1:
             return filled(

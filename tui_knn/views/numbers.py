@@ -1,10 +1,8 @@
 """Numbers as the tables show them."""
 
 import math
+from itertools import pairwise
 
-import numpy as np
-
-from tui_knn.arrays import Floats
 from tui_knn.data.dataset import Attribute
 from tui_knn.digits import shortest
 from tui_knn.knn.ties import Bounds
@@ -43,9 +41,9 @@ class Decimals:
     """
 
     def __init__(self, values: Bounds, apart: int | None = None, like: "Decimals | None" = None):
-        self._values, middles = values, values.middle
-        sizes = middles[np.isfinite(middles) & (middles > 0)]
-        least, most = (sizes.min(), sizes.max()) if len(sizes) else (1, 1)
+        self._low, self._high, middles = values.low.tolist(), values.high.tolist(), values.middle
+        sizes = [each for each in middles.tolist() if 0 < each < math.inf]
+        least, most = min(sizes, default=1), max(sizes, default=1)
         if least < 1e-5 or most >= 1e15:
             self._kind, self._digits = "g", 4
         else:
@@ -55,19 +53,20 @@ class Decimals:
         if like and like._kind == self._kind:
             self._digits = max(self._digits, like._digits)
 
-        order = np.argsort(middles[:apart])[: np.count_nonzero(~np.isnan(middles[:apart]))]
-        for step in np.flatnonzero(~values.at(order[1:]).overlaps(values.at(order[:-1]))):
-            while self._digits < 25 and self(order[step]) == self(order[step + 1]):
+        order = middles[:apart].argsort()
+        for near, far in pairwise(order.tolist()):
+            while self._high[near] < self._low[far] and self(near) == self(far):
                 self._digits += 1
         if like and like._kind == self._kind:
             like._digits = self._digits
 
     def __call__(self, at: int) -> str:
-        # The shortest number in the range, so that a tie cannot round in two directions.
-        low, high = self._values.low[at], self._values.high[at]
-        number = shortest(low, high) or low
-        return "∞" if math.isinf(number) else f"{number:.{self._digits}{self._kind}}"
+        low, high, form = self._low[at], self._high[at], f".{self._digits}{self._kind}"
+        if (text := format(low, form)) != format(high, form):
+            # The shortest number in the range, so that a tie cannot round in two directions.
+            text = format(shortest(low, high) or low, form)
+        return "∞" if text == "inf" else text
 
 
-def _are_round(sizes: Floats, digits: int) -> bool:
-    return bool((np.abs(sizes - sizes.round(digits)) <= 1e-13 * sizes).all())
+def _are_round(sizes: list[float], digits: int) -> bool:
+    return all(abs(each - round(each, digits)) <= 1e-13 * each for each in sizes)

@@ -20,7 +20,7 @@ from tui_knn.views import tables
 from tui_knn.views.choice import choice_lines, weights_line
 from tui_knn.views.document import Block, Heading, NoteText
 from tui_knn.views.table import Listing
-from tui_knn.views.text import Part, class_name, clip, line
+from tui_knn.views.text import class_part, clip, line
 
 WIDEST_MATRIX = 60  # classes
 
@@ -169,13 +169,10 @@ class Report:
 
     def predictions(self, most: int | None = None) -> Iterator[Block]:
         experiment, classes = self.plan.experiment, self.plan.dataset.classes
-        names = {label: class_name(classes, label) for label in range(-1, len(classes))}
-
-        def cells(at: int) -> list[Part]:
-            decisions = (names[result.decisions[at]] for result in self.results)
-            return [clip(experiment.test_name(at)), str(experiment.lines[at]), *decisions]
-
-        rows = map(cells, range(len(experiment))[:most])
+        names = {label: class_part(classes, label) for label in range(-1, len(classes))}
+        objects = map(clip, map(experiment.test_name, range(len(experiment))[:most]))
+        decisions = (map(names.__getitem__, each.decisions.tolist()) for each in self.results)
+        rows = zip(objects, map(str, experiment.lines.tolist()), *decisions, strict=False)
         yield Heading("Predictions")
         yield Listing(["object", "line", *(r.run.title for r in self.results)], rows, "<><")
 

@@ -1,16 +1,18 @@
 """A table of styled cells, and its layout as lines."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Self
 
 import rich.table
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions
 from rich.segment import Segment
 from rich.text import Text
 
-from tui_knn.views.text import Part, line, padded, safe
+from tui_knn.views.text import Part, line, padded, plain, safe
 
 GAP = 2
 
@@ -28,15 +30,11 @@ class Table:
         ruled: bool = False,
     ) -> None:
         """`align` has < or > for each column; its last sign serves for any that remain."""
-        self.header = [line(each) for each in header]
-        self.rows = [
-            [each if isinstance(each, Text) else line(each) for each in row] for row in rows
-        ]
-        self.footer = [line(each) for each in footer]
+        self.header, self.rows, self.footer = [*header], [*rows], [*footer]
         self.align, self.ruled = align.ljust(len(header), align[-1]), ruled
         self.body = [*self.rows, self.footer] if self.footer else self.rows
-        columns = zip(self.header, *self.body, strict=True)
-        self.widths = [max(cell.cell_len for cell in column) for column in columns]
+        self.columns = [*map(plain, zip(self.header, *self.body, strict=True))]  # unstyled
+        self.widths = [max(map(_measure(column), column)) for column in self.columns]
         self._shown = [at for at, width in enumerate(self.widths) if width]
         self.width = sum(self.widths[at] + GAP for at in self._shown) - GAP
         self.header_lines = 2 if ruled else 1
@@ -79,10 +77,13 @@ class Table:
             Text.assemble(*((safe(each.text), each.style or "") for each in row)) for row in rows
         ]
 
-    def _cells(self, row: list[Text], gap: int) -> Iterator[Text]:
+    def plain_lines(self) -> list[str]:
+        return [each.plain.rstrip() for each in self.lines()]
+
+    def _cells(self, row: Sequence[Part], gap: int) -> Iterator[Text]:
         for at in self._shown:
             space = "" if at == self._shown[0] else " " * gap
-            yield line(space, *padded(row[at], self.widths[at], self.align[at]))
+            yield line(space, *padded(line(row[at]), self.widths[at], self.align[at]))
 
 
 class Listing(Table):
@@ -91,6 +92,21 @@ class Listing(Table):
     def lines(self) -> list[Text]:
         header, *body = (line(*self._cells(row, GAP)) for row in (self.header, *self.body))
         return [line(header, style="dim"), *body]
+
+    def plain_lines(self) -> list[str]:
+        def filled(at: int) -> Iterable[str]:
+            column, width = self.columns[at], self.widths[at]
+            justify = str.ljust if self.align[at] == "<" else str.rjust
+            if _measure(column) is len:
+                return map(justify, column, repeat(width))
+            return (justify(cell, width + len(cell) - cell_len(cell)) for cell in column)
+
+        rows = zip(*map(filled, self._shown), strict=True)
+        return [*map(str.rstrip, map((" " * GAP).join, rows))]
+
+
+def _measure(column: list[str]) -> Callable[[str], int]:
+    return len if "".join(column).isascii() else cell_len
 
 
 @dataclass
