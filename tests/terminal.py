@@ -33,7 +33,9 @@ class Terminal:
     def screen(self):
         self._stream.feed(self.sent[self._shown :])
         self._shown = len(self.sent)
-        return "\n".join(self._screen.display)
+        # pyte's own `display` fails on a wide character that a frame has only half replaced.
+        rows = (self._screen.buffer[y] for y in range(self._screen.lines))
+        return "\n".join("".join(row[x].data for x in range(self._screen.columns)) for row in rows)
 
     def read(self, seconds, most=1 << 16):
         """Take what comes within that time, if anything does."""
