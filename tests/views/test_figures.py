@@ -155,6 +155,11 @@ def test_the_sign_test(wins, losses):
     assert chance_of_lead(wins, losses) == pytest.approx(expected)
 
 
+def test_metrics_that_are_level_share_first_place(run):
+    page = run("report --sample worked --metric euclidean --metric cosine --rule majority -k 6").out
+    assert "Euclidean and Cosine share first place." in page
+
+
 def test_a_small_lead_that_is_never_paid_back_is_no_luck(run):
     """The two intervals overlap, but all seven objects on which the metrics differ go one way."""
     test = write("b", "0 0 A\n" * 7 + "0 6 A\n" * 50 + "0 6 B\n" * 50)

@@ -4,9 +4,10 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
+from rich.text import Text
 
 from tui_knn.app import automatic
 from tui_knn.app.background import Background, Step
@@ -32,8 +33,13 @@ from tui_knn.study.what_if import Values
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.numbers import percent
 
-if TYPE_CHECKING:
-    from tui_knn.app.practice import Practice
+
+class Practice(Protocol):
+    """Questions that stand in the trace's place."""
+
+    def draw(self, width: int, height: int) -> list[Text]: ...
+
+    def end(self) -> None: ...
 
 
 class Session:
@@ -90,7 +96,7 @@ class Session:
 
     def remarks(self, *results: Result) -> list[str]:
         """At most two, so that they are read."""
-        found = remarks(results, automatic=bool(self.settings.method.free))
+        found = remarks(results, automatic=bool(self.plan and self.plan.settings.method.free))
         return [in_keys(note) for note in found][:2]
 
     def say(self, message: str) -> None:

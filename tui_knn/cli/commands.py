@@ -22,7 +22,7 @@ from tui_knn.output import check_targets
 from tui_knn.progress import Progress, silent
 from tui_knn.study.plan import Plan, make_plan
 from tui_knn.study.study import Study
-from tui_knn.study.tuning import DEFAULT_MAX_K
+from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K
 from tui_knn.study.what_if import typed_values
 from tui_knn.views.command import PANES, THEMES, command_line
 from tui_knn.views.formats import View, format_of
@@ -139,7 +139,7 @@ def trace(number: int | None, what_if: str | None, **given: Any) -> None:
 @commands.command()
 @options.study
 @click.option(
-    "--max-k", type=click.IntRange(1, 1000), help=f"The last k; {DEFAULT_MAX_K} by default."
+    "--max-k", type=click.IntRange(1, MOST_K), help=f"The last k; {DEFAULT_MAX_K} by default."
 )
 @click.option(
     "--pick", is_flag=True, help="Also choose k, by leave-one-out on the training objects."

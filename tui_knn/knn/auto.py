@@ -11,6 +11,7 @@ from tui_knn.arrays import Floats, Ints
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.model import Model, Workload
 from tui_knn.knn.rules import RULES
+from tui_knn.knn.search.engine import LOADING
 from tui_knn.knn.space import Training
 from tui_knn.knn.vote import PRIORS, Precision
 from tui_knn.memory import Memory
@@ -178,7 +179,8 @@ class _Judge:
     def _report(self, activity: str, done: float) -> None:
         # About three more follow the distances: the other rule, and steps of the story.
         self._progress(
-            f"Choosing: {activity}", min(len(self._trials) / (len(self.distances) + 3), 1)
+            activity if activity == LOADING else "Choosing",
+            min(len(self._trials) / (len(self.distances) + 3), 1),
         )
 
 

@@ -14,7 +14,7 @@ from tui_knn.progress import Progress, silent
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.run import Run
 
-DEFAULT_MAX_K = 25
+DEFAULT_MAX_K, MOST_K = 25, 1000
 
 
 @dataclass(frozen=True)

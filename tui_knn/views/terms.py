@@ -62,6 +62,7 @@ class Terms:
         self._pair = Pair(*points, self._texts, float(case.working.distances.middle[at]), rounded)
         self._names = explanation.name, explanation.name_of(at)
         self._subject = "d({}, {})".format(*self._names)
+        self._general = f"{'' if case.point.weights is None else 'weighted '}{case.metric.formula}"
 
     def formula(self, width: int) -> Text:
         """The fullest working that fits."""
@@ -69,7 +70,7 @@ class Terms:
         result = explanation.form(self._at) or explanation.distance(self._at)
         workings = [
             *(f"{text} {equals(worked, result)}" for text, worked in metric.workings(self._pair)),
-            f"{metric.formula} =",
+            f"{self._general} =",
         ]
         options = (line(f"{self._subject} = {each} {result}") for each in workings)
         fitting = (option for option in options if option.cell_len <= width)
@@ -106,8 +107,8 @@ class Terms:
         return Listing(header, rows, "<" + ">" * (len(header) - 2) + "<", footer)
 
     def blocks(self) -> Iterator[Block]:
-        metric, value = self._case.metric, self._explanation.value(self._at)
-        yield line(f"{self._subject} = {metric.formula} = ", (value, "bold"))
+        value = self._explanation.value(self._at)
+        yield line(f"{self._subject} = {self._general} = ", (value, "bold"))
         yield from map(line, self._sheet.remarks)
         if _by_profile(self._case) and (profiles := self._case.model.space.profiles):
             names = listed(

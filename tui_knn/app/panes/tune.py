@@ -14,7 +14,7 @@ from tui_knn.phrases import listed
 from tui_knn.progress import Progress
 from tui_knn.study import tuning
 from tui_knn.study.run import Run
-from tui_knn.study.tuning import DEFAULT_MAX_K, Bracket, Curve
+from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K, Bracket, Curve
 from tui_knn.views import tune
 from tui_knn.views.choice import tried_table
 from tui_knn.views.table import GAP, Table
@@ -63,9 +63,15 @@ class TunePane(TablePane):
         self._with_training = False
         self._seen: Curve | None = None
 
+    @property
+    def _last_k(self) -> int:
+        """Far enough to show the k in use."""
+        k = self.session.plan.k if self.session.plan else 1
+        return min(-(-k // DEFAULT_MAX_K) * DEFAULT_MAX_K, MOST_K)
+
     def extent(self) -> tuple[int, int]:
         plan = self.session.plan
-        return (len(plan.runs), min(DEFAULT_MAX_K, plan.limit.k)) if plan else (0, 0)
+        return (len(plan.runs), min(self._last_k, plan.limit.k)) if plan else (0, 0)
 
     def update(self, width: int, height: int) -> None:
         value, plan = self.session.background.value, self.session.plan
@@ -73,10 +79,10 @@ class TunePane(TablePane):
         if run := self._run_at_cursor():
             assert plan
             # Each curve is asked for once those before it are ready.
-            curves = (value(tuning.curve, each.but(k=None), DEFAULT_MAX_K) for each in plan.runs)
+            curves = (value(tuning.curve, each.but(k=None), self._last_k) for each in plan.runs)
             self._curves = [*filter(None, takewhile(bool, curves))]
             if self._with_training and self.row < len(self._curves):
-                self._seen = value(tuning.seen_curve, run, DEFAULT_MAX_K)
+                self._seen = value(tuning.seen_curve, run, self._last_k)
             if len(self._curves) == len(plan.runs) and (found := value(tuning.bracket, run)):
                 (self._bracket,) = tuning.believable([found], [*self._curves, *self._picks(run)])
 
@@ -114,7 +120,10 @@ class TunePane(TablePane):
             notes = notes if height > 30 else []
         room = min(height - 2 - len(table) - len(notes), TALLEST_CHART)
         lines = [*chart(scores, current, self.column + 1, inner, room), *table, *notes]
-        title = line(("Test score by k", "bold"), f" · {plan.experiment.title}")
+        title = line(
+            (f"Test {'and training ' if self._seen else ''}score by k", "bold"),
+            f" · {plan.experiment.title}",
+        )
         kept = charted(scores, current)
         if below := [each.run.title for at, each in enumerate(drawn) if at not in kept]:
             title = line(title, (f" · {listed(below, 1)} far below", "dim"))
@@ -166,11 +175,11 @@ class TunePane(TablePane):
             if self._run_at_cursor() == pick.run:  # or the user has moved on
                 self._adopt(pick.run, pick.best_k)
 
-        def work(run: Run, progress: Progress) -> Iterator[Step]:
-            yield partial(adopt, tuning.training_curve(run, DEFAULT_MAX_K, progress))
+        def work(run: Run, last_k: int, progress: Progress) -> Iterator[Step]:
+            yield partial(adopt, tuning.training_curve(run, last_k, progress))
 
         if run := self._run_at_cursor():
-            self.session.background.start("pick", partial(work, run))
+            self.session.background.start("pick", partial(work, run, self._last_k))
 
     def _adopt(self, run: Run, k: int) -> None:
         self.session.wanted_metric = run.name

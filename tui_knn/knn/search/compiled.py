@@ -18,6 +18,7 @@ from tui_knn.knn.search.lanes import WIDTH
 from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, Way, above
 from tui_knn.knn.search.tree import Tree
 
+HELD_ROWS = 1000  # near ones, whose totals wait to be listed
 TREE_HEIGHT = 64  # more than any tree has
 
 
@@ -44,14 +45,17 @@ class CompiledScanner:
         just_below = 1 - float(np.finfo(dtype).epsneg), np.zeros(len(queries)), np.inf
         grow, pads, horizon = queries.reach if room else just_below
         smallest = np.empty((len(queries), depth), dtype)
-        classes, waiting = self._classes if room else 0, max(1, math.isqrt(depth) - 1)
+        classes, waiting = self._classes if room else 0, math.isqrt(depth)
+        held = min(HELD_ROWS, room)
+        heights = width, depth, waiting, held, TREE_HEIGHT, SPARE_ROWS, classes, classes
         own = np.full(len(queries), -1) if queries.own is None else queries.own
         hits = [np.empty(room, kind) for kind in (np.intp, np.intp, dtype, np.intp)]
         count = self._kernel(
             *(self._rows, self._rough.numeric, self._rough.factors, *self._tree, *self._who),
             *(queries.rough, own, pads, grow, horizon),
-            *_scratch(dtype, width, depth, waiting, TREE_HEIGHT, SPARE_ROWS, classes, classes),
-            *(np.empty((classes, WIDTH), np.intp), np.empty(TREE_HEIGHT, np.intp), smallest, *hits),
+            *_scratch(dtype, *heights),
+            *(np.empty(size, np.intp) for size in ((classes, WIDTH), TREE_HEIGHT, held, held)),
+            *(smallest, *hits),
         )
         if count <= 0:
             return smallest, None
@@ -60,7 +64,7 @@ class CompiledScanner:
 
 def _scratch(dtype: np.dtype[Any], *heights: int) -> list[Rough]:
     """Arrays of lanes that start on a cache line, so that no load straddles two."""
-    memory = np.zeros((sum(heights) + 1) * WIDTH, dtype)
+    memory = np.empty((sum(heights) + 1) * WIDTH, dtype)
     start = -memory.ctypes.data % 64 // dtype.itemsize
     rows = memory[start : start + sum(heights) * WIDTH].reshape(-1, WIDTH)
     return np.split(rows, np.cumsum(heights[:-1]))
@@ -74,8 +78,9 @@ def kernel_for(metric: Metric, dtype: type, counts_ties: bool = False) -> Any:
     signature = whole(
         *(table, whole, real[::1], table, table, *[indices] * 4),
         *(table, indices, double[::1], double, double),
-        *[table] * 7,
-        *(whole[:, ::1], indices, table, indices, indices, real[::1], indices),
+        *[table] * 8,
+        *(whole[:, ::1], indices, indices, indices),
+        *(table, indices, indices, real[::1], indices),
     )
     # Scratch space comes from the caller, so Numba can leave out its reference counting.
     kernel = numba.njit(nogil=True, error_model="numpy", _nrt=False)(scan_with(metric, counts_ties))

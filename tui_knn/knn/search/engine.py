@@ -59,7 +59,7 @@ def worth_trees(rows: float, queries: int, attributes: int) -> bool:
 
 def worth_scanning_singly(rows: int, attributes: int) -> bool:
     """Whether one query does better to meet every row than to walk a tree."""
-    return rows < 100_000 or attributes > WIDEST / 3
+    return rows < 300_000 or attributes > WIDEST / 3
 
 
 def may_compile(depth: int) -> bool:

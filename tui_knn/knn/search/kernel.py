@@ -27,7 +27,7 @@ from tui_knn.knn.search.lanes import (
 )
 from tui_knn.knn.search.rough import above
 
-TOTALS, LIMITS, PADS, OWN = range(SPARE_ROWS := 4)  # the rows of the kernel's `spare` lanes
+LIMITS, PADS, OWN = range(SPARE_ROWS := 3)  # the rows of the kernel's `spare` lanes
 RESOLVED = 1e6  # a total this many times its pad has lost nothing to underflow
 register_jitable(above)
 register_jitable(forceinline=True)(differs)
@@ -51,8 +51,9 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
         rows, numeric, factors, lows, highs, starts,  # the training objects and their tree
         numbers, labels, copies,  # who they are, if ties are to be counted
         queries, own, pads, grow, horizon,  # the queries and their reach
-        tile, best, waiting, bounds, spare, levels, followers,  # scratch lanes
-        speakers, stack, smallest, hit_queries, hit_rows, hit_totals, hit_followers,
+        tile, best, waiting, holding, bounds, spare, levels, followers,  # scratch lanes
+        speakers, stack, held_rows, held_lanes,
+        smallest, hit_queries, hit_rows, hit_totals, hit_followers,
     ):  # fmt: skip
         """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
         width, depth, leaves, room = len(tile), len(best), len(starts) - 1, len(hit_rows)
@@ -119,9 +120,29 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
                 hit_followers[speakers[label, lane]] = followers[label, lane]
                 followers[label, lane] = 0
 
+        def list_held(first, count, held):
+            """The count of hits with these added, or −1."""
+            for at in range(held):
+                row, near = held_rows[at], held_lanes[at] & wanted(load(holding, at))
+                if count + count_bits(near) > room:
+                    return -1
+                while near:
+                    lane = count_bits(~near & (near - 1))
+                    total = hit_totals[count] = holding[at, lane]
+                    hit_queries[count], hit_rows[count] = first + lane, row
+                    if counts_ties:
+                        hit_followers[count] = 0
+                        late = max(best[depth - 1, lane], RESOLVED * spare[PADS, lane])
+                        if late <= total <= horizon:
+                            label = labels[row]
+                            dismiss_speaker(label, lane)
+                            levels[label, lane], speakers[label, lane] = total, count
+                    count, near = count + 1, near & (near - 1)
+            return count
+
         count = 0
         for first in range(0, len(queries), WIDTH):
-            used, tile_start = min(WIDTH, len(queries) - first), count
+            used, tile_start, held = min(WIDTH, len(queries) - first), count, 0
             active = -1 if used == WIDTH else (1 << used) - 1
             for lane in range(WIDTH):
                 query = first + min(lane, used - 1)
@@ -134,6 +155,7 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
                 store(waiting, place, zero + np.inf)
             for label in range(len(levels)):
                 store(levels, label, zero - 1)
+                store(followers, label, zero)
             store(spare, LIMITS, zero + np.inf)
             store(bounds, 0, zero)
             stack[0], top = 1, 1
@@ -163,27 +185,23 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
                         near &= follow(row, totals)
                     if not near:
                         continue
-                    store(spare, TOTALS, totals)
-                    if room and count + count_bits(near) > room:
-                        return -1
-                    while near and room:
-                        lane = count_bits(~near & (near - 1))
-                        total = hit_totals[count] = spare[TOTALS, lane]
-                        hit_queries[count], hit_rows[count] = first + lane, row
-                        if counts_ties:
-                            hit_followers[count] = 0
-                            late = max(best[depth - 1, lane], RESOLVED * spare[PADS, lane])
-                            if late <= total <= horizon:
-                                label = labels[row]
-                                dismiss_speaker(label, lane)
-                                levels[label, lane], speakers[label, lane] = total, count
-                        count, near = count + 1, near & (near - 1)
+                    if room:  # most will be too far by the time they are listed
+                        store(holding, held, totals)
+                        held_rows[held], held_lanes[held] = row, near
+                        held += 1
+                        if held == len(holding) or counts_ties:
+                            count, held = list_held(first, count, held), 0
+                            if count < 0:
+                                return -1
                     # Few lanes gain from any one row, so totals gather in short lists first.
-                    insert(waiting, load(spare, TOTALS))
+                    insert(waiting, totals)
                     if where_less(load(waiting, len(waiting) - 1), load(best, depth - 1)):
                         admit_waiting()
 
             admit_waiting()
+            count = list_held(first, count, held)
+            if count < 0:
+                return -1
             if counts_ties:
                 for label in range(len(levels)):
                     for lane in range(WIDTH):

@@ -8,8 +8,8 @@ import numpy as np
 from tui_knn.arrays import Ints, spaced
 from tui_knn.knn.search.rough import Rough
 
-LEAF = 64
-MOST_LEVELS_AT_ONCE = 3
+LEAF = 100  # rows, at most
+MOST_LEVELS_AT_ONCE = 4
 WIDEST = 24  # attributes; with more, the order of the rows hardly matters
 
 
