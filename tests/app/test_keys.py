@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from textual.command import CommandList
+from textual.geometry import Region, Size
 
 from tests.app.driving import opened
 from tests.making import hostile_file, write
@@ -239,13 +240,13 @@ async def test_the_palette_runs_any_panes_action():
         assert "[6 Map]" in await user.press("enter")
 
 
-async def test_a_page_key_is_safe_before_the_palettes_list_has_a_size():
+async def test_a_page_key_is_safe_before_the_palettes_list_has_a_size(monkeypatch):
     async with opened() as user:
         await user.press("colon")
         await user.sees("Show the")
         found = user.app.screen.query_one(CommandList)
-        found.display = False
-        await user.until(lambda: not found.size.height)
+        monkeypatch.setattr(CommandList, "size", Size())  # as for a moment, when it first fills
+        monkeypatch.setattr(CommandList, "scrollable_content_region", Region())
         found.set_options(["one", "two"]).highlighted = 0
         await user.press("pagedown")
         assert user.app.is_running and found.highlighted == 0
@@ -254,7 +255,7 @@ async def test_a_page_key_is_safe_before_the_palettes_list_has_a_size():
 async def test_tune_reaches_the_k_in_use():
     async with opened(sample="iris", pane="tune", settings={"k": 33, "rule": "majority"}) as user:
         header = next(row for row in user.screen.split("\n") if "% correct" in row)
-        assert "33" in header.split()
+        assert "k=33" in header.split()
 
 
 async def test_exports_match_the_command_and_ask_before_replacing(run):

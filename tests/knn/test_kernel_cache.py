@@ -22,7 +22,7 @@ for metric in sys.argv[1:]:
     assert tui_knn.classify(*job, metric) == expected
     if not engine.advice(0):
         from tui_knn.knn.search.compiled import kernel_for
-        kernel = kernel_for(tui_knn.knn.metrics.metric_named(metric), np.float32)
+        kernel = kernel_for(tui_knn.knn.metrics.metric_named(metric), np.float32, False)
         print("kept" if kernel.stats.cache_hits else "compiled")
 """
 

@@ -71,7 +71,7 @@ def _scratch(dtype: np.dtype[Any], *heights: int) -> list[Rough]:
 
 
 @cache
-def kernel_for(metric: Metric, dtype: type, counts_ties: bool = False) -> Any:
+def kernel_for(metric: Metric, dtype: type, counts_ties: bool) -> Any:
     """The kernel for one metric, from Numba's cache if it has been compiled before."""
     real, whole = numba.from_dtype(dtype), numba.intp
     table, indices, double = real[:, ::1], whole[::1], numba.float64
