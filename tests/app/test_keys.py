@@ -243,8 +243,8 @@ async def test_the_palette_runs_any_panes_action():
 async def test_a_page_key_is_safe_before_the_palettes_list_has_a_size(monkeypatch):
     async with opened() as user:
         await user.press("colon")
-        await user.sees("Show the")
         found = user.app.screen.query_one(CommandList)
+        await user.until(lambda: found.option_count)
         monkeypatch.setattr(CommandList, "size", Size())  # as for a moment, when it first fills
         monkeypatch.setattr(CommandList, "scrollable_content_region", Region())
         found.set_options(["one", "two"]).highlighted = 0
