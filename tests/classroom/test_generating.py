@@ -90,8 +90,8 @@ def test_the_bayes_error_is_what_the_best_classifier_has(run, options):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--kind moons --classes 3", "no choice of classes"),
-        ("--sets 3", "no choice of sets"),
+        ("--kind moons --classes 3", "no setting for classes"),
+        ("--sets 3", "no setting for sets"),
         ("--kind exercise --train 500", "in an exercise"),
         ("--kind exercise --sets 100000", "sets is 100000"),
         ("--kind rings --label-noise nan", "label noise is nan"),
@@ -104,7 +104,7 @@ def test_what_cannot_be_made_is_refused(run, options, words):
 
 
 def test_an_option_of_another_kind_names_that_kind(run):
-    assert "a kind that does: exercise." in run("generate a --sets 30").err
+    assert "a kind that has: exercise." in run("generate a --sets 30").err
 
 
 def test_the_training_score_shows_overfitting(run):

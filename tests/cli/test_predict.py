@@ -139,3 +139,13 @@ async def test_the_app_exports_the_same(run):
         await user.press("enter")
         assert "Expect about" in user.words
     assert Path("predicted.csv").read_bytes() == Path("out.csv").read_bytes()
+
+
+def test_it_says_what_it_leaves_out_and_when_guessing_does_as_well(run):
+    rows = (f"{at * 7 % 11 / 10},{at * 5 % 13 / 10},{'ab'[at % 7 == 0]}" for at in range(42))
+    write("train.csv", "\n".join(["u,v,class", *rows]))
+    write("new.csv", "u,v,prediction\n0.5,0.2,old\n,,\n0.1,0.3,old\n")
+    outcome = run("predict train.csv new.csv -k 1")
+    assert outcome.out.startswith("u,v,prediction,prediction 2,share:a 2,share:b 2\n")
+    assert "Rows with no object are not written, from line 3." in outcome.err
+    assert "Always answering a would score 86%. To find a better setting" in outcome.err

@@ -304,3 +304,18 @@ def test_a_short_header_may_name_the_ids(read):
 
 def test_a_quoted_cell_may_hold_lines_with_many_commas(read):
     assert len(read('w,about,class\n1,"a, b, c, d\ne, f, g",x\n2,ok,y\n').train) == 2
+
+
+def test_points_among_hundreds_may_part_thousands(read):
+    text = "mass;kind\n854;a\n1.733;b\n2.917;a\n"
+    with pytest.raises(ValueError, match=r'line 3, column 1: the point in "1\.733" could mark'):
+        read(text)
+    assert read(text, decimal=",").train.values.ravel().tolist() == [854, 1733, 2917]
+    assert read(text.replace("854", "8")).train.values.ravel().tolist() == [8, 1.733, 2.917]
+
+
+def test_classes_that_are_one_number_merge_with_a_note_or_stay_apart(read):
+    text = "x,class\n" + "1.5,1.1\n2.5,1.10\n3.25,1.2\n" * 4
+    assert read(text).classes == ("1.1", "1.2")
+    assert 'read "1.10" as "1.1"' in notes(read(text))
+    assert read(text, merge=False).classes == ("1.1", "1.10", "1.2")

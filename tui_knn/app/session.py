@@ -285,12 +285,12 @@ class Session:
         self._keep_what_is_shown()
         if result:
             self._add(result)
-            self._report(plan, result)
+            self._report(plan, result, bool(earlier and earlier.settings.method.free))
         if (advice := plan.speed_advice) and advice != self._advised:
             self._advised = advice
             self.say(advice)
 
-    def _report(self, plan: Plan, result: Result) -> None:
+    def _report(self, plan: Plan, result: Result, was_automatic: bool) -> None:
         """Say what the last change did."""
         before, self._last = self._last, result
         if before and before.run == result.run and not plan.settings.method.free:
@@ -307,7 +307,9 @@ class Session:
                 sentences.append(
                     f"{'Balanced score' if result.run.balanced else 'Score'} {old} → {new}."
                 )
-        if plan.settings.method.free:
+        if plan.settings.method.free and was_automatic and sentences:
+            sentences = [*sentences, automatic.announcement(plan, result)]
+        elif plan.settings.method.free:
             sentences = [automatic.announcement(plan, result), *sentences[1:], "A goes back."]
         elif len(self.flipped):
             sentences.append("Press f to trace.")

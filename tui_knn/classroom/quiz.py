@@ -199,7 +199,7 @@ class Quiz:
             return lambda program: label == decided(program)
 
         question = f"Which class does {explanation.name} get? Type - if it is not covered."
-        return Ask(3, "Decision:", question, explanation.sentence().plain, read)
+        return Ask(3, "Decision:", question, explanation.sentence(marked=False).plain, read)
 
 
 def _number(text: str) -> Number:

@@ -67,8 +67,8 @@ class Recipe:
                 words = name.replace("_", " ")
                 others = ", ".join(each for each in KINDS if name not in KINDS[each].fixed)
                 raise InputError(
-                    f"The kind {self.kind} leaves no choice of {words}. Leave it out, or choose "
-                    f"a kind that does: {others}."
+                    f'The kind "{self.kind}" has no setting for {words}. Leave that out, or choose '
+                    f"a kind that has: {others}."
                 )
         self.require("classes", 2, MAX_CLASSES)
         self.require("train", self.classes, MAX_ROWS, ", since each class needs an object")

@@ -64,7 +64,8 @@ def still_apply(typed: str, columns: Sequence[Column]) -> str:
 def typed_weight(text: str) -> float:
     weight = parse_number(text)
     if weight is None or not (weight == 0 or LIGHTEST <= weight <= HEAVIEST):
-        raise InputError(f"{quoted(text)} is no weight. Give 0, or from {LIGHTEST} to {HEAVIEST}.")
+        size = f" from {LIGHTEST} to {HEAVIEST}" if weight and weight > 0 else ", such as 0.5 or 2"
+        raise InputError(f"{quoted(text)} is no weight. Give 0, or a positive number{size}.")
     return weight + 0.0
 
 

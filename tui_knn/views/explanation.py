@@ -185,7 +185,7 @@ class Explanation:
     def how_they_count(self) -> str:
         return self.rule.how_they_count(self.vote.by_size)
 
-    def sentence(self) -> Text:
+    def sentence(self, *, marked: bool = True) -> Text:
         decision, truth, grounds = self.working.decision, self.case.truth, self._grounds()
         if decision == NOT_COVERED:
             return filled("{}, so {} is {}.", grounds, self.name, ("not covered", "bold yellow"))
@@ -195,7 +195,7 @@ class Explanation:
                 "{}, {}", given, self.vote.ties.why(self.working.best, self.working.sizes)
             )
         start = filled("{}, so {} gets class {}", grounds, self.name, given)
-        if truth < 0:
+        if truth < 0 or not marked:
             return filled("{}.", start)
         if truth == decision:
             return filled("{}: {}.", start, ("correct", "bold green"))

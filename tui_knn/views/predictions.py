@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,10 @@ from numpy.typing import NDArray
 
 from tui_knn.arrays import Ints, slices
 from tui_knn.data.original import Original
-from tui_knn.errors import Note
+from tui_knn.errors import Advice, Note
 from tui_knn.knn.scores import Figures, total
 from tui_knn.knn.vote import Precision
-from tui_knn.phrases import counted
+from tui_knn.phrases import counted, on_lines, shown
 from tui_knn.progress import Progress
 from tui_knn.study.outlook import outlook
 from tui_knn.study.plan import Plan
@@ -66,12 +67,29 @@ class Predictions:
         if (known := total(self.plan.experiment.truth, self.decisions)).objects:
             objects = counted(known.objects, "new object")
             sentences.append(f"Of the {objects} with a class, {percent(known.score)} are right.")
-        return [*map(Note, sentences)]
+        return [*map(Note, sentences), *self._cautions()]
+
+    def _cautions(self) -> Iterator[Note]:
+        plan, sizes = self.plan, self.plan.experiment.class_sizes
+        choose = () if plan.choice else (Advice("To find a better setting", "auto"),)
+        score, baseline = self.expected and self.expected.score, sizes.max() / sizes.sum()
+        if score is not None and score <= baseline < 1 and not plan.runs[0].balanced:
+            commonest = shown(plan.dataset.classes[sizes.argmax()], 20)
+            yield Note(f"Always answering {commonest} would score {percent(baseline, 0)}.", choose)
+        elif choose:
+            yield Note("Part of the setting was given, so none of it was chosen.", choose)
+        lines, rows = plan.experiment.lines, self.original.rows
+        breaks = np.flatnonzero(np.diff(lines) > 1).tolist()
+        if gaps := [lines[at] + 1 for at in breaks if "\n" not in rows[at]]:
+            yield Note(f"Rows with no object are not written, from {on_lines(gaps)}.")
 
     @property
     def titles(self) -> list[str]:
         names = label_names(self.plan.dataset, self.labels.tolist())
-        return [*self.original.names, "prediction", *(f"share:{name}" for name in names)]
+        added, given = ["prediction", *(f"share:{name}" for name in names)], self.original.names
+        # The file may hold earlier predictions.
+        tries = ([f"{each} {turn}" if turn > 1 else each for each in added] for turn in count(1))
+        return [*given, *next(each for each in tries if not {*each} & {*given})]
 
     @property
     def encoding(self) -> str:

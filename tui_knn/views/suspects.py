@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tui_knn.errors import Advice, Note
-from tui_knn.phrases import counted, quoted
+from tui_knn.phrases import counted, object_name, quoted
 from tui_knn.progress import Progress
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Run
@@ -25,7 +25,7 @@ def suspect_cells(run: Run, suspect: Suspect) -> list[Part]:
     experiment, classes, at = run.experiment, run.study.dataset.classes, suspect.number
     labels = (class_tag(classes, label, 14) for label in (experiment.truth[at], suspect.suggested))
     return [
-        clip(experiment.test_name(at), 14),
+        clip(object_name(experiment.test_name(at)), 14),
         str(experiment.lines[at]),
         *labels,
         percent(suspect.share, 0),

@@ -91,9 +91,12 @@ def scores_line(result: Result) -> Text:
     """The score, and two figures that keep it honest."""
     total, experiment = result.scores.total, result.run.experiment
     label, baseline = experiment.baseline
+    by_balance, tested = result.run.balanced, sum(of.objects > 0 for of in result.scores.per_class)
     return line(
-        "Score ", (percent(total.score), "bold"),
-        f" · balanced {percent(total.balanced)} · baseline {percent(baseline)} (always ",
+        "Score ", (percent(total.score), "" if by_balance else "bold"),
+        " · balanced ", (percent(total.balanced), "bold" if by_balance else ""),
+        f" (chance {percent(1 / tested, 0)})" if by_balance and tested else "",
+        f" · baseline {percent(baseline)} (always ",
         class_name(experiment.dataset.classes, label, SHORT_NAME), ")",
     )  # fmt: skip
 

@@ -12,6 +12,7 @@ from tui_knn.data.parse.records import RawTable, Record
 from tui_knn.data.parse.shape import is_sure_comment
 from tui_knn.data.parse.table import Request
 from tui_knn.errors import Advice, InputError
+from tui_knn.phrases import quoted
 
 OPTIONS = {"encoding", "delimiter", "decimal", "header"}
 
@@ -68,7 +69,24 @@ def choose_decimal(rows: list[Record], dialect: Dialect | None, request: Request
     doubtful = "".join(filter(reads_two_ways, cells))
     if dialect == Dialect(";") and "," in doubtful and "." not in doubtful:
         return ","  # it is why such files have semicolons
-    return request.training.raw.decimal if request.training else None
+    if request.training:
+        return request.training.raw.decimal
+    if "." in doubtful and dialect and dialect.delimiter[0] != ",":
+        _doubt_points(rows, request.file)
+    return None
+
+
+def _doubt_points(rows: list[Record], file: File) -> None:
+    """Thousands are likelier than decimals in a column such as 854, 1.733, 2.917."""
+    for at, column in enumerate(zip(*(row.cells[:_JUDGED_COLUMNS] for row in rows), strict=False)):
+        pointed = [cell for cell in column if "." in cell and reads_two_ways(cell)]
+        if pointed and any(re.fullmatch(r"\s*[1-9]\d\d\s*", cell) for cell in column):
+            raise InputError(
+                f"{file.at(rows[column.index(pointed[0])].line)}, column {at + 1}: the point in "
+                f"{quoted(pointed[0].strip())} could mark decimals or thousands.",
+                Advice("For decimals", "decimal", "."),
+                Advice("For thousands", "decimal", ","),
+            )
 
 
 def _sample(file: File) -> dict[int, str]:

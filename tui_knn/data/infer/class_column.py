@@ -81,7 +81,7 @@ def find_class(table: Table, columns: Sequence[Series]) -> Verdict:
     alone = evidence[last].score <= _LAST + _as_values(last).score  # only its place speaks for it
     alone = alone and (table.named or len(table.lines) >= MANY_ROWS)
     peers = [s.title for s in rest if alone and _as_values(s).score >= _as_values(last).score]
-    note = f"{last.title} is read as the class, since it is last. {listed(peers, 5)} could be too."
+    note = f"{last.title} is read as the class, since it is last; {listed(peers, 5)} could be too."
     return Verdict(last, "last column", note if peers else "")
 
 

@@ -22,6 +22,7 @@ MANY_ROWS = 20  # in fewer, values fall into a pattern by chance
 _ENOUGH = 4  # the score at which a column is left out
 _MAY_NAME = Says.ID | Says.COUNTER | Says.UNNAMED
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([ T]\d\d?:\d\d.*)?")
+_TIME = re.compile(r"\d+:\d\d(:\d\d)?")
 
 
 def why_left_out(series: Series, filled: Sequence[Series], named: bool) -> str | None:
@@ -37,13 +38,14 @@ def why_left_out(series: Series, filled: Sequence[Series], named: bool) -> str |
 def _as_text(series: Series, filled: Sequence[Series], named: bool) -> Evidence:
     name, words, share = says(series.name), series.words, series.distinct / series.filled
     fewest = 3 if all(word[-1].isdigit() for word in words) else 5  # y1, y2, y3
+    text = "times" if all(map(_TIME.fullmatch, words)) else TEXT
     return weigh(
         (20, "dates", all(map(_DATE.fullmatch, words))),
         (4, TEXT, name & Says.ID),
         (4, TEXT, name & Says.REMARKS and series is filled[-1]),
         (4, TEXT, name & Says.UNNAMED and named and series is filled[0] and share >= 0.9),
-        (4, TEXT, (name & Says.TEXT or series.distinct > MANY_ROWS) and share >= 0.7),
-        (4, TEXT, share == 1 and series.filled >= fewest and not series.declared.levels),
+        (4, text, (name & Says.TEXT or series.distinct > MANY_ROWS) and share >= 0.7),
+        (4, text, share == 1 and series.filled >= fewest and not series.declared.levels),
     )
 
 

@@ -37,7 +37,16 @@ class Levels:
         If `typed`, +1 stays +1, at the cost of a second look at the file.
         """
         codes = np.full(len(series.numbers), NO_CLASS, np.intp)
-        if len(series.values):
+        if len(series.values) and typed and not series.whole:  # 1.1 and 1.10 may be two classes
+            rows = np.flatnonzero(series.has_number)
+            cells = table.typed(series, rows)
+            known = {
+                text: self._code(spell_number(number), text, self._apart, learn)
+                for text, number in dict(zip(cells, series.numbers[rows], strict=True)).items()
+            }
+            codes[rows] = [*map(known.__getitem__, cells)]
+            self._note_merged(series, table, known)
+        elif len(series.values):
             rows = np.flatnonzero(series.has_number)
             places = np.searchsorted(series.values, series.numbers[rows])
             keys = spellings = [spell_number(value) for value in series.values]
@@ -57,7 +66,7 @@ class Levels:
                 levels.append(self._code(word_key(word), word, self._apart, learn))
             worded = series.codes != NO_WORD
             codes[worded] = np.array(levels)[series.codes[worded]]
-            self._note_merged(series, table, levels)
+            self._note_merged(series, table, dict(zip(series.words, levels, strict=True)))
         return codes
 
     def listing(self) -> tuple[tuple[str, ...], Ints]:
@@ -82,10 +91,10 @@ class Levels:
                 self._by_key.setdefault(key, code)
         return code
 
-    def _note_merged(self, series: Series, table: Table, levels: list[int]) -> None:
+    def _note_merged(self, series: Series, table: Table, levels: dict[str, int]) -> None:
         merged = [
             f"{quoted(word)} as {quoted(self.spellings[code])}"
-            for word, code in zip(series.words, levels, strict=True)
+            for word, code in levels.items()
             if code < len(self.spellings) and word != self.spellings[code]
         ]
         if merged:
