@@ -51,9 +51,8 @@ def presses(terminal, name, keys):
 
 
 def small():
-    ours, bare = (
-        min(first_paint(each) for _ in range(5)) for each in (APP, [sys.executable, "-c", BARE_APP])
-    )
+    turns = [(first_paint(APP), first_paint([sys.executable, "-c", BARE_APP])) for _ in range(9)]
+    ours, bare = map(min, zip(*turns, strict=True))
     print(f"first paint: {ours:.2f} s, {ours / bare:.2f} times a bare app's")
     with Terminal() as terminal:
         terminal.wait_for("DISTANCES")

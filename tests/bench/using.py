@@ -25,8 +25,9 @@ LOAD_AND_SEARCH = """
 import sys
 from tui_knn import classify
 from tui_knn.data.load import load
-data = load(*sys.argv[1:])
-classify(data.train.values, data.train.labels, data.test.values, 2, ties="commonest")
+data = load(*sys.argv[1:3])
+setting = {"k": 2, "ties": "commonest"} if sys.argv[3:] else {"auto": True}
+classify(data.train.values, data.train.labels, data.test.values, **setting)
 """
 
 
@@ -67,8 +68,8 @@ def run_predict():
             train, test, out = (str(Path(folder, name)) for name in ("a.csv", "b.csv", "out.csv"))
             np.savetxt(train, np.c_[values, labels], "%.5g", ",")
             np.savetxt(test, new, "%.5g", ",")
-            floor = process(LOAD_AND_SEARCH, train, test)
             for options in ["-k", "2"], []:
+                floor = process(LOAD_AND_SEARCH, train, test, *options)
                 ours = process(REPORT, "predict", train, test, "--output", out, "--force", *options)
                 how = " ".join(options) or "automatic"
                 figures = f"{ours:.1f} s, {ours / floor:.2f}x loading and searching"
