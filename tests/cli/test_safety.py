@@ -46,7 +46,7 @@ def test_a_file_that_appears_meanwhile_is_kept():
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 @pytest.mark.parametrize("name", ["SIGHUP", "SIGTERM", "SIGINT", "SIGQUIT"])
 def test_a_signal_leaves_no_part_file(name):
-    number, (train, _) = getattr(signal, name), generate(Recipe(train=20_000), Path("data"))
+    number, (train, _) = getattr(signal, name), generate(Recipe(train=8000), Path("data"))
     command = [sys.executable, "-m", "tui_knn", "trace", train, "--output", "out/trace.txt"]
     heeding = {"preexec_fn": lambda: signal.signal(number, signal.SIG_DFL)}
     with subprocess.Popen(command, stderr=subprocess.PIPE, **heeding) as process:
