@@ -3,6 +3,7 @@
 import inspect
 import math
 from functools import cache, partial
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numba
@@ -67,7 +68,7 @@ def _scratch(dtype: np.dtype[Any], *heights: int) -> list[Rough]:
     memory = np.empty((sum(heights) + 1) * WIDTH, dtype)
     start = -memory.ctypes.data % 64 // dtype.itemsize
     rows = memory[start : start + sum(heights) * WIDTH].reshape(-1, WIDTH)
-    return np.split(rows, np.cumsum(heights[:-1]))
+    return [rows[top:bottom] for top, bottom in pairwise(accumulate(heights, initial=0))]
 
 
 @cache

@@ -27,6 +27,7 @@ from tui_knn.progress import Progress, silent
 TERMS_PER_BATCH = 2e9  # compiled; small enough to cancel between, large enough to hide Python
 NUMPY_IS_SLOWER = 20
 FEWEST_IN_PRODUCT = 64  # queries
+POOLS_WATCHED = 3  # the rest will be much like them
 CELLS_PER_BATCH = 2_000_000
 REMEMBERED_BYTES = 200_000_000
 
@@ -158,7 +159,8 @@ class Search:
             lists = []
             for pool in range(index.classes):
                 lists.append(index.smallest(pool, asked, index.depth))
-                ways.mind_margins(index, asked, lists[-1][:, -1])
+                if pool < POOLS_WATCHED:
+                    ways.mind_margins(index, asked, lists[-1][:, -1])
             smallest = np.stack(lists, axis=1)
             if self._may_remember(smallest.nbytes):
                 batch.smallest = smallest

@@ -16,7 +16,7 @@ SLOW_WITHOUT = 1e9
 MEASURING_IS_SLOWER = 10  # than scanning in NumPy
 WIDE = 90  # terms for each pair, from which a matrix product beats the kernel
 DEEPEST = 300  # the kernel's sorted lists cost more than NumPy's partition beyond this
-QUERIES_PER_TREE = 150  # for each attribute; with fewer, a tree is not repaid
+MANY_QUERIES = 5000  # they repay any tree; a narrow one skips more, so needs fewer
 QUERIES_PER_CALL = 64  # a call for fewer costs about as much
 LOADING = "Loading or compiling the fast search"
 
@@ -54,7 +54,8 @@ def stage(rows: int, queries: int, attributes: int) -> tuple[bool, ...]:
 
 def worth_trees(rows: float, queries: int, attributes: int) -> bool:
     """Boxes in many dimensions all overlap."""
-    return rows >= 2000 and queries >= QUERIES_PER_TREE * attributes and attributes <= WIDEST
+    enough = min(300 + 20 * attributes**2, MANY_QUERIES)
+    return rows >= 2000 and queries >= enough and attributes <= WIDEST
 
 
 def worth_scanning_singly(rows: int, attributes: int) -> bool:
