@@ -18,8 +18,7 @@ def unsure_scores(tally: Tally, precision: Precision) -> Bools:
     best, (low, high) = tally.best, tally.scores
     unsure = best & (best.sum(axis=-1, keepdims=True) > 1)
     if precision is not Precision.DECISIONS:
-        # A margin is a worst case, some hundreds of times the error that rounding really makes.
-        unsure |= high >= low * (1.001 if precision is Precision.SHARES else 1)
+        unsure |= high >= low * (1 + 1e-4 if precision is Precision.SHARES else 1)
     return unsure.any(axis=0)
 
 
