@@ -6,14 +6,20 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
+from itertools import chain
 from typing import Any, TypeVar
 
+from numpy.typing import NDArray
+
+from tui_knn.arrays import slices
 from tui_knn.progress import Progress, silent
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+PIECE = 100_000  # cells: they stay in the cache, and yet hide the handing over of the GIL
+PIECES_PER_THREAD = 2  # fewer are not worth starting one
 
 
 def sharing_cores(wanted: bool) -> AbstractContextManager[Any]:
@@ -49,3 +55,13 @@ def in_parallel(
             yield result
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def in_pieces(work: Callable[[slice], Done], table: NDArray[Any]) -> list[Done]:
+    """Work on a table's rows, in pieces, on all cores."""
+    if table.size <= PIECE:
+        return [work(slice(None))]
+    pieces = slices(len(table), PIECE * len(table) // table.size)
+    shares = slices(len(pieces), max(-(-len(pieces) // CORES), PIECES_PER_THREAD))
+    done = in_parallel(lambda share: [*map(work, pieces[share])], shares)
+    return [*chain.from_iterable(done)]

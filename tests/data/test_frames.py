@@ -10,8 +10,9 @@ import polars as pl
 import pytest
 
 from tests.data.tables import refused
-from tui_knn.data.frames import is_frame, read_training, widened
+from tui_knn.data.frames import is_frame, read_training
 from tui_knn.data.options import ReadOptions
+from tui_knn.data.widening import widened
 
 ROWS = range(24)
 COLUMNS = {

@@ -6,10 +6,10 @@ from tui_knn.knn.search.rough import Way
 
 def always_changing(index, *_):
     if index.rough.way < Way.COUNTING:
-        raise ways.Change(Way(index.rough.way + 1))
+        raise ways.Change(Way.PRECISE if index.rough.way is Way.QUICK else Way.COUNTING)
 
 
-@pytest.fixture(params=["numpy", "product", "compiled", "trees", "changing"])
+@pytest.fixture(params=["numpy", "product", "compiled", "trees", "sieve", "changing"])
 def any_scan(request, monkeypatch):
     """Runs a test on each way of scanning, however small its data."""
     if request.param == "numpy":
@@ -26,5 +26,9 @@ def any_scan(request, monkeypatch):
     monkeypatch.setattr(engine, "WORTH_CALLING", 0)
     monkeypatch.setattr(engine, "worth_trees", lambda *_: request.param == "trees")
     monkeypatch.setattr(tree, "LEAF", 4)
+    if request.param == "sieve":
+        monkeypatch.setattr(engine, "FEWEST_TO_SIFT", 0)
+        monkeypatch.setattr(engine, "HAS_WHOLE_PRODUCT", True)
+        monkeypatch.setattr("tui_knn.knn.search.sieve.CHUNK", 50)
     if request.param == "changing":  # as if every shortlist were long
         monkeypatch.setattr(ways, "mind_lists", always_changing)

@@ -7,7 +7,7 @@ from typing import Any
 
 from tui_knn.api.inputs import Inputs
 from tui_knn.api.settings import method_for
-from tui_knn.knn.model import Model, Workload
+from tui_knn.knn.model import Model
 from tui_knn.knn.search import engine
 
 
@@ -44,7 +44,7 @@ def classify(
     test = inputs.read(test_values)
     method, _ = method_for(inputs, k=k, metric=metric, rule=rule, **settings)
     work = inputs.training.values.size * len(test)
-    model = Model(inputs.training, method, Workload(len(test), terms=work))
+    model = Model(inputs.training, method, engine.Workload(len(test), terms=work, recurs=True))
     decisions = model.decide(test).tolist() if len(test) else []
     if advice := engine.advice(work):
         warnings.warn(advice, stacklevel=2)

@@ -13,7 +13,7 @@ from tui_knn.data.dataset import NO_CLASS
 from tui_knn.data.limits import check_size
 from tui_knn.errors import InputError
 from tui_knn.knn.method import Method
-from tui_knn.knn.model import Model, Workload
+from tui_knn.knn.model import Model
 from tui_knn.knn.search import engine
 from tui_knn.knn.ties import NOT_COVERED
 from tui_knn.knn.vote import Precision
@@ -192,7 +192,8 @@ class _Fitted:
         """Fit for all the work so far, so that many small calls earn what one large one does."""
         self._queries += max(queries, engine.QUERIES_PER_CALL)
         rows, attributes = self.inputs.training.values.shape
-        workload = Workload(self._queries, terms=self._queries * rows * attributes)
+        terms = self._queries * rows * attributes
+        workload = engine.Workload(self._queries, terms=terms, recurs=True)
         if (stage := engine.stage(rows, self._queries, attributes)) not in self._staged:
             model = Model(self.inputs.training, self.plain.method, workload, self._memory)
             self._staged = {stage: model}

@@ -9,20 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints, slices
-from tui_knn.cores import in_parallel
+from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.cores import in_pieces
 from tui_knn.data.dataset import NO_CLASS, Attribute, Column, Role
 from tui_knn.data.limits import LARGEST, SMALLEST
 from tui_knn.data.named import attributes_of
 from tui_knn.data.named import is_frame as is_frame
+from tui_knn.data.widening import widened
 from tui_knn.errors import InputError, Note
 from tui_knn.knn.space import Training
 from tui_knn.phrases import counted
 
 if TYPE_CHECKING:
     from tui_knn.data.frames import Schema
-
-CELLS_AT_ONCE = 250_000
 
 
 class Inputs:
@@ -38,6 +37,7 @@ class Inputs:
         if len(self.rows) < len(codes) and not is_frame(values):
             raise InputError("train_labels has a missing label. Leave that object out.")
         numbers = None if is_frame(values) else _numbers(values, "train_values")
+        is_complete = numbers is not None and _is_complete(numbers, "train_values")
         if numbers is None:
             numbers = self._read_as_file(values, codes)
         elif not numbers.size:
@@ -48,7 +48,11 @@ class Inputs:
         nominal = np.array([each.levels is not None for each in self.attributes])
         self.names = self.schema and self.schema.names
         self.training = Training(
-            numbers.copy() if copy else numbers, codes[self.rows], nominal, len(self.classes)
+            numbers.copy() if copy else numbers,
+            codes[self.rows],
+            nominal,
+            len(self.classes),
+            is_complete,
         )
 
     @cached_property
@@ -77,6 +81,7 @@ class Inputs:
             values = numbers_in(values)
         if (table := _numbers(values, "test_values")) is None:
             raise InputError("test_values must be rows of numbers, as the training objects are.")
+        _is_complete(table, "test_values")
         if len(table) and table.shape[1] != len(self.attributes):
             raise InputError(
                 f"Training objects have {len(self.attributes)} attributes but test objects have "
@@ -145,8 +150,6 @@ def _numbers(values: Any, name: str) -> Floats | None:
     if given.dtype.kind in "mM":
         return None
     if given.dtype.kind == "f" and given.dtype.itemsize < 8:
-        from tui_knn.data.frames import widened
-
         given = widened(given)
     elif given.dtype.kind == "O":  # a narrow float means the decimal that it prints as
         given = np.frompyfunc(lambda v: str(v) if isinstance(v, np.floating) else v, 1, 1)(given)
@@ -156,23 +159,29 @@ def _numbers(values: Any, name: str) -> Floats | None:
         return None
     if isinstance(values, np.ndarray) and hasattr(values, "mask"):
         table = np.where(values.mask, np.nan, table)
-    if _any_out_of_range(table.ravel()):
+    return table
+
+
+def _is_complete(table: Floats, name: str) -> bool:
+    """Whether it has no gaps. Refuses a number that is out of range."""
+    if all(in_pieces(lambda part: _is_ordinary(table[part]), table)):
+        return True
+    if any(in_pieces(lambda part: _out_of_range(table[part]).any(), table)):
         row, column = np.argwhere(_out_of_range(table))[0]
         raise InputError(
             f"{name}[{row}][{column}] is {table[row, column]}, but a number must be 0 or from "
             f"{SMALLEST} to {LARGEST} in size. Rescale it, or use NaN for a missing value."
         )
-    return table
+    return not np.isnan(table).any()
 
 
-def _any_out_of_range(cells: Floats) -> bool:
-    if cells.size > CELLS_AT_ONCE:
-        return any(
-            in_parallel(
-                lambda part: _any_out_of_range(cells[part]), slices(cells.size, CELLS_AT_ONCE)
-            )
-        )
-    return bool(np.count_nonzero(_out_of_range(cells)))
+def _is_ordinary(values: Floats) -> bool:
+    """Whether all fit float32, which is the quickest way to see that none is out of range."""
+    try:
+        with np.errstate(under="raise", over="ignore"):
+            return bool(np.isfinite(values.astype(np.float32)).all())
+    except FloatingPointError:
+        return False
 
 
 def _out_of_range(values: Floats) -> Bools:

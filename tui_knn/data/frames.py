@@ -12,13 +12,13 @@ from tui_knn.data.infer.matching import places_by_name
 from tui_knn.data.infer.roles import assign_roles
 from tui_knn.data.named import attributes_of, is_frame
 from tui_knn.data.options import AS_FOUND, ReadOptions
-from tui_knn.data.parse.frame import Stored, stored_in_array, stored_in_frame, table_of, widened
+from tui_knn.data.parse.frame import Stored, stored_in_array, stored_in_frame, table_of
 from tui_knn.data.parse.records import Declaration, Origin
 from tui_knn.errors import InputError, Note
 from tui_knn.options import changed
 from tui_knn.phrases import counted, listed, shown
 
-__all__ = ["Schema", "numbers_in", "read_training", "widened"]
+__all__ = ["Schema", "numbers_in", "read_training"]
 
 _TRAINING, _NEW = "The training table", "The table of new objects"
 _HEEDED = {"ignore", "keep", "nominal", "numeric", "decimal", "merge", "word"}

@@ -1,7 +1,7 @@
 """The fitted classifier. The app, the commands and Python all ask it, and nothing else."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from tui_knn.knn.metrics.base import Slack
 from tui_knn.knn.points import Points
 from tui_knn.knn.search.decide import Search
 from tui_knn.knn.search.drifting import SPARE, DriftingSearch
+from tui_knn.knn.search.engine import Workload
 from tui_knn.knn.search.index import Index
 from tui_knn.knn.search.rough import Queries, unbounded
 from tui_knn.knn.search.single import SingleSearch
@@ -20,15 +21,6 @@ from tui_knn.knn.vote import Precision, Tally, Vote
 from tui_knn.knn.working import Working, work_out
 from tui_knn.memory import Memory
 from tui_knn.progress import Progress, silent
-
-
-@dataclass(frozen=True)
-class Workload:
-    """What a model should expect. It affects speed, and never an answer."""
-
-    queries: int = 1
-    lookahead: int = 1  # scans go this deep at least, so that k can change for nothing
-    terms: float = field(default=0, compare=False)  # of the whole job that it is a part of
 
 
 class Model:
@@ -167,9 +159,8 @@ class Model:
 
         def build() -> Index:
             return Index(
-                self.space, self.metric, per_class=per_class, depth=depth,
-                queries=load.queries, work=load.terms, progress=self._progress,
-            )  # fmt: skip
+                self.space, self.metric, load, self._progress, per_class=per_class, depth=depth
+            )
 
         return self._memory.recall((self.space, self.metric, per_class, depth, load), build)
 

@@ -6,8 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints, slices
+from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.cores import in_pieces
 from tui_knn.knn.ties import ROUNDING
+
+FIRST_LOOK = 50  # rows, in which most columns of fractions show one
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,12 +118,14 @@ def storage_error(numbers: Floats) -> Floats:
     """Each column's relative error from being stored in binary: none for whole numbers."""
     if len(numbers) == 1:
         return ((np.rint(row := numbers[0]) != row) | (np.abs(row) >= 2**53)) * ROUNDING
-    whole = np.ones(numbers.shape[1], dtype=bool)
-    for part in slices(len(numbers), 20_000 // (len(whole) + 1)):
-        block = numbers[part]
-        exact = (np.rint(block) == block) & (np.abs(block) < 2**53)
-        if not exact.all():
-            whole &= exact.all(axis=0)
-        if not whole.any():
-            break
+    whole = _whole_columns(numbers[:FIRST_LOOK])
+    if len(numbers) > FIRST_LOOK and whole.any():
+        whole = np.all(in_pieces(lambda part: _whole_columns(numbers[part]), numbers), axis=0)
     return np.where(whole, 0, ROUNDING)
+
+
+def _whole_columns(numbers: Floats) -> Bools:
+    exact = np.rint(numbers) == numbers
+    if max(numbers.max(initial=0), -numbers.min(initial=0)) >= 2**53:
+        exact &= np.abs(numbers) < 2**53
+    return np.ones(numbers.shape[1], dtype=bool) if exact.all() else exact.all(axis=0)

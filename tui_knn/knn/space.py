@@ -23,6 +23,7 @@ class Training:
     labels: Ints
     nominal: Bools  # (attributes,)
     classes: int
+    is_complete: bool = False  # known to have no gaps
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -49,7 +50,8 @@ class Space:
         self.training, self.nominal = training, training.nominal
         self._has_words = bool(self.nominal.any())
         self._order = self.nominal.argsort(kind="stable")  # of the attributes in `Points`
-        numbers, codes = self._filled(training.values), self._codes(training.values, training=True)
+        numbers = self._filled(training.values, is_complete=training.is_complete)
+        codes = self._codes(training.values, training=True)
         self.scaling = SCALES[method.scale].fit(numbers)
         by_profile = NOMINAL_METRICS[method.nominal_metric].by_profile and codes.size
         self.profiles = Profiles(codes, training.labels) if by_profile else None
@@ -102,9 +104,9 @@ class Space:
         middles = (_middle(self.training.values[:, at]) for at in np.flatnonzero(~self.nominal))
         return np.array([float(sum(Fraction(str(v)) for v in two) / len(two)) for two in middles])
 
-    def _filled(self, values: Floats) -> Floats:
+    def _filled(self, values: Floats, *, is_complete: bool = False) -> Floats:
         numbers = values.compress(~self.nominal, axis=1) if self._has_words else values
-        if math.isnan(numbers.min(initial=0)):
+        if not is_complete and math.isnan(numbers.min(initial=0)):
             return np.where(np.isnan(numbers), self._medians, numbers)
         return numbers
 

@@ -9,9 +9,10 @@ import numpy as np
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.knn.auto import Choice, choose
 from tui_knn.knn.method import Method
-from tui_knn.knn.model import Model, Workload
+from tui_knn.knn.model import Model
 from tui_knn.knn.rules import Limit
 from tui_knn.knn.scores import Scores, places, score
+from tui_knn.knn.search.engine import Workload
 from tui_knn.knn.vote import Precision, Tally
 from tui_knn.progress import Progress, silent
 from tui_knn.study.experiment import Experiment

@@ -6,55 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_knn.arrays import Floats, slices
+from tui_knn.arrays import Floats
 from tui_knn.data.cells import decimal_mark
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.parse.records import Batch, Declaration, Origin, RawTable, Record
 from tui_knn.data.parse.series import Series, SeriesReader
 from tui_knn.data.parse.table import Table
+from tui_knn.data.widening import widened
 
 Stored = tuple[Declaration, Floats | list[str]]
 """A column of numbers, or of text that is still to be read."""
-
-_POWERS = np.array([float(10**power) for power in range(23)])  # all that a float holds exactly
-# For each sign and exponent of a float32, the decimal places that leave it 5 or 6 digits.
-_PLACES = 5 - np.floor((np.arange(512) % 256 - 126) * np.log10(2)).astype(np.intp)
-
-
-def widened(array: NDArray[Any]) -> Floats:
-    """The array in float64. A narrower float becomes the decimal that it prints as."""
-    if array.dtype.kind != "f" or array.dtype.itemsize >= 8:
-        return np.asarray(array, np.float64)
-    if array.dtype.itemsize == 2:  # it has so few values that each can be printed
-        bits, places = np.unique(array.view(np.uint16), return_inverse=True)
-        return bits.view(array.dtype).astype(str).astype(np.float64)[places].reshape(array.shape)
-    narrow, wide = array.ravel(), np.empty(array.size)
-    for part in slices(array.size, 1 << 14):
-        wide[part] = _shortest(narrow[part])
-    return wide.reshape(array.shape)
-
-
-@np.errstate(all="ignore")
-def _shortest(narrow: NDArray[Any]) -> Floats:
-    """Round to at most 6 digits, which float32 always keeps, then more, until each rounds back."""
-    places = _PLACES.take(narrow.view(np.uint32) >> 23)
-    given, wide = narrow.astype(np.float64), np.zeros(len(narrow))
-    todo, large = np.isfinite(narrow) & (np.abs(places) < 18), places.min() < 0
-    up = _POWERS.take(places, mode="clip")
-    for more in range(5):
-        if large:  # only whole powers of ten are exact
-            up, down = (_POWERS.take(each, mode="clip") for each in (places + more, -places - more))
-            rounded = np.rint(given * up / down) * down / up
-        else:
-            rounded = np.rint(given * up) / up
-            up *= 10
-        fits = todo & (rounded.astype(narrow.dtype) == narrow)
-        wide += rounded * fits
-        if not (todo := todo ^ fits).any():
-            break
-    extreme = np.flatnonzero((wide == 0) & (narrow != 0) | np.isnan(wide) & ~np.isnan(narrow))
-    wide[extreme] = narrow[extreme].astype(str).astype(np.float64)
-    return wide
 
 
 def stored_in_frame(column: Any) -> Stored:

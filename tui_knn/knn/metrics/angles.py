@@ -6,16 +6,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints, slices
-from tui_knn.cores import in_parallel
+from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.cores import in_pieces
 from tui_knn.digits import bracketed, brief
 from tui_knn.knn.metrics.base import Pair, Slack, Worksheet
 from tui_knn.knn.metrics.norms import Norm
 from tui_knn.knn.points import Points
 from tui_knn.knn.scales import Drift
 from tui_knn.knn.ties import ROUNDING, Bounds
-
-CELLS_AT_ONCE = 80_000  # so that the many passes over them stay in the processor's cache
 
 
 class Cosine(Norm):
@@ -40,7 +38,7 @@ class Cosine(Norm):
         def fill(part: slice) -> None:
             error[part] = self._directions(points[part], numbers[part])
 
-        list(in_parallel(fill, slices(len(points), CELLS_AT_ONCE // points.numeric)))
+        in_pieces(fill, numbers)
         none, attributes = np.zeros(points.numeric + 2), points.attributes[: points.numeric]
         return replace(
             points, numbers=numbers, codes=numbers[:, :0], floor=none, ratio=none,

@@ -118,11 +118,13 @@ class Metric(ABC):
         return terms if weights is None else terms * self.factors(weights)
 
     def _fold(self, terms: Floats, weights: Floats | None) -> Floats:
-        terms = self._weighed(terms, weights)
+        return self.finish(self._across(self._weighed(terms, weights)))
+
+    def _across(self, terms: Floats) -> Floats:
+        """Each row's total. NumPy's own reductions are slow along short rows."""
         if self.combine is np.add:
-            return self.finish(np.einsum("ij->i", terms))
-        # NumPy is slow along short rows, so the largest is found down the columns.
-        return self.finish(np.ascontiguousarray(terms.T).max(axis=0))
+            return np.einsum("ij->i", terms)
+        return np.ascontiguousarray(terms.T).max(axis=0, initial=0)
 
     # Searching
 

@@ -57,15 +57,20 @@ class Norm(Metric):
 
         which is a factor and a pad. Adding n terms costs a further factor of (1 + ε/2)ⁿ.
         """
-        size = np.abs(queries.numbers)
-        shift = 2 * (queries.error_bound() + train.floor + train.ratio * size)
-        copying = 2 * epsilon * np.abs(queries.numbers - origin)
-        shift += copying * (~(queries.whole & train.whole) | (copying > 1))  # else it is exact
-        shift += 2 * train.largest_object_error
+        shift, copying = np.abs(queries.numbers), np.abs(queries.numbers - origin)
+        shift *= queries.ratio + train.ratio
+        shift += queries.floor + train.floor + train.largest_object_error
+        if queries.object_error is not None:
+            shift += queries.object_error
+        copying *= epsilon
+        if (whole := queries.whole & train.whole).any():
+            copying *= ~whole | (copying > 0.5)  # else it is exact
+        shift += copying
         steps = queries.width + 8
         relative = 2 * (epsilon + steps * ROUNDING + train.ratio.max(initial=0))
         t = min(2.0**-16 + 30 * train.largest_object_error, 0.5)
-        pads = self.combine.reduce(self.term(shift * (1 + 1 / t), 0), axis=1, initial=0)
+        shift *= 2 * (1 + 1 / t)
+        pads = self._across(self.term(shift, 0))
         grow = (1 + t) ** (self.power - 1) * np.float64(1 + relative) ** self.power
         summing = math.exp(steps * epsilon / 2)
         return Margin(grow * summing, pads / (1 + 1 / t) * summing)

@@ -1,6 +1,5 @@
 """Compiling the kernel, and calling it."""
 
-import inspect
 import math
 from functools import cache, partial
 from itertools import accumulate, pairwise
@@ -14,7 +13,7 @@ from tui_knn.knn.metrics.base import Metric
 from tui_knn.knn.points import differs
 from tui_knn.knn.search import lanes
 from tui_knn.knn.search.kernel import SPARE_ROWS, scan_with
-from tui_knn.knn.search.kernel_cache import keep_between_runs
+from tui_knn.knn.search.kernel_cache import compiled
 from tui_knn.knn.search.lanes import WIDTH
 from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, Way, above
 from tui_knn.knn.search.tree import Tree
@@ -54,7 +53,7 @@ class CompiledScanner:
         count = self._kernel(
             *(self._rows, self._rough.numeric, self._rough.factors, *self._tree, *self._who),
             *(queries.rough, own, pads, grow, horizon),
-            *_scratch(dtype, *heights),
+            *scratch(dtype, *heights),
             *(np.empty(size, np.intp) for size in ((classes, WIDTH), TREE_HEIGHT, held, held)),
             *(smallest, *hits),
         )
@@ -63,7 +62,7 @@ class CompiledScanner:
         return smallest, Hits(*(each[:count].copy() for each in hits[: 4 if classes else 3]))
 
 
-def _scratch(dtype: np.dtype[Any], *heights: int) -> list[Rough]:
+def scratch(dtype: np.dtype[Any], *heights: int) -> list[Rough]:
     """Arrays of lanes that start on a cache line, so that no load straddles two."""
     memory = np.empty((sum(heights) + 1) * WIDTH, dtype)
     start = -memory.ctypes.data % 64 // dtype.itemsize
@@ -83,21 +82,10 @@ def kernel_for(metric: Metric, dtype: type, counts_ties: bool) -> Any:
         *(whole[:, ::1], indices, indices, indices),
         *(table, indices, indices, real[::1], indices),
     )
-    # Scratch space comes from the caller, so Numba can leave out its reference counting.
-    kernel = numba.njit(nogil=True, error_model="numpy", _nrt=False)(scan_with(metric, counts_ties))
     term = metric.term.func if isinstance(metric.term, partial) else metric.term
-    compiled: list[Any] = [scan_with, lanes, above, differs, term, type(metric)]
     recipe = (
-        metric.name,
-        metric.mirrored,
-        metric.combine,
-        metric.rises_until,
-        metric.weighs_terms,
-        term.__name__,
-        dtype,
-        counts_ties,
+        *(metric.name, metric.mirrored, metric.combine, metric.rises_until, metric.weighs_terms),
+        *(term.__name__, dtype, counts_ties),
     )
-    keep_between_runs(kernel, repr(recipe), [*map(inspect.getfile, compiled)])
-    kernel.compile(signature)
-    kernel.disable_compile()
-    return kernel
+    sources = [scan_with, lanes, above, differs, term, type(metric)]
+    return compiled(scan_with(metric, counts_ties), signature, recipe, sources)

@@ -200,6 +200,8 @@ class Search:
         if index.has_trees:  # about how many rows a query then meets
             count = min(count, 2000 * len(index.pools) * 2**width)
         terms = count * (width + 3) * (1 if index.compiled else NUMPY_IS_SLOWER)
+        if index.sifts:
+            terms = count * (width + 30) // 4
         if index.by_product:
             terms = min(count * (width + 100) // 4, int(TERMS_PER_BATCH // FEWEST_IN_PRODUCT))
         size = min(

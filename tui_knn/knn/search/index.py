@@ -41,45 +41,37 @@ class Index:
         self,
         space: Space,
         metric: Metric,
+        job: engine.Workload,
+        progress: Progress = silent,
         *,
         per_class: bool,
         depth: int,
-        queries: int,
-        work: float,
-        progress: Progress = silent,
         way: Way = Way.QUICK,
     ) -> None:
-        """`depth` is the largest k that will be asked for, and `queries` about how often.
-
-        `work` counts the terms of the whole job that this index is a part of.
-        """
+        """`depth` is the largest k that will be asked for."""
         labels, self._sizes = space.training.labels, space.training.sizes
         self.metric, self.labels, self.depth = metric, labels, depth
         self.classes = space.training.classes
         self.train = metric.prepare(space.train)
-        self.rough = RoughCopy(self.train, metric, way)
+        self.sifts = way < Way.COUNTING and engine.sifts(self.train, metric, job, depth, progress)
+        self.rough = RoughCopy(self.train, metric, Way.SIFTING if self.sifts else way)
         self._again = partial(Index, space, metric, per_class=per_class, depth=depth)
-        self._job, self._others = (queries, work), dict[Way, Index]()
+        self._job, self._others = job, dict[Way, Index]()
         count, width = self.rough.rows.shape
         self.nbytes = 3 * self.rough.rows.nbytes
-        suits = way is not Way.COUNTING and Product.suits(self.rough)
-        self.compiled, self.by_product = engine.choose(self.rough, suits, work, depth, progress)
+        self.compiled, self.by_product = (
+            (True, False) if self.sifts else engine.choose(self.rough, job.terms, depth, progress)
+        )
         self.counts_ties = self.compiled and way is Way.COUNTING
         pools = self.classes if per_class else 1
-        may_skip = self.compiled and not self.counts_ties
-        self.has_trees = may_skip and engine.worth_trees(count / pools, queries, width)
+        may_skip = self.compiled and not self.counts_ties and not self.sifts
+        self.has_trees = may_skip and engine.worth_trees(count / pools, job.queries, width)
 
         self._stand_ins = stand_ins(self.train, labels, depth + 1, per_class=per_class)
         self._copies = None if self._stand_ins is None else np.bincount(self._stand_ins)
         rows = np.arange(count) if self._copies is None else np.flatnonzero(self._copies)
         groups = _by_class(rows, labels[rows], self.classes) if per_class else [rows]
-        parts = slices(pools, -(-pools * CELLS_PER_THREAD // (count * width)))
-
-        def build(part: slice) -> list[Pool | None]:
-            return [self._pool(rows) for rows in groups[part]]
-
-        built = in_parallel(build, parts, progress, "Indexing")
-        self.pools = [pool for some in built for pool in some]
+        self.pools = self._sieves(groups) if self.sifts else self._pools(groups, progress)
 
     def queries(self, points: Points, own: Ints | None = None) -> Queries:
         return self.rough_queries(self.metric.prepare(points), own)
@@ -93,9 +85,8 @@ class Index:
 
     def in_way(self, way: Way, progress: Progress) -> "Index":
         if way not in self._others:
-            queries, work = self._job
-            work *= engine.MEASURING_IS_SLOWER if way is Way.COUNTING else 1
-            self._others[way] = self._again(queries=queries, work=work, progress=progress, way=way)
+            terms = self._job.terms * (engine.MEASURING_IS_SLOWER if way is Way.COUNTING else 1)
+            self._others[way] = self._again(replace(self._job, terms=terms), progress, way=way)
         return self._others[way]
 
     def sizes_for(self, queries: Queries, objects: Ints) -> Ints:
@@ -182,6 +173,19 @@ class Index:
         for part in slices(len(objects), TERMS_AT_ONCE // self.train.width):
             distances.put(part, self.metric.measure(points[objects[part]], self.train[rows[part]]))
         return distances
+
+    def _sieves(self, groups: list[Ints]) -> list[Pool | None]:
+        from tui_knn.knn.search.sieve import scanners
+
+        found = scanners(np.asarray(self.rough.rows, float), groups, self.metric.mirrored)
+        return [Pool(each.rows, each) if len(each.rows) else None for each in found]
+
+    def _pools(self, groups: list[Ints], progress: Progress) -> list[Pool | None]:
+        parts = slices(len(groups), -(-len(groups) * CELLS_PER_THREAD // self.rough.rows.size))
+        built = in_parallel(
+            lambda part: [*map(self._pool, groups[part])], parts, progress, "Indexing"
+        )
+        return [pool for some in built for pool in some]
 
     def _pool(self, rows: Ints) -> Pool | None:
         if not len(rows):

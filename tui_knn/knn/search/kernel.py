@@ -34,15 +34,24 @@ register_jitable(forceinline=True)(differs)
 
 
 @cache
-def _make_compilable(term: Term) -> None:
+def make_compilable(term: Term) -> None:
     register_jitable(forceinline=True)(term)
+
+
+@register_jitable(forceinline=True)
+def insert(lists, totals):
+    """Into 64 sorted lists, with no branch."""
+    for place in range(len(lists)):
+        kept = load(lists, place)
+        store(lists, place, min(kept, totals))
+        totals = max(kept, totals)
 
 
 def scan_with(metric: Metric, counts_ties: bool) -> Any:
     given = metric.term
     function: Any
     function, constants = (given.func, given.args) if isinstance(given, partial) else (given, ())
-    _make_compilable(function)
+    make_compilable(function)
     sides, largest = 1 + metric.mirrored, metric.combine is np.maximum
     cap, weighs_terms = metric.rises_until, metric.weighs_terms
     capped = cap < np.inf
@@ -95,12 +104,6 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
 
         def wanted(totals):
             return where_at_most(totals, load(spare, LIMITS))
-
-        def insert(lists, totals):  # into 64 sorted lists, with no branch
-            for place in range(len(lists)):
-                kept = load(lists, place)
-                store(lists, place, min(kept, totals))
-                totals = max(kept, totals)
 
         def admit_waiting():
             for place in range(len(waiting)):

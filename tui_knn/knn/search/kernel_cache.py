@@ -1,9 +1,10 @@
-"""Keeping compiled kernels between runs.
+"""Compiling kernels, and keeping them between runs.
 
 Numba's own store has an index that points to numbered files, and if the two get out of step it
 serves the wrong code. Here a kernel is one file, signed with all that it was compiled from.
 """
 
+import inspect
 import pickle
 import sys
 from contextlib import suppress
@@ -39,11 +40,16 @@ class KernelFile:
         return sha256(self._origin + repr(processor).encode() + content).digest()
 
 
-def keep_between_runs(kernel: Any, name: str, sources: list[str]) -> None:
-    """`name` and the code in the `sources` must together settle what the kernel does."""
+def compiled(function: Any, signature: Any, recipe: tuple[Any, ...], sources: list[Any]) -> Any:
+    """`recipe` and the files that define the `sources` must together settle what it does."""
+    # Scratch space comes from the caller, so Numba can leave out its reference counting.
+    kernel = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
     with suppress(RuntimeError):  # no folder at all can be written to
         kernel.enable_caching()
-        label = f"{name} {sys.version} {numba.__version__}".encode()
+        label = f"{function.__name__} {recipe} {sys.version} {numba.__version__}".encode()
         path = Path(kernel._cache.cache_path, f"scan-{sha256(label).hexdigest()[:16]}.kernel")
-        code = b"".join(Path(source).read_bytes() for source in sources)
+        code = b"".join(Path(inspect.getfile(source)).read_bytes() for source in sources)
         kernel._cache._cache_file = KernelFile(path, label + code)
+    kernel.compile(signature)
+    kernel.disable_compile()
+    return kernel

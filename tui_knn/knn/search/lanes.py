@@ -65,12 +65,17 @@ def zeros(_: Any, array: Any) -> Any:
     )
 
 
+def splat(builder: Any, value: Any, count: int) -> Any:
+    """A vector of one LLVM value, `count` times over."""
+    empty = ir.VectorType(value.type, count)(ir.Undefined)
+    first = builder.insert_element(empty, value, INT32(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(INT32, count)(None))
+
+
 def _broadcast(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
     if kind == lanes:
         return value
-    empty = context.get_value_type(lanes)(ir.Undefined)
-    first = builder.insert_element(empty, context.cast(builder, value, kind, lanes.dtype), INT32(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(INT32, WIDTH)(None))
+    return splat(builder, context.cast(builder, value, kind, lanes.dtype), WIDTH)
 
 
 def _define(function: Any, emit: Emit, result: Any = None) -> None:

@@ -46,12 +46,12 @@ class PlainScanner:
             places = rows.start + deal * width + strip.take(which)
             found.append(Hits(owners.take(which), places, totals.take(near)))
             if room and sum(len(each.rows) for each in found) >= room:
-                found = [_within(_joined(found), _limits(queries, bound, room))]
+                found = [_joined(found).within(_limits(queries, bound, room))]
                 if len(found[0].rows) >= room:
                     return None
         hits = _joined(found)
-        smallest = _smallest(_within(hits, _limits(queries, bound, 0)), bound, depth)
-        return smallest, _within(hits, queries.limits(smallest[:, -1])) if room else hits
+        smallest = _smallest(hits.within(_limits(queries, bound, 0)), bound, depth)
+        return smallest, hits.within(queries.limits(smallest[:, -1])) if room else hits
 
     def _blocks(self, queries: int, strips: int) -> list[slice]:
         """Rows that deal out evenly, and then the rest."""
@@ -70,10 +70,6 @@ def _limits(queries: Queries, kth: Rough, room: int) -> Rough:
 
 def _joined(parts: list[Hits]) -> Hits:
     return Hits(*map(np.concatenate, zip(*(each[:3] for each in parts), strict=True)))
-
-
-def _within(hits: Hits, limits: Rough) -> Hits:
-    return hits.only(hits.totals <= limits.take(hits.queries))
 
 
 def _smallest(below: Hits, bound: Rough, depth: int) -> Rough:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_knn.arrays import Bools, Floats, Ints, slices, spaced
-from tui_knn.cores import in_parallel
+from tui_knn.arrays import Bools, Floats, Ints, spaced
+from tui_knn.cores import in_pieces
 from tui_knn.knn.metrics.base import Margin, Metric
 from tui_knn.knn.points import Points
 from tui_knn.knn.ties import ROUNDING, Bounds
@@ -23,6 +23,7 @@ class Way(IntEnum):
 
     QUICK = auto()  # in float32, if the values allow
     PRECISE = auto()  # in float64
+    SIFTING = auto()  # in float64, but only the pairs that a product of 16-bit copies lets through
     COUNTING = auto()  # with the arithmetic of an exact measure, so that equal totals are ties
 
 
@@ -37,6 +38,10 @@ class Hits(NamedTuple):
     def only(self, keep: Bools) -> "Hits":
         kept = np.flatnonzero(keep)
         return Hits._make(each if each is None else each.take(kept) for each in self)
+
+    def within(self, limits: Rough) -> "Hits":
+        """Those at most as far as their query's limit."""
+        return self.only(self.totals <= limits.take(self.queries))
 
 
 def unbounded() -> np.errstate:
@@ -83,19 +88,28 @@ class Queries:
 class RoughCopy:
     """The rough copy of the training objects under one metric."""
 
+    rows: Rough
+
     def __init__(self, train: Points, metric: Metric, way: Way = Way.QUICK) -> None:
         self.train, self.metric = train, metric
         self.numeric = train.numeric
+        self.way, self.dtype = way, metric.rough_type if way is Way.QUICK else np.float64
+        if way >= Way.SIFTING and not train.codes.size:  # the numbers will do as they are
+            self.origin, self.rows = np.zeros(self.numeric), np.ascontiguousarray(train.numbers)
+            return
         sample = train[spaced(len(train), 100)]
         # Where only differences matter, an offset need not use up the few digits there are.
         middle = np.sort(sample.numbers, axis=0)[len(sample) // 2]
         self.origin = middle * (metric.ignores_origin and way is not Way.COUNTING)
-        self.dtype = metric.rough_type if way is Way.QUICK else np.float64
         self.rows, self.largest = self._copy(train)
         if self.dtype is np.float32 and (self.largest == np.inf or not self._tells_apart(sample)):
             self.dtype = np.float64
             self.rows, self.largest = self._copy(train)
         self.way = way if self.dtype is np.float32 else max(way, Way.PRECISE)
+
+    @cached_property
+    def largest(self) -> float:
+        return max(in_pieces(lambda part: _largest(self.rows[part]), self.rows))
 
     @cached_property
     def epsilon(self) -> float:
@@ -112,11 +126,12 @@ class RoughCopy:
         if self._is_lossless(points, largest):
             return Queries(points, rough, Margin(1.0, np.zeros(len(points))), True, own)
         limits = np.finfo(self.dtype)
-        with unbounded():
-            margins = [
-                self.metric.margin(points[part], self.train, self.origin, float(limits.eps))
-                for part in slices(len(points), 50_000 // points.width)
-            ]
+
+        def margin_of(part: slice) -> Margin:
+            with unbounded():
+                return self.metric.margin(points[part], self.train, self.origin, self.epsilon)
+
+        margins = in_pieces(margin_of, rough)
         underflow = points.width * float(limits.tiny)
         pad = np.concatenate([margin.pad for margin in margins]) + underflow
         grow = max(margin.grow for margin in margins)
@@ -179,9 +194,9 @@ class RoughCopy:
                     np.subtract(points.numbers[part], self.origin, out=numbers, casting="same_kind")
             except FloatingPointError:
                 return np.inf
-            return float(max(numbers.max(initial=0), -numbers.min(initial=0)))
+            return _largest(numbers)
 
-        largest = max(in_parallel(convert, slices(len(points), 500_000 // points.width)))
+        largest = max(in_pieces(convert, rough))
         return rough, largest if self.dtype is np.float64 or largest < LARGEST_SINGLE else np.inf
 
     def _is_lossless(self, points: Points, largest: float) -> bool:
@@ -201,3 +216,7 @@ class RoughCopy:
         differ = (sample.numbers != np.roll(sample.numbers, 1, axis=0)).any(axis=1)
         blurred = differ & ~(queries.limits(totals) < 1.05 * totals)
         return bool(blurred.sum() <= differ.sum() / 2)
+
+
+def _largest(numbers: Rough) -> float:
+    return float(max(numbers.max(initial=0), -numbers.min(initial=0)))

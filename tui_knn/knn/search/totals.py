@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from tui_knn.arrays import slices
-from tui_knn.knn.metrics.base import Margin
+from tui_knn.knn.metrics.base import Margin, Metric
 from tui_knn.knn.metrics.norms import squared_gap
-from tui_knn.knn.points import differs
+from tui_knn.knn.points import Points, differs
 from tui_knn.knn.search.rough import Rough, RoughCopy, unbounded
 
 CACHED_CELLS = 60_000  # worked on at once, so that they stay in the processor's cache
@@ -71,8 +71,7 @@ class Product:
 
     @staticmethod
     def suits(rough: RoughCopy) -> bool:
-        plain = rough.metric.term is squared_gap and not rough.train.codes.size
-        return plain and rough.largest < _longest(rough)
+        return is_product(rough.train, rough.metric) and rough.largest < _longest(rough)
 
     def of(self, queries: Rough, rows: slice = slice(None)) -> Rough:
         """(queries, rows), less each query's offset, which is quicker to add to the few."""
@@ -108,6 +107,11 @@ class Product:
         error = np.where(too_long, np.inf, 6 * roundings * squares)
         grow = margin.grow / (1 - 5 * roundings)
         return Margin(grow, (4 * margin.pad + error) * grow, margin.horizon / 2)
+
+
+def is_product(train: Points, metric: Metric) -> bool:
+    """Whether totals can be had from a matrix product."""
+    return metric.term is squared_gap and not train.codes.size
 
 
 def _longest(rough: RoughCopy) -> float:

@@ -1,0 +1,153 @@
+# mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
+"""The compiled scan for sums of squared gaps on wide data.
+
+Objects are rounded to 16 bits, whose product bounds every total from both sides. Only the pairs
+that those bounds cannot rule out are totalled in earnest.
+
+Rounding moves an object by at most e times its distance X from the origin. So the distance between
+two moves by at most s = e(X + Y), and as in `Norm.margin`, either square is at most (1 + t) times
+the other plus (1 + 1/t)s². That pad is at most 2e²(1 + 1/t)(X² + Y²), a share for each object.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba.extending import register_jitable
+
+from tui_knn.knn.metrics.norms import squared_gap
+from tui_knn.knn.search.kernel import insert, make_compilable
+from tui_knn.knn.search.lanes import WIDTH, count_bits, load, store, where_at_most, zeros
+from tui_knn.knn.search.rough import above
+from tui_knn.knn.search.whole_product import ROWS_AT_ONCE, multiply
+
+LENGTH = 32_000  # of each rounded object, so that its numbers fit 16 bits and its products 32
+T = 2**-10
+SINGLE_ERROR = 1e-6  # covers the few steps that are taken in float32
+SHORTEST, LONGEST = 1e-24, 1e36  # squares that float32 can work with
+STEP, LOW, HIGH = range(MARKS := 3)  # what is kept of an object beside its whole numbers
+make_compilable(squared_gap)
+in_any_order = register_jitable(fastmath={"reassoc", "contract"}, error_model="numpy", _nrt=False)
+
+
+@in_any_order
+def total_between(x, sign, y):
+    total = 0.0
+    for at in range(len(x)):
+        total += squared_gap(sign * x[at], y[at])
+    return total
+
+
+@in_any_order
+def round_off(x, sign, origin, wholes):
+    """Fill `wholes`. Returns what 1 of them is worth, and their square less and plus its share."""
+    square = total_between(x, sign, origin) + SHORTEST
+    if not square < LONGEST:
+        return 0.0, -np.inf, np.inf
+    step, rounded = math.sqrt(square) / LENGTH, 0.0
+    for at in range(len(x)):
+        whole = np.rint((sign * x[at] - origin[at]) * (1 / step))
+        wholes[at] = whole
+        rounded += whole * whole
+    e_squared = len(x) / (2 * LENGTH) ** 2
+    share = (2 * e_squared * (1 + 1 / T) + SINGLE_ERROR) * square
+    return step, rounded * step**2 - share, rounded * step**2 + share
+
+
+def total_all(some, others, totals):
+    for one in range(len(some)):
+        for other in range(len(others)):
+            totals[one, other] = total_between(some[one], 1, others[other])
+
+
+def round_rows(table, homes, origins, members, wholes, marks):
+    for at, row in enumerate(members):
+        found = round_off(table[row], 1, origins[homes[row]], wholes[at])
+        marks[at, STEP], marks[at, LOW], marks[at, HIGH] = found
+
+
+def sift_with(mirrored: bool) -> Any:
+    sides = 1 + mirrored
+
+    def sift(
+        table, members, origins, starts, pairs, marks,  # the training objects
+        queries, pads, grow, horizon,  # the queries and their reach
+        tile_marks, products, lows, strips, best, ceilings,  # scratch lanes
+        tile, query_wholes, query_pairs,
+        smallest, hit_queries, hit_rows, hit_totals,
+    ):  # fmt: skip
+        """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
+        depth, room, loose = len(best), len(hit_rows), 1 + T + SINGLE_ERROR
+        endless = zeros(lows) + np.inf
+
+        def fill_tile(first, used, sign, origin):
+            for lane in range(WIDTH):
+                found = round_off(queries[first + min(lane, used - 1)], sign, origin, query_wholes)
+                for mark in range(MARKS):
+                    tile_marks[mark, lane] = found[mark]
+                for at in range(len(tile)):
+                    tile[at, lane] = query_pairs[at]
+
+        def bound(start, stop, base, side):
+            """Keep each row's low bounds, and the least high bounds in each strip of rows."""
+            for block in range(start, stop, ROWS_AT_ONCE):
+                multiply(tile, pairs[block:], products)
+                for row in range(block, min(block + ROWS_AT_ONCE, stop)):
+                    steps = load(tile_marks, STEP) * (2 * marks[row, STEP])
+                    twice = load(products, row - block) * steps
+                    low = load(tile_marks, LOW) + marks[row, LOW] - twice
+                    high = load(tile_marks, HIGH) + marks[row, HIGH] - twice
+                    store(lows, row - base, min(low, load(lows, row - base)) if side else low)
+                    strip = row & (len(strips) - 1)
+                    store(strips, strip, min(high, load(strips, strip)))
+
+        def set_ceilings(first, used):
+            for place in range(depth):
+                store(best, place, endless)
+            for strip in range(len(strips)):
+                insert(best, load(strips, strip))
+            for lane in range(used):
+                kth = min(best[depth - 1, lane] * loose, smallest[first + lane, depth - 1])
+                ceilings[0, lane] = above(kth, grow, pads[first + lane], horizon) * loose
+
+        def admit(query, total):
+            place = depth - 1
+            while place and smallest[query, place - 1] > total:
+                smallest[query, place] = smallest[query, place - 1]
+                place -= 1
+            smallest[query, place] = total
+
+        count = 0
+        for first in range(0, len(queries), WIDTH):
+            used = min(WIDTH, len(queries) - first)
+            active = -1 if used == WIDTH else (1 << used) - 1
+            for strip in range(len(strips)):
+                store(strips, strip, endless)
+            for base in range(0, len(starts) - 1, len(origins)):
+                for home in range(len(origins)):
+                    start, stop = starts[base + home], starts[base + home + 1]
+                    for side in range(sides * (start < stop)):
+                        fill_tile(first, used, 1 - 2 * side, origins[home])
+                        bound(start, stop, starts[base], side)
+                set_ceilings(first, used)
+                for row in range(starts[base], starts[base + len(origins)]):
+                    near = where_at_most(load(lows, row - starts[base]), load(ceilings, 0)) & active
+                    while near:
+                        query = first + count_bits(~near & (near - 1))
+                        near &= near - 1
+                        total = np.inf
+                        for side in range(sides):
+                            x, y = queries[query], table[members[row]]
+                            total = min(total, total_between(x, 1 - 2 * side, y))
+                        kth = smallest[query, depth - 1]
+                        if total < kth:
+                            admit(query, total)
+                        if room and total <= above(kth, grow, pads[query], horizon):
+                            if count == room:
+                                return -1
+                            hit_queries[count], hit_rows[count] = query, row
+                            hit_totals[count] = total
+                            count += 1
+        return count
+
+    return sift
