@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints, slices
+from tui_knn.cores import PIECE
 from tui_knn.data.cells import parse_number
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.points import Points
 from tui_knn.knn.scores import Figures
-from tui_knn.knn.search.index import TERMS_AT_ONCE
 from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Neighbours, Tally, Vote
 from tui_knn.study.run import Run
@@ -32,7 +32,7 @@ class Pairs(NamedTuple):
     def distances(self) -> Bounds:
         x, y = self.metric.prepare(self.x), self.metric.prepare(self.y)
         table = unknown((len(x) * len(y),))
-        for part in slices(len(table.low), TERMS_AT_ONCE // x.width):
+        for part in slices(len(table.low), PIECE // x.width):
             rows, columns = np.divmod(np.arange(part.start, part.stop), len(y))
             table.put(part, self.metric.measure(x[rows], y[columns]))
         return Bounds(*(side.reshape(len(x), len(y)) for side in table))

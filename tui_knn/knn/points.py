@@ -105,8 +105,13 @@ class Points:
         return (self.ratio + self.floor / least).max()
 
     def error_bound(self) -> Floats:
-        bound = self.floor + self.ratio * np.abs(self.numbers)
-        return bound if self.object_error is None else bound + self.object_error
+        bound = np.abs(self.numbers)
+        bound *= self.ratio
+        if self.floor.any():
+            bound += self.floor
+        if self.object_error is not None:
+            bound += self.object_error
+        return bound
 
 
 def differs(x: Any, y: Any) -> Any:

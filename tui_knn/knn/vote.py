@@ -61,7 +61,7 @@ class Tally:
     def renumbered(self, numbers: Ints) -> "Tally":
         return replace(self, objects=numbers[self.objects])
 
-    def only(self, keep: Bools) -> "Tally":
+    def only(self, keep: Bools | Ints) -> "Tally":
         part = np.s_[:, keep]
         return Tally(
             self.objects[keep], self.scores.at(part), self.best[part], self.decisions[part]

@@ -57,11 +57,9 @@ class Norm(Metric):
 
         which is a factor and a pad. Adding n terms costs a further factor of (1 + ε/2)ⁿ.
         """
-        shift, copying = np.abs(queries.numbers), np.abs(queries.numbers - origin)
-        shift *= queries.ratio + train.ratio
-        shift += queries.floor + train.floor + train.largest_object_error
-        if queries.object_error is not None:
-            shift += queries.object_error
+        floor = queries.floor + train.floor + train.largest_object_error
+        shift = replace(queries, floor=floor, ratio=queries.ratio + train.ratio).error_bound()
+        copying = np.abs(queries.numbers - origin)
         copying *= epsilon
         if (whole := queries.whole & train.whole).any():
             copying *= ~whole | (copying > 0.5)  # else it is exact
@@ -137,7 +135,9 @@ class Hamming(Norm):
 
 
 def _around(gaps: Floats, error: Floats) -> Bounds:
-    return Bounds(np.maximum(gaps - error, 0), gaps + error)
+    """This uses up the gaps."""
+    low = gaps - error
+    return Bounds(np.maximum(low, 0, out=low), np.add(gaps, error, out=gaps))
 
 
 def _linear_slack(grow: Floats, pad: Floats) -> Slack:

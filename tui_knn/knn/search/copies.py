@@ -1,8 +1,8 @@
-"""Identical training objects, counted instead of searched."""
+"""Finding identical objects, which can be counted instead of searched."""
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints, slices, spaced
+from tui_knn.arrays import Bools, Floats, Ints, slices, spaced
 from tui_knn.knn.points import Points
 
 SAMPLE = 1024
@@ -19,12 +19,7 @@ def stand_ins(train: Points, labels: Ints, keep: int, *, per_class: bool) -> Int
     _, repeats = np.unique(_fingerprints(train[sample]) + pools[sample], return_counts=True)
     if (repeats * (repeats - 1)).sum() * count < keep * repeats.sum() ** 2:
         return None  # a typical object has fewer than `keep` copies
-    order = np.argsort(_fingerprints(train) + pools, kind="stable")
-    starts_run = np.zeros(count, dtype=bool)
-    for part in slices(count - 1, CELLS_AT_ONCE // train.width):
-        for table in (pools[:, None], train.numbers, train.codes):
-            ordered = table.take(order[part.start : part.stop + 1], axis=0)
-            starts_run[1:][part] |= (ordered[1:] != ordered[:-1]).any(axis=1)
+    order, starts_run = copies_together(train, pools)
     speakers = np.arange(count)
     run_start = np.maximum.accumulate(speakers * starts_run)
     late = np.flatnonzero(speakers - run_start >= keep)
@@ -32,6 +27,25 @@ def stand_ins(train: Points, labels: Ints, keep: int, *, per_class: bool) -> Int
     _, first, kind = np.unique(kinds, return_index=True, return_inverse=True)
     speakers[order[late]] = order[late[first]][kind]
     return speakers
+
+
+def may_repeat(points: Points) -> bool:
+    prints = np.sort(_fingerprints(points))
+    return bool((prints[1:] == prints[:-1]).any())
+
+
+def copies_together(points: Points, groups: Ints) -> tuple[Ints, Bools]:
+    """An order with runs of identical objects of one group, and where in it each run starts."""
+    prints = _fingerprints(points) + groups
+    order = np.argsort(prints, kind="stable")
+    starts_run = np.append(True, np.diff(prints[order]) != 0)
+    alike = np.flatnonzero(~starts_run)
+    for part in slices(len(alike), CELLS_AT_ONCE // points.width):
+        these, before = order[alike[part]], order[alike[part] - 1]
+        for table in (groups[:, None], points.numbers, points.codes):
+            differ = table.take(these, axis=0) != table.take(before, axis=0)
+            starts_run[alike[part]] |= differ.any(axis=1)
+    return order, starts_run
 
 
 def _fingerprints(points: Points) -> Floats:

@@ -120,7 +120,8 @@ class Search:
 
     def _by_sums(self, batch: Batch, vote: Vote, precision: Precision, pulse: Pulse) -> Tally:
         objects, depth = batch.objects, vote.ks[-1]
-        if self.index.counts_ties:  # rough sums would settle nothing
+        wants_exact = precision is Precision.SCORES and not self.queries.lossless
+        if wants_exact or self.index.counts_ties:  # rough sums would settle nothing
             sums = unknown((len(vote.ks), len(objects), self.index.classes))
             unsure = np.ones(sums.low.shape[1:], dtype=bool)
         else:

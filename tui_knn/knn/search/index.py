@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_knn.arrays import Bools, Ints, grouped, present, slices, take_rows
-from tui_knn.cores import in_parallel
+from tui_knn.cores import PIECE, in_parallel
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.points import Points
 from tui_knn.knn.search import engine, tree
@@ -26,7 +26,6 @@ HITS_AT_ONCE = 1_000_000
 FIRST_PART = 16  # objects
 CELLS_PER_THREAD = 200_000  # fewer are not worth starting one
 TERMS_PER_GROUP = 3_000_000  # few enough to cancel between
-TERMS_AT_ONCE = 30_000  # measured exactly; more would leave the processor's cache
 
 
 class Pool(NamedTuple):
@@ -170,7 +169,7 @@ class Index:
 
     def _measure(self, points: Points, objects: Ints, rows: Ints) -> Bounds:
         distances = unknown(objects.shape)
-        for part in slices(len(objects), TERMS_AT_ONCE // self.train.width):
+        for part in slices(len(objects), PIECE // self.train.width):
             distances.put(part, self.metric.measure(points[objects[part]], self.train[rows[part]]))
         return distances
 

@@ -47,6 +47,12 @@ def insert(lists, totals):
         totals = max(kept, totals)
 
 
+@register_jitable(forceinline=True)
+def clear(lists):
+    for place in range(len(lists)):
+        store(lists, place, zeros(lists) + np.inf)
+
+
 def scan_with(metric: Metric, counts_ties: bool) -> Any:
     given = metric.term
     function: Any
@@ -152,10 +158,8 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
                 spare[PADS, lane], spare[OWN, lane] = pads[query], own[query]
                 for at in range(width):
                     tile[at, lane] = queries[query, at]
-            for place in range(depth):
-                store(best, place, zero + np.inf)
-            for place in range(len(waiting)):
-                store(waiting, place, zero + np.inf)
+            clear(best)
+            clear(waiting)
             for label in range(len(levels)):
                 store(levels, label, zero - 1)
                 store(followers, label, zero)

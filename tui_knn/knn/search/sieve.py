@@ -20,7 +20,8 @@ from tui_knn.knn.search.rough import Hits, Queries, Rough, above
 from tui_knn.knn.search.sieve_kernel import MARKS, round_rows, sift_with, total_all
 from tui_knn.knn.search.whole_product import ROWS_AT_ONCE
 
-CHUNK = 8000  # rows whose bounds are held at once
+CHUNK = 20_000  # rows whose bounds are held at once
+WAITING = 32  # totals for each query, which then join the sorted lists together
 SAMPLE, SMALLEST_CLUMP = 80, 3  # rows
 CLUMP = 100  # its squared width, against a typical total to the sample's nearest
 
@@ -98,8 +99,8 @@ class SieveScanner:
 
     def scan(self, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
         grow, pads, horizon = queries.reach
-        smallest = np.full((len(queries), depth), np.inf)
-        strips, pairs = 1 << (3 * depth + 16).bit_length(), self.pairs.shape[1]
+        smallest = np.empty((len(queries), depth))
+        strips, pairs = 1 << (2 * depth + 16).bit_length(), self.pairs.shape[1]
         heights = MARKS, ROWS_AT_ONCE, min(CHUNK, len(self.rows)), strips, depth, 1, pairs
         *floats, tile = scratch(np.dtype(np.float32), *heights)
         query = np.zeros(pairs, np.int32)  # its 0 cancels what pads a row of odd width
@@ -107,7 +108,8 @@ class SieveScanner:
         count = self.sift(
             *(self.table, self.rows, self.origins, self.starts, self.pairs, self.marks),
             *(queries.rough, pads, grow, horizon),
-            *(*floats, tile.view(np.int32), query.view(np.int16), query),
+            *(*floats, *scratch(smallest.dtype, depth, WAITING), tile.view(np.int32)),
+            *(np.zeros(lanes.WIDTH, np.intp), query.view(np.int16), query),
             *(smallest, *hits),
         )
         if count <= 0:
@@ -125,7 +127,14 @@ def kernels_for(mirrored: bool) -> Kernels:
     sifting = numba.intp(
         *(table, indices, table, indices, pairs, singles),
         *(table, double[::1], double, double),
-        *(*[singles] * 6, pairs, numba.int16[::1], numba.int32[::1]),
+        *(
+            *[singles] * 6,
+            *[double[:, ::1]] * 2,
+            pairs,
+            indices,
+            numba.int16[::1],
+            numba.int32[::1],
+        ),
         *(double[:, ::1], indices, indices, double[::1]),
     )
     sources = [round_rows, whole_product, lanes, insert, above, squared_gap]

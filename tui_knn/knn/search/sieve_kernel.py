@@ -16,7 +16,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from tui_knn.knn.metrics.norms import squared_gap
-from tui_knn.knn.search.kernel import insert, make_compilable
+from tui_knn.knn.search.kernel import clear, insert, make_compilable
 from tui_knn.knn.search.lanes import WIDTH, count_bits, load, store, where_at_most, zeros
 from tui_knn.knn.search.rough import above
 from tui_knn.knn.search.whole_product import ROWS_AT_ONCE, multiply
@@ -72,13 +72,12 @@ def sift_with(mirrored: bool) -> Any:
     def sift(
         table, members, origins, starts, pairs, marks,  # the training objects
         queries, pads, grow, horizon,  # the queries and their reach
-        tile_marks, products, lows, strips, best, ceilings,  # scratch lanes
-        tile, query_wholes, query_pairs,
+        tile_marks, products, lows, strips, highs, ceilings, best, waiting,  # scratch lanes
+        tile, queued, query_wholes, query_pairs,
         smallest, hit_queries, hit_rows, hit_totals,
     ):  # fmt: skip
         """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
         depth, room, loose = len(best), len(hit_rows), 1 + T + SINGLE_ERROR
-        endless = zeros(lows) + np.inf
 
         def fill_tile(first, used, sign, origin):
             for lane in range(WIDTH):
@@ -102,27 +101,28 @@ def sift_with(mirrored: bool) -> Any:
                     store(strips, strip, min(high, load(strips, strip)))
 
         def set_ceilings(first, used):
-            for place in range(depth):
-                store(best, place, endless)
+            clear(highs)
             for strip in range(len(strips)):
-                insert(best, load(strips, strip))
+                insert(highs, load(strips, strip))
             for lane in range(used):
-                kth = min(best[depth - 1, lane] * loose, smallest[first + lane, depth - 1])
+                kth = min(highs[depth - 1, lane] * loose, best[depth - 1, lane])
                 ceilings[0, lane] = above(kth, grow, pads[first + lane], horizon) * loose
 
-        def admit(query, total):
-            place = depth - 1
-            while place and smallest[query, place - 1] > total:
-                smallest[query, place] = smallest[query, place - 1]
-                place -= 1
-            smallest[query, place] = total
+        def admit_waiting():
+            most = 0
+            for lane in range(WIDTH):
+                most, queued[lane] = max(most, queued[lane]), 0
+            for place in range(most):
+                insert(best, load(waiting, place))
+                store(waiting, place, zeros(best) + np.inf)
 
         count = 0
+        clear(waiting)
         for first in range(0, len(queries), WIDTH):
             used = min(WIDTH, len(queries) - first)
             active = -1 if used == WIDTH else (1 << used) - 1
-            for strip in range(len(strips)):
-                store(strips, strip, endless)
+            clear(strips)
+            clear(best)
             for base in range(0, len(starts) - 1, len(origins)):
                 for home in range(len(origins)):
                     start, stop = starts[base + home], starts[base + home + 1]
@@ -133,21 +133,25 @@ def sift_with(mirrored: bool) -> Any:
                 for row in range(starts[base], starts[base + len(origins)]):
                     near = where_at_most(load(lows, row - starts[base]), load(ceilings, 0)) & active
                     while near:
-                        query = first + count_bits(~near & (near - 1))
-                        near &= near - 1
-                        total = np.inf
+                        lane = count_bits(~near & (near - 1))
+                        query, near, total = first + lane, near & (near - 1), np.inf
                         for side in range(sides):
                             x, y = queries[query], table[members[row]]
                             total = min(total, total_between(x, 1 - 2 * side, y))
-                        kth = smallest[query, depth - 1]
-                        if total < kth:
-                            admit(query, total)
+                        kth, waiting[queued[lane], lane] = best[depth - 1, lane], total
+                        queued[lane] += 1
+                        if queued[lane] == len(waiting):
+                            admit_waiting()
                         if room and total <= above(kth, grow, pads[query], horizon):
                             if count == room:
                                 return -1
                             hit_queries[count], hit_rows[count] = query, row
                             hit_totals[count] = total
                             count += 1
+                admit_waiting()
+            for lane in range(used):
+                for place in range(depth):
+                    smallest[first + lane, place] = best[place, lane]
         return count
 
     return sift
