@@ -45,6 +45,11 @@ class Bounds(NamedTuple):
     def overlaps(self, other: "Bounds") -> Bools:
         return (self.low <= other.high) & (other.low <= self.high)
 
+    def among_smallest(self, k: int) -> Bools:
+        """The ranges with fewer than k wholly below them. It is far quicker than counting."""
+        kth = np.sort(self.high)[..., k - 1 : k] if k <= self.high.shape[-1] else np.inf
+        return self.low <= np.fmin(kth, np.inf)
+
     def surely_smaller(self) -> Ints:
         """For each range, how many along the last axis lie wholly below it."""
         return _count_before(self.low, self.high, inclusive=False)

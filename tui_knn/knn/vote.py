@@ -113,16 +113,21 @@ class Vote:
 
     def scores(self, near: Neighbours, classes: int) -> Bounds:
         """When all classes vote together."""
-        places, worth = self.ballots(near)
+        if self.all_level_vote and len(self.ks) == 1:  # the order of the voters does not matter
+            allowed, worth = self.rule.weigh(near.distances)
+            places = np.where(allowed & near.distances.among_smallest(self.ks[0]), 0, NEVER)
+        else:
+            places, worth = self.ballots(near)
         return self.count(near, places, worth, classes)
 
     def count(self, near: Neighbours, places: Ints, worth: Bounds, classes: int) -> Bounds:
         """Each class's total of those whose place is below k, (values of k, objects, classes)."""
-        voter = np.nonzero(places < self.ks[-1])
-        shape = len(self.ks), len(places), classes
-        joins_at = np.searchsorted(self.ks, places[voter], side="right")
-        cells = (joins_at * shape[1] + voter[0]) * classes + near.labels[voter]
-        copies = self._copies(near)[voter]
+        voters, shape = np.flatnonzero(places < self.ks[-1]), (len(self.ks), len(places), classes)
+        cells = (near.labels + classes * np.arange(len(places))[:, None]).take(voters)
+        if len(self.ks) > 1:
+            joins_at = np.searchsorted(self.ks, places.take(voters), side="right")
+            cells += joins_at * (len(places) * classes)
+        copies = self._copies(near).take(voters)
 
         def totals(amounts: Floats | Ints) -> Floats:
             joining = np.bincount(cells, amounts, minlength=np.prod(shape)).astype(float)
@@ -132,7 +137,7 @@ class Vote:
         heads[heads == 0] = np.nan
         if self.rule.counts_heads:
             return Bounds(heads, heads)
-        return Bounds(*(totals(copies * side[voter]) for side in worth)).widened(heads + 2)
+        return Bounds(*(totals(copies * side.take(voters)) for side in worth)).widened(heads + 2)
 
     def sums(self, nearest: Bounds) -> Bounds:
         """The concept rule's scores, from each class's smallest distances along the last axis."""

@@ -157,14 +157,16 @@ class Index:
                 group = alike[part]
                 objects, listed = found.objects[group], places < counts[group, None]
                 hits = order.take(starts[group, None] + places, mode="clip")
-                whose, real = objects.repeat(counts[group]), hits[listed]
-                distances, measured = unknown(hits.shape), np.flatnonzero(exactly.take(real))
-                flat = self.rough.distances(queries, totals.take(real), whose)
-                pairs = whose.take(measured), rows.take(real.take(measured))
-                flat.put(measured, self._measure(queries.points, *pairs))
-                distances.put(listed, flat)
+                near, measured = rows.take(hits), np.flatnonzero(exactly.take(hits) & listed)
+                rough = np.where(listed, totals.take(hits), np.nan)
+                distances = self.rough.distances(queries, rough, objects[:, None])
+                pairs = objects.take(measured // len(places)), near.take(measured)
+                for side, exact in zip(
+                    distances, self._measure(queries.points, *pairs), strict=True
+                ):
+                    side.put(measured, exact)
                 yield Neighbours(
-                    objects, rows[hits], self.labels[rows[hits]], found.copies[hits], distances
+                    objects, near, self.labels.take(near), found.copies.take(hits), distances
                 )
 
     def _measure(self, points: Points, objects: Ints, rows: Ints) -> Bounds:
