@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from tui_knn.api.inputs import Inputs
 from tui_knn.api.settings import method_for
 from tui_knn.knn.model import Model
@@ -45,10 +47,8 @@ def classify(
     method, _ = method_for(inputs, k=k, metric=metric, rule=rule, **settings)
     work = inputs.training.values.size * len(test)
     model = Model(inputs.training, method, engine.Workload(len(test), terms=work, recurs=True))
-    decisions = model.decide(test).tolist() if len(test) else []
+    outcomes = np.fromiter([*inputs.classes, None], object)  # NOT_COVERED is −1
+    predictions = outcomes[model.decide(test)].tolist() if len(test) else []
     if advice := engine.advice(work):
         warnings.warn(advice, stacklevel=2)
-    outcomes = [*inputs.classes, None]  # NOT_COVERED is −1
-    return Classification(
-        [outcomes[each] for each in decisions], inputs.classes, method.vote().ks[0]
-    )
+    return Classification(predictions, inputs.classes, method.vote().ks[0])

@@ -75,9 +75,10 @@ def kernel_for(metric: Metric, dtype: type, counts_ties: bool) -> Any:
     """The kernel for one metric, from Numba's cache if it has been compiled before."""
     real, whole = numba.from_dtype(dtype), numba.intp
     table, indices, double = real[:, ::1], whole[::1], numba.float64
+    given = table.copy(readonly=True)  # it may be the caller's own array
     signature = whole(
-        *(table, whole, real[::1], table, table, *[indices] * 4),
-        *(table, indices, double[::1], double, double),
+        *(given, whole, real[::1], given, given, *[indices] * 4),
+        *(given, indices, double[::1], double, double),
         *[table] * 8,
         *(whole[:, ::1], indices, indices, indices),
         *(table, indices, indices, real[::1], indices),

@@ -3,10 +3,10 @@
 import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints, slices, spaced
+from tui_knn.cores import PIECE
 from tui_knn.knn.points import Points
 
 SAMPLE = 1024
-CELLS_AT_ONCE = 100_000
 
 
 def stand_ins(train: Points, labels: Ints, keep: int, *, per_class: bool) -> Ints | None:
@@ -15,7 +15,8 @@ def stand_ins(train: Points, labels: Ints, keep: int, *, per_class: bool) -> Int
     Of identical objects that compete for the same places the first `keep` stay, which is all that
     any list of neighbours has room for. Of the rest, the first of each class speaks for it.
     """
-    count, sample, pools = len(train), spaced(len(train), SAMPLE), labels * per_class
+    count, pools = len(train), labels * per_class
+    sample = spaced(count, min(SAMPLE, PIECE // train.width + 100))
     _, repeats = np.unique(_fingerprints(train[sample]) + pools[sample], return_counts=True)
     if (repeats * (repeats - 1)).sum() * count < keep * repeats.sum() ** 2:
         return None  # a typical object has fewer than `keep` copies
@@ -40,7 +41,7 @@ def copies_together(points: Points, groups: Ints) -> tuple[Ints, Bools]:
     order = np.argsort(prints, kind="stable")
     starts_run = np.append(True, np.diff(prints[order]) != 0)
     alike = np.flatnonzero(~starts_run)
-    for part in slices(len(alike), CELLS_AT_ONCE // points.width):
+    for part in slices(len(alike), PIECE // points.width):
         these, before = order[alike[part]], order[alike[part] - 1]
         for table in (groups[:, None], points.numbers, points.codes):
             differ = table.take(these, axis=0) != table.take(before, axis=0)

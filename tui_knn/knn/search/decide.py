@@ -144,6 +144,9 @@ class Search:
         roughly: bool | Bools = precision is Precision.ROUGH
         if len(vote.ks) == 1:
             tally, sure = rough_votes(self.index, self.queries, found, vote, precision)
+            if sure.all():
+                yield tally
+                return
             yield tally.only(sure)
             found = found.only(~sure[found.hits.queries])
             if vote.rule.counts_heads and not roughly:
@@ -162,7 +165,7 @@ class Search:
                 lists.append(index.smallest(pool, asked, index.depth))
                 if pool < POOLS_WATCHED:
                     ways.mind_margins(index, asked, lists[-1][:, -1])
-            smallest = np.stack(lists, axis=1)
+            smallest = np.stack(lists).swapaxes(0, 1)
             if self._may_remember(smallest.nbytes):
                 batch.smallest = smallest
         return index.rough.distances(

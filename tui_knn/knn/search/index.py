@@ -160,11 +160,10 @@ class Index:
                 near, measured = rows.take(hits), np.flatnonzero(exactly.take(hits) & listed)
                 rough = np.where(listed, totals.take(hits), np.nan)
                 distances = self.rough.distances(queries, rough, objects[:, None])
-                pairs = objects.take(measured // len(places)), near.take(measured)
-                for side, exact in zip(
-                    distances, self._measure(queries.points, *pairs), strict=True
-                ):
-                    side.put(measured, exact)
+                whose = objects.take(measured // len(places))
+                low, high = self._measure(queries.points, whose, near.take(measured))
+                distances.low.put(measured, low)
+                distances.high.put(measured, high)
                 yield Neighbours(
                     objects, near, self.labels.take(near), found.copies.take(hits), distances
                 )

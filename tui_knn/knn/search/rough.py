@@ -94,7 +94,8 @@ class RoughCopy:
         self.train, self.metric = train, metric
         self.numeric = train.numeric
         self.way, self.dtype = way, metric.rough_type if way is Way.QUICK else np.float64
-        if way >= Way.SIFTING and not train.codes.size:  # the numbers will do as they are
+        self._as_given = way >= Way.SIFTING and not train.codes.size
+        if self._as_given:
             self.origin, self.rows = np.zeros(self.numeric), np.ascontiguousarray(train.numbers)
             return
         sample = train[spaced(len(train), 100)]
@@ -136,7 +137,7 @@ class RoughCopy:
         pad = np.concatenate([margin.pad for margin in margins]) + underflow
         grow = max(margin.grow for margin in margins)
         if largest == np.inf or grow > 1e3:  # beyond the copy's precision: rule nothing out
-            rough[:], pad[:], grow = 0, np.inf, 1.0
+            rough, pad[:], grow = np.zeros_like(rough), np.inf, 1.0
         horizon = min(float(limits.max) / 4, *(margin.horizon for margin in margins))
         return Queries(points, rough, Margin(grow, pad, horizon), False, own)
 
@@ -184,6 +185,8 @@ class RoughCopy:
 
     def _copy(self, points: Points) -> tuple[Rough, float]:
         """The rough rows and their largest number, which is infinite if they do not fit."""
+        if self._as_given:
+            return np.ascontiguousarray(points.numbers), _largest(points.numbers)
         rough: Rough = np.empty((len(points), points.width), self.dtype)
         rough[:, self.numeric :] = points.codes
 

@@ -28,11 +28,12 @@ def rough_votes(
     """At least k of a shortlist vote, so a class can lose only the surplus, none of whom is
     worth more than the k-th. Returns the tally, and the objects for which it will do."""
     (k,), (owners, rows, totals, _), objects = vote.ks, found.hits, found.objects
-    cells = owners * index.classes + index.labels.take(rows)
+    # Class by class in memory, since NumPy is slow along short rows.
+    cells = index.labels.take(rows) * len(objects) + owners
 
     def added(amounts: Any) -> Any:
         size = len(objects) * index.classes
-        return np.bincount(cells, amounts, size).reshape(len(objects), -1).astype(float)
+        return np.bincount(cells, amounts, size).reshape(-1, len(objects)).T.astype(float)
 
     heads, all_vote = added(found.copies), queries.lossless and vote.all_level_vote
     surplus = (heads.sum(axis=1, keepdims=True) - k) * (not all_vote)

@@ -120,7 +120,7 @@ class SieveScanner:
 
 @cache
 def kernels_for(mirrored: bool) -> Kernels:
-    table = numba.types.Array(numba.float64, 2, "C", readonly=True)
+    table = numba.float64[:, ::1].copy(readonly=True)
     indices, singles, double = numba.intp[::1], numba.float32[:, ::1], numba.float64
     pairs = numba.int32[:, ::1]
     rounding = numba.none(table, indices, table, indices, numba.int16[:, ::1], singles)

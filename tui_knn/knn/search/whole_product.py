@@ -39,6 +39,9 @@ def multiply(_: Any, tile: Any, rows: Any, products: Any) -> Any:
             sums = [cgutils.alloca_once_value(builder, wholes(None)) for _ in range(ROWS_AT_ONCE)]
             with cgutils.for_range(builder, pairs) as loop:
                 x = builder.load(cell(tile, loop.index, number(WIDTH), lane, wholes), align=4)
+                if lane.constant == 0:  # the next rows are fetched meanwhile
+                    ahead = builder.add(pairs, loop.index)
+                    _prefetch(builder, cell(rows, ahead, number(ROWS_AT_ONCE), number(0), INT32))
                 for row, total in enumerate(sums):
                     y = builder.load(cell(rows, number(row), pairs, loop.index, INT32))
                     terms = _two_products(builder, x, splat(builder, y, span))
@@ -48,6 +51,12 @@ def multiply(_: Any, tile: Any, rows: Any, products: Any) -> Any:
                 builder.store(builder.sitofp(builder.load(total), reals), place, align=4)
 
     return types.none(tile, rows, products), emit
+
+
+def _prefetch(builder: Any, address: Any) -> None:
+    kind = ir.FunctionType(ir.VoidType(), [address.type, INT32, INT32, INT32])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [address, INT32(0), INT32(3), INT32(1)])  # to read, soon, as data
 
 
 def _two_products(builder: Any, x: Any, y: Any) -> Any:
