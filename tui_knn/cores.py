@@ -4,8 +4,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
-from functools import cache
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -20,18 +18,6 @@ Done = TypeVar("Done")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PIECE = 100_000  # cells: they stay in the cache, and yet hide the handing over of the GIL
 PIECES_PER_THREAD = 2  # fewer are not worth starting one
-
-
-def sharing_cores(wanted: bool) -> AbstractContextManager[Any]:
-    """Keeps each matrix product to one core, while several are worked out at once."""
-    return _libraries().limit(limits=1, user_api="blas") if wanted else nullcontext()
-
-
-@cache
-def _libraries() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
 
 
 def in_parallel(

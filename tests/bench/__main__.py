@@ -31,6 +31,7 @@ def main():
         "awkward": awkward.run,
         "specialists": specialists.run,
         "sweep": sweep.run,
+        "sweep-programs": sweep.run_programs,
         "features": features.run,
         "pages": features.run_pages,
         "evaluation": awkward.run_evaluations,

@@ -1,17 +1,21 @@
 """Each command as a whole process, at a usual size and at ten times that."""
 
+import os
 import shlex
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pexpect
 
 from tests.bench.search import clusters
 from tests.bench.timing import best_of
 
 SIZES = 2000, 20_000  # training objects; a quarter as many are tested
+COLOURED = {"TERM": "xterm-256color", "NO_COLOR": "", "LANG": "C.UTF-8"}
 FEATURES = [
     "report train.csv test.csv",
     "report train.csv test.csv --scale rank --nominal-metric vdm --ties commonest",
@@ -37,6 +41,18 @@ def seconds(command, folder):
         words = [sys.executable, "-m", "tui_knn", *shlex.split(command)]
         done = subprocess.run(words, cwd=folder, capture_output=True)
         assert done.returncode == command.startswith("check"), done.stderr
+
+    return best_of(process, 3, enough=8)[0]
+
+
+def on_terminal(command, folder):
+    def process():
+        words = ["-m", "tui_knn", *shlex.split(command)]
+        child = pexpect.spawn(sys.executable, words, cwd=folder, env=os.environ | COLOURED)
+        with suppress(pexpect.EOF):
+            while child.read_nonblocking(1 << 16, 600):
+                pass
+        assert child.wait() == 0
 
     return best_of(process, 3, enough=8)[0]
 
@@ -69,6 +85,8 @@ def run_pages():
         for form in "csv", "text", "html", "markdown":
             taken = seconds(f"report train.csv test.csv --format {form}", folder)
             print(f"100,000 predictions as {form}: {taken:.2f} s")
+        shown = on_terminal("report train.csv test.csv", folder)
+        print(f"and in colour on a terminal: {shown:.2f} s")
         write_tables(folder, 2000, 5000)
         trace = "trace train.csv test.csv --metric euclidean --output trace.txt --force"
         print(f"trace to a file: {5000 / seconds(trace, folder):.0f} objects a second")

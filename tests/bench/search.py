@@ -7,8 +7,8 @@ import sys
 import time
 
 import numpy as np
-from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
+from tests.bench.peer import peer
 from tests.bench.timing import best_of, peak_memory
 from tests.knn.test_classify import scipy_distances
 from tests.shared import DATA
@@ -41,18 +41,6 @@ def shapes():
         yield "{} x {} x {} ({})".format(*size), clusters(*size)
     if DATA.is_dir():
         yield "letter", letters()
-
-
-def peer(data, k, metric, rule, algorithm, jobs):
-    train, labels, test = data
-    name = "correlation" if metric == "pearson" else metric
-    options = {"n_neighbors": k, "metric": name, "algorithm": algorithm, "n_jobs": jobs}
-    if rule != "concept":
-        weights = "distance" if rule == "weighted" else "uniform"
-        return KNeighborsClassifier(weights=weights, **options).fit(train, labels).predict(test)
-    classes = np.unique(labels)
-    searches = (NearestNeighbors(**options).fit(train[labels == label]) for label in classes)
-    return classes[np.argmin([each.kneighbors(test)[0].sum(axis=1) for each in searches], axis=0)]
 
 
 def fastest_peer(data, k, metric, rule):

@@ -2,15 +2,27 @@
 
 import os
 import statistics
+import tempfile
+import time
+from pathlib import Path
 
 import numpy as np
 
-from tests.bench.search import fastest_peer
+from tests.bench.processes import REPORT, process
+from tests.bench.search import IN_TREE, fastest_peer
 from tests.bench.timing import best_of
+from tests.terminal import Terminal
 from tui_knn import classify
 
 METRICS = ["euclidean"] * 3 + ["manhattan", "chebyshev", "canberra", "pearson", "cosine"]
 MOST_TERMS = 2e9
+PEER_SCRIPT = """
+import sys, numpy as np
+from tests.bench.peer import peer
+train, test = (np.loadtxt(path, delimiter=",") for path in sys.argv[1:3])
+data = train[:, :-1], train[:, -1], test[:, :-1]
+print(np.mean(peer(data, int(sys.argv[3]), *sys.argv[4:], -1) == test[:, -1]))
+"""
 
 
 def far_clusters(values, random):
@@ -61,12 +73,49 @@ def ratio(data, job, weights):
     return fastest_peer(for_peer(data, weights), *job)[0] / ours
 
 
-def run(cases=60):
+def seeds(count):
     """Another FIRST_SEED gives other cases."""
-    first, ratios = int(os.environ.get("FIRST_SEED", 0)), []
-    for seed in range(first, first + cases):
+    first = int(os.environ.get("FIRST_SEED", 0))
+    return range(first, first + count)
+
+
+def run(cases=60):
+    ratios = []
+    for seed in seeds(cases):
         name, *job = case(seed)
         ratios.append(ratio(*job))
         print(f"{ratios[-1]:6.1f}  seed {seed}: {name}", flush=True)
     slow = sum(each < 2 for each in ratios)
     print(f"geometric mean {statistics.geometric_mean(ratios):.1f}, {slow} of {cases} under 2")
+
+
+def saved(folder, data):
+    train, labels, test = data
+    paths = [str(Path(folder, name)) for name in ("train.csv", "test.csv")]
+    for path, values in zip(paths, (train, test), strict=True):
+        np.savetxt(path, np.c_[values, labels[: len(values)]], "%.12g", ",")
+    return paths
+
+
+def in_app(*arguments):
+    """Seconds from starting it until the confusion matrix is on the screen."""
+    started = time.perf_counter()
+    with Terminal(*arguments) as terminal:
+        terminal.wait_for("DISTANCES")
+        terminal.child.send("4")
+        return terminal.wait_for("Total acc") - started
+
+
+def run_programs(cases=24):
+    """The same cases from files, without their weights, against a script that uses scikit-learn."""
+    print("times faster than the script: report, the app")
+    for seed in seeds(cases):
+        name, data, (k, metric, rule), _ = case(seed)
+        algorithm = "kd_tree" if metric in IN_TREE and data[0].shape[1] <= 6 else "brute"
+        with tempfile.TemporaryDirectory() as folder:
+            paths = saved(folder, data)
+            theirs = process(PEER_SCRIPT, *paths, str(k), metric, rule, algorithm)
+            arguments = *paths, "-k", str(k), "--metric", metric, "--rule", rule
+            ours = process(REPORT, "report", *arguments), in_app(*arguments)
+        figures = (f"{theirs / each:5.1f} ({each:.1f} s)" for each in ours)
+        print(*figures, f" seed {seed}: {name.removesuffix(', weights')}", flush=True)

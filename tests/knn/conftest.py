@@ -6,7 +6,7 @@ from tui_knn.knn.search.rough import Way
 
 def always_changing(index, *_):
     if index.rough.way < Way.COUNTING:
-        raise ways.Change(Way.PRECISE if index.rough.way is Way.QUICK else Way.COUNTING)
+        raise ways.Change(Way(index.rough.way + 1))
 
 
 @pytest.fixture(params=["numpy", "product", "compiled", "trees", "sieve", "changing"])

@@ -5,6 +5,7 @@ Every other object is measured exactly. If that is too many, the search changes 
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
@@ -14,8 +15,10 @@ from typing import TypeVar
 import numpy as np
 
 from tui_knn.arrays import Bools, Ints, slices
-from tui_knn.cores import CORES, in_parallel, sharing_cores
+from tui_knn.cores import CORES, in_parallel
 from tui_knn.knn.search import tree, ways
+from tui_knn.knn.search.blas import one_core_each
+from tui_knn.knn.search.engine import Scan
 from tui_knn.knn.search.index import Index
 from tui_knn.knn.search.rough import Queries, Rough, Way
 from tui_knn.knn.search.settling import rough_votes, unsure_scores
@@ -56,7 +59,7 @@ class Search:
         self.nbytes = self._room + 3 * queries.rough.nbytes
         # Queries that share lanes should lie together, so that they can skip the same boxes.
         order = np.arange(len(queries))
-        if index.has_trees:
+        if index.scan is Scan.TREES:
             order, _ = tree.by_neighbourhood(queries.rough)
         self._batches = [Batch(order[part]) for part in slices(len(order), self._batch_size())]
         self._successor: Search | None = None
@@ -96,7 +99,8 @@ class Search:
         if self._successor is None:
             try:
                 jobs = self._batches[done:]
-                with sharing_cores(self.index.by_product and len(jobs) > 1):
+                shares_blas = self.index.scan is Scan.PRODUCT and len(jobs) > 1
+                with one_core_each() if shares_blas else nullcontext():
                     for found in in_parallel(partial(work, self), jobs, progress, "Searching"):
                         done += 1
                         yield found
@@ -121,7 +125,7 @@ class Search:
     def _by_sums(self, batch: Batch, vote: Vote, precision: Precision, pulse: Pulse) -> Tally:
         objects, depth = batch.objects, vote.ks[-1]
         wants_exact = precision is Precision.SCORES and not self.queries.lossless
-        if wants_exact or self.index.counts_ties:  # rough sums would settle nothing
+        if wants_exact or self.index.scan is Scan.COUNTER:  # rough sums would settle nothing
             sums = unknown((len(vote.ks), len(objects), self.index.classes))
             unsure = np.ones(sums.low.shape[1:], dtype=bool)
         else:
@@ -201,12 +205,12 @@ class Search:
     def _batch_size(self) -> int:
         index = self.index
         count, width = index.rough.rows.shape
-        if index.has_trees:  # about how many rows a query then meets
+        if index.scan is Scan.TREES:  # about how many rows a query then meets
             count = min(count, 2000 * len(index.pools) * 2**width)
-        terms = count * (width + 3) * (1 if index.compiled else NUMPY_IS_SLOWER)
-        if index.sifts:
+        terms = count * (width + 3) * (1 if index.scan.is_compiled else NUMPY_IS_SLOWER)
+        if index.scan is Scan.SIEVE:
             terms = count * (width + 30) // 4
-        if index.by_product:
+        if index.scan is Scan.PRODUCT:
             terms = min(count * (width + 100) // 4, int(TERMS_PER_BATCH // FEWEST_IN_PRODUCT))
         size = min(
             TERMS_PER_BATCH / terms, CELLS_PER_BATCH / ((index.classes + 8) * (index.depth + 1))
@@ -214,7 +218,7 @@ class Search:
         if terms * len(self.queries) > TERMS_PER_BATCH / 100:  # worth sharing evenly among cores
             rounds = -(-len(self.queries) // (size * CORES))
             size = len(self.queries) / (rounds * CORES)
-        lanes = 64 if index.compiled else 1
+        lanes = 64 if index.scan.is_compiled else 1
         return int(-(-size // lanes) * lanes)
 
 

@@ -2,8 +2,10 @@
 
 import platform
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from importlib.util import find_spec
 from typing import Protocol
 
@@ -15,12 +17,13 @@ from tui_knn.knn.search.tree import WIDEST
 from tui_knn.progress import Progress
 
 # Work is counted in terms: training objects × test objects × attributes.
-WORTH_LOADING = 3e8  # about what NumPy does while Numba starts
+WORTH_LOADING = 1.5e8  # about what NumPy does while Numba starts
 WORTH_CALLING = 1e5  # once the kernel is loaded
+WORTH_A_PRODUCT = 1e6
 SLOW_WITHOUT = 1e9
 MEASURING_IS_SLOWER = 10  # than scanning in NumPy
 WIDE = 90  # terms for each pair, from which a matrix product beats the kernel
-PRODUCT_IS_QUICKER = 100  # than term by term in NumPy
+PRODUCT_IS_QUICKER = 200  # than term by term in NumPy, though each pair costs 100 terms more
 FEWEST_TO_SIFT = WIDEST + 1  # attributes
 HAS_WHOLE_PRODUCT = platform.machine().lower() in ("x86_64", "amd64")  # as one instruction
 DEEPEST = 300  # the kernel's sorted lists cost more than NumPy's partition beyond this
@@ -29,6 +32,7 @@ QUERIES_PER_CALL = 64  # a call for fewer costs about as much
 LOADING = "Loading or compiling the fast search"
 
 _loaded: set[Hashable] = set()
+_done_without = defaultdict[Hashable, float](float)  # terms, by the kernel that they lacked
 _failures: list[str] = []
 
 
@@ -40,6 +44,19 @@ class Workload:
     lookahead: int = 1  # scans go this deep at least, so that k can change for nothing
     terms: float = field(default=0, compare=False)  # of the whole job that it is a part of
     recurs: bool = False  # a program that has asked once is likely to ask again
+
+
+class Scan(Enum):
+    TERMS = auto()  # in NumPy, attribute by attribute
+    PRODUCT = auto()  # in NumPy, as a matrix product
+    KERNEL = auto()
+    TREES = auto()  # the kernel, skipping boxes
+    COUNTER = auto()  # the kernel, counting ties
+    SIEVE = auto()
+
+    @property
+    def is_compiled(self) -> bool:
+        return self not in (Scan.TERMS, Scan.PRODUCT)
 
 
 class Scanner(Protocol):
@@ -85,52 +102,57 @@ def may_compile(depth: int) -> bool:
     return depth <= DEEPEST and not _failures and numba_installed()
 
 
-def choose(rough: RoughCopy, work: float, depth: int, progress: Progress) -> tuple[bool, bool]:
-    """Whether to use the compiled scan and, if not, whether a matrix product."""
-    product_suits = rough.way is not Way.COUNTING and Product.suits(rough)
-    if product_suits and rough.train.width * (1 + rough.metric.mirrored) >= WIDE:
-        return False, True
-    compiled = _ready_kernel(rough, work, depth, progress)
-    return compiled, product_suits and not compiled and work >= WORTH_LOADING
-
-
 def sifts(train: Points, metric: Metric, job: Workload, depth: int, progress: Progress) -> bool:
-    """Whether to use the sieve, which this loads if so."""
+    """Whether to use the sieve, which is then ready."""
     if not (HAS_WHOLE_PRODUCT and is_product(train, metric) and train.width >= FEWEST_TO_SIFT):
         return False
-    is_alone = train.width >= WIDE and not (job.recurs or _loaded)  # Numba would start for it
 
     def load() -> None:
         from tui_knn.knn.search.sieve import kernels_for
 
         kernels_for(metric.mirrored)
 
-    work = job.terms / (PRODUCT_IS_QUICKER if is_alone else 1)
-    return _ready((Way.SIFTING, metric.mirrored), load, work, depth, progress)
+    key = Scan.SIEVE, metric.mirrored
+    return may_compile(depth) and _ready(key, load, _beside_product(job, train.width), progress)
 
 
-def _ready_kernel(rough: RoughCopy, work: float, depth: int, progress: Progress) -> bool:
-    key = rough.metric, rough.dtype, rough.way is Way.COUNTING
+def choose(rough: RoughCopy, job: Workload, pools: int, depth: int, progress: Progress) -> Scan:
+    """The best scan short of the sieve. Its kernel is then ready."""
+    key, width = (rough.metric, rough.dtype, rough.way is Way.COUNTING), rough.train.width
+    if product_suits := rough.way is not Way.COUNTING and Product.suits(rough):
+        if width * (1 + rough.metric.mirrored) >= WIDE:
+            return Scan.PRODUCT
+        product_suits, job = job.terms >= WORTH_A_PRODUCT, _beside_product(job, width)
 
     def load() -> None:
         from tui_knn.knn.search.compiled import kernel_for
 
         kernel_for(*key)
 
-    return _ready(key, load, work, depth, progress)
+    if not (may_compile(depth) and _ready(key, load, job, progress)):
+        return Scan.PRODUCT if product_suits else Scan.TERMS
+    if rough.way is Way.COUNTING:
+        return Scan.COUNTER
+    return Scan.TREES if worth_trees(len(rough.rows) / pools, job.queries, width) else Scan.KERNEL
 
 
-def _ready(
-    key: Hashable, load: Callable[[], None], work: float, depth: int, progress: Progress
-) -> bool:
-    """Load a compiled scan if this job is worth it, and say whether to use it."""
-    if work < (WORTH_CALLING if key in _loaded else WORTH_LOADING) or not may_compile(depth):
+def _beside_product(job: Workload, width: int) -> Workload:
+    """A matrix product finishes many a job in less time than Numba takes to start."""
+    if job.recurs or _loaded:
+        return job
+    return replace(job, terms=job.terms * (1 + 100 / width) / PRODUCT_IS_QUICKER)
+
+
+def _ready(key: Hashable, load: Callable[[], None], job: Workload, progress: Progress) -> bool:
+    """Load a kernel if this job is worth it, with the earlier ones, and say whether to use it."""
+    if job.terms < WORTH_CALLING:
         return False
-    if key not in _loaded:
+    if key not in _loaded and job.terms + _done_without[key] >= WORTH_LOADING:
         progress(LOADING, 0)
         try:
             load()
             _loaded.add(key)
         except Exception as error:  # whatever is wrong with it, NumPy gives the same answers
             _failures.append(f"{type(error).__name__}: {error}".splitlines()[0][:100])
+    _done_without[key] += job.terms if job.recurs else 0
     return key in _loaded

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Ints, grouped, present, slices, take_rows
-from tui_knn.cores import PIECE, in_parallel
+from tui_knn.arrays import Bools, Ints, grouped, present, slices
+from tui_knn.cores import PIECE
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.points import Points
-from tui_knn.knn.search import engine, tree
+from tui_knn.knn.search import engine
 from tui_knn.knn.search.copies import stand_ins
-from tui_knn.knn.search.plain import PlainScanner
+from tui_knn.knn.search.engine import Scan
+from tui_knn.knn.search.pools import Layout
 from tui_knn.knn.search.rough import Queries, Rough, RoughCopy, Way
 from tui_knn.knn.search.shortlist import Shortlist
-from tui_knn.knn.search.totals import Product, Terms
+from tui_knn.knn.search.totals import Product
 from tui_knn.knn.space import Space
 from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Neighbours
@@ -24,15 +24,7 @@ from tui_knn.progress import Progress, silent
 
 HITS_AT_ONCE = 1_000_000
 FIRST_PART = 16  # objects
-CELLS_PER_THREAD = 200_000  # fewer are not worth starting one
 TERMS_PER_GROUP = 3_000_000  # few enough to cancel between
-
-
-class Pool(NamedTuple):
-    """Training rows that compete for the same k places: one class's, or all."""
-
-    rows: Ints
-    scanner: engine.Scanner
 
 
 class Index:
@@ -52,32 +44,29 @@ class Index:
         self.metric, self.labels, self.depth = metric, labels, depth
         self.classes = space.training.classes
         self.train = metric.prepare(space.train)
-        self.sifts = way < Way.COUNTING and engine.sifts(self.train, metric, job, depth, progress)
-        self.rough = RoughCopy(self.train, metric, Way.SIFTING if self.sifts else way)
+        if way is not Way.COUNTING and engine.sifts(self.train, metric, job, depth, progress):
+            self.rough = RoughCopy(self.train, metric, Way.PRECISE, centred=False)
+            self.scan = Scan.SIEVE
+        else:
+            self.rough = RoughCopy(self.train, metric, way, centred=way is not Way.COUNTING)
+            pools = self.classes if per_class else 1
+            self.scan = engine.choose(self.rough, job, pools, depth, progress)
         self._again = partial(Index, space, metric, per_class=per_class, depth=depth)
         self._job, self._others = job, dict[Way, Index]()
-        count, width = self.rough.rows.shape
-        self.nbytes = 3 * self.rough.rows.nbytes
-        self.compiled, self.by_product = (
-            (True, False) if self.sifts else engine.choose(self.rough, job.terms, depth, progress)
-        )
-        self.counts_ties = self.compiled and way is Way.COUNTING
-        pools = self.classes if per_class else 1
-        may_skip = self.compiled and not self.counts_ties and not self.sifts
-        self.has_trees = may_skip and engine.worth_trees(count / pools, job.queries, width)
+        self.nbytes = (1 if self.scan is Scan.SIEVE else 3) * self.rough.rows.nbytes
 
         self._stand_ins = stand_ins(self.train, labels, depth + 1, per_class=per_class)
         self._copies = None if self._stand_ins is None else np.bincount(self._stand_ins)
-        rows = np.arange(count) if self._copies is None else np.flatnonzero(self._copies)
+        rows = np.arange(len(labels)) if self._copies is None else np.flatnonzero(self._copies)
         groups = _by_class(rows, labels[rows], self.classes) if per_class else [rows]
-        self.pools = self._sieves(groups) if self.sifts else self._pools(groups, progress)
+        self.pools = Layout(self.scan, self.rough, labels, self._copies).pools(groups, progress)
 
     def queries(self, points: Points, own: Ints | None = None) -> Queries:
         return self.rough_queries(self.metric.prepare(points), own)
 
     def rough_queries(self, prepared: Points, own: Ints | None) -> Queries:
         queries = self.rough.queries(prepared, own)
-        if self.by_product and not queries.lossless:
+        if self.scan is Scan.PRODUCT and not queries.lossless:
             margin = Product.loosened(self.rough, queries.rough, queries.margin)
             return replace(queries, margin=margin)
         return queries
@@ -173,45 +162,6 @@ class Index:
         for part in slices(len(objects), PIECE // self.train.width):
             distances.put(part, self.metric.measure(points[objects[part]], self.train[rows[part]]))
         return distances
-
-    def _sieves(self, groups: list[Ints]) -> list[Pool | None]:
-        from tui_knn.knn.search.sieve import scanners
-
-        found = scanners(np.asarray(self.rough.rows, float), groups, self.metric.mirrored)
-        return [Pool(each.rows, each) if len(each.rows) else None for each in found]
-
-    def _pools(self, groups: list[Ints], progress: Progress) -> list[Pool | None]:
-        parts = slices(len(groups), -(-len(groups) * CELLS_PER_THREAD // self.rough.rows.size))
-        built = in_parallel(
-            lambda part: [*map(self._pool, groups[part])], parts, progress, "Indexing"
-        )
-        return [pool for some in built for pool in some]
-
-    def _pool(self, rows: Ints) -> Pool | None:
-        if not len(rows):
-            return None
-        if not self.compiled:
-            kind = Product if self.by_product else Terms
-            totals = kind(self.rough, take_rows(self.rough.rows, rows))
-            return Pool(rows, PlainScanner(totals, len(rows)))
-        from tui_knn.knn.search.compiled import CompiledScanner, Identities
-
-        if self.counts_ties:  # in the file's order, so that those who are counted come last
-            rough = take_rows(self.rough.rows, rows)
-            copies = np.ones_like(rows) if self._copies is None else self._copies[rows]
-            labels = np.unique(self.labels[rows], return_inverse=True)[1]
-            who = Identities(rows, labels, copies)
-            return Pool(rows, CompiledScanner(self.rough, rough, tree.one_leaf(rough), who))
-        if self.has_trees:
-            order, starts = tree.by_neighbourhood(take_rows(self.rough.rows, rows))
-            rough = self.rough.rows.take(rows[order], axis=0)
-            return Pool(rows[order], CompiledScanner(self.rough, rough, tree.boxes(rough, starts)))
-        if self.train.width <= tree.WIDEST:
-            rows = rows[tree.scattered(len(rows))]
-            rough = self.rough.rows.take(rows, axis=0)
-        else:  # no order of such rows is also their order by distance
-            rough = take_rows(self.rough.rows, rows)
-        return Pool(rows, CompiledScanner(self.rough, rough, tree.one_leaf(rough)))
 
 
 def _by_class(rows: Ints, labels: Ints, classes: int) -> list[Ints]:

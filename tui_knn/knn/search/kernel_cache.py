@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 SIGNATURE = 32  # bytes
@@ -50,6 +51,9 @@ def compiled(function: Any, signature: Any, recipe: tuple[Any, ...], sources: li
         path = Path(kernel._cache.cache_path, f"scan-{sha256(label).hexdigest()[:16]}.kernel")
         code = b"".join(Path(inspect.getfile(source)).read_bytes() for source in sources)
         kernel._cache._cache_file = KernelFile(path, label + code)
+        # Numba would first get ready to compile, which takes longer than importing it does.
+        kernel._cache.load_overload = kernel._cache._load_overload
+        rtsys.initialize(kernel.targetctx)
     kernel.compile(signature)
     kernel.disable_compile()
     return kernel

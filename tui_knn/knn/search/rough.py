@@ -23,7 +23,6 @@ class Way(IntEnum):
 
     QUICK = auto()  # in float32, if the values allow
     PRECISE = auto()  # in float64
-    SIFTING = auto()  # in float64, but only the pairs that a product of 16-bit copies lets through
     COUNTING = auto()  # with the arithmetic of an exact measure, so that equal totals are ties
 
 
@@ -90,18 +89,21 @@ class RoughCopy:
 
     rows: Rough
 
-    def __init__(self, train: Points, metric: Metric, way: Way = Way.QUICK) -> None:
+    def __init__(
+        self, train: Points, metric: Metric, way: Way = Way.QUICK, *, centred: bool = True
+    ) -> None:
+        """In float64, numbers that need not be `centred` serve as they are."""
         self.train, self.metric = train, metric
         self.numeric = train.numeric
         self.way, self.dtype = way, metric.rough_type if way is Way.QUICK else np.float64
-        self._as_given = way >= Way.SIFTING and not train.codes.size
+        self._as_given = self.dtype is np.float64 and not centred and not train.codes.size
         if self._as_given:
             self.origin, self.rows = np.zeros(self.numeric), np.ascontiguousarray(train.numbers)
             return
         sample = train[spaced(len(train), 100)]
         # Where only differences matter, an offset need not use up the few digits there are.
         middle = np.sort(sample.numbers, axis=0)[len(sample) // 2]
-        self.origin = middle * (metric.ignores_origin and way is not Way.COUNTING)
+        self.origin = middle * (metric.ignores_origin and centred)
         self.rows, self.largest = self._copy(train)
         if self.dtype is np.float32 and (self.largest == np.inf or not self._tells_apart(sample)):
             self.dtype = np.float64

@@ -1,0 +1,83 @@
+"""Which scan a job gets, and what it leaves behind in the process."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from tui_knn import KNNClassifier
+from tui_knn.knn.search import decide, distinct
+from tui_knn.knn.search.blas import one_core_each
+
+JOB = """
+import sys, numpy as np
+random = np.random.default_rng(0)
+def job(count, width):
+    values = random.random((count + 1000, width))
+    return values[:count], random.integers(3, size=count), values[count:]
+"""
+
+
+def printed(program):
+    done = subprocess.run([sys.executable, "-c", JOB + program], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def test_many_small_calls_earn_the_kernel_that_one_does_not():
+    pytest.importorskip("numba")
+    program = """
+from tui_knn import classify
+for _ in range(4):
+    classify(*job(5000, 10), metric="manhattan")
+    print("numba" in sys.modules)
+"""
+    assert printed(program) == ["False", "False", "True", "True"]
+
+
+@pytest.mark.parametrize(("metric", "starts"), [("euclidean", "False"), ("manhattan", "True")])
+def test_a_command_does_not_start_numba_for_what_a_product_does_sooner(metric, starts):
+    pytest.importorskip("numba")
+    program = f"""
+values, labels, test = job(5000, 50)
+np.savetxt("train.csv", np.c_[values, labels], "%.3g", ",")
+np.savetxt("test.csv", test, "%.3g", ",")
+import atexit
+from tui_knn.cli import main
+atexit.register(lambda: print("numba" in sys.modules))
+sys.argv[1:] = "report train.csv test.csv --metric {metric}".split()
+main()
+"""
+    assert printed(program)[-1] == starts
+
+
+def test_searches_that_overlap_give_blas_its_threads_back():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        before, first, second = threads(), one_core_each(), one_core_each()
+        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+        assert 1 in threads() or not before
+        second.__exit__(None, None, None)
+        assert threads() == before
+
+
+@pytest.mark.parametrize("rule", ["concept", "majority", "weighted"])
+def test_identical_test_objects_are_searched_for_once(rule, monkeypatch):
+    random = np.random.default_rng(0)
+    model = KNNClassifier(rule=rule).fit(random.random((200, 3)), random.integers(3, size=200))
+    # Beside the first column, the others vanish from the fingerprint.
+    different = np.c_[[1e30, 1e30, 0, 0, 0, 0], random.random((6, 2))]
+    which = np.r_[random.integers(2, 6, size=500), 0, 1]
+    expected = model.predict_proba(different)[which]
+
+    searched, start = [], decide.Search.__init__
+    monkeypatch.setattr(distinct, "CELLS_PER_BATCH", 100)
+    monkeypatch.setattr(
+        decide.Search, "__init__", lambda *job: searched.append(len(job[2])) or start(*job)
+    )
+    np.testing.assert_array_equal(model.predict_proba(different[which]), expected)
+    assert searched == [6]
