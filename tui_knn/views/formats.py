@@ -15,7 +15,8 @@ from rich.text import Text
 
 from tui_knn.data.cells import inert
 from tui_knn.errors import InputError
-from tui_knn.views.document import Block, Command, Heading, NoteText, as_lines, as_plain_lines
+from tui_knn.views.document import Block, Command, Heading, NoteText
+from tui_knn.views.printing import as_text
 from tui_knn.views.table import Table
 from tui_knn.views.text import line, safe
 
@@ -81,36 +82,19 @@ def render(view: View, form: str, command: str, terminal: Console | None = None)
         return _csv(view.rows(), command)
     blocks = _signed(view.blocks(), command)
     if form == "text" and terminal:
-        return _text((block for block in blocks if not isinstance(block, NoteText)), terminal)
+        return as_text((block for block in blocks if not isinstance(block, NoteText)), terminal)
     if form == "text":
         return plain_text(blocks)
     return _markdown(blocks) if form == "markdown" else _html(blocks)
 
 
 def plain_text(blocks: Iterable[Block]) -> Iterator[str]:
-    return _text(blocks, Console(width=PAGE_WIDTH, color_system=None))
+    return as_text(blocks, Console(width=PAGE_WIDTH, color_system=None))
 
 
 def _signed(blocks: Iterable[Block], command: str) -> Iterator[Block]:
     yield from blocks
     yield Command(command)
-
-
-def _text(blocks: Iterable[Block], console: Console) -> Iterator[str]:
-    coloured = console.color_system and not console.legacy_windows  # that would print the codes
-    width = console.width
-    for block in blocks:
-        if isinstance(block, Command):
-            yield f"$ {safe(block.text)}\n"
-        elif coloured:
-            lines = as_lines([block], width)
-            for each in lines:
-                each.rstrip()
-            with console.capture() as captured:
-                console.print(Text("\n").join([*lines, Text(), Text()]), end="")
-            yield captured.get()
-        else:
-            yield "\n".join([*as_plain_lines(block, width), "", ""])
 
 
 def _cells(table: Table, escape: Callable[[str], str]) -> list[list[str]]:

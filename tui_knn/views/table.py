@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
+from operator import sub
 from typing import Self
 
 import rich.table
@@ -94,12 +95,22 @@ class Listing(Table):
         return [line(header, style="dim"), *body]
 
     def plain_lines(self) -> list[str]:
+        return self._padded(self.columns)
+
+    def painted_lines(self, paint: Callable[[Part], str]) -> list[str]:
+        """With each cell as `paint` writes it, colour codes and all."""
+        header = (line(title, style="dim") for title in self.header)
+        columns = zip(header, *self.body, strict=True)
+        return self._padded([[*map(paint, parts)] for parts in columns])
+
+    def _padded(self, columns: list[list[str]]) -> list[str]:
         def filled(at: int) -> Iterable[str]:
-            column, width = self.columns[at], self.widths[at]
-            justify = str.ljust if self.align[at] == "<" else str.rjust
-            if _measure(column) is len:
-                return map(justify, column, repeat(width))
-            return (justify(cell, width + len(cell) - cell_len(cell)) for cell in column)
+            cells, bare, width = columns[at], self.columns[at], self.widths[at]
+            justify, measure = str.ljust if self.align[at] == "<" else str.rjust, _measure(bare)
+            if cells == bare and measure is len:
+                return map(justify, cells, repeat(width))
+            spare = map(sub, map(len, cells), map(measure, bare))
+            return map(justify, cells, map(width.__add__, spare))
 
         rows = zip(*map(filled, self._shown), strict=True)
         return [*map(str.rstrip, map((" " * GAP).join, rows))]
