@@ -27,11 +27,11 @@ for metric in sys.argv[1:]:
 """
 
 
-def searched(*metrics, limit=None, **environment):
+def searched(*metrics, limit=None, program=PROGRAM, **environment):
     """How each metric's kernel was come by, and the warnings. It fails if an answer is wrong."""
     full_disk = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))"
     done = subprocess.run(
-        [sys.executable, "-c", (full_disk if limit else "") + PROGRAM, *metrics],
+        [sys.executable, "-c", (full_disk if limit else "") + program, *metrics],
         env=os.environ | {"NUMBA_CACHE_DIR": os.path.abspath("cache")} | environment,
         capture_output=True,
         text=True,
@@ -52,6 +52,15 @@ def test_a_damaged_cache_is_never_believed_and_mends_itself():
     one.write_bytes(contents[0][:5000] + bytes(8 * [255]) + contents[0][5008:])
     assert searched("euclidean", "manhattan") == (["compiled"] * 2, "")
     assert searched("euclidean", "manhattan") == (["kept"] * 2, "")
+
+
+def test_a_kept_sieve_runs_in_a_process_that_has_compiled_nothing():
+    pytest.importorskip("numba")
+    program = PROGRAM.replace(", 5))", ", 30))").split("    if not engine")[0]
+    program += "from tui_knn.knn.search.sieve import kernels_for\n"
+    program += "print(*(len(each.stats.cache_hits) for each in kernels_for(False)))"
+    runs = [searched("euclidean", program=program) for _ in range(2)]
+    assert runs == [(["0"] * 3, ""), (["1"] * 3, "")]
 
 
 @pytest.mark.parametrize("content", ["raise ImportError('needs an older NumPy')", "version = 0.5"])

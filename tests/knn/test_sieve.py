@@ -64,8 +64,8 @@ def test_each_clump_gets_an_origin():
     plain = random.normal(size=(2000, WIDTH))
     for table, clumps in (plain, 1), (far_clumps(plain, random), 5):
         (scanner,) = sieve.scanners(table, [np.arange(len(table))], mirrored=False)
-        assert len(scanner.origins) == clumps
-        assert scanner.marks.max() < 5 * WIDTH  # every row's square is that of its own noise
+        assert len(scanner.clumps.origins) == clumps
+        assert scanner.marks.max() < 5  # no row is much further from its origin than from others
 
 
 def test_a_processor_with_narrow_registers_finds_the_same(tmp_path):

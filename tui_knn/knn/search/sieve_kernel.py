@@ -24,7 +24,7 @@ from tui_knn.knn.search.whole_product import ROWS_AT_ONCE, multiply
 LENGTH = 32_000  # of each rounded object, so that its numbers fit 16 bits and its products 32
 T = 2**-10
 SINGLE_ERROR = 1e-6  # covers the few steps that are taken in float32
-SHORTEST, LONGEST = 1e-24, 1e36  # squares that float32 can work with
+SHORTEST, LONGEST = 1e-24, 1e36  # squares that float32 can work with, in the clumps' unit
 STEP, LOW, HIGH = range(MARKS := 3)  # what is kept of an object beside its whole numbers
 make_compilable(squared_gap)
 in_any_order = register_jitable(fastmath={"reassoc", "contract"}, error_model="numpy", _nrt=False)
@@ -39,14 +39,15 @@ def total_between(x, sign, y):
 
 
 @in_any_order
-def round_off(x, sign, origin, wholes):
+def round_off(x, sign, origin, unit, wholes):
     """Fill `wholes`. Returns what 1 of them is worth, and their square less and plus its share."""
-    square = total_between(x, sign, origin) + SHORTEST
+    square = total_between(x, sign, origin) / unit + SHORTEST
     if not square < LONGEST:
         return 0.0, -np.inf, np.inf
     step, rounded = math.sqrt(square) / LENGTH, 0.0
+    steps_in_one = 1 / (step * math.sqrt(unit))
     for at in range(len(x)):
-        whole = np.rint((sign * x[at] - origin[at]) * (1 / step))
+        whole = np.rint((sign * x[at] - origin[at]) * steps_in_one)
         wholes[at] = whole
         rounded += whole * whole
     e_squared = len(x) / (2 * LENGTH) ** 2
@@ -60,9 +61,9 @@ def total_all(some, others, totals):
             totals[one, other] = total_between(some[one], 1, others[other])
 
 
-def round_rows(table, homes, origins, members, wholes, marks):
+def round_rows(table, origins, homes, unit, members, wholes, marks):
     for at, row in enumerate(members):
-        found = round_off(table[row], 1, origins[homes[row]], wholes[at])
+        found = round_off(table[row], 1, origins[homes[row]], unit, wholes[at])
         marks[at, STEP], marks[at, LOW], marks[at, HIGH] = found
 
 
@@ -70,7 +71,7 @@ def sift_with(mirrored: bool) -> Any:
     sides = 1 + mirrored
 
     def sift(
-        table, members, origins, starts, pairs, marks,  # the training objects
+        table, members, origins, unit, starts, pairs, marks,  # the training objects
         queries, pads, grow, horizon,  # the queries and their reach
         tile_marks, products, lows, strips, highs, ceilings, best, waiting,  # scratch lanes
         tile, queued, query_wholes, query_pairs,
@@ -81,7 +82,8 @@ def sift_with(mirrored: bool) -> Any:
 
         def fill_tile(first, used, sign, origin):
             for lane in range(WIDTH):
-                found = round_off(queries[first + min(lane, used - 1)], sign, origin, query_wholes)
+                query = queries[first + min(lane, used - 1)]
+                found = round_off(query, sign, origin, unit, query_wholes)
                 for mark in range(MARKS):
                     tile_marks[mark, lane] = found[mark]
                 for at in range(len(tile)):
@@ -105,8 +107,8 @@ def sift_with(mirrored: bool) -> Any:
             for strip in range(len(strips)):
                 insert(highs, load(strips, strip))
             for lane in range(used):
-                kth = min(highs[depth - 1, lane] * loose, best[depth - 1, lane])
-                ceilings[0, lane] = above(kth, grow, pads[first + lane], horizon) * loose
+                kth = min(highs[depth - 1, lane] * loose * unit, best[depth - 1, lane])
+                ceilings[0, lane] = above(kth, grow, pads[first + lane], horizon) * loose / unit
 
         def admit_waiting():
             most = 0
