@@ -23,6 +23,7 @@ def main():
         specialists,
         sweep,
         using,
+        wide,
     )
 
     benchmarks = {
@@ -30,6 +31,7 @@ def main():
         "million": search.run_million,
         "awkward": awkward.run,
         "specialists": specialists.run,
+        "wide": wide.run,
         "sweep": sweep.run,
         "sweep-programs": sweep.run_programs,
         "features": features.run,
