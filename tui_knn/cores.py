@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import Any, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
 from tui_knn.arrays import slices
@@ -18,6 +19,9 @@ Done = TypeVar("Done")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PIECE = 100_000  # cells: they stay in the cache, and yet hide the handing over of the GIL
 PIECES_PER_THREAD = 2  # fewer are not worth starting one
+# glibc hands freed memory back, to be faulted in afresh for each piece, until it has seen a block
+# of this size freed. Never being written to, the block costs nothing.
+np.empty(15 * PIECE)
 
 
 def in_parallel(

@@ -105,6 +105,8 @@ def test_narrow_floats_mean_what_they_print():
     for narrow in (bits.view(np.float32), powers, np.arange(2**16, dtype=np.uint16).view("f2")):
         narrow = narrow[np.isfinite(narrow)]
         np.testing.assert_array_equal(widened(narrow), narrow.astype(str).astype(float))
+    assert widened(np.array([0.1, 12345.678], ">f4")).tolist() == [0.1, 12345.678]
+    assert widened(np.empty((0, 3), np.float32)).shape == (0, 3)
     assert widened(np.float32([[0.1, 0], [-np.inf, 7]]).T).tolist() == [[0.1, -np.inf], [0, 7]]
 
 

@@ -41,7 +41,7 @@ def widened(array: NDArray[Any]) -> Floats:
 
 @np.errstate(all="ignore")
 def _shortest(narrow: NDArray[np.float32], out: Floats) -> None:
-    given, largest = narrow.astype(np.float64), np.fmax.reduce(np.abs(narrow))
+    given, largest = narrow.astype(np.float64), np.fmax.reduce(np.abs(narrow), initial=0)
 
     def misfits(places: NDArray[Any]) -> NDArray[np.bool_]:
         up = _UP.take(places, mode="clip")
