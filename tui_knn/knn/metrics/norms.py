@@ -66,7 +66,8 @@ class Norm(Metric):
         shift += copying
         steps = queries.width + 8
         relative = 2 * (epsilon + steps * ROUNDING + train.ratio.max(initial=0))
-        t = min(2.0**-16 + 30 * train.largest_object_error, 0.5)
+        least = 2.0**-16 if epsilon > 1e-10 else 2.0**-21  # a finer copy can afford a larger pad
+        t = min(least + 30 * train.largest_object_error, 0.5)
         shift *= 2 * (1 + 1 / t)
         pads = self._across(self.term(shift, 0))
         grow = (1 + t) ** (self.power - 1) * np.float64(1 + relative) ** self.power
