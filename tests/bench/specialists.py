@@ -42,8 +42,8 @@ def voted(search, train, labels, test):
 def compare(size, name, search):
     data = clusters(*size)
     classify(*data, K, rule="majority")
-    ours, result = best_of(lambda: classify(*data, K, rule="majority"), 7)
-    theirs, answers = best_of(lambda: voted(search, *data), 7)
+    ours, result = best_of(lambda: classify(*data, K, rule="majority"), 25)
+    theirs, answers = best_of(lambda: voted(search, *data), 25)
     agree = np.mean([a in (b, None) for a, b in zip(result.predictions, answers, strict=True)])
     assert agree > 0.995, agree  # faiss rounds to float32
     general = fastest_peer(data, K, "euclidean", "majority")[0]
