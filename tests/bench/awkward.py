@@ -7,6 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 from tests.bench.search import METRICS, clusters, fastest_peer
 from tests.bench.timing import best_of
 from tests.making import dataset, decisions
+from tui_knn import classify
 from tui_knn.study.settings import Evaluation
 
 
@@ -43,6 +44,7 @@ def kinds():
 
 
 def run():
+    classify(*clusters(30000, 3000, 7, 5))  # a command would not start Numba for the first case
     print(f"{'times faster than scikit-learn':34}", *(f"{metric:>9}" for metric in METRICS))
     for name, data, nominal, k in kinds():
         made = dataset(*data, nominal=nominal)

@@ -8,8 +8,12 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from tui_knn import KNNClassifier
+from tui_knn.knn.method import Method
+from tui_knn.knn.metrics import metric_named
 from tui_knn.knn.search import decide, distinct
 from tui_knn.knn.search.blas import one_core_each
+from tui_knn.knn.search.rough import RoughCopy, Way
+from tui_knn.knn.space import Space, Training
 
 JOB = """
 import sys, numpy as np
@@ -63,6 +67,18 @@ def test_searches_that_overlap_give_blas_its_threads_back():
         assert 1 in threads() or not before
         second.__exit__(None, None, None)
         assert threads() == before
+
+
+@pytest.mark.parametrize("metric", ["canberra", "euclidean"])
+def test_a_copy_that_falls_back_on_float64_has_the_margin_of_float64(metric):
+    values = 1.7e9 + np.random.default_rng(0).random((200, 3))
+    values[0] = 1e40 if metric == "euclidean" else values[0]
+    points = Space(Training(values, np.zeros(200, int), np.zeros(3, bool), 1), Method()).train
+    fallen, precise = (
+        RoughCopy(points, metric_named(metric), way).queries(points).margin
+        for way in (Way.QUICK, Way.PRECISE)
+    )
+    assert (fallen.grow, fallen.pad.tolist()) == (precise.grow, precise.pad.tolist())
 
 
 @pytest.mark.parametrize("rule", ["concept", "majority", "weighted"])

@@ -114,7 +114,7 @@ class RoughCopy:
     def largest(self) -> float:
         return max(in_pieces(lambda part: _largest(self.rows[part]), self.rows))
 
-    @cached_property
+    @property
     def epsilon(self) -> float:
         return float(np.finfo(self.dtype).eps)
 
