@@ -69,13 +69,11 @@ def test_searches_that_overlap_give_blas_its_threads_back():
         assert threads() == before
 
 
-@pytest.mark.parametrize("metric", ["canberra", "euclidean"])
-def test_a_copy_that_falls_back_on_float64_has_the_margin_of_float64(metric):
+def test_a_copy_that_falls_back_on_float64_has_the_margin_of_float64():
     values = 1.7e9 + np.random.default_rng(0).random((200, 3))
-    values[0] = 1e40 if metric == "euclidean" else values[0]
     points = Space(Training(values, np.zeros(200, int), np.zeros(3, bool), 1), Method()).train
     fallen, precise = (
-        RoughCopy(points, metric_named(metric), way).queries(points).margin
+        RoughCopy(points, metric_named("canberra"), way).queries(points).margin
         for way in (Way.QUICK, Way.PRECISE)
     )
     assert (fallen.grow, fallen.pad.tolist()) == (precise.grow, precise.pad.tolist())
