@@ -16,6 +16,11 @@ def slices(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
+def largest_size(numbers: NDArray[Any]) -> float:
+    """The largest absolute value, without the copy that `abs` would make."""
+    return float(max(numbers.max(initial=0), -numbers.min(initial=0)))
+
+
 def present(numbers: NDArray[np.integer[Any]]) -> list[int]:
     """The different ones among small numbers from 0 up, in order."""
     return np.flatnonzero(np.bincount(numbers)).tolist()

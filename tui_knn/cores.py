@@ -18,7 +18,7 @@ Done = TypeVar("Done")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PIECE = 100_000  # cells: they stay in the cache, and yet hide the handing over of the GIL
-PIECES_PER_THREAD = 2  # fewer are not worth starting one
+CELLS_PER_THREAD = 2 * PIECE  # fewer are not worth starting one
 # glibc hands freed memory back, to be faulted in afresh for each piece, until it has seen a block
 # of this size freed. Never being written to, the block costs nothing.
 np.empty(15 * PIECE)
@@ -52,6 +52,6 @@ def in_pieces(work: Callable[[slice], Done], table: NDArray[Any]) -> list[Done]:
     if table.size <= PIECE:
         return [work(slice(None))]
     pieces = slices(len(table), PIECE * len(table) // table.size)
-    shares = slices(len(pieces), max(-(-len(pieces) // CORES), PIECES_PER_THREAD))
+    shares = slices(len(pieces), max(-(-len(pieces) // CORES), CELLS_PER_THREAD // PIECE))
     done = in_parallel(lambda share: [*map(work, pieces[share])], shares)
     return [*chain.from_iterable(done)]

@@ -28,7 +28,7 @@ def any_scan(request, monkeypatch):
     monkeypatch.setattr(tree, "LEAF", 4)
     if request.param == "sieve":
         monkeypatch.setattr(engine, "FEWEST_TO_SIFT", 0)
-        monkeypatch.setattr(engine, "HAS_WHOLE_PRODUCT", True)
+        monkeypatch.setattr(engine, "is_x86", lambda: True)
         monkeypatch.setattr("tui_knn.knn.search.sieve.CHUNK", 50)
     if request.param == "changing":  # as if every shortlist were long
         monkeypatch.setattr(ways, "mind_lists", always_changing)

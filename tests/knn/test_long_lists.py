@@ -62,7 +62,7 @@ def test_a_change_of_way_changes_no_answer(kind, rule, monkeypatch):
 
     taken, in_way = set(), index.Index.in_way
     monkeypatch.setattr(engine, "WORTH_LOADING", 0)
-    monkeypatch.setattr(engine, "HAS_WHOLE_PRODUCT", False)
+    monkeypatch.setattr(engine, "is_x86", lambda: False)
     monkeypatch.setattr(ways, "PAIRS_WORTH_A_CHANGE", 0)
     monkeypatch.setattr(index.Index, "in_way", lambda *job: taken.add(job[1]) or in_way(*job))
     if way is None:

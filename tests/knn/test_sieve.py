@@ -42,7 +42,7 @@ KINDS = {
 @pytest.fixture(autouse=True)
 def always_sifting(monkeypatch):
     monkeypatch.setattr(engine, "WORTH_LOADING", 0)
-    monkeypatch.setattr(engine, "HAS_WHOLE_PRODUCT", True)
+    monkeypatch.setattr(engine, "is_x86", lambda: True)
     monkeypatch.setattr(sieve, "CHUNK", 250)
 
 

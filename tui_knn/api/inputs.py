@@ -37,7 +37,7 @@ class Inputs:
         if len(self.rows) < len(codes) and not is_frame(values):
             raise InputError("train_labels has a missing label. Leave that object out.")
         numbers = None if is_frame(values) else _numbers(values, "train_values")
-        is_complete = numbers is not None and _is_complete(numbers, "train_values")
+        is_complete = numbers is not None and _check_range(numbers, "train_values")
         if numbers is None:
             numbers = self._read_as_file(values, codes)
         elif not numbers.size:
@@ -81,7 +81,7 @@ class Inputs:
             values = numbers_in(values)
         if (table := _numbers(values, "test_values")) is None:
             raise InputError("test_values must be rows of numbers, as the training objects are.")
-        _is_complete(table, "test_values")
+        _check_range(table, "test_values")
         if len(table) and table.shape[1] != len(self.attributes):
             raise InputError(
                 f"Training objects have {len(self.attributes)} attributes but test objects have "
@@ -162,8 +162,8 @@ def _numbers(values: Any, name: str) -> Floats | None:
     return table
 
 
-def _is_complete(table: Floats, name: str) -> bool:
-    """Whether it has no gaps. Refuses a number that is out of range."""
+def _check_range(table: Floats, name: str) -> bool:
+    """Refuse a number that is out of range. Returns whether the table has no gaps either."""
     if all(in_pieces(lambda part: _is_ordinary(table[part]), table)):
         return True
     if any(in_pieces(lambda part: _out_of_range(table[part]).any(), table)):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.arrays import Bools, Floats, Ints, largest_size
 from tui_knn.cores import in_pieces
 from tui_knn.knn.ties import ROUNDING
 
@@ -131,6 +131,6 @@ def storage_error(numbers: Floats) -> Floats:
 
 def _whole_columns(numbers: Floats) -> Bools:
     exact = np.rint(numbers) == numbers
-    if max(numbers.max(initial=0), -numbers.min(initial=0)) >= 2**53:
+    if largest_size(numbers) >= 2**53:
         exact &= np.abs(numbers) < 2**53
     return np.ones(numbers.shape[1], dtype=bool) if exact.all() else exact.all(axis=0)

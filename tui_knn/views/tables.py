@@ -137,13 +137,11 @@ def head_to_head(one: Result, other: Result) -> tuple[int, int]:
 def ranking_verdict(results: Sequence[Result]) -> Text:
     """Whether the lead means anything. All met the same objects, so they compare in pairs."""
     (_, first), *rest = ranked(results)
-    level = [each.run.title for place, each in rest if place == 1]
     if first.run.balanced:
         return line("Under equal priors the balanced score ranks: the mean of the classes' scores.")
     if not rest:
         return line("Score is correct answers out of all test objects.")
-
-    if level:
+    if level := [each.run.title for place, each in rest if place == 1]:
         return line(f"{listed([first.run.title, *level])} share first place.")
 
     def may_be_luck(other: Result) -> bool:

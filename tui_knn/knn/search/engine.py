@@ -25,7 +25,6 @@ MEASURING_IS_SLOWER = 10  # than scanning in NumPy
 WIDE = 90  # terms for each pair, from which a matrix product beats the kernel
 PRODUCT_IS_QUICKER = 200  # than term by term in NumPy, though each pair costs 100 terms more
 FEWEST_TO_SIFT = WIDEST + 1  # attributes
-HAS_WHOLE_PRODUCT = platform.machine().lower() in ("x86_64", "amd64")  # as one instruction
 DEEPEST = 300  # the kernel's sorted lists cost more than NumPy's partition beyond this
 MANY_QUERIES = 5000  # they repay any tree; a narrow one skips more, so needs fewer
 QUERIES_PER_CALL = 64  # a call for fewer costs about as much
@@ -102,9 +101,14 @@ def may_compile(depth: int) -> bool:
     return depth <= DEEPEST and not _failures and numba_installed()
 
 
+def is_x86() -> bool:
+    """Those have the sieve's product as one instruction. Windows is slow to say, so ask late."""
+    return platform.machine().lower() in ("x86_64", "amd64")
+
+
 def sifts(train: Points, metric: Metric, job: Workload, depth: int, progress: Progress) -> bool:
     """Whether to use the sieve, which is then ready."""
-    if not (HAS_WHOLE_PRODUCT and is_product(train, metric) and train.width >= FEWEST_TO_SIFT):
+    if not (is_product(train, metric) and train.width >= FEWEST_TO_SIFT and is_x86()):
         return False
 
     def load() -> None:

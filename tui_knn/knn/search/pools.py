@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_knn.arrays import Ints, slices, take_rows
-from tui_knn.cores import in_parallel
+from tui_knn.cores import CELLS_PER_THREAD, in_parallel
 from tui_knn.knn.search import tree
 from tui_knn.knn.search.engine import Scan, Scanner
 from tui_knn.knn.search.plain import PlainScanner
 from tui_knn.knn.search.rough import RoughCopy
 from tui_knn.knn.search.totals import Product, Terms
 from tui_knn.progress import Progress
-
-CELLS_PER_THREAD = 200_000  # fewer are not worth starting one
 
 
 class Pool(NamedTuple):

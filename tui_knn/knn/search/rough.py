@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_knn.arrays import Bools, Floats, Ints, spaced
+from tui_knn.arrays import Bools, Floats, Ints, largest_size, spaced
 from tui_knn.cores import in_pieces
 from tui_knn.knn.metrics.base import Margin, Metric
 from tui_knn.knn.points import Points
@@ -112,7 +112,7 @@ class RoughCopy:
 
     @cached_property
     def largest(self) -> float:
-        return max(in_pieces(lambda part: _largest(self.rows[part]), self.rows))
+        return max(in_pieces(lambda part: largest_size(self.rows[part]), self.rows))
 
     @property
     def epsilon(self) -> float:
@@ -188,7 +188,7 @@ class RoughCopy:
     def _copy(self, points: Points) -> tuple[Rough, float]:
         """The rough rows and their largest number, which is infinite if they do not fit."""
         if self._as_given:
-            return np.ascontiguousarray(points.numbers), _largest(points.numbers)
+            return np.ascontiguousarray(points.numbers), largest_size(points.numbers)
         rough: Rough = np.empty((len(points), points.width), self.dtype)
         rough[:, self.numeric :] = points.codes
 
@@ -199,7 +199,7 @@ class RoughCopy:
                     np.subtract(points.numbers[part], self.origin, out=numbers, casting="same_kind")
             except FloatingPointError:
                 return np.inf
-            return _largest(numbers)
+            return largest_size(numbers)
 
         largest = max(in_pieces(convert, rough))
         return rough, largest if self.dtype is np.float64 or largest < LARGEST_SINGLE else np.inf
@@ -221,7 +221,3 @@ class RoughCopy:
         differ = (sample.numbers != np.roll(sample.numbers, 1, axis=0)).any(axis=1)
         blurred = differ & ~(queries.limits(totals) < 1.05 * totals)
         return bool(blurred.sum() <= differ.sum() / 2)
-
-
-def _largest(numbers: Rough) -> float:
-    return float(max(numbers.max(initial=0), -numbers.min(initial=0)))
