@@ -1,5 +1,6 @@
 import pytest
 
+from tui_knn.compiling import loading
 from tui_knn.knn.search import engine, plain, tree, ways
 from tui_knn.knn.search.rough import Way
 
@@ -22,8 +23,8 @@ def any_scan(request, monkeypatch):
         monkeypatch.setattr(plain, "HELD_CELLS", 200)
         return
     pytest.importorskip("numba")
-    monkeypatch.setattr(engine, "WORTH_LOADING", 0)
-    monkeypatch.setattr(engine, "WORTH_CALLING", 0)
+    monkeypatch.setattr(loading, "WORTH_LOADING", 0)
+    monkeypatch.setattr(loading, "WORTH_CALLING", 0)
     monkeypatch.setattr(engine, "worth_trees", lambda *_: request.param == "trees")
     monkeypatch.setattr(tree, "LEAF", 4)
     if request.param == "sieve":

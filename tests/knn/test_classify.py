@@ -12,6 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from tests.knn.test_exactness import METRICS
 from tui_knn import InputError, KNNClassifier, classify
+from tui_knn.compiling import loading
 from tui_knn.knn.metrics.base import Margin
 from tui_knn.knn.search import decide, engine, index
 from tui_knn.knn.search.rough import Queries, RoughCopy
@@ -174,8 +175,8 @@ def test_a_small_job_imports_neither_textual_nor_numba():
 
 
 def test_a_slow_job_without_numba_says_how_to_get_it(monkeypatch, run):
-    monkeypatch.setattr(engine, "numba_installed", lambda: False)
-    monkeypatch.setattr(engine, "SLOW_WITHOUT", 1)
+    monkeypatch.setattr(loading, "numba_installed", lambda: False)
+    monkeypatch.setattr(loading, "SLOW_WITHOUT", 1)
     with pytest.warns(UserWarning, match=r"\[fast\]"):
         classify([[1]], [1], [[2]])
     assert run("report --sample worked").err.count("[fast]") == 1

@@ -12,15 +12,16 @@ import tui_knn
 
 PROGRAM = """
 import sys, numpy as np, tui_knn
+from tui_knn.compiling import loading
 from tui_knn.knn.search import engine
 random = np.random.default_rng(0)
 job = random.random((300, 5)), random.integers(3, size=300), random.random((200, 5)), 3
 for metric in sys.argv[1:]:
     engine.DEEPEST = 0
     expected = tui_knn.classify(*job, metric)
-    engine.DEEPEST, engine.WORTH_LOADING = 300, 0
+    engine.DEEPEST, loading.WORTH_LOADING = 300, 0
     assert tui_knn.classify(*job, metric) == expected
-    if not engine.advice(0):
+    if not loading.advice(0):
         from tui_knn.knn.search.compiled import kernel_for
         kernel = kernel_for(tui_knn.knn.metrics.metric_named(metric), np.float32, False)
         print("kept" if kernel.stats.cache_hits else "compiled")
@@ -56,7 +57,7 @@ def test_a_damaged_cache_is_never_believed_and_mends_itself():
 
 def test_a_kept_sieve_runs_in_a_process_that_has_compiled_nothing():
     pytest.importorskip("numba")
-    program = PROGRAM.replace(", 5))", ", 30))").split("    if not engine")[0]
+    program = PROGRAM.replace(", 5))", ", 30))").split("    if not loading")[0]
     program += "from tui_knn.knn.search.sieve import kernels_for\n"
     program += "print(*(len(each.stats.cache_hits) for each in kernels_for(False)))"
     runs = [searched("euclidean", program=program) for _ in range(2)]

@@ -5,6 +5,7 @@ import pytest
 
 from tests.knn.conftest import always_changing
 from tests.making import dataset, planned
+from tui_knn.compiling import loading
 from tui_knn.knn.search import engine, index, ways
 from tui_knn.knn.search.rough import Way
 from tui_knn.study.settings import Evaluation
@@ -61,7 +62,7 @@ def test_a_change_of_way_changes_no_answer(kind, rule, monkeypatch):
         expected = answers()
 
     taken, in_way = set(), index.Index.in_way
-    monkeypatch.setattr(engine, "WORTH_LOADING", 0)
+    monkeypatch.setattr(loading, "WORTH_LOADING", 0)
     monkeypatch.setattr(engine, "is_x86", lambda: False)
     monkeypatch.setattr(ways, "PAIRS_WORTH_A_CHANGE", 0)
     monkeypatch.setattr(index.Index, "in_way", lambda *job: taken.add(job[1]) or in_way(*job))

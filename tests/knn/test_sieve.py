@@ -9,6 +9,7 @@ import pytest
 
 from tests.knn.test_classify import scipy_distances
 from tui_knn import KNNClassifier
+from tui_knn.compiling import loading
 from tui_knn.knn.search import engine
 
 sieve = pytest.importorskip("tui_knn.knn.search.sieve")
@@ -41,7 +42,7 @@ KINDS = {
 
 @pytest.fixture(autouse=True)
 def always_sifting(monkeypatch):
-    monkeypatch.setattr(engine, "WORTH_LOADING", 0)
+    monkeypatch.setattr(loading, "WORTH_LOADING", 0)
     monkeypatch.setattr(engine, "is_x86", lambda: True)
     monkeypatch.setattr(sieve, "CHUNK", 250)
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from tui_knn.api.inputs import Inputs
 from tui_knn.api.settings import method_for
+from tui_knn.compiling import loading
 from tui_knn.knn.model import Model
-from tui_knn.knn.search import engine
+from tui_knn.knn.search.engine import Workload
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,9 +47,9 @@ def classify(
     test = inputs.read(test_values)
     method, _ = method_for(inputs, k=k, metric=metric, rule=rule, **settings)
     work = inputs.training.values.size * len(test)
-    model = Model(inputs.training, method, engine.Workload(len(test), terms=work, recurs=True))
+    model = Model(inputs.training, method, Workload(len(test), terms=work, recurs=True))
     outcomes = np.fromiter([*inputs.classes, None], object)  # NOT_COVERED is −1
     predictions = outcomes[model.decide(test)].tolist() if len(test) else []
-    if advice := engine.advice(work):
+    if advice := loading.advice(work):
         warnings.warn(advice, stacklevel=2)
     return Classification(predictions, inputs.classes, method.vote().ks[0])

@@ -12,7 +12,7 @@ from typing import Any
 
 from rich.console import Console
 
-from tui_knn.knn.search import engine
+from tui_knn.compiling.loading import LOADING
 from tui_knn.output import write_files
 from tui_knn.progress import Progress, silent
 from tui_knn.views import glyphs
@@ -53,7 +53,7 @@ def progress_line() -> Iterator[Progress]:
 
     def show(activity: str, done: float) -> None:
         nonlocal due
-        if time.monotonic() >= due or activity.endswith(engine.LOADING):
+        if time.monotonic() >= due or activity.endswith(LOADING):
             due = time.monotonic() + 0.1
             print(f"{CLEAR_LINE}{safe(activity)[:70]} {done:.0%}\r", end="", file=sys.stderr)
 

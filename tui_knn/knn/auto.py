@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints
+from tui_knn.compiling.loading import LOADING
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.model import Model
 from tui_knn.knn.rules import RULES
-from tui_knn.knn.search.engine import LOADING, Workload
+from tui_knn.knn.search.engine import Workload
 from tui_knn.knn.space import Training
 from tui_knn.knn.vote import PRIORS, Precision
 from tui_knn.memory import Memory

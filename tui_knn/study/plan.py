@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tui_knn.arrays import present
+from tui_knn.compiling import loading
 from tui_knn.data.dataset import Dataset
 from tui_knn.errors import InputError, Note
 from tui_knn.knn.auto import Choice
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import DEFAULT_METRICS, listing_order, metric_named
 from tui_knn.knn.rules import Limit
-from tui_knn.knn.search import engine
 from tui_knn.knn.space import Space, Training
 from tui_knn.phrases import counted, listed
 from tui_knn.progress import Progress, silent
@@ -52,7 +52,7 @@ class Plan:
 
     @property
     def speed_advice(self) -> str | None:
-        return engine.advice(self.runs[0].work)
+        return loading.advice(self.runs[0].work)
 
 
 def make_plan(study: Study, settings: Settings, progress: Progress = silent) -> Plan:

@@ -9,11 +9,11 @@ import numba
 import numpy as np
 
 from tui_knn.arrays import Ints
+from tui_knn.compiling.kernel_cache import compiled
 from tui_knn.knn.metrics.base import Metric
 from tui_knn.knn.points import differs
 from tui_knn.knn.search import lanes
 from tui_knn.knn.search.kernel import SPARE_ROWS, scan_with
-from tui_knn.knn.search.kernel_cache import compiled
 from tui_knn.knn.search.lanes import WIDTH
 from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, Way, above
 from tui_knn.knn.search.tree import Tree

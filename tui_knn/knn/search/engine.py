@@ -1,14 +1,12 @@
 """Choosing between the scans."""
 
 import platform
-import sys
-from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from importlib.util import find_spec
-from typing import Protocol
+from typing import Any, Protocol
 
+from tui_knn.compiling import loading
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.points import Points
 from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, Way
@@ -16,11 +14,7 @@ from tui_knn.knn.search.totals import Product, is_product
 from tui_knn.knn.search.tree import WIDEST
 from tui_knn.progress import Progress
 
-# Work is counted in terms: training objects × test objects × attributes.
-WORTH_LOADING = 1.5e8  # about what NumPy does while Numba starts
-WORTH_CALLING = 1e5  # once the kernel is loaded
-WORTH_A_PRODUCT = 1e6
-SLOW_WITHOUT = 1e9
+WORTH_A_PRODUCT = 1e6  # terms
 MEASURING_IS_SLOWER = 10  # than scanning in NumPy
 WIDE = 90  # terms for each pair, from which a matrix product beats the kernel
 PRODUCT_IS_QUICKER = 200  # than term by term in NumPy, though each pair costs 100 terms more
@@ -28,11 +22,6 @@ FEWEST_TO_SIFT = WIDEST + 1  # attributes
 DEEPEST = 300  # the kernel's sorted lists cost more than NumPy's partition beyond this
 MANY_QUERIES = 5000  # they repay any tree; a narrow one skips more, so needs fewer
 QUERIES_PER_CALL = 64  # a call for fewer costs about as much
-LOADING = "Loading or compiling the fast search"
-
-_loaded: set[Hashable] = set()
-_done_without = defaultdict[Hashable, float](float)  # terms, by the kernel that they lacked
-_failures: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -66,24 +55,11 @@ class Scanner(Protocol):
         """
 
 
-def numba_installed() -> bool:
-    return sys.modules.get("numba") is not None or find_spec("numba") is not None
-
-
-def advice(work: float) -> str | None:
-    """How to make a job faster, if it is slow for want of Numba."""
-    remedy = 'in the tui-knn folder, run pip install ".[fast]".'
-    if _failures:
-        return f"Numba failed ({_failures[0]}), so the search is slower. To mend it, {remedy}"
-    if work >= SLOW_WITHOUT and not numba_installed():
-        return f"Searches this large run many times faster with Numba: {remedy}"
-    return None
-
-
 def stage(rows: int, queries: int, attributes: int) -> tuple[bool, ...]:
     """Jobs at the same stage are best served by the same kind of index."""
     work = rows * queries * attributes
-    return worth_trees(rows, queries, attributes), work >= WORTH_CALLING, work >= WORTH_LOADING
+    worth_kernels = work >= loading.WORTH_CALLING, work >= loading.WORTH_LOADING
+    return worth_trees(rows, queries, attributes), *worth_kernels
 
 
 def worth_trees(rows: float, queries: int, attributes: int) -> bool:
@@ -98,7 +74,7 @@ def worth_scanning_singly(rows: int, attributes: int) -> bool:
 
 
 def may_compile(depth: int) -> bool:
-    return depth <= DEEPEST and not _failures and numba_installed()
+    return depth <= DEEPEST and loading.numba_works()
 
 
 def is_x86() -> bool:
@@ -111,10 +87,10 @@ def sifts(train: Points, metric: Metric, job: Workload, depth: int, progress: Pr
     if not (is_product(train, metric) and train.width >= FEWEST_TO_SIFT and is_x86()):
         return False
 
-    def load() -> None:
+    def load() -> Any:
         from tui_knn.knn.search.sieve import kernels_for
 
-        kernels_for(metric.mirrored)
+        return kernels_for(metric.mirrored)
 
     key = Scan.SIEVE, metric.mirrored
     return may_compile(depth) and _ready(key, load, _beside_product(job, train.width), progress)
@@ -128,10 +104,10 @@ def choose(rough: RoughCopy, job: Workload, pools: int, depth: int, progress: Pr
             return Scan.PRODUCT
         product_suits, job = job.terms >= WORTH_A_PRODUCT, _beside_product(job, width)
 
-    def load() -> None:
+    def load() -> Any:
         from tui_knn.knn.search.compiled import kernel_for
 
-        kernel_for(*key)
+        return kernel_for(*key)
 
     if not (may_compile(depth) and _ready(key, load, job, progress)):
         return Scan.PRODUCT if product_suits else Scan.TERMS
@@ -142,21 +118,10 @@ def choose(rough: RoughCopy, job: Workload, pools: int, depth: int, progress: Pr
 
 def _beside_product(job: Workload, width: int) -> Workload:
     """A matrix product finishes many a job in less time than Numba takes to start."""
-    if job.recurs or _loaded:
+    if job.recurs or loading.numba_started():
         return job
     return replace(job, terms=job.terms * (1 + 100 / width) / PRODUCT_IS_QUICKER)
 
 
-def _ready(key: Hashable, load: Callable[[], None], job: Workload, progress: Progress) -> bool:
-    """Load a kernel if this job is worth it, with the earlier ones, and say whether to use it."""
-    if job.terms < WORTH_CALLING:
-        return False
-    if key not in _loaded and job.terms + _done_without[key] >= WORTH_LOADING:
-        progress(LOADING, 0)
-        try:
-            load()
-            _loaded.add(key)
-        except Exception as error:  # whatever is wrong with it, NumPy gives the same answers
-            _failures.append(f"{type(error).__name__}: {error}".splitlines()[0][:100])
-    _done_without[key] += job.terms if job.recurs else 0
-    return key in _loaded
+def _ready(key: Hashable, load: Callable[[], Any], job: Workload, progress: Progress) -> bool:
+    return loading.kernel(key, load, job.terms, progress, recurs=job.recurs) is not None

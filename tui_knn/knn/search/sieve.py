@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_knn.arrays import Floats, Ints, grouped
+from tui_knn.compiling.kernel_cache import compiled
 from tui_knn.cores import in_pieces
 from tui_knn.knn.metrics.norms import squared_gap
 from tui_knn.knn.search import lanes, whole_product
 from tui_knn.knn.search.clumps import Clumps, clumps_in
 from tui_knn.knn.search.compiled import scratch
 from tui_knn.knn.search.kernel import insert
-from tui_knn.knn.search.kernel_cache import compiled
 from tui_knn.knn.search.rough import Hits, Queries, Rough, above
 from tui_knn.knn.search.sieve_kernel import MARKS, round_rows, sift_with, total_all
 from tui_knn.knn.search.whole_product import ROWS_AT_ONCE

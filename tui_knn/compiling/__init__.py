@@ -1,0 +1,1 @@
+"""Numba, where it is installed and repays the wait. NumPy gives the same answers."""
