@@ -8,6 +8,7 @@ import inspect
 import pickle
 import sys
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from typing import Any
 import numba
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
+from numba.extending import register_jitable
 
 SIGNATURE = 32  # bytes
 
@@ -39,6 +41,12 @@ class KernelFile:
     def _signature(self, key: Any, content: bytes) -> bytes:
         _, processor, _ = key
         return sha256(self._origin + repr(processor).encode() + content).digest()
+
+
+@cache
+def make_compilable(function: Any) -> None:
+    """Let kernels call a function that is written for NumPy."""
+    register_jitable(forceinline=True)(function)
 
 
 def compiled(function: Any, signature: Any, recipe: tuple[Any, ...], sources: list[Any]) -> Any:

@@ -5,26 +5,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_knn.arrays import Floats
+from tui_knn.arrays import Floats, largest_size
+from tui_knn.compiling.loading import small_kernel
 from tui_knn.cores import in_pieces
 
-EXACT_PLACES = 22  # a float holds no higher power of ten exactly
+PLACES = range(-4, 22)  # beyond these, powers of ten are too rough, and numbers are printed
+TERMS_PER_NUMBER = 3  # of a scan in NumPy, which take as long
 
 
-def _powers() -> tuple[Floats, Floats]:
-    """What to multiply and divide by for rounding, for each sign and exponent of a float32.
+def _powers() -> Floats:
+    """For each sign and exponent of a float32, what makes its last coarse decimal place whole.
 
-    Each has a pair: the last decimal place that is coarser than the floats' spacing, and the next.
-    At most one decimal of the first kind rounds back to a float, and at least one of the second.
+    A coarse place is wider than the floats' spacing. So at most one such decimal rounds back to a
+    float, and with one place more, at least one does.
     """
-    exponents = np.arange(512) % 256
-    places = np.ceil((150 - exponents[:, None]) * np.log10(2)).astype(int) + np.array([-1, 0])
-    places[np.abs(places).max(axis=1) > EXACT_PLACES] = 0
-    tens = np.array([float(10**power) for power in range(EXACT_PLACES + 1)])
-    return tens.take(places.ravel(), mode="clip"), tens.take(-places.ravel(), mode="clip")
+    places = np.ceil((150 - np.arange(512) % 256) * np.log10(2)).astype(int) - 1
+    powers = np.array([f"1e{each}" if each in PLACES else "nan" for each in places], float)
+    powers[[0, 256]] = 1  # for 0 itself
+    return powers
 
 
-_UP, _DOWN = _powers()
+_POWERS = _powers()
 
 
 def widened(array: NDArray[Any]) -> Floats:
@@ -33,29 +34,45 @@ def widened(array: NDArray[Any]) -> Floats:
         return np.asarray(array, np.float64)
     if array.dtype.itemsize == 2:  # it has so few values that each can be printed
         bits, places = np.unique(array.view(np.uint16), return_inverse=True)
-        return bits.view(array.dtype).astype(str).astype(np.float64)[places].reshape(array.shape)
+        return _printed(bits.view(array.dtype))[places].reshape(array.shape)
     narrow, wide = array.astype(np.float32, copy=False).ravel(), np.empty(array.size)
-    in_pieces(lambda part: _shortest(narrow[part], wide[part]), narrow)
+    fill = small_kernel(widened, _compile, TERMS_PER_NUMBER * array.size) or _fill_in_numpy
+
+    @np.errstate(all="ignore")
+    def widen(part: slice) -> None:
+        given, out = narrow[part], wide[part]
+        fill(given, given.view(np.uint32), out)
+        if not largest_size(given) < 2**23:  # a power below 1 is itself rounded
+            np.rint(out, out=out, where=np.abs(given) >= 2**23)
+        if (missed := out.astype(np.float32) != given).any():
+            missed &= ~np.isnan(given)
+            out[missed] = _printed(given[missed])
+
+    in_pieces(widen, narrow)
     return wide.reshape(array.shape)
 
 
-@np.errstate(all="ignore")
-def _shortest(narrow: NDArray[np.float32], out: Floats) -> None:
-    given, largest = narrow.astype(np.float64), np.fmax.reduce(np.abs(narrow), initial=0)
+def _printed(narrow: NDArray[Any]) -> Floats:
+    return narrow.astype(str).astype(np.float64)
 
-    def misfits(places: NDArray[Any]) -> NDArray[np.bool_]:
-        up = _UP.take(places, mode="clip")
-        if largest < 2**23:
-            np.divide(np.rint(np.multiply(given, up, out=out), out=out), up, out=out)
-        else:
-            down = _DOWN.take(places)
-            np.divide(np.rint(given * up / down) * down, up, out=out)
-        return out.astype(np.float32) != narrow
 
-    coarse = (narrow.view(np.uint32) >> 23 << 1).astype(np.intp)
-    left = misfits(coarse)
-    if left.any():
-        left = misfits(coarse + left)
-    if left.any() or largest > 1e29:
-        extreme = np.flatnonzero(left & ~np.isnan(narrow) | (np.abs(narrow) > 1e29))
-        out[extreme] = narrow[extreme].astype(str).astype(np.float64)
+def _shortest(narrow: Any, power: Any) -> Any:
+    given = np.float64(narrow)
+    power *= (np.float32(np.rint(given * power) / power) != narrow) * 9.0 + 1
+    return np.rint(given * power) / power
+
+
+def _fill_in_numpy(narrow: NDArray[np.float32], bits: NDArray[np.uint32], out: Floats) -> None:
+    out[:] = _shortest(narrow, _POWERS.take(bits >> 23, mode="clip"))
+
+
+def _compile() -> Any:
+    from tui_knn.compiling.kernel_cache import compiled, make_compilable
+
+    def fill(narrow: Any, bits: Any, out: Any) -> None:
+        for at in range(len(out)):
+            out[at] = _shortest(narrow[at], _POWERS[bits[at] >> 23])
+
+    make_compilable(_shortest)
+    given = (f"Array({kind}, 1, 'C', readonly=True)" for kind in ("float32", "uint32"))
+    return compiled(fill, "none({}, {}, float64[::1])".format(*given), (), [fill])

@@ -105,13 +105,21 @@ class Points:
         return (self.ratio + self.floor / least).max()
 
     def error_bound(self) -> Floats:
-        bound = np.abs(self.numbers)
-        bound *= self.ratio
-        if self.floor.any():
-            bound += self.floor
-        if self.object_error is not None:
-            bound += self.object_error
-        return bound
+        own = 0 if self.object_error is None else self.object_error
+        return error_of(self.numbers, self.ratio, self.floor, own)
+
+
+def error_of(number: Any, ratio: Any, floor: Any, object_error: Any) -> Any:
+    error = abs(number)
+    error *= ratio
+    error += floor
+    error += object_error
+    return error
+
+
+def error_between(x: Any, y: Any, errors: Any) -> Any:
+    """Equal floats were typed alike, however large they are."""
+    return errors * (x != y)
 
 
 def differs(x: Any, y: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.digits import CHECKABLE, bracketed, brief, exactly, shortest, value_of
-from tui_knn.knn.points import Points, differs
+from tui_knn.knn.points import Points, differs, error_between
 from tui_knn.knn.scales import Drift
 from tui_knn.knn.ties import Bounds
 
@@ -101,14 +101,17 @@ class Metric(ABC):
 
     def measure(self, x: Points, y: Points) -> Bounds:
         """The distance of each prepared x to the y beside it."""
-        error, nominal = x.error_bound() + y.error_bound(), differs(x.codes, y.codes)
-        sides = []
-        for other in (y.numbers, -y.numbers) if self.mirrored else (y.numbers,):
-            # Equal floats were typed alike, however large they are.
-            terms = self.term_bounds(x.numbers, other, np.where(x.numbers == other, 0, error))
+        nominal, sides = differs(x.codes, y.codes), []
+        for terms in self._bounded_terms(x, y):
             sides.append([self._fold(_beside(side, nominal), x.weights) for side in terms])
         distances = self.rounded(Bounds(*np.min(sides, axis=0)), x.width)
         return distances if x.weights is None else distances.widened(2)
+
+    def _bounded_terms(self, x: Points, y: Points) -> Iterator[Bounds]:
+        """To y and, if that is as near, to its negative."""
+        errors = x.error_bound() + y.error_bound()
+        for other in (y.numbers, -y.numbers) if self.mirrored else (y.numbers,):
+            yield self.term_bounds(x.numbers, other, error_between(x.numbers, other, errors))
 
     def rounded(self, distances: Bounds, width: int) -> Bounds:
         """Allow for the arithmetic of folding `width` terms."""

@@ -1,29 +1,18 @@
 """Metrics whose term is a power of the gap, so that only differences matter."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints
-from tui_knn.knn.metrics.base import Margin, Metric, Slack
+from tui_knn.knn.metrics import gaps
+from tui_knn.knn.metrics.base import Margin, Metric, Slack, Term
+from tui_knn.knn.metrics.gaps import around, gap, squared_gap
 from tui_knn.knn.points import Points, differs
 from tui_knn.knn.scales import Drift
 from tui_knn.knn.ties import ROUNDING, Bounds
-
-
-def gap(x: Any, y: Any) -> Any:
-    return abs(x - y)
-
-
-def squared_gap(x: Any, y: Any) -> Any:
-    difference = x - y
-    return difference * difference
-
-
-def powered_gap(power: float, x: Any, y: Any) -> Any:
-    return abs(x - y) ** power
 
 
 @dataclass(frozen=True)
@@ -46,8 +35,16 @@ class Norm(Metric):
             return np.minimum(self.term(weights, 0), np.finfo(float).max)
 
     def term_bounds(self, x: Floats, y: Floats, error: Floats) -> Bounds:
-        least, most = _around(gap(x, y), error)
-        return Bounds(self.term(least, 0), self.term(most, 0))
+        return Bounds(*(self._measured_term(side, 0) for side in around(gap(x, y), error)))
+
+    @property
+    def _measured_term(self) -> Term:
+        return self.term
+
+    def _bounded_terms(self, x: Points, y: Points) -> Iterator[Bounds]:
+        if kernel := gaps.kernel_for(self._measured_term, y):
+            return (gaps.bounded(kernel, x, y, sign) for sign in (1, -1)[: 1 + self.mirrored])
+        return super()._bounded_terms(x, y)
 
     def margin(self, queries: Points, train: Points, origin: Floats, epsilon: float) -> Margin:
         """A neighbour's value is the query's plus the gap d. So the error of d has a part s that
@@ -107,8 +104,9 @@ class Euclidean(Norm):
 class Minkowski(Norm):
     """Any power. Gaps are divided by the largest first, or a high power would overflow."""
 
-    def term_bounds(self, x: Floats, y: Floats, error: Floats) -> Bounds:
-        return _around(gap(x, y), error)
+    @property
+    def _measured_term(self) -> Term:
+        return gap
 
     def _fold(self, terms: Floats, weights: Floats | None) -> Floats:
         terms = terms if weights is None else terms * weights
@@ -133,12 +131,6 @@ class Hamming(Norm):
         moved = differs(drift.slip, 0) | np.isinf(drift.stretch)
         moved[:, train.numeric :] = False
         return _linear_slack(np.ones(len(train)), self._weighed_sum(moved, train.weights))
-
-
-def _around(gaps: Floats, error: Floats) -> Bounds:
-    """This uses up the gaps."""
-    low = gaps - error
-    return Bounds(np.maximum(low, 0, out=low), np.add(gaps, error, out=gaps))
 
 
 def _linear_slack(grow: Floats, pad: Floats) -> Slack:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints, slices, spaced
-from tui_knn.cores import PIECE
+from tui_knn.cores import PIECE, in_pieces
 from tui_knn.knn.points import Points
 
 SAMPLE = 1024
@@ -52,5 +52,9 @@ def copies_together(points: Points, groups: Ints) -> tuple[Ints, Bools]:
 def _fingerprints(points: Points) -> Floats:
     """Equal for identical objects, and seldom otherwise."""
     weights = np.sin(np.arange(1, points.width + 1) ** 2)
-    numbers = np.einsum("ij,j->i", points.numbers, weights[: points.numeric])
-    return numbers + np.einsum("ij,j->i", points.codes, weights[points.numeric :])
+
+    def of(part: slice) -> Floats:
+        numbers = np.einsum("ij,j->i", points.numbers[part], weights[: points.numeric])
+        return numbers + np.einsum("ij,j->i", points.codes[part], weights[points.numeric :])
+
+    return np.concatenate(in_pieces(of, points.numbers))

@@ -8,13 +8,14 @@ Given the rows' classes, it counts ties instead of listing them. A hit that come
 among the nearest becomes its class's speaker, and later rows with that very total its followers.
 """
 
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numba.extending import register_jitable
 
-from tui_knn.knn.metrics.base import Metric, Term
+from tui_knn.compiling.kernel_cache import make_compilable
+from tui_knn.knn.metrics.base import Metric
 from tui_knn.knn.points import differs
 from tui_knn.knn.search.lanes import (
     WIDTH,
@@ -30,12 +31,7 @@ from tui_knn.knn.search.rough import above
 LIMITS, PADS, OWN = range(SPARE_ROWS := 3)  # the rows of the kernel's `spare` lanes
 RESOLVED = 1e6  # a total this many times its pad has lost nothing to underflow
 register_jitable(above)
-register_jitable(forceinline=True)(differs)
-
-
-@cache
-def make_compilable(term: Term) -> None:
-    register_jitable(forceinline=True)(term)
+make_compilable(differs)
 
 
 @register_jitable(forceinline=True)

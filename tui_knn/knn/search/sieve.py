@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tui_knn.arrays import Floats, Ints, grouped
 from tui_knn.compiling.kernel_cache import compiled
 from tui_knn.cores import in_pieces
-from tui_knn.knn.metrics.norms import squared_gap
+from tui_knn.knn.metrics.gaps import squared_gap
 from tui_knn.knn.search import lanes, whole_product
 from tui_knn.knn.search.clumps import Clumps, clumps_in
 from tui_knn.knn.search.compiled import scratch

@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 from numba.extending import register_jitable
 
-from tui_knn.knn.metrics.norms import squared_gap
-from tui_knn.knn.search.kernel import clear, insert, make_compilable
+from tui_knn.compiling.kernel_cache import make_compilable
+from tui_knn.knn.metrics.gaps import squared_gap
+from tui_knn.knn.search.kernel import clear, insert
 from tui_knn.knn.search.lanes import WIDTH, count_bits, load, store, where_at_most, zeros
 from tui_knn.knn.search.rough import above
 from tui_knn.knn.search.whole_product import ROWS_AT_ONCE, multiply

@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_knn.arrays import slices
 from tui_knn.knn.metrics.base import Margin, Metric
-from tui_knn.knn.metrics.norms import squared_gap
+from tui_knn.knn.metrics.gaps import squared_gap
 from tui_knn.knn.points import Points, differs
 from tui_knn.knn.search.rough import Rough, RoughCopy, unbounded
 

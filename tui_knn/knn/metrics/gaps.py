@@ -1,0 +1,69 @@
+"""The terms that are a power of the gap, and their ranges in one compiled pass."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tui_knn.compiling.loading import small_kernel
+from tui_knn.knn.metrics.base import Term
+from tui_knn.knn.points import Points, error_between, error_of
+from tui_knn.knn.ties import Bounds
+
+TERMS_PER_RANGE = 3  # of a scan in NumPy, which take as long
+
+
+def gap(x: Any, y: Any) -> Any:
+    return abs(x - y)
+
+
+def squared_gap(x: Any, y: Any) -> Any:
+    difference = x - y
+    return difference * difference
+
+
+def powered_gap(power: float, x: Any, y: Any) -> Any:
+    return abs(x - y) ** power
+
+
+def around(size: Any, error: Any) -> tuple[Any, Any]:
+    return np.maximum(size - error, 0), size + error
+
+
+def kernel_for(term: Term, points: Points) -> Any:
+    """None unless it pays. It agrees with NumPy to the last bit."""
+    work = TERMS_PER_RANGE * points.numbers.size
+    return small_kernel((around, term), partial(_compile, term), work)
+
+
+def bounded(kernel: Any, x: Points, y: Points, sign: int) -> Bounds:
+    """The range of each term, from each x to `sign` times the y beside it."""
+
+    def parts(points: Points) -> tuple[Any, ...]:
+        numbers = np.ascontiguousarray(np.broadcast_to(points.numbers, y.numbers.shape))
+        own = np.zeros((len(y), 1))
+        own += 0 if points.object_error is None else points.object_error
+        return numbers, points.ratio, points.floor, own
+
+    terms = Bounds(*np.empty((2, *y.numbers.shape)))
+    kernel(*parts(x), *parts(y), sign, *terms)
+    return terms
+
+
+def _compile(term: Term) -> Any:
+    from tui_knn.compiling.kernel_cache import compiled, make_compilable
+
+    def fill(xs, x_ratio, x_floor, x_own, ys, y_ratio, y_floor, y_own, sign, low, high):  # type: ignore[no-untyped-def]
+        for pair in range(len(xs)):
+            for at in range(xs.shape[1]):
+                x, y = xs[pair, at], sign * ys[pair, at]
+                errors = error_of(x, x_ratio[at], x_floor[at], x_own[pair, 0])
+                errors += error_of(y, y_ratio[at], y_floor[at], y_own[pair, 0])
+                least, most = around(gap(x, y), error_between(x, y, errors))
+                low[pair, at], high[pair, at] = term(least, 0), term(most, 0)
+
+    for function in (error_of, error_between, around, gap, term):
+        make_compilable(function)
+    points = "Array(f8, 2, 'C', readonly=True), f8[::1], f8[::1], f8[:, ::1]"
+    signature = f"none({points}, {points}, f8, f8[:, ::1], f8[:, ::1])"
+    return compiled(fill, signature, (term.__name__,), [fill, error_of])
