@@ -24,7 +24,7 @@ def any_scan(request, monkeypatch):
         return
     pytest.importorskip("numba")
     monkeypatch.setattr(loading, "WORTH_LOADING", 0)
-    monkeypatch.setattr(loading, "WORTH_CALLING", 0)
+    monkeypatch.setattr(engine, "WORTH_CALLING", 0)
     monkeypatch.setattr(engine, "worth_trees", lambda *_: request.param == "trees")
     monkeypatch.setattr(tree, "LEAF", 4)
     if request.param == "sieve":

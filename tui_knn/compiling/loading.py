@@ -10,7 +10,6 @@ from typing import Any
 from tui_knn.progress import Progress, silent
 
 WORTH_LOADING = 1.5e8  # about what NumPy does while Numba starts
-WORTH_CALLING = 1e5  # once the kernel is loaded
 SMALL_LOADS_SOONER = 20  # than Numba starts
 SLOW_WITHOUT = 1e9
 LOADING = "Loading or compiling the fast search"
@@ -52,8 +51,6 @@ def kernel(
     recurs: bool = True,
 ) -> Any:
     """What `load` returns, or None until the work is worth it. Work that `recurs` adds up."""
-    if terms < WORTH_CALLING:
-        return None
     if key not in _loaded and terms + _done_without[key] >= WORTH_LOADING and numba_works():
         progress(LOADING, 0)
         try:

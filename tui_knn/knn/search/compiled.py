@@ -12,7 +12,7 @@ from tui_knn.arrays import Ints
 from tui_knn.compiling.kernel_cache import compiled
 from tui_knn.knn.metrics.base import Metric
 from tui_knn.knn.points import differs
-from tui_knn.knn.search import lanes
+from tui_knn.knn.search import lane_totals, lanes
 from tui_knn.knn.search.kernel import SPARE_ROWS, scan_with
 from tui_knn.knn.search.lanes import WIDTH
 from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, Way, above
@@ -83,10 +83,12 @@ def kernel_for(metric: Metric, dtype: type, counts_ties: bool) -> Any:
         *(whole[:, ::1], indices, indices, indices),
         *(table, indices, indices, real[::1], indices),
     )
+    return compiled_for(metric, scan_with(metric, counts_ties), signature, dtype, counts_ties)
+
+
+def compiled_for(metric: Metric, function: Any, signature: Any, *variant: Any) -> Any:
+    """A function that uses the metric's `lane_totals`."""
     term = metric.term.func if isinstance(metric.term, partial) else metric.term
-    recipe = (
-        *(metric.name, metric.mirrored, metric.combine, metric.rises_until, metric.weighs_terms),
-        *(term.__name__, dtype, counts_ties),
-    )
-    sources = [scan_with, lanes, above, differs, term, type(metric)]
-    return compiled(scan_with(metric, counts_ties), signature, recipe, sources)
+    recipe = metric.name, metric.mirrored, metric.combine, metric.rises_until, metric.weighs_terms
+    sources = [function, lane_totals, lanes, above, differs, term, type(metric)]
+    return compiled(function, signature, (*recipe, term.__name__, *variant), sources)

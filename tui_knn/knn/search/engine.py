@@ -14,7 +14,8 @@ from tui_knn.knn.search.totals import Product, is_product
 from tui_knn.knn.search.tree import WIDEST
 from tui_knn.progress import Progress
 
-WORTH_A_PRODUCT = 1e6  # terms
+WORTH_CALLING = 1e5  # terms, once the kernel is loaded
+WORTH_A_PRODUCT = 1e6
 MEASURING_IS_SLOWER = 10  # than scanning in NumPy
 WIDE = 90  # terms for each pair, from which a matrix product beats the kernel
 PRODUCT_IS_QUICKER = 200  # than term by term in NumPy, though each pair costs 100 terms more
@@ -58,7 +59,7 @@ class Scanner(Protocol):
 def stage(rows: int, queries: int, attributes: int) -> tuple[bool, ...]:
     """Jobs at the same stage are best served by the same kind of index."""
     work = rows * queries * attributes
-    worth_kernels = work >= loading.WORTH_CALLING, work >= loading.WORTH_LOADING
+    worth_kernels = work >= WORTH_CALLING, work >= loading.WORTH_LOADING
     return worth_trees(rows, queries, attributes), *worth_kernels
 
 
@@ -124,4 +125,6 @@ def _beside_product(job: Workload, width: int) -> Workload:
 
 
 def _ready(key: Hashable, load: Callable[[], Any], job: Workload, progress: Progress) -> bool:
+    if job.terms < WORTH_CALLING:
+        return False
     return loading.kernel(key, load, job.terms, progress, recurs=job.recurs) is not None

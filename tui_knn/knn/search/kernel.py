@@ -8,15 +8,13 @@ Given the rows' classes, it counts ties instead of listing them. A hit that come
 among the nearest becomes its class's speaker, and later rows with that very total its followers.
 """
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numba.extending import register_jitable
 
-from tui_knn.compiling.kernel_cache import make_compilable
 from tui_knn.knn.metrics.base import Metric
-from tui_knn.knn.points import differs
+from tui_knn.knn.search.lane_totals import totals_with
 from tui_knn.knn.search.lanes import (
     WIDTH,
     count_bits,
@@ -31,7 +29,6 @@ from tui_knn.knn.search.rough import above
 LIMITS, PADS, OWN = range(SPARE_ROWS := 3)  # the rows of the kernel's `spare` lanes
 RESOLVED = 1e6  # a total this many times its pad has lost nothing to underflow
 register_jitable(above)
-make_compilable(differs)
 
 
 @register_jitable(forceinline=True)
@@ -50,13 +47,7 @@ def clear(lists):
 
 
 def scan_with(metric: Metric, counts_ties: bool) -> Any:
-    given = metric.term
-    function: Any
-    function, constants = (given.func, given.args) if isinstance(given, partial) else (given, ())
-    make_compilable(function)
-    sides, largest = 1 + metric.mirrored, metric.combine is np.maximum
-    cap, weighs_terms = metric.rises_until, metric.weighs_terms
-    capped = cap < np.inf
+    to_row, to_box = totals_with(metric)
 
     def scan(
         rows, numeric, factors, lows, highs, starts,  # the training objects and their tree
@@ -69,40 +60,6 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
         """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
         width, depth, leaves, room = len(tile), len(best), len(starts) - 1, len(hit_rows)
         zero = zeros(tile)
-
-        def term(x, y):
-            return function(*constants, x, y)
-
-        def weighed(terms, at):
-            return terms * factors[at] if weighs_terms else terms
-
-        def fold(total, terms):
-            return max(terms, total) if largest else total + terms
-
-        def to_row(row):
-            least = zero
-            for side in range(sides):
-                total = zero
-                for at in range(numeric):
-                    y = -rows[row, at] if side else rows[row, at]
-                    # Terms are symmetric, and this way round the load needs no register.
-                    total = fold(total, weighed(term(y, load(tile, at)), at))
-                for at in range(numeric, width):
-                    total = fold(total, differs(load(tile, at), rows[row, at]) * factors[at])
-                least = min(least, total) if side else total
-            return least
-
-        def to_box(node):
-            least = zero
-            for side in range(sides):
-                total = zero
-                for at in range(width):
-                    x = load(tile, at) * (1 - 2 * side)
-                    y = min(max(x, lows[node, at]), highs[node, at])
-                    terms = term(x, y) if at < numeric else differs(x, y)
-                    total = fold(total, (min(terms, cap) if capped else terms) * factors[at])
-                least = min(least, total) if side else total
-            return least
 
         def wanted(totals):
             return where_at_most(totals, load(spare, LIMITS))
@@ -171,7 +128,8 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
                     continue
                 if node < leaves:  # the child that more lanes are nearer to goes on top
                     for child in range(2):
-                        store(bounds, top + child, to_box(2 * node + child))
+                        least = to_box(tile, lows, highs, 2 * node + child, numeric, factors)
+                        store(bounds, top + child, least)
                     left, right = load(bounds, top), load(bounds, top + 1)
                     for_left = count_bits(where_less(left, right) & interested)
                     swap = for_left > count_bits(where_less(right, left) & interested)
@@ -182,7 +140,7 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
                     top += 2
                     continue
                 for row in range(starts[node - leaves], starts[node - leaves + 1]):
-                    totals = to_row(row)
+                    totals = to_row(tile, rows, row, numeric, factors)
                     near = wanted(totals) & active
                     if counts_ties and near and room:
                         near &= follow(row, totals)

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from tui_knn.arrays import Ints
+from tui_knn.compiling import loading
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.metrics.base import Margin
 from tui_knn.knn.points import Points
+from tui_knn.knn.search import engine
 from tui_knn.knn.search.rough import Rough, RoughCopy, above, unbounded
 from tui_knn.knn.search.totals import Product, Terms
 from tui_knn.knn.space import Space
@@ -16,6 +18,32 @@ from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Neighbours, Vote
 
 STRIPS = 128  # the least of each bounds the k-th, and is far quicker to find
+GAIN = {Terms: 0.25, Product: 0.03}  # from compiling each term, against that in a scan of many
+
+
+class TotalsOfOne:
+    """One query's total for each of some rows: in NumPy, until the calls have earned a kernel."""
+
+    def __init__(self, rough: RoughCopy, order: Ints) -> None:
+        kind = Product if Product.suits(rough) else Terms
+        self._rough, self._order, self._gain = rough, order, rough.rows.size * GAIN[kind]
+        self._of_one = kind(rough, np.asfortranarray(rough.rows.take(order, axis=0))).of_one
+        self._awaits_kernel = rough.rows.size >= engine.WORTH_CALLING and loading.numba_works()
+
+    def of(self, query: Rough, margin: Margin) -> tuple[Rough, Margin]:
+        if self._awaits_kernel:
+            job = (TotalsOfOne, self._rough.metric, self._rough.dtype), self._load, self._gain
+            if kernel := loading.small_kernel(*job) or loading.kernel(*job):
+                from tui_knn.knn.search.tiles import Tiles
+
+                self._of_one = Tiles(kernel, self._rough, self._order).of_one
+                self._awaits_kernel = False
+        return self._of_one(query, margin)
+
+    def _load(self) -> Any:
+        from tui_knn.knn.search.tiles import kernel_for
+
+        return kernel_for(self._rough)
 
 
 class SingleSearch:
@@ -31,12 +59,11 @@ class SingleSearch:
         self._present = np.flatnonzero(self._sizes)
         self._starts = np.searchsorted(self._labels, self._present)
         self._spans = [slice(*ends) for ends in pairwise([*self._starts.tolist(), len(self._rows)])]
-        rows = np.asfortranarray(self._rough.rows.take(self._rows, axis=0))
-        self._totals = (Product if Product.suits(self._rough) else Terms)(self._rough, rows)
+        self._totals = TotalsOfOne(self._rough, self._rows)
 
     def decide(self, point: Points) -> int:
         point = self._metric.prepare(point)
-        totals, margin = self._totals.of_one(*self._rough.one(point))
+        totals, margin = self._totals.of(*self._rough.one(point))
         decide = self._by_sums if self._vote.rule.per_class else self._by_votes
         return decide(point, totals, margin)
 
