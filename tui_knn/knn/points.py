@@ -106,7 +106,7 @@ class Points:
 
     def error_bound(self) -> Floats:
         own = 0 if self.object_error is None else self.object_error
-        return error_of(self.numbers, self.ratio, self.floor, own)
+        return error_of(self.numbers, self.ratio, self.floor if self.floor.any() else 0, own)
 
 
 def error_of(number: Any, ratio: Any, floor: Any, object_error: Any) -> Any:

@@ -27,7 +27,10 @@ def powered_gap(power: float, x: Any, y: Any) -> Any:
 
 
 def around(size: Any, error: Any) -> tuple[Any, Any]:
-    return np.maximum(size - error, 0), size + error
+    """This uses up the size."""
+    least = np.maximum(size - error, 0)
+    size += error
+    return least, size
 
 
 def kernel_for(term: Term, points: Points) -> Any:
@@ -55,10 +58,11 @@ def _compile(term: Term) -> Any:
 
     def fill(xs, x_ratio, x_floor, x_own, ys, y_ratio, y_floor, y_own, sign, low, high):  # type: ignore[no-untyped-def]
         for pair in range(len(xs)):
+            ours, theirs = x_own[pair, 0], y_own[pair, 0]
             for at in range(xs.shape[1]):
                 x, y = xs[pair, at], sign * ys[pair, at]
-                errors = error_of(x, x_ratio[at], x_floor[at], x_own[pair, 0])
-                errors += error_of(y, y_ratio[at], y_floor[at], y_own[pair, 0])
+                errors = error_of(x, x_ratio[at], x_floor[at], ours)
+                errors += error_of(y, y_ratio[at], y_floor[at], theirs)
                 least, most = around(gap(x, y), error_between(x, y, errors))
                 low[pair, at], high[pair, at] = term(least, 0), term(most, 0)
 
