@@ -17,6 +17,7 @@ from tui_knn.knn.metrics.base import Metric
 from tui_knn.knn.search.lane_totals import totals_with
 from tui_knn.knn.search.lanes import (
     WIDTH,
+    align_stack,
     count_bits,
     load,
     store,
@@ -60,6 +61,7 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
         """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
         width, depth, leaves, room = len(tile), len(best), len(starts) - 1, len(hit_rows)
         zero = zeros(tile)
+        align_stack()
 
         def wanted(totals):
             return where_at_most(totals, load(spare, LIMITS))

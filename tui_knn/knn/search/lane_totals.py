@@ -10,7 +10,7 @@ from numba.extending import register_jitable
 from tui_knn.compiling.kernel_cache import make_compilable
 from tui_knn.knn.metrics.base import Metric
 from tui_knn.knn.points import differs
-from tui_knn.knn.search.lanes import load, zeros
+from tui_knn.knn.search.lanes import keep_rolled, load, zeros
 
 inlined = register_jitable(forceinline=True, error_model="numpy", _nrt=False)
 make_compilable(differs)
@@ -36,11 +36,13 @@ def totals_with(metric: Metric) -> tuple[Any, Any]:
         for side in range(sides):
             total = zeros(tile)
             for at in range(numeric):
+                keep_rolled()
                 y = -rows[row, at] if side else rows[row, at]
                 # Terms are symmetric, and this way round the load needs no register.
                 terms = function(*constants, y, load(tile, at))
                 total = fold(total, terms * factors[at] if weighs_terms else terms)
             for at in range(numeric, len(tile)):
+                keep_rolled()
                 total = fold(total, differs(load(tile, at), rows[row, at]) * factors[at])
             least = min(least, total) if side else total
         return least

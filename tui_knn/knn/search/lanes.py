@@ -148,3 +148,28 @@ _define(where_at_most, _bits_if("<="), types.int64)
 @intrinsic
 def count_bits(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, v: builder.ctpop(v[0])
+
+
+def _opaque(builder: Any, *values: Any) -> None:
+    """No instruction at all, but LLVM may neither copy it nor drop its values."""
+    kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+    nothing = ir.InlineAsm(kind, "", ",".join("r" * len(values)), side_effect=True)
+    builder.call(nothing, values, attrs=["convergent"])
+
+
+@intrinsic
+def keep_rolled(_: Any) -> Any:
+    """Keep a loop from being unrolled, which would push its lanes out of the registers."""
+    return types.none(), lambda context, builder, signature, values: _opaque(builder)
+
+
+@intrinsic
+def align_stack(_: Any) -> Any:
+    """Lanes that overflow the registers are twice as slow if they straddle a cache line."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        slot = cgutils.alloca_once(builder, INT32)
+        slot.align = 64
+        _opaque(builder, slot)
+
+    return types.none(), emit
