@@ -19,6 +19,7 @@ from tui_knn.knn.search.lanes import (
     WIDTH,
     align_stack,
     count_bits,
+    keep_rolled,
     load,
     store,
     where_at_most,
@@ -36,6 +37,7 @@ register_jitable(above)
 def insert(lists, totals):
     """Into 64 sorted lists, with no branch."""
     for place in range(len(lists)):
+        keep_rolled()
         kept = load(lists, place)
         store(lists, place, min(kept, totals))
         totals = max(kept, totals)
@@ -44,6 +46,7 @@ def insert(lists, totals):
 @register_jitable(forceinline=True)
 def clear(lists):
     for place in range(len(lists)):
+        keep_rolled()
         store(lists, place, zeros(lists) + np.inf)
 
 

@@ -53,6 +53,7 @@ def totals_with(metric: Metric) -> tuple[Any, Any]:
         for side in range(sides):
             total = zeros(tile)
             for at in range(len(tile)):
+                keep_rolled()
                 x = load(tile, at) * (1 - 2 * side)
                 y = min(max(x, lows[box, at]), highs[box, at])
                 terms = function(*constants, x, y) if at < numeric else differs(x, y)

@@ -18,7 +18,15 @@ from numba.extending import register_jitable
 from tui_knn.compiling.kernel_cache import make_compilable
 from tui_knn.knn.metrics.gaps import squared_gap
 from tui_knn.knn.search.kernel import clear, insert
-from tui_knn.knn.search.lanes import WIDTH, count_bits, load, store, where_at_most, zeros
+from tui_knn.knn.search.lanes import (
+    WIDTH,
+    align_stack,
+    count_bits,
+    load,
+    store,
+    where_at_most,
+    zeros,
+)
 from tui_knn.knn.search.rough import above
 from tui_knn.knn.search.whole_product import ROWS_AT_ONCE, multiply
 
@@ -120,6 +128,7 @@ def sift_with(mirrored: bool) -> Any:
                 store(waiting, place, zeros(best) + np.inf)
 
         count = 0
+        align_stack()
         clear(waiting)
         for first in range(0, len(queries), WIDTH):
             used = min(WIDTH, len(queries) - first)
