@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from functools import cache
 from importlib.util import find_spec
 from threading import Lock
 from typing import Any
@@ -20,6 +21,7 @@ _failures: list[str] = []
 _one_at_a_time = Lock()
 
 
+@cache
 def numba_installed() -> bool:
     return sys.modules.get("numba") is not None or find_spec("numba") is not None
 

@@ -11,7 +11,7 @@ from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics.base import Slack
 from tui_knn.knn.points import Points
 from tui_knn.knn.search.decide import Search
-from tui_knn.knn.search.distinct import search_for
+from tui_knn.knn.search.distinct import DistinctSearch, search_for
 from tui_knn.knn.search.drifting import SPARE, DriftingSearch
 from tui_knn.knn.search.engine import Workload
 from tui_knn.knn.search.index import Index
@@ -68,7 +68,7 @@ class Model:
         vote = self.method.vote(ks)
         index = self._index(vote)
 
-        def scan() -> Search:
+        def scan() -> Search | DistinctSearch:
             return search_for(index, self.space.place(values))
 
         search = scan() if name is None else self._memory.recall((index, name), scan)

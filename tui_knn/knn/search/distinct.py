@@ -14,26 +14,27 @@ from tui_knn.knn.vote import Precision, Tally, Vote
 from tui_knn.progress import Progress, silent
 
 
-def search_for(index: Index, points: Points) -> Search:
+def search_for(index: Index, points: Points) -> "Search | DistinctSearch":
     if may_repeat(points):
         return DistinctSearch(index, points)
     return Search(index, index.queries(points))
 
 
-class DistinctSearch(Search):
+class DistinctSearch:
     def __init__(self, index: Index, points: Points) -> None:
         self._order, starts_run = copies_together(points, np.zeros(len(points), np.intp))
         self._starts = np.append(np.flatnonzero(starts_run), len(points))
-        super().__init__(index, index.queries(points[self._order[starts_run]]))
-        self.nbytes += self._order.nbytes + self._starts.nbytes
+        self._search = Search(index, index.queries(points[self._order[starts_run]]))
+        self.nbytes = self._search.nbytes + self._order.nbytes + self._starts.nbytes
 
     def tallies(
         self, vote: Vote, progress: Progress = silent, *, precision: Precision = Precision.DECISIONS
     ) -> Iterator[Tally]:
-        for tally in super().tallies(vote, progress, precision=precision):
+        at_once = CELLS_PER_BATCH // (len(vote.ks) * self._search.index.classes)
+        for tally in self._search.tallies(vote, progress, precision=precision):
             ends = self._starts[tally.objects + 1]
             counts = ends - self._starts[tally.objects]
             which = np.arange(len(counts)).repeat(counts)
             objects = self._order[np.arange(len(which)) + (ends - counts.cumsum())[which]]
-            for part in slices(len(which), CELLS_PER_BATCH // (len(vote.ks) * self.index.classes)):
+            for part in slices(len(which), at_once):
                 yield replace(tally.only(which[part]), objects=objects[part])
