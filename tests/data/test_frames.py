@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 from tests.data.tables import refused
+from tui_knn.data import widening
 from tui_knn.data.frames import is_frame, read_training
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.widening import widened
@@ -99,13 +100,20 @@ def test_refusals(values, options, mention):
         read_training(values, LABELS[:2], ReadOptions(**options))
 
 
-def test_narrow_floats_mean_what_they_print():
+@pytest.mark.parametrize("compiled", [False, True])
+def test_narrow_floats_mean_what_they_print(compiled, monkeypatch):
+    if compiled:
+        pytest.importorskip("numba")
+    monkeypatch.setattr(widening, "small_kernel", lambda _, load, __: compiled and load())
     bits = np.random.default_rng(0).integers(0, 2**32, 50_000, np.uint32)
     powers = 2 ** np.arange(-60, 60, dtype=np.float32)
     for narrow in (bits.view(np.float32), powers, np.arange(2**16, dtype=np.uint16).view("f2")):
         narrow = narrow[np.isfinite(narrow)]
         np.testing.assert_array_equal(widened(narrow), narrow.astype(str).astype(float))
     assert widened(np.array([0.1, 12345.678], ">f4")).tolist() == [0.1, 12345.678]
+    midway = np.float32([186547200000, 33554450, np.nan])  # the decimals lie between two floats
+    midway.flags.writeable = False
+    np.testing.assert_array_equal(widened(midway), [186547200000, 33554450, np.nan])
     assert widened(np.empty((0, 3), np.float32)).shape == (0, 3)
     assert widened(np.float32([[0.1, 0], [-np.inf, 7]]).T).tolist() == [[0.1, -np.inf], [0, 7]]
 

@@ -13,14 +13,12 @@ def always_changing(index, *_):
 @pytest.fixture(params=["numpy", "product", "compiled", "trees", "sieve", "changing"])
 def any_scan(request, monkeypatch):
     """Runs a test on each way of scanning, however small its data."""
-    if request.param == "numpy":
-        monkeypatch.setattr(engine, "DEEPEST", 0)
-        return
     if request.param == "product":
         monkeypatch.setattr(engine, "WIDE", 0)
-        monkeypatch.setattr(engine, "DEEPEST", 0)
         monkeypatch.setattr(plain, "MOST_STRIPS", 2)
         monkeypatch.setattr(plain, "HELD_CELLS", 200)
+    if request.param in ("numpy", "product"):
+        monkeypatch.setattr(loading, "kernel", lambda *_, **__: None)
         return
     pytest.importorskip("numba")
     monkeypatch.setattr(loading, "WORTH_LOADING", 0)

@@ -180,3 +180,11 @@ def test_a_slow_job_without_numba_says_how_to_get_it(monkeypatch, run):
     with pytest.warns(UserWarning, match=r"\[fast\]"):
         classify([[1]], [1], [[2]])
     assert run("report --sample worked").err.count("[fast]") == 1
+
+
+@pytest.mark.parametrize("metric", ["cosine", "pearson"])
+@pytest.mark.parametrize(("spread", "size"), [(1e90, 1e-90), (1e-90, 1e90)])
+def test_a_direction_is_found_at_any_length(metric, spread, size):
+    """Scaled, the test objects have squares that no float can hold."""
+    train, test = np.eye(3) * spread, (np.eye(3) + 0.1) * size
+    assert classify(train, "abc", test, 1, metric, scale="minmax").predictions == [*"abc"]

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from tui_knn import KNNClassifier
 from tui_knn.knn.method import Method
-from tui_knn.knn.metrics import metric_named
+from tui_knn.knn.metrics import gaps, metric_named
 from tui_knn.knn.search import decide, distinct
 from tui_knn.knn.search.blas import one_core_each
 from tui_knn.knn.search.rough import RoughCopy, Way
@@ -39,6 +39,40 @@ for _ in range(4):
     print("numba" in sys.modules)
 """
     assert printed(program) == ["False", "False", "True", "True"]
+
+
+@pytest.mark.parametrize(("metric", "starts"), [("euclidean", "False"), ("manhattan", "True")])
+def test_single_rows_start_numba_only_once_that_would_have_been_quicker(metric, starts):
+    pytest.importorskip("numba")
+    program = f"""
+from tui_knn import KNNClassifier
+values, labels, test = job(20_000, 50)
+model, answers = KNNClassifier(metric="{metric}").fit(values, labels), []
+for rows in test[:500], test[500:]:
+    answers += [model.predict(row[None])[0] for row in rows]
+    print("numba" in sys.modules)
+print(answers == model.predict(test).tolist())
+"""
+    assert printed(program) == ["False", starts, "True"]
+
+
+@pytest.mark.parametrize("scale", ["none", "standard"])
+@pytest.mark.parametrize("name", ["euclidean", "chebyshev", "minkowski:2.5", "cosine", "pearson"])
+def test_compiled_ranges_are_numpys_to_the_last_bit(name, scale, monkeypatch):
+    pytest.importorskip("numba")
+    random = np.random.default_rng(0)
+    values = random.integers(-3, 4, size=(200, 40)) * random.choice([1, 0.1, 0.7], size=40)
+    values[:, 0] += 1.7e9
+    training = Training(values, np.zeros(200, int), np.arange(40) == 7, 1)
+    space = Space(training, Method(scale=scale, weights=tuple(random.choice([1, 0.3], size=40))))
+    metric = metric_named(name)
+    x, y = metric.prepare(space.place(values[::-1])), metric.prepare(space.train)
+
+    def ranges(compiled):
+        monkeypatch.setattr(gaps, "small_kernel", lambda _, load, __: compiled and load())
+        return [metric.measure(*pair) for pair in ((x, y), (x[:1], y), (x, y[:1]))]
+
+    np.testing.assert_array_equal(ranges(True), ranges(False))
 
 
 @pytest.mark.parametrize(("metric", "starts"), [("euclidean", "False"), ("manhattan", "True")])

@@ -64,6 +64,20 @@ def test_a_kept_sieve_runs_in_a_process_that_has_compiled_nothing():
     assert runs == [(["0"] * 3, ""), (["1"] * 3, "")]
 
 
+def test_the_small_kernels_are_kept_too():
+    pytest.importorskip("numba")
+    program = """
+import numpy as np, tui_knn
+from tui_knn.compiling import loading
+loading.WORTH_LOADING = 0
+values = np.random.default_rng(0).integers(9, size=(30_000, 4)).astype(np.float32) / 10
+model = tui_knn.KNNClassifier().fit(values, np.arange(30_000) % 3)
+model.predict(values[:1]), model.kneighbors(values[:1])
+print(*(len(each.stats.cache_hits) for each in loading._loaded.values()))
+"""
+    assert [searched(program=program) for _ in range(2)] == [(["0"] * 4, ""), (["1"] * 4, "")]
+
+
 @pytest.mark.parametrize("content", ["raise ImportError('needs an older NumPy')", "version = 0.5"])
 def test_a_numba_that_does_not_work_leaves_numpy(content):
     Path("numba.py").write_text(content)

@@ -1,3 +1,4 @@
+# mypy: allow-untyped-defs
 """The terms that are a power of the gap, and their ranges in one compiled pass."""
 
 from functools import partial
@@ -5,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_knn.arrays import Floats
 from tui_knn.compiling.loading import small_kernel
 from tui_knn.knn.metrics.base import Term
 from tui_knn.knn.points import Points, error_between, error_of
@@ -41,14 +43,14 @@ def kernel_for(term: Term, points: Points) -> Any:
 
 def bounded(kernel: Any, x: Points, y: Points, sign: int) -> Bounds:
     """The range of each term, from each x to `sign` times the y beside it."""
+    shape = np.broadcast_shapes(x.numbers.shape, y.numbers.shape)
 
-    def parts(points: Points) -> tuple[Any, ...]:
-        numbers = np.ascontiguousarray(np.broadcast_to(points.numbers, y.numbers.shape))
-        own = np.zeros((len(y), 1))
-        own += 0 if points.object_error is None else points.object_error
-        return numbers, points.ratio, points.floor, own
+    def parts(points: Points) -> list[Floats]:
+        own = 0.0 if points.object_error is None else points.object_error[:, 0]
+        numbers, own = np.broadcast_to(points.numbers, shape), np.full(shape[0], own)
+        return [*map(np.ascontiguousarray, (numbers, points.ratio, points.floor, own))]
 
-    terms = Bounds(*np.empty((2, *y.numbers.shape)))
+    terms = Bounds(*np.empty((2, *shape)))
     kernel(*parts(x), *parts(y), sign, *terms)
     return terms
 
@@ -56,9 +58,9 @@ def bounded(kernel: Any, x: Points, y: Points, sign: int) -> Bounds:
 def _compile(term: Term) -> Any:
     from tui_knn.compiling.kernel_cache import compiled, make_compilable
 
-    def fill(xs, x_ratio, x_floor, x_own, ys, y_ratio, y_floor, y_own, sign, low, high):  # type: ignore[no-untyped-def]
+    def fill(xs, x_ratio, x_floor, x_own, ys, y_ratio, y_floor, y_own, sign, low, high):
         for pair in range(len(xs)):
-            ours, theirs = x_own[pair, 0], y_own[pair, 0]
+            ours, theirs = x_own[pair], y_own[pair]  # read here, the loop can use vectors
             for at in range(xs.shape[1]):
                 x, y = xs[pair, at], sign * ys[pair, at]
                 errors = error_of(x, x_ratio[at], x_floor[at], ours)
@@ -68,6 +70,6 @@ def _compile(term: Term) -> Any:
 
     for function in (error_of, error_between, around, gap, term):
         make_compilable(function)
-    points = "Array(f8, 2, 'C', readonly=True), f8[::1], f8[::1], f8[:, ::1]"
+    points = ", ".join(f"Array(f8, {axes}, 'C', readonly=True)" for axes in (2, 1, 1, 1))
     signature = f"none({points}, {points}, f8, f8[:, ::1], f8[:, ::1])"
     return compiled(fill, signature, (term.__name__,), [fill, error_of])
