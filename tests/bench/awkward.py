@@ -23,6 +23,8 @@ def kinds():
     yield "100000 x 10000 x 2 (2)", clusters(100000, 10000, 2, 2), (), 5
     yield "500 classes", clusters(30000, 2000, 16, 500), (), 5
     yield "k = 100", clusters(30000, 2000, 16, 4), (), 100
+    yield "k = 100, 3 attributes", clusters(30000, 2000, 3, 4), (), 100
+    yield "k = 450, 3 attributes", clusters(200000, 2000, 3, 4), (), 450
     yield "both signs", labelled(random.normal(size=(32000, 16))), (), 5
     yield (
         "sorted, far from 0",

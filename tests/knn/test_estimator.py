@@ -40,6 +40,17 @@ def test_shares_and_neighbours_are_scikit_learns(rule, weights):
         assert np.array(ours.kneighbors(*job)) == pytest.approx(np.array(peer.kneighbors(*job)))
 
 
+@pytest.mark.parametrize("k", [1, 2, 3, 7, 8, 9, 33, 100, 257, 600])
+def test_a_list_of_any_length_holds_the_nearest(k, any_scan):
+    values = np.random.default_rng(k).normal(size=(1300, 3))
+    train, labels, test = values[:1200], np.arange(1200) % 2, values[1200:]
+    distances = np.linalg.norm(test[:, None] - train, axis=2)
+    model = KNNClassifier(k).fit(train, labels)
+    np.testing.assert_array_equal(model.kneighbors(test)[1], distances.argsort()[:, :k])
+    sums = [np.sort(distances[:, labels == each])[:, :k].sum(axis=1) for each in (0, 1)]
+    np.testing.assert_array_equal(model.predict(test), np.argmin(sums, axis=0))
+
+
 def test_a_concept_share_is_its_part_of_the_inverse_sums():
     model = KNNClassifier(2).fit([[1], [2], [5], [7]], ["b", "b", "Z", "Z"])
     assert model.classes_.tolist() == ["Z", "b"]

@@ -19,7 +19,7 @@ job = random.random((300, 5)), random.integers(3, size=300), random.random((200,
 for metric in sys.argv[1:]:
     engine.DEEPEST = 0
     expected = tui_knn.classify(*job, metric)
-    engine.DEEPEST, loading.WORTH_LOADING = 300, 0
+    engine.DEEPEST, loading.WORTH_LOADING = 1000, 0
     assert tui_knn.classify(*job, metric) == expected
     if not loading.advice(0):
         from tui_knn.knn.search.compiled import kernel_for

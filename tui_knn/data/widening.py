@@ -56,14 +56,15 @@ def _printed(narrow: NDArray[Any]) -> Floats:
     return narrow.astype(str).astype(np.float64)
 
 
-def _shortest(narrow: Any, power: Any) -> Any:
-    given = np.float64(narrow)
-    power *= (np.float32(np.rint(given * power) / power) != narrow) * 9.0 + 1
+def _shortest(narrow: Any, power: Any, narrowed: Any) -> Any:
+    given = narrow * np.float64(1)
+    power *= (narrowed(np.rint(given * power) / power) != narrow) * 9.0 + 1
     return np.rint(given * power) / power
 
 
 def _fill_in_numpy(narrow: NDArray[np.float32], bits: NDArray[np.uint32], out: Floats) -> None:
-    out[:] = _shortest(narrow, _POWERS.take(bits >> 23, mode="clip"))
+    powers = _POWERS.take(bits >> 23, mode="clip")
+    out[:] = _shortest(narrow, powers, lambda wide: wide.astype(np.float32))
 
 
 def _compile() -> Any:
@@ -71,7 +72,7 @@ def _compile() -> Any:
 
     def fill(narrow: Any, bits: Any, out: Any) -> None:
         for at in range(len(out)):
-            out[at] = _shortest(narrow[at], _POWERS[bits[at] >> 23])
+            out[at] = _shortest(narrow[at], _POWERS[bits[at] >> 23], np.float32)
 
     make_compilable(_shortest)
     given = (f"Array({kind}, 1, 'C', readonly=True)" for kind in ("float32", "uint32"))

@@ -1,6 +1,5 @@
 """Compiling the kernel, and calling it."""
 
-import math
 from functools import cache, partial
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
@@ -12,8 +11,9 @@ from tui_knn.arrays import Ints
 from tui_knn.compiling.kernel_cache import compiled
 from tui_knn.knn.metrics.base import Metric
 from tui_knn.knn.points import differs
-from tui_knn.knn.search import lane_totals, lanes
+from tui_knn.knn.search import lane_lists, lane_totals, lanes
 from tui_knn.knn.search.kernel import SPARE_ROWS, scan_with
+from tui_knn.knn.search.lane_lists import short_length
 from tui_knn.knn.search.lanes import WIDTH
 from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, Way, above
 from tui_knn.knn.search.tree import Tree
@@ -45,7 +45,7 @@ class CompiledScanner:
         just_below = 1 - float(np.finfo(dtype).epsneg), np.zeros(len(queries)), np.inf
         grow, pads, horizon = queries.reach if room else just_below
         smallest = np.empty((len(queries), depth), dtype)
-        classes, waiting = self._classes if room else 0, math.isqrt(depth)
+        classes, waiting = self._classes if room else 0, short_length(depth)
         held = min(HELD_ROWS, room)
         heights = width, depth, waiting, held, TREE_HEIGHT, SPARE_ROWS, classes, classes
         own = np.full(len(queries), -1) if queries.own is None else queries.own
@@ -90,5 +90,5 @@ def compiled_for(metric: Metric, function: Any, signature: Any, *variant: Any) -
     """A function that uses the metric's `lane_totals`."""
     term = metric.term.func if isinstance(metric.term, partial) else metric.term
     recipe = metric.name, metric.mirrored, metric.combine, metric.rises_until, metric.weighs_terms
-    sources = [function, lane_totals, lanes, above, differs, term, type(metric)]
+    sources = [function, lane_lists, lane_totals, lanes, above, differs, term, type(metric)]
     return compiled(function, signature, (*recipe, term.__name__, *variant), sources)

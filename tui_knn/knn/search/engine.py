@@ -20,7 +20,7 @@ MEASURING_IS_SLOWER = 10  # than scanning in NumPy
 WIDE = 90  # terms for each pair, from which a matrix product beats the kernel
 PRODUCT_IS_QUICKER = 200  # than term by term in NumPy, though each pair costs 100 terms more
 FEWEST_TO_SIFT = WIDEST + 1  # attributes
-DEEPEST = 300  # the kernel's sorted lists cost more than NumPy's partition beyond this
+DEEPEST = 1500  # the kernel's sorted lists cost more than NumPy's partition beyond this
 MANY_QUERIES = 5000  # they repay any tree; a narrow one skips more, so needs fewer
 QUERIES_PER_CALL = 64  # a call for fewer costs about as much
 

@@ -14,12 +14,12 @@ import numpy as np
 from numba.extending import register_jitable
 
 from tui_knn.knn.metrics.base import Metric
+from tui_knn.knn.search.lane_lists import clear, insert, pour
 from tui_knn.knn.search.lane_totals import totals_with
 from tui_knn.knn.search.lanes import (
     WIDTH,
     align_stack,
     count_bits,
-    keep_rolled,
     load,
     store,
     where_at_most,
@@ -31,23 +31,6 @@ from tui_knn.knn.search.rough import above
 LIMITS, PADS, OWN = range(SPARE_ROWS := 3)  # the rows of the kernel's `spare` lanes
 RESOLVED = 1e6  # a total this many times its pad has lost nothing to underflow
 register_jitable(above)
-
-
-@register_jitable(forceinline=True)
-def insert(lists, totals):
-    """Into 64 sorted lists, with no branch."""
-    for place in range(len(lists)):
-        keep_rolled()
-        kept = load(lists, place)
-        store(lists, place, min(kept, totals))
-        totals = max(kept, totals)
-
-
-@register_jitable(forceinline=True)
-def clear(lists):
-    for place in range(len(lists)):
-        keep_rolled()
-        store(lists, place, zeros(lists) + np.inf)
 
 
 def scan_with(metric: Metric, counts_ties: bool) -> Any:
@@ -70,9 +53,7 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
             return where_at_most(totals, load(spare, LIMITS))
 
         def admit_waiting():
-            for place in range(len(waiting)):
-                insert(best, load(waiting, place))
-                store(waiting, place, zero + np.inf)
+            pour(waiting, best)
             store(spare, LIMITS, above(load(best, depth - 1), grow, load(spare, PADS), horizon))
 
         def follow(row, totals):

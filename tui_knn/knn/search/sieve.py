@@ -16,7 +16,7 @@ from tui_knn.knn.metrics.gaps import squared_gap
 from tui_knn.knn.search import lanes, whole_product
 from tui_knn.knn.search.clumps import Clumps, clumps_in
 from tui_knn.knn.search.compiled import scratch
-from tui_knn.knn.search.kernel import insert
+from tui_knn.knn.search.lane_lists import short_length
 from tui_knn.knn.search.rough import Hits, Queries, Rough, above
 from tui_knn.knn.search.sieve_kernel import MARKS, round_rows, sift_with, total_all
 from tui_knn.knn.search.whole_product import ROWS_AT_ONCE
@@ -80,16 +80,18 @@ class SieveScanner:
     def scan(self, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
         grow, pads, horizon = queries.reach
         smallest = np.empty((len(queries), depth))
+        short = short_length(depth)
         strips, pairs = 1 << (2 * depth + 16).bit_length(), self.pairs.shape[1]
-        heights = MARKS, ROWS_AT_ONCE, min(CHUNK, len(self.rows)), strips, depth, 1, pairs
+        heights = MARKS, ROWS_AT_ONCE, min(CHUNK, len(self.rows)), strips, depth, short, 1, pairs
         *floats, tile = scratch(np.dtype(np.float32), *heights)
+        doubles = scratch(smallest.dtype, depth, short, max(short, WAITING))
         query = np.zeros(pairs, np.int32)  # its 0 cancels what pads a row of odd width
         hits = [np.empty(room, kind) for kind in (np.intp, np.intp, float)]
         count = self.sift(
             *(self.table, self.rows, self.clumps.origins, self.clumps.unit),
             *(self.starts, self.pairs, self.marks),
             *(queries.rough, pads, grow, horizon),
-            *(*floats, *scratch(smallest.dtype, depth, WAITING), tile.view(np.int32)),
+            *(*floats, *doubles, tile.view(np.int32)),
             *(np.zeros(lanes.WIDTH, np.intp), query.view(np.int16), query),
             *(smallest, *hits),
         )
@@ -108,11 +110,11 @@ def kernels_for(mirrored: bool) -> Kernels:
     sifting = numba.intp(
         *(given, indices, given, double, indices, pairs, singles),
         *(given, double[::1], double, double),
-        *(*[singles] * 6, doubles, doubles),
+        *(*[singles] * 7, *[doubles] * 3),
         *(pairs, indices, numba.int16[::1], numba.int32[::1]),
         *(doubles, indices, indices, double[::1]),
     )
-    sources = [round_rows, whole_product, lanes, insert, above, squared_gap]
+    sources = [round_rows, whole_product, lanes, short_length, above, squared_gap]
     return Kernels(
         compiled(total_all, numba.none(given, given, doubles), (), sources),
         compiled(round_rows, rounding, (), sources),

@@ -17,7 +17,7 @@ from numba.extending import register_jitable
 
 from tui_knn.compiling.kernel_cache import make_compilable
 from tui_knn.knn.metrics.gaps import squared_gap
-from tui_knn.knn.search.kernel import clear, insert
+from tui_knn.knn.search.lane_lists import absorb, clear
 from tui_knn.knn.search.lanes import (
     WIDTH,
     align_stack,
@@ -25,7 +25,6 @@ from tui_knn.knn.search.lanes import (
     load,
     store,
     where_at_most,
-    zeros,
 )
 from tui_knn.knn.search.rough import above
 from tui_knn.knn.search.whole_product import ROWS_AT_ONCE, multiply
@@ -82,8 +81,8 @@ def sift_with(mirrored: bool) -> Any:
     def sift(
         table, members, origins, unit, starts, pairs, marks,  # the training objects
         queries, pads, grow, horizon,  # the queries and their reach
-        tile_marks, products, lows, strips, highs, ceilings, best, waiting,  # scratch lanes
-        tile, queued, query_wholes, query_pairs,
+        tile_marks, products, lows, strips, highs, short_highs, ceilings,  # scratch lanes
+        best, short_best, waiting, tile, queued, query_wholes, query_pairs,
         smallest, hit_queries, hit_rows, hit_totals,
     ):  # fmt: skip
         """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
@@ -113,8 +112,7 @@ def sift_with(mirrored: bool) -> Any:
 
         def set_ceilings(first, used):
             clear(highs)
-            for strip in range(len(strips)):
-                insert(highs, load(strips, strip))
+            absorb(strips, short_highs, highs)
             for lane in range(used):
                 kth = min(highs[depth - 1, lane] * loose * unit, best[depth - 1, lane])
                 ceilings[0, lane] = above(kth, grow, pads[first + lane], horizon) * loose / unit
@@ -123,12 +121,13 @@ def sift_with(mirrored: bool) -> Any:
             most = 0
             for lane in range(WIDTH):
                 most, queued[lane] = max(most, queued[lane]), 0
-            for place in range(most):
-                insert(best, load(waiting, place))
-                store(waiting, place, zeros(best) + np.inf)
+            absorb(waiting[:most], short_best, best)
+            clear(waiting[:most])
 
         count = 0
         align_stack()
+        clear(short_highs)
+        clear(short_best)
         clear(waiting)
         for first in range(0, len(queries), WIDTH):
             used = min(WIDTH, len(queries) - first)
