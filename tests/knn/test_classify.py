@@ -188,3 +188,13 @@ def test_a_direction_is_found_at_any_length(metric, spread, size):
     """Scaled, the test objects have squares that no float can hold."""
     train, test = np.eye(3) * spread, (np.eye(3) + 0.1) * size
     assert classify(train, "abc", test, 1, metric, scale="minmax").predictions == [*"abc"]
+
+
+def test_a_huge_column_may_stand_anywhere_under_pearson():
+    random = np.random.default_rng(0)
+    values, labels = np.c_[np.full(400, 1e12), random.integers(10, size=(400, 99))], range(300)
+    first, last = (
+        classify(table[:300], labels, table[300:], 1, "pearson")
+        for table in (values, values[:, ::-1])
+    )
+    assert first == last

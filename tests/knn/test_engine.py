@@ -91,6 +91,13 @@ main()
     assert printed(program)[-1] == starts
 
 
+@pytest.mark.parametrize("name", ["cosine", "pearson"])
+def test_proportional_rows_are_copies_of_one_direction(name):
+    values = np.outer(np.arange(1.0, 201), [3, 1, 4, 1, 5])
+    points = Space(Training(values, np.zeros(200, int), np.zeros(5, bool), 1), Method()).train
+    assert len(np.unique(metric_named(name).prepare(points).numbers, axis=0)) == 1
+
+
 def test_searches_that_overlap_give_blas_its_threads_back():
     def threads():
         return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}

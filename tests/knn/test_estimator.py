@@ -51,6 +51,23 @@ def test_a_list_of_any_length_holds_the_nearest(k, any_scan):
     np.testing.assert_array_equal(model.predict(test), np.argmin(sums, axis=0))
 
 
+@pytest.mark.filterwarnings("error")  # many classes, though floats, are no regression problem
+@pytest.mark.parametrize("ties", ["abstain", "first", "commonest"])
+@pytest.mark.parametrize("priors", ["training", "equal"])
+@pytest.mark.parametrize("rule", ["majority", "weighted"])
+def test_leaving_out_classes_with_no_voter_changes_no_answer(rule, priors, ties, monkeypatch):
+    random = np.random.default_rng(0)
+    values = random.integers(40, size=(1200, 2)) / 10
+    model = KNNClassifier(3, rule=rule, priors=priors, ties=ties)
+    model.fit(values[200:], values[200:] @ [100, 10] // 4 + random.integers(2, size=1000))
+
+    def answers(sparse):
+        monkeypatch.setattr("tui_knn.knn.search.settling.SPARSE", sparse)
+        return model.predict(values[:200]).tolist()
+
+    assert answers(0) == answers(np.inf)
+
+
 def test_a_concept_share_is_its_part_of_the_inverse_sums():
     model = KNNClassifier(2).fit([[1], [2], [5], [7]], ["b", "b", "Z", "Z"])
     assert model.classes_.tolist() == ["Z", "b"]

@@ -72,7 +72,8 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError("y mixes text with other labels. Make them all text.")
         listing = np.array(inputs.classes, y.dtype if isinstance(y, np.ndarray) else None)
         if listing.dtype.kind == "f":
-            check_classification_targets(check_array(listing, ensure_2d=False, input_name="y"))
+            labels = listing[inputs.training.labels]
+            check_classification_targets(check_array(labels, ensure_2d=False, input_name="y"))
         self._fitted = _Fitted(inputs, method_for(inputs, **self.get_params())[0])
         self._listing, self._order = listing, np.argsort(listing)
         self.classes_, self.n_features_in_ = listing[self._order], len(inputs.columns)

@@ -1,5 +1,6 @@
 """Narrow floats as the decimals that they print as: 0.1, and not 0.100000001490116."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,18 +10,19 @@ from tui_knn.arrays import Floats, largest_size
 from tui_knn.compiling.loading import small_kernel
 from tui_knn.cores import in_pieces
 
-PLACES = range(-4, 22)  # beyond these, powers of ten are too rough, and numbers are printed
 TERMS_PER_NUMBER = 3  # of a scan in NumPy, which take as long
+LARGE = 2**23  # from here, floats are 1 or more apart
+_TENS = np.array([10**power for power in range(23)], float)  # all that a float holds exactly
 
 
 def _powers() -> Floats:
     """For each sign and exponent of a float32, what makes its last coarse decimal place whole.
 
     A coarse place is wider than the floats' spacing. So at most one such decimal rounds back to a
-    float, and with one place more, at least one does.
+    float, and with one place more, at least one does. NaN leaves a number to be printed.
     """
     places = np.ceil((150 - np.arange(512) % 256) * np.log10(2)).astype(int) - 1
-    powers = np.array([f"1e{each}" if each in PLACES else "nan" for each in places], float)
+    powers = np.array([f"1e{at}" if abs(at) + 1 < len(_TENS) else "nan" for at in places], float)
     powers[[0, 256]] = 1  # for 0 itself
     return powers
 
@@ -36,14 +38,18 @@ def widened(array: NDArray[Any]) -> Floats:
         bits, places = np.unique(array.view(np.uint16), return_inverse=True)
         return _printed(bits.view(array.dtype))[places].reshape(array.shape)
     narrow, wide = array.astype(np.float32, copy=False).ravel(), np.empty(array.size)
-    fill = small_kernel(widened, _compile, TERMS_PER_NUMBER * array.size) or _fill_in_numpy
+    kernel = small_kernel(widened, _compile, TERMS_PER_NUMBER * array.size)
 
     @np.errstate(all="ignore")
     def widen(part: slice) -> None:
         given, out = narrow[part], wide[part]
-        fill(given, given.view(np.uint32), out)
-        if not largest_size(given) < 2**23:  # a power below 1 is itself rounded
-            np.rint(out, out=out, where=np.abs(given) >= 2**23)
+        if kernel:
+            kernel(given, given.view(np.uint32), out)
+        else:
+            out[:] = _in_numpy(given, _rounded)
+        if not largest_size(given) < LARGE:
+            large = np.abs(given) >= LARGE
+            out[large] = _in_numpy(given[large], _rounded_to_tens)
         if (missed := out.astype(np.float32) != given).any():
             missed &= ~np.isnan(given)
             out[missed] = _printed(given[missed])
@@ -56,15 +62,25 @@ def _printed(narrow: NDArray[Any]) -> Floats:
     return narrow.astype(str).astype(np.float64)
 
 
-def _shortest(narrow: Any, power: Any, narrowed: Any) -> Any:
+def _rounded(numbers: Any, power: Any) -> Any:
+    return np.rint(numbers * power) / power
+
+
+def _rounded_to_tens(numbers: Floats, power: Floats) -> Floats:
+    """A power below 1 is not exact, but its inverse is."""
+    step = _TENS.take(np.rint(-np.log10(power)).astype(np.intp), mode="clip")
+    return np.where(np.isnan(power), np.nan, np.rint(numbers / step) * step)
+
+
+def _shortest(narrow: Any, power: Any, rounded: Any, narrowed: Any) -> Any:
     given = narrow * np.float64(1)
-    power *= (narrowed(np.rint(given * power) / power) != narrow) * 9.0 + 1
-    return np.rint(given * power) / power
+    power *= (narrowed(rounded(given, power)) != narrow) * 9.0 + 1
+    return rounded(given, power)
 
 
-def _fill_in_numpy(narrow: NDArray[np.float32], bits: NDArray[np.uint32], out: Floats) -> None:
-    powers = _POWERS.take(bits >> 23, mode="clip")
-    out[:] = _shortest(narrow, powers, lambda wide: wide.astype(np.float32))
+def _in_numpy(narrow: NDArray[np.float32], rounded: Any) -> Floats:
+    powers = _POWERS.take(narrow.view(np.uint32) >> 23, mode="clip")
+    return _shortest(narrow, powers, rounded, partial(np.asarray, dtype=np.float32))
 
 
 def _compile() -> Any:
@@ -72,8 +88,9 @@ def _compile() -> Any:
 
     def fill(narrow: Any, bits: Any, out: Any) -> None:
         for at in range(len(out)):
-            out[at] = _shortest(narrow[at], _POWERS[bits[at] >> 23], np.float32)
+            out[at] = _shortest(narrow[at], _POWERS[bits[at] >> 23], _rounded, np.float32)
 
+    make_compilable(_rounded)
     make_compilable(_shortest)
     given = (f"Array({kind}, 1, 'C', readonly=True)" for kind in ("float32", "uint32"))
     return compiled(fill, "none({}, {}, float64[::1])".format(*given), (), [fill])

@@ -15,7 +15,7 @@ class Precision(Enum):
     """How exact a tally must be."""
 
     ROUGH = auto()  # as the scan leaves it, which is enough to rank candidates by
-    DECISIONS = auto()  # the scores only as far as the decisions need
+    DECISIONS = auto()  # only they are to be read: the scores may be rough, and skip classes
     SHARES = auto()  # the scores to about five digits
     SCORES = auto()
 

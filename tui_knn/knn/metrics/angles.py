@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints, largest_size
+from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.cores import in_pieces
 from tui_knn.digits import bracketed, brief
 from tui_knn.knn.metrics.base import Pair, Slack, Worksheet
@@ -48,17 +48,16 @@ class Cosine(Norm):
 
     def _directions(self, points: Points, out: Floats) -> Floats:
         """Write the unit vectors, and return their errors."""
-        shifted = self._from_origin(points.numbers)
-        shape = self.centred(shifted)
-        error = _lengths(points.numbers * points.ratio) + _lengths(points.floor[None])
-        error = 2 * error + 8 * ROUNDING * _lengths(shifted)
-        length = _lengths(shape)
-        flat = length <= error
-        length[flat] = np.inf
+        shape, error = self._from_origin(points.numbers), _lengths(points.error_bound())
+        size = np.abs(shape).max(axis=1, keepdims=True)
+        flat = size <= 2 * error
+        size[flat] = np.inf
+        shape = self.centred(shape / size)  # proportional rows are now equal, and count as copies
+        length = _lengths(shape) + flat
         np.divide(shape, length, out=out[:, :-2])
         # An object with no direction gets an axis of its own, at right angles to all the rest.
         out[:, -2:] = flat & [points.training, not points.training]
-        return error / length
+        return (2 * error / size + 8 * ROUNDING * math.sqrt(points.numeric)) / length
 
     def _from_origin(self, numbers: Floats) -> Floats:
         return numbers
@@ -139,7 +138,7 @@ class Pearson(Cosine):
         return numbers - numbers.mean(axis=1, keepdims=True)
 
     def _from_origin(self, numbers: Floats) -> Floats:
-        return numbers - numbers[:, :1]  # so that an offset costs no precision
+        return numbers - numbers.min(axis=1, keepdims=True)  # so that an offset costs no precision
 
     def caveat(self, numeric: int) -> str | None:
         if numeric == 2:
@@ -162,9 +161,7 @@ class Pearson(Cosine):
 
 
 def _lengths(rows: Floats) -> Floats:
-    with np.errstate(over="ignore"):
-        lengths = np.sqrt(np.vecdot(rows, rows))
-    extreme = (lengths < 1e-140) | (lengths > 1e140)  # their squares are out of range
-    if extreme.any() and largest_size(rows):
-        lengths[extreme] = np.hypot.reduce(rows[extreme], axis=1)
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    if (overflowed := np.isinf(lengths)).any():
+        lengths[overflowed] = np.hypot.reduce(rows[overflowed], axis=1)
     return lengths[:, None]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints
+from tui_knn.arrays import Floats, Ints, largest_size
 from tui_knn.knn.metrics import gaps
 from tui_knn.knn.metrics.base import Margin, Metric, Slack, Term
 from tui_knn.knn.metrics.gaps import around, gap, squared_gap
@@ -54,13 +54,13 @@ class Norm(Metric):
 
         which is a factor and a pad. Adding n terms costs a further factor of (1 + ε/2)ⁿ.
         """
-        floor = queries.floor + train.floor + train.largest_object_error
-        shift = replace(queries, floor=floor, ratio=queries.ratio + train.ratio).error_bound()
-        copying = np.abs(queries.numbers - origin)
-        copying *= epsilon
-        if (whole := queries.whole & train.whole).any():
-            copying *= ~whole | (copying > 0.5)  # else it is exact
-        shift += copying
+        moved, ratio = queries.numbers - origin, queries.ratio + train.ratio
+        floor = queries.floor + train.floor + train.largest_object_error + ratio * np.abs(origin)
+        is_exact = queries.whole & train.whole
+        if is_exact.any() and epsilon * largest_size(moved) > 0.5:
+            is_exact &= epsilon * np.abs(moved).max(axis=0) <= 0.5
+        copied = replace(queries, numbers=moved, floor=floor, ratio=ratio + epsilon * ~is_exact)
+        shift = copied.error_bound()
         steps = queries.width + 8
         relative = 2 * (epsilon + steps * ROUNDING + train.ratio.max(initial=0))
         least = 2.0**-16 if epsilon > 1e-10 else 2.0**-21  # a finer copy can afford a larger pad

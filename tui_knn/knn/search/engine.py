@@ -66,7 +66,7 @@ def stage(rows: int, queries: int, attributes: int) -> tuple[bool, ...]:
 def worth_trees(rows: float, queries: int, attributes: int) -> bool:
     """Boxes in many dimensions all overlap."""
     enough = min(300 + 20 * attributes**2, MANY_QUERIES)
-    return rows >= 2000 and queries >= enough and attributes <= WIDEST
+    return rows >= min(150 * attributes, 2000) and queries >= enough and attributes <= WIDEST
 
 
 def worth_scanning_singly(rows: int, attributes: int) -> bool:

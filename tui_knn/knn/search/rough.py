@@ -67,6 +67,8 @@ class Queries:
         return len(self.rough)
 
     def __getitem__(self, which: Ints | slice) -> "Queries":
+        if not isinstance(which, slice) and len(which) and (np.diff(which) == 1).all():
+            which = slice(which[0], which[-1] + 1)  # this copies nothing
         margin = self.margin._replace(pad=self.margin.pad[which])
         own = None if self.own is None else self.own[which]
         return Queries(self.points[which], self.rough[which], margin, self.lossless, own)
