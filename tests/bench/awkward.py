@@ -22,6 +22,8 @@ def kinds():
     yield "5000 x 5000 x 120 (2)", clusters(5000, 5000, 120, 2), (), 5
     yield "100000 x 10000 x 2 (2)", clusters(100000, 10000, 2, 2), (), 5
     yield "500 classes", clusters(30000, 2000, 16, 500), (), 5
+    yield "1000 classes, 3 attributes", clusters(50000, 2000, 3, 1000), (), 5
+    yield "1000 x 100000 x 2 (3)", clusters(1000, 100000, 2, 3), (), 5
     yield "k = 100", clusters(30000, 2000, 16, 4), (), 100
     yield "k = 100, 3 attributes", clusters(30000, 2000, 3, 4), (), 100
     yield "k = 450, 3 attributes", clusters(200000, 2000, 3, 4), (), 450
@@ -47,7 +49,7 @@ def kinds():
 
 def run():
     classify(*clusters(30000, 3000, 7, 5))  # a command would not start Numba for the first case
-    print(f"{'times faster than scikit-learn':34}", *(f"{metric:>9}" for metric in METRICS))
+    print(f"{'times faster than scikit-learn':36}", *(f"{metric:>9}" for metric in METRICS))
     for name, data, nominal, k in kinds():
         made = dataset(*data, nominal=nominal)
         for rule in "concept", "majority":
@@ -55,7 +57,7 @@ def run():
                 fastest_peer(data, k, metric, rule)[0] / warm(made, metric, k=k, rule=rule)
                 for metric in METRICS
             ]
-            print(f"{name:24} {rule:9}", *(f"{ratio:9.2f}" for ratio in ratios), flush=True)
+            print(f"{name:26} {rule:9}", *(f"{ratio:9.2f}" for ratio in ratios), flush=True)
 
 
 def run_evaluations():

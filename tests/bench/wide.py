@@ -33,6 +33,7 @@ def kinds():
     yield "150 in 8 far clusters", far(8)
     yield "150 in 40 far clusters", far(40)
     yield "300, nearly all 0", labelled((noise(300) > 2.3) * 0.3)
+    yield "150, 200 training objects", clusters(200, 50_000, 150, 3)
     yield "150, 20 test objects", labelled(noise(150), 20)
 
 
@@ -43,10 +44,10 @@ def ratio(data, *job):
 
 
 def run():
-    print(f"{'concept / majority':24}", *(f"{metric:>11}" for metric in METRICS))
+    print(f"{'concept / majority':26}", *(f"{metric:>11}" for metric in METRICS))
     for name, data in kinds():
         cells = (
             " / ".join(f"{ratio(data, k, metric, rule):4.1f}" for rule, k in SETTINGS)
             for metric in METRICS
         )
-        print(f"{name:24}", *cells, flush=True)
+        print(f"{name:26}", *cells, flush=True)

@@ -118,6 +118,12 @@ def test_narrow_floats_mean_what_they_print(compiled, monkeypatch):
     assert widened(np.float32([[0.1, 0], [-np.inf, 7]]).T).tolist() == [[0.1, -np.inf], [0, 7]]
 
 
+def test_narrow_floats_of_usual_sizes_are_not_printed_one_by_one(monkeypatch):
+    monkeypatch.setattr(widening, "_printed", np.zeros_like)
+    narrow = np.float32([0, np.nan, *np.geomspace(1e-13, 1e27, 5000)])
+    np.testing.assert_array_equal(widened(narrow), narrow.astype(str).astype(float))
+
+
 def test_telling_a_frame_imports_nothing():
     assert all(is_frame(make()) for make in FRAMES.values())
     script = (
