@@ -3,13 +3,16 @@
 import random
 from decimal import Decimal
 
+import numpy as np
 import pytest
 
 from tests.knn import reference
 from tests.making import dataset, planned
 from tui_knn.knn.method import Method
+from tui_knn.knn.model import Model
 from tui_knn.knn.profiles import NOMINAL_METRICS
 from tui_knn.knn.scales import SCALES
+from tui_knn.knn.space import Space, Training
 from tui_knn.knn.ties import TIES
 from tui_knn.knn.vote import PRIORS
 from tui_knn.study.case import examine
@@ -67,3 +70,27 @@ def test_decisions_and_traces_match_exact_arithmetic(metric, any_scan):
         if tested:
             model = run.model(run.study.fold(run.experiment))
             assert [model.decide_one(row[None]) for row in data.test.values] == expected, seed
+
+
+@pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.parametrize("metric", METRICS)
+def test_leaving_an_object_out_moves_no_distance_past_its_slack(metric, scale):
+    for seed in range(3):
+        draw, method = np.random.default_rng(seed), Method(metric=metric, scale=scale)
+        values = draw.normal(size=(80, 3 + seed)) + seed
+        values[draw.random(values.shape) < 0.02 * seed] = np.nan
+        training = Training(values, np.zeros(80, int), np.zeros(3 + seed, bool), 1)
+        model = Model(training, method)
+        for row in range(80):
+            others = np.arange(80) != row
+            before, after = (
+                method.distance.measure(*map(method.distance.prepare, pair))
+                for space in [Space(training[others], method)]
+                for pair in (
+                    (model.space.place(values[[row]]), model.space.train[others.nonzero()[0]]),
+                    (space.place(values[[row]]), space.train),
+                )
+            )
+            with np.errstate(all="ignore"):
+                allowed = model.slack.widen(before, np.full(79, row)).widened(1000)
+            assert not ((after.high < allowed.low) | (after.low > allowed.high)).any(), (seed, row)

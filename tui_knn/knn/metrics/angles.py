@@ -63,7 +63,7 @@ class Cosine(Norm):
         return numbers
 
     def slack(self, train: Points, drift: Drift) -> Slack:
-        """A unit vector moves by at most twice its vector's move, relative to its length."""
+        """If a vector moves by r times its length, its direction moves by at most r(1 + r)."""
         numeric, weights = (
             train.numeric,
             1 if train.weights is None else train.weights[: train.numeric],
@@ -71,10 +71,14 @@ class Cosine(Norm):
         train = train.stretched()
         lengths, stretch = _lengths(self.centred(train.numbers)), drift.stretch.max(axis=1)
         move = _lengths(np.fmin((drift.shift + drift.slip)[:, :numeric] * weights, np.inf))[:, 0]
-        stretched = np.where(
-            stretch > 0, stretch * np.nanmax(_lengths(train.numbers) / lengths, initial=1), 0
-        )
-        pad = 4 * (stretched + np.where(move > 0, (1 + stretch) * move / lengths.min(), 0))
+        ratios = np.fmax(_lengths(train.numbers) / lengths, 1)
+
+        def turn(ratio: Floats, length: Floats) -> Floats:
+            r = np.where(stretch > 0, stretch * ratio, 0)
+            r += np.where(move > 0, (1 + stretch) * move / length, 0)
+            return r * (1 + r)
+
+        pad = turn(ratios[:, 0], lengths[:, 0]) + turn(ratios.max(), lengths.min())
 
         def widen(distances: Bounds, objects: Ints) -> Bounds:
             low, high = (np.sqrt(2 * side) for side in distances)
