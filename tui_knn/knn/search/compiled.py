@@ -48,7 +48,7 @@ class CompiledScanner:
         classes, waiting = self._classes if room else 0, short_length(depth)
         held = min(HELD_ROWS, room)
         heights = width, depth, waiting, held, TREE_HEIGHT, SPARE_ROWS, classes, classes
-        own = np.full(len(queries), -1) if queries.own is None else queries.own
+        own = np.full(len(queries), -1) if queries.own is None else queries.own.copy()
         hits = [np.empty(room, kind) for kind in (np.intp, np.intp, dtype, np.intp)]
         count = self._kernel(
             *(self._rows, self._rough.numeric, self._rough.factors, *self._tree, *self._who),
