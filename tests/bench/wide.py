@@ -33,7 +33,7 @@ def kinds():
     yield "150 in 8 far clusters", far(8)
     yield "150 in 40 far clusters", far(40)
     yield "300, nearly all 0", labelled((noise(300) > 2.3) * 0.3)
-    yield "150, 200 training objects", clusters(200, 50_000, 150, 3)
+    yield "200 x 50000 x 150", clusters(200, 50_000, 150, 3)
     yield "150, 20 test objects", labelled(noise(150), 20)
 
 

@@ -75,22 +75,22 @@ def test_decisions_and_traces_match_exact_arithmetic(metric, any_scan):
 @pytest.mark.parametrize("scale", SCALES)
 @pytest.mark.parametrize("metric", METRICS)
 def test_leaving_an_object_out_moves_no_distance_past_its_slack(metric, scale):
+    method = Method(metric=metric, scale=scale)
+
+    def measured(x, y):
+        return method.distance.measure(method.distance.prepare(x), method.distance.prepare(y))
+
     for seed in range(3):
-        draw, method = np.random.default_rng(seed), Method(metric=metric, scale=scale)
+        draw = np.random.default_rng(seed)
         values = draw.normal(size=(80, 3 + seed)) + seed
         values[draw.random(values.shape) < 0.02 * seed] = np.nan
         training = Training(values, np.zeros(80, int), np.zeros(3 + seed, bool), 1)
         model = Model(training, method)
         for row in range(80):
-            others = np.arange(80) != row
-            before, after = (
-                method.distance.measure(*map(method.distance.prepare, pair))
-                for space in [Space(training[others], method)]
-                for pair in (
-                    (model.space.place(values[[row]]), model.space.train[others.nonzero()[0]]),
-                    (space.place(values[[row]]), space.train),
-                )
-            )
+            others = np.flatnonzero(np.arange(80) != row)
+            refitted = Space(training[others], method)
+            before = measured(model.space.place(values[[row]]), model.space.train[others])
+            after = measured(refitted.place(values[[row]]), refitted.train)
             with np.errstate(all="ignore"):
                 allowed = model.slack.widen(before, np.full(79, row)).widened(1000)
             assert not ((after.high < allowed.low) | (after.low > allowed.high)).any(), (seed, row)

@@ -73,6 +73,7 @@ def _rounded_to_tens(numbers: Floats, power: Floats) -> Floats:
 
 
 def _shortest(narrow: Any, power: Any, rounded: Any, narrowed: Any) -> Any:
+    """For arrays and, compiled, for one number. No cast serves both, so one is passed in."""
     given = narrow * np.float64(1)
     power *= (narrowed(rounded(given, power)) != narrow) * 9.0 + 1
     return rounded(given, power)

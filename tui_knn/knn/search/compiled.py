@@ -48,6 +48,7 @@ class CompiledScanner:
         classes, waiting = self._classes if room else 0, short_length(depth)
         held = min(HELD_ROWS, room)
         heights = width, depth, waiting, held, TREE_HEIGHT, SPARE_ROWS, classes, classes
+        # The kernel takes no strided view, which a slice of the queries may hold.
         own = np.full(len(queries), -1) if queries.own is None else queries.own.copy()
         hits = [np.empty(room, kind) for kind in (np.intp, np.intp, dtype, np.intp)]
         count = self._kernel(

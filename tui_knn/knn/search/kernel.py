@@ -11,8 +11,8 @@ among the nearest becomes its class's speaker, and later rows with that very tot
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
+from tui_knn.compiling.kernel_cache import make_compilable
 from tui_knn.knn.metrics.base import Metric
 from tui_knn.knn.search.lane_lists import clear, insert, pour
 from tui_knn.knn.search.lane_totals import totals_with
@@ -30,7 +30,7 @@ from tui_knn.knn.search.rough import above
 
 LIMITS, PADS, OWN = range(SPARE_ROWS := 3)  # the rows of the kernel's `spare` lanes
 RESOLVED = 1e6  # a total this many times its pad has lost nothing to underflow
-register_jitable(above)
+make_compilable(above)
 
 
 def scan_with(metric: Metric, counts_ties: bool) -> Any:

@@ -18,14 +18,7 @@ from numba.extending import register_jitable
 from tui_knn.compiling.kernel_cache import make_compilable
 from tui_knn.knn.metrics.gaps import squared_gap
 from tui_knn.knn.search.lane_lists import absorb, clear
-from tui_knn.knn.search.lanes import (
-    WIDTH,
-    align_stack,
-    count_bits,
-    load,
-    store,
-    where_at_most,
-)
+from tui_knn.knn.search.lanes import WIDTH, align_stack, count_bits, load, store, where_at_most
 from tui_knn.knn.search.rough import above
 from tui_knn.knn.search.whole_product import ROWS_AT_ONCE, multiply
 
@@ -35,6 +28,7 @@ SINGLE_ERROR = 1e-6  # covers the few steps that are taken in float32
 SHORTEST, LONGEST = 1e-24, 1e36  # squares that float32 can work with, in the clumps' unit
 STEP, LOW, HIGH = range(MARKS := 3)  # what is kept of an object beside its whole numbers
 make_compilable(squared_gap)
+make_compilable(above)
 in_any_order = register_jitable(fastmath={"reassoc", "contract"}, error_model="numpy", _nrt=False)
 
 
