@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.terminal import Terminal
-from tui_knn.cli.commands import commands
+from tui_knn.cli.commands import program
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,7 +23,7 @@ def examples(language):
 def test_commands(block, run):
     for line in block.splitlines():
         _, *words = shlex.split(line, comments=True)
-        if words[0] == "demo" or words[0] not in commands.commands:
+        if words[0] == "demo" or words[0] not in program.commands:
             if os.name != "posix":  # the app needs a pseudo-terminal
                 continue
             with Terminal(*words) as terminal:
@@ -48,9 +48,6 @@ def test_links_lead_somewhere():
 def test_every_option_is_in_the_manual():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     options = {
-        name
-        for each in commands.commands.values()
-        for option in each.params
-        for name in option.opts
+        name for each in program.commands.values() for option in each.params for name in option.opts
     }
     assert not {name for name in options if name.startswith("-") and f"`{name}" not in manual}

@@ -5,18 +5,15 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tui_knn import progress
 from tui_knn.arrays import slices
-from tui_knn.progress import Progress, silent
 
-Job = TypeVar("Job")
-Done = TypeVar("Done")
-
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = os.process_cpu_count() or 1
 PIECE = 100_000  # cells: they stay in the cache, and yet hide the handing over of the GIL
 CELLS_PER_THREAD = 2 * PIECE  # fewer are not worth starting one
 # glibc hands freed memory back, to be faulted in afresh for each piece, until it has seen a block
@@ -24,14 +21,14 @@ CELLS_PER_THREAD = 2 * PIECE  # fewer are not worth starting one
 np.empty(15 * PIECE)
 
 
-def in_parallel(
+def in_parallel[Job, Done](
     work: Callable[[Job], Done],
     jobs: Sequence[Job],
-    progress: Progress = silent,
     activity: str = "",
 ) -> Iterator[Done]:
     """The results of the jobs, in order. Few run ahead of the reader, so few are held at once."""
-    progress(activity, 0)
+    if activity:
+        progress.report(activity, 0)
     if len(jobs) <= 1:
         yield from map(work, jobs)
         return
@@ -41,13 +38,14 @@ def in_parallel(
         for done in range(len(jobs)):
             result = running.popleft().result()
             running.extend(pool.submit(work, job) for job in jobs[done + ahead : done + ahead + 1])
-            progress(activity, (done + 1) / len(jobs))
+            if activity:
+                progress.report(activity, (done + 1) / len(jobs))
             yield result
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def in_pieces(work: Callable[[slice], Done], table: NDArray[Any]) -> list[Done]:
+def in_pieces[Done](work: Callable[[slice], Done], table: NDArray[Any]) -> list[Done]:
     """Work on a table's rows, in pieces, on all cores."""
     if table.size <= PIECE:
         return [work(slice(None))]

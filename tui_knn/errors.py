@@ -15,7 +15,7 @@ class Advice:
     purpose: str  # "To use it"
     option: str  # as its field is named
     value: object = None  # False for a switch's --no- form
-    along: "Advice | None" = None  # another option that it needs
+    along: Advice | None = None  # another option that it needs
 
     @property
     def flags(self) -> str:

@@ -4,7 +4,7 @@ import math
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from threading import Lock
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 OVERHEAD = 20_000  # bytes that an entry takes beside its arrays
 
@@ -12,9 +12,6 @@ OVERHEAD = 20_000  # bytes that an entry takes beside its arrays
 class Sized(Protocol):
     @property
     def nbytes(self) -> int: ...
-
-
-Value = TypeVar("Value", bound=Sized)
 
 
 class Memory:
@@ -25,7 +22,7 @@ class Memory:
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self._lock = Lock()
 
-    def recall(self, key: Hashable, make: Callable[[], Value]) -> Value:
+    def recall[Value: Sized](self, key: Hashable, make: Callable[[], Value]) -> Value:
         with self._lock:
             if key in self._entries:
                 self._entries.move_to_end(key)

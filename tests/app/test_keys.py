@@ -299,7 +299,7 @@ async def test_the_command_line_reproduces_the_view():
 async def test_a_stale_result_never_replaces_a_newer_one_and_escape_cancels(monkeypatch):
     gate, threads, result = threading.Event(), [], Run.result
 
-    def slow_for_three(self, progress):
+    def slow_for_three(self):
         if self.method.k == 3:
             threads.append(threading.current_thread())
             gate.wait(30)

@@ -16,12 +16,14 @@ import sys, time
 import numpy as np
 from tests.bench.timing import peak_memory as peak
 from tui_knn.data.load import load
+from tui_knn.progress import watched_by
 
 before, ticks = peak(), [time.perf_counter()]
 if sys.argv[2] == "bare":
     np.loadtxt(sys.argv[1], delimiter=",")
 else:
-    load(sys.argv[1], progress=lambda *_: ticks.append(time.perf_counter()))
+    with watched_by(lambda *_: ticks.append(time.perf_counter())):
+        load(sys.argv[1])
 ticks.append(time.perf_counter())
 print(ticks[-1] - ticks[0], peak() - before, np.diff(ticks).max())
 """

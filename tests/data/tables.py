@@ -18,7 +18,10 @@ def rows(dataset, system=None):
         return value if attribute.levels is None else attribute.levels[int(value)]
 
     return [
-        [*map(cell, values, dataset.attributes), dataset.classes[label] if label >= 0 else None]
+        [
+            *map(cell, values, dataset.attributes, strict=False),
+            dataset.classes[label] if label >= 0 else None,
+        ]
         for values, label in zip(system.values.tolist(), system.labels, strict=True)
     ]
 

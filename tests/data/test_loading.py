@@ -19,7 +19,7 @@ from tests.data.test_sheets import zipped
 from tui_knn.data import limits
 from tui_knn.data.load import load
 from tui_knn.data.samples import SAMPLES, load_sample
-from tui_knn.progress import Cancelled
+from tui_knn.progress import Cancelled, watched_by
 
 LONG = 40_000  # rows, enough for several blocks
 
@@ -100,7 +100,8 @@ def test_limits(read, text, mention):
 def test_progress_rises_and_can_cancel(write):
     path = write("long.txt", lines(lambda n: f"{n}.5 {n}.25 {n % 2}", LONG))
     seen = []
-    load(path, progress=lambda activity, done: seen.append(done))
+    with watched_by(lambda activity, done: seen.append(done)):
+        load(path)
     assert seen == sorted(seen)
     assert seen[0] == 0 < seen[-1] <= 1
 
@@ -108,8 +109,8 @@ def test_progress_rises_and_can_cancel(write):
         if done:
             raise Cancelled
 
-    with pytest.raises(Cancelled):
-        load(path, progress=cancel)
+    with pytest.raises(Cancelled), watched_by(cancel):
+        load(path)
 
 
 @pytest.mark.parametrize(

@@ -130,5 +130,5 @@ def test_unseen_words_and_empty_objects_are_named(read):
 )
 def test_a_pair_is_decoded_together(read, encodings):
     texts = "długość;szerokość;klasa\n1;2;ćma\n3;4;osa\n", "1;2;ćma\n"
-    dataset = read(*map(str.encode, texts, encodings))
+    dataset = read(*map(str.encode, texts, encodings, strict=False))
     assert (dataset.classes, dataset.attributes[0].name) == (("osa", "ćma"), "długość")

@@ -17,7 +17,7 @@ from tests.making import dataset, decisions, planned, sample, spots
 from tui_knn import classify
 from tui_knn.knn.bayes import cover_hart
 from tui_knn.knn.scores import Figures
-from tui_knn.progress import Cancelled, silent
+from tui_knn.progress import Cancelled, watched_by
 from tui_knn.study import findings, tuning
 from tui_knn.study.case import examine
 from tui_knn.study.projection import Plane, Viewport
@@ -123,7 +123,7 @@ def test_wilson_interval():
 
 def test_pulls_are_each_attributes_part_in_the_gap():
     run = planned(DATA, "manhattan")
-    reasons = reasons_for(examine(run, 5), [run], silent)
+    reasons = reasons_for(examine(run, 5), [run])
 
     def mean_gaps(label):
         gaps = np.abs(TRAIN[label == LABELS] - TEST[5])
@@ -155,7 +155,7 @@ def test_the_maps_regions_are_the_decisions_there():
     view = Viewport.around(plane.corners, 30, 12)
     typed = spots(plane, view)[:, ::-1] * np.ptp(train.values, axis=0) + train.values.min(axis=0)
     expected = classify(train.values, train.labels, typed, 4, rule="majority", scale="minmax")
-    regions = plane.regions(run, 0, view, silent).ravel().tolist()
+    regions = plane.regions(run, 0, view).ravel().tolist()
     assert regions == [-1 if label is None else label for label in expected.predictions]
     assert set(regions) == {-1, 0, 1}
 
@@ -185,6 +185,6 @@ def test_a_cancelled_search_can_be_run_again():
             raise Cancelled
 
     run = planned(DATA)
-    with pytest.raises(Cancelled):
-        run.result(cancel)
+    with pytest.raises(Cancelled), watched_by(cancel):
+        run.result()
     assert run.result().decisions.tolist() == decisions(DATA)

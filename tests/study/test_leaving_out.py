@@ -15,7 +15,6 @@ from tui_knn.knn.scales import SCALES
 from tui_knn.knn.space import Training
 from tui_knn.knn.ties import TIES
 from tui_knn.knn.vote import PRIORS
-from tui_knn.progress import silent
 from tui_knn.study import tuning
 from tui_knn.study.case import examine
 from tui_knn.study.projection import Plane, Viewport
@@ -106,7 +105,7 @@ def test_the_maps_regions_lack_only_the_object_that_is_left_out(scale):
     view = Viewport.around(plane.corners, 30, 12)
     cells = space.scaling.undo(spots(plane, view))
     expected = classify(values[1:], labels[1:], cells, **how).predictions
-    assert plane.regions(run, 0, view, silent).ravel().tolist() == expected
+    assert plane.regions(run, 0, view).ravel().tolist() == expected
 
 
 def test_many_folds_hold_little_memory():

@@ -19,6 +19,7 @@ from tui_knn.knn.ties import NOT_COVERED
 from tui_knn.knn.vote import Precision
 from tui_knn.memory import Memory
 from tui_knn.options import values_of
+lazy from tui_knn.api.explaining import explain
 
 try:
     from scipy.sparse import issparse
@@ -139,8 +140,6 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def explain(self, row: Any) -> Any:
         """One object's trace: text when it is printed, and HTML in a notebook."""
-        from tui_knn.api.explaining import explain
-
         check_is_fitted(self)
         names = self._fitted.inputs.names
         if names and (isinstance(row, Mapping) or (hasattr(row, "keys") and not is_frame(row))):

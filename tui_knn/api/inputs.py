@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +19,7 @@ from tui_knn.data.widening import widened
 from tui_knn.errors import InputError, Note
 from tui_knn.knn.space import Training
 from tui_knn.phrases import counted
-
-if TYPE_CHECKING:
-    from tui_knn.data.frames import Schema
+lazy from tui_knn.data.frames import Schema, numbers_in, read_training
 
 
 class Inputs:
@@ -76,8 +74,6 @@ class Inputs:
             warn(notes)
             return numbers
         if is_frame(values) and not isinstance(values, np.ndarray):
-            from tui_knn.data.frames import numbers_in
-
             values = numbers_in(values)
         if (table := _numbers(values, "test_values")) is None:
             raise InputError("test_values must be rows of numbers, as the training objects are.")
@@ -101,8 +97,6 @@ class Inputs:
         return attributes_of(values) in (None, self.attributes)
 
     def _read_as_file(self, values: Any, codes: Ints) -> Floats:
-        from tui_knn.data.frames import read_training
-
         with _without_advice():
             self.schema, numbers = read_training(_unmasked(values), codes)
         warn(self.schema.notes)
@@ -155,7 +149,7 @@ def _numbers(values: Any, name: str) -> Floats | None:
         given = np.frompyfunc(lambda v: str(v) if isinstance(v, np.floating) else v, 1, 1)(given)
     try:
         table = np.asarray(given, dtype=float, order="C")
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         return None
     if isinstance(values, np.ndarray) and hasattr(values, "mask"):
         table = np.where(values.mask, np.nan, table)
@@ -222,7 +216,7 @@ def encoded(labels: Iterable[Any]) -> tuple[list[Any], Ints]:
     ]
     try:
         classes = sorted(known, key=float)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         classes = sorted(known, key=lambda label: (str(label).casefold(), str(label)))
     position = {id(label): at for at, label in enumerate(classes)}
     return classes, np.array([position.get(id(each), NO_CLASS) for each in distinct], np.intp)[

@@ -10,6 +10,7 @@ from tui_knn.knn.auto import CHOSEN, Choice, choose
 from tui_knn.knn.method import Method
 from tui_knn.options import options_of
 from tui_knn.phrases import counted, listed
+lazy from tui_knn.study.weights import weights_for, weights_of
 
 
 def method_for(inputs: Inputs, auto: bool = False, **settings: Any) -> tuple[Method, Choice | None]:
@@ -33,8 +34,6 @@ def method_for(inputs: Inputs, auto: bool = False, **settings: Any) -> tuple[Met
 
 def _weights(given: Any, inputs: Inputs) -> Any:
     """Text as the commands take it, a mapping from names, or a weight for each attribute."""
-    from tui_knn.study.weights import weights_for, weights_of
-
     if isinstance(given, str):
         if rule := {"uniform": "majority", "distance": "weighted"}.get(given):  # scikit-learn's
             raise InputError(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.terminal_theme import TerminalTheme
 from textual import events
@@ -25,9 +25,8 @@ from tui_knn.errors import InputError
 from tui_knn.study.settings import Settings, Source
 from tui_knn.study.what_if import typed_values
 from tui_knn.views.command import THEMES
-
-if TYPE_CHECKING:
-    from tui_knn.app.tour import Tour
+lazy from tui_knn.app.tour import Tour
+lazy from tui_knn.app.widgets.palette import Palette
 
 # The dark theme's eight colours. In Textual's own set, red and magenta are the same.
 NIGHT = TerminalTheme(
@@ -86,8 +85,6 @@ class KnnApp(App[None], inherit_bindings=False):
             self.action_tour()
 
     def action_tour(self) -> None:
-        from tui_knn.app.tour import Tour
-
         self._tour = self._tour or Tour(self.main)
         self._tour.play()
 
@@ -166,8 +163,6 @@ class KnnApp(App[None], inherit_bindings=False):
                     )
 
     async def action_command_palette(self) -> None:  # type: ignore[override]
-        from tui_knn.app.widgets.palette import Palette
-
         if self.screen is self.main:
             await self.push_screen(Palette())
 

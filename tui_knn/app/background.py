@@ -6,14 +6,13 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Event, Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from tui_knn.errors import InputError
-from tui_knn.progress import Cancelled, Progress
+from tui_knn.progress import Cancelled, watched_by
 
-Value = TypeVar("Value")
 Step = Callable[[], None]  # run on the interface's thread
-Work = Callable[[Progress], Iterator[Step | None]]  # None gives way to a paint
+Work = Callable[[], Iterator[Step | None]]  # None gives way to a paint
 
 TIME_TO_PAINT = 0.06
 PATIENCE = 0.02  # quicker work is waited for, so that the screen is painted once, complete
@@ -69,15 +68,15 @@ class Background:
         job.ready.wait(patience)
         job.deliver()  # only its own: others could change the session in the middle of a paint
 
-    def value(
+    def value[Value](
         self, make: Callable[..., Value], *arguments: Hashable, patience: float = PATIENCE
     ) -> Value | None:
-        """`make(*arguments, progress)`, or None while it is being made. The call is its own key."""
+        """`make(*arguments)`, or None while it is being made. The call is its own key."""
         key = make, *arguments
         lane = getattr(make, "__func__", make)
 
-        def work(progress: Progress) -> Iterator[Step]:
-            yield partial(self._values.__setitem__, key, make(*arguments, progress))
+        def work() -> Iterator[Step]:
+            yield partial(self._values.__setitem__, key, make(*arguments))
 
         def failed(error: InputError) -> None:
             self._given_up.add(key)
@@ -128,18 +127,19 @@ class Background:
             job.steps.append(step)
             self._wake()
 
-        def progress(activity: str, done: float) -> None:
+        def watch(activity: str, done: float) -> None:
             if not job.wanted:
                 raise Cancelled
             job.activity, job.done = activity, done
 
         try:
-            for step in work(progress):
-                if step is None:
-                    job.ready.set()
-                    time.sleep(TIME_TO_PAINT)
-                else:
-                    post(step)
+            with watched_by(watch):
+                for step in work():
+                    if step is None:
+                        job.ready.set()
+                        time.sleep(TIME_TO_PAINT)
+                    else:
+                        post(step)
         except Cancelled:
             pass
         except InputError as error:

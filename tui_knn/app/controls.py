@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from tui_knn.app.questions import Question, whole_number
 from tui_knn.app.session import Session
@@ -14,12 +14,11 @@ from tui_knn.options import options_of
 from tui_knn.study.settings import Evaluation
 from tui_knn.study.weights import weights_for
 
-Item = TypeVar("Item")
 SETTINGS = {each.name: each for each in options_of(Method)}
 DEFAULT_FOLDS = 5
 
 
-def after(options: Sequence[Item], current: Item, by: int) -> Item:
+def after[Item](options: Sequence[Item], current: Item, by: int) -> Item:
     return options[(options.index(current) + by) % len(options) if current in options else 0]
 
 

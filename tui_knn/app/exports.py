@@ -9,6 +9,7 @@ from typing import Any
 
 from textual.app import App
 
+from tui_knn import progress
 from tui_knn.app.background import Step
 from tui_knn.app.questions import Offer, in_keys
 from tui_knn.app.reproduce import settings_of_run, view_command
@@ -16,7 +17,6 @@ from tui_knn.app.session import Session
 from tui_knn.app.widgets.dialogs import Field, Form
 from tui_knn.output import check_targets, write_files
 from tui_knn.phrases import listed
-from tui_knn.progress import Progress
 from tui_knn.study.plan import Plan, make_plan
 from tui_knn.study.study import Study
 from tui_knn.views.command import command_line
@@ -26,8 +26,9 @@ from tui_knn.views.report import Report
 from tui_knn.views.text import harmless, line
 from tui_knn.views.trace import Trace
 from tui_knn.views.tune import Tune
+lazy from tui_knn.views.predictions import Predictions
 
-Pieces = Callable[[Progress], Iterable[str]]
+Pieces = Callable[[], Iterable[str]]
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Export:
     title: str
     file: str  # the ending that the user leaves on it decides the format
     verb: str
-    view: Callable[[Plan, Progress], View]
+    view: Callable[[Plan], View]
     options: dict[str, object] = field(default_factory=dict)
 
     def pieces(self, session: Session, plan: Plan, path: Path) -> Pieces:
@@ -45,7 +46,7 @@ class Export:
         idle = "full" if form in ("csv", "json") else None, None if form == "csv" else "table"
         options = {name: value for name, value in self.options.items() if name not in idle}
         command = command_line(self.verb, session.source, plan.settings, form, **options)
-        return lambda progress: render(self.view(plan, progress), form, command)
+        return lambda: render(self.view(plan), form, command)
 
 
 MATRICES = partial(Report.of, table="matrix")
@@ -66,7 +67,7 @@ def exports(app: App[Any], session: Session) -> Offer:
     entries: list[tuple[str, str, Callable[[Path], Pieces]]] = [
         (each.title, each.file, partial(each.pieces, session, plan)) for each in EXPORTS if plan
     ]
-    entries.append(("This screen", "screen.svg", lambda path: lambda progress: [svg]))
+    entries.append(("This screen", "screen.svg", lambda path: lambda: [svg]))
 
     def ask_where(file: str, pieces_for: Callable[[Path], Pieces] | None) -> None:
         def submit(values: dict[str, str]) -> Step:
@@ -77,22 +78,20 @@ def exports(app: App[Any], session: Session) -> Offer:
         title = ENDINGS if any(file == each.file for each in EXPORTS) else "Export to"
         app.push_screen(Form(title, [Field("file", file)], submit))
 
-    def write(path: Path, pieces: Pieces, force: bool, progress: Progress) -> Step:
+    def write(path: Path, pieces: Pieces, force: bool) -> Step:
         def cancellable() -> Iterator[str]:
-            for piece in pieces(progress):
+            for piece in pieces():
                 yield piece
-                progress("Writing", 1)
+                progress.report("Writing", 1)
 
         write_files({path: cancellable()}, force=force, inputs=inputs)
         return partial(session.say, f"Wrote {path}.")
 
-    def predict(path: Path, force: bool, progress: Progress) -> Step:
-        from tui_knn.views.predictions import Predictions
-
+    def predict(path: Path, force: bool) -> Step:
         # The rows were not kept, so both files are read again, and the rows match the answers.
         check_targets([path], force, inputs)
-        study = Study(source.load(progress, originals=True))
-        view = Predictions.of(make_plan(study, settings, progress), progress)
+        study = Study(source.load(originals=True))
+        view = Predictions.of(make_plan(study, settings))
         write_files({path: view.file()}, force=force, inputs=inputs, encoding=view.encoding)
         return partial(session.say, " ".join([f"Wrote {path}.", *map(in_keys, view.notes[:2])]))
 

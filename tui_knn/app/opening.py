@@ -16,9 +16,9 @@ from tui_knn.data.samples import SAMPLES
 from tui_knn.errors import InputError
 from tui_knn.options import Option, options_of
 from tui_knn.phrases import quoted
-from tui_knn.progress import Progress
 from tui_knn.study.settings import Source
 from tui_knn.views.text import line
+lazy from tui_knn.classroom.generating import generate
 
 SWITCH_WORDS = {"yes": True, "no": False}
 FOLDER = "generated"
@@ -100,10 +100,8 @@ def generator_form(session: Session, last: dict[str, str]) -> Form:
         given = {options[name].name: typed(name, text) for name, text in values.items() if text}
         return partial(session.write, "generate", partial(write, Recipe(**given), folder))
 
-    def write(recipe: Recipe, folder: Path, force: bool, progress: Progress) -> Step:
-        from tui_knn.classroom.generating import generate
-
-        (train, test), summary = generate(recipe, folder, force=force, progress=progress)
+    def write(recipe: Recipe, folder: Path, force: bool) -> Step:
+        (train, test), summary = generate(recipe, folder, force=force)
         return partial(session.open_afresh, Source(str(train), str(test)), summary)
 
     hints = {"kind": " ".join(KINDS)} | {n: o.help for n, o in options.items() if not o.choices}

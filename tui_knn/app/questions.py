@@ -27,8 +27,8 @@ class Question:
     value: str = ""
     hint: str = "enter accept  esc cancel"
     typed: Callable[[str], None] = lambda text: None
-    other: Callable[[int], "Question"] | None = None  # the next or previous of several
-    then: Callable[[], "Question | None"] = lambda: None  # asked at once after an answer
+    other: Callable[[int], Question] | None = None  # the next or previous of several
+    then: Callable[[], Question | None] = lambda: None  # asked at once after an answer
 
 
 @dataclass

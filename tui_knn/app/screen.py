@@ -20,6 +20,7 @@ from tui_knn.app.widgets.bars import Footer, Header
 from tui_knn.app.widgets.canvas import Changed
 from tui_knn.app.widgets.dialogs import Menu, Reader
 from tui_knn.app.widgets.prompt import Prompt
+lazy from tui_knn.app.exports import exports
 
 PROGRESS_INTERVAL = 0.15
 BAR_LINES = 3
@@ -182,8 +183,6 @@ class MainScreen(Screen[None], inherit_bindings=False):
         await self.app.push_screen(opening.reading_form(self.session))
 
     async def action_export(self) -> None:
-        from tui_knn.app.exports import exports
-
         await self.app.push_screen(Menu(exports(self.app, self.session)))
 
     async def action_command(self) -> None:

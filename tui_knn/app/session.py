@@ -20,7 +20,6 @@ from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics import metric_named
 from tui_knn.output import AlreadyExists
 from tui_knn.phrases import counted
-from tui_knn.progress import Progress
 from tui_knn.study.case import examine
 from tui_knn.study.plan import Plan, make_plan
 from tui_knn.study.remarks import remarks
@@ -119,8 +118,8 @@ class Session:
     ) -> None:
         """Load data. What is open stays until that has worked."""
 
-        def work(progress: Progress) -> Iterator[Step]:
-            yield partial(adopt, Study(source.load(progress), lookahead=DEFAULT_MAX_K))
+        def work() -> Iterator[Step]:
+            yield partial(adopt, Study(source.load(), lookahead=DEFAULT_MAX_K))
 
         def adopt(study: Study) -> None:
             self.background.forget()
@@ -158,7 +157,7 @@ class Session:
         self.pane = "data"
         self.open(source, then=opened)
 
-    def write(self, lane: str, work: Callable[[bool, Progress], Step], force: bool = False) -> None:
+    def write(self, lane: str, work: Callable[[bool], Step], force: bool = False) -> None:
         """Run a job that writes files, and run it again with `force` if the user agrees."""
 
         def failed(error: InputError) -> None:
@@ -172,7 +171,7 @@ class Session:
             else:
                 self.complain(error)
 
-        self.background.start(lane, lambda progress: iter([work(force, progress)]), failed)
+        self.background.start(lane, lambda: iter([work(force)]), failed)
 
     def change(self, **changes: Any) -> None:
         self.settings = automatic.changed(self.settings, self.plan, changes)
@@ -232,22 +231,22 @@ class Session:
         if study is None:
             return
 
-        def work(progress: Progress) -> Iterator[Step | None]:
+        def work() -> Iterator[Step | None]:
             limit = study.experiment(settings.evaluation).limit(settings.method)
             too_large = lower_k and (settings.method.k or 0) > limit.k
-            plan = make_plan(study, settings.but(k=limit.k) if too_large else settings, progress)
+            plan = make_plan(study, settings.but(k=limit.k) if too_large else settings)
             first = next((run for run in plan.runs if run.name == wanted), plan.runs[0])
             if is_first:
                 yield partial(self._adopt, plan, first, None)
                 yield then
             started = time.monotonic()
-            yield partial(self._adopt, plan, first, first.result(progress))
+            yield partial(self._adopt, plan, first, first.result())
             if too_large:
                 yield partial(self.say, f"k drops to {limit.k}: {limit.cause}.")
             if is_first or time.monotonic() - started > 0.005:
                 yield None  # more work now would compete with showing that result
             for run in plan.runs:
-                yield partial(self._add, run.result(progress))
+                yield partial(self._add, run.result())
             if is_first:
                 yield self._speak_up
 
@@ -323,8 +322,8 @@ def _same_objects(one: Result, other: Result) -> bool:
     return alike[0] == alike[1] and np.array_equal(tests[0].lines, tests[1].lines)
 
 
-def _explain(run: Run, which: int | Values, progress: Progress) -> Explanation:
-    return Explanation(examine(run, which, progress))
+def _explain(run: Run, which: int | Values) -> Explanation:
+    return Explanation(examine(run, which))
 
 
 def _carried_over(settings: Settings, study: Study, *, same_files: bool) -> Settings:

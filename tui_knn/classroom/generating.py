@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from tui_knn import progress
 from tui_knn.classroom.exercises import exercises
 from tui_knn.classroom.revealing import revealing
 from tui_knn.classroom.sheets import key, questions
@@ -11,7 +12,6 @@ from tui_knn.data import generate as drawing
 from tui_knn.data.recipe import Recipe
 from tui_knn.output import write_files
 from tui_knn.phrases import counted
-from tui_knn.progress import Progress, silent
 from tui_knn.views.numbers import percent
 
 
@@ -20,16 +20,14 @@ class Written(NamedTuple):
     summary: str
 
 
-def generate(
-    recipe: Recipe, folder: Path, *, force: bool = False, progress: Progress = silent
-) -> Written:
+def generate(recipe: Recipe, folder: Path, *, force: bool = False) -> Written:
     if recipe.kind == "exercise":
-        return _exercises(recipe, folder, force, progress)
+        return _exercises(recipe, folder, force)
     train, test = drawing.pair_in(folder)
     if recipe.kind == "revealing":
         write_files(revealing(recipe).files(folder), force=force)
     else:
-        drawing.generate(recipe, folder, force=force, progress=progress)
+        drawing.generate(recipe, folder, force=force)
     summary = f"Wrote {train} and {test}, with seed {recipe.seed}."
     if recipe.kind != "clusters":
         return Written((train, test), summary)
@@ -38,11 +36,11 @@ def generate(
     return Written((train, test), f"{summary} The true Bayes error is {bayes}.")
 
 
-def _exercises(recipe: Recipe, folder: Path, force: bool, progress: Progress) -> Written:
+def _exercises(recipe: Recipe, folder: Path, force: bool) -> Written:
     files: dict[Path, Iterable[str]] = {}
     plans = {}
     for done, (systems, plan) in enumerate(exercises(recipe)):
-        progress("Making exercises", done / recipe.sets)
+        progress.report("Making exercises", done / recipe.sets)
         name = f"{done + 1:02}"
         plans[name] = plan
         files |= systems.files(folder / name)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from tui_knn.knn.scores import Figures
 from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Neighbours, Tally, Vote
 from tui_knn.study.run import Run
-
-Value = TypeVar("Value")
 
 
 class Pairs(NamedTuple):
@@ -38,7 +36,7 @@ class Pairs(NamedTuple):
         return Bounds(*(side.reshape(len(x), len(y)) for side in table))
 
 
-def unchanged(value: Value) -> Value:
+def unchanged[Value](value: Value) -> Value:
     return value
 
 
@@ -55,16 +53,16 @@ class Program:
     coverage: Callable[[Figures], Figures] = unchanged
 
     @property
-    def measuring(self) -> "Program":
+    def measuring(self) -> Program:
         """Its stages up to the distances."""
         return Program(self.pairs, self.distances)
 
     @property
-    def voting(self) -> "Program":
+    def voting(self) -> Program:
         return replace(self.measuring, vote=self.vote)
 
     @property
-    def deciding(self) -> "Program":
+    def deciding(self) -> Program:
         return replace(self.voting, decide=self.decide)
 
 

@@ -48,7 +48,7 @@ def typed_number(text: str) -> Number | None:
     tokens = ["", *reversed([each[0] for each in _TOKEN.finditer(text)])]
     try:
         number = _sum(tokens)
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return None
     is_read = tokens == [""] and not math.isnan(number.value)
     return number if is_read and number.margin < 1e300 else None

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from rich.text import Text
 
+from tui_knn import progress
 from tui_knn.classroom.answers import Decisions, Distances, Matrix, figures_of
 from tui_knn.classroom.marking import Mark, Marker, Paper
 from tui_knn.classroom.program import RIGHT
@@ -14,7 +15,6 @@ from tui_knn.classroom.slips import names_of, slip_sentence
 from tui_knn.digits import brief
 from tui_knn.errors import Advice, Note
 from tui_knn.phrases import counted, listed, object_name
-from tui_knn.progress import Progress
 from tui_knn.study.case import examine
 from tui_knn.study.plan import Plan
 from tui_knn.views.document import Block, Heading
@@ -34,11 +34,11 @@ class Check:
     papers: Sequence[Paper]
 
     @classmethod
-    def of(cls, plan: Plan, progress: Progress, paths: Sequence[str]) -> "Check":
+    def of(cls, plan: Plan, paths: Sequence[str]) -> Check:
         """One file that cannot be read is an error. Among many, it is that file's verdict."""
         marker, papers = Marker(plan), []
         for done, path in enumerate(paths):
-            progress(f"Checking {path}", done / len(paths))
+            progress.report(f"Checking {path}", done / len(paths))
             papers.append(marker.paper(path))
         if len(papers) == 1 and papers[0].error:
             raise papers[0].error

@@ -6,8 +6,12 @@ import signal
 import sys
 from typing import NoReturn
 
+lazy import click
+
 from tui_knn.errors import InputError
 from tui_knn.output import end_process
+lazy from tui_knn.cli.commands import program
+lazy from tui_knn.cli.streams import tell
 
 BAD_INPUT = 2
 READER_GONE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
@@ -29,15 +33,10 @@ def main() -> None:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _on_signal)
 
-    import click
-
-    from tui_knn.cli.commands import commands
-    from tui_knn.cli.streams import tell
-
     try:
         try:
             # On Windows, click would take `--word ?` or data[1].csv for a pattern of file names.
-            commands.main(prog_name="tui-knn", standalone_mode=False, windows_expand_args=False)
+            program.main(prog_name="tui-knn", standalone_mode=False, windows_expand_args=False)
         finally:
             sys.stdout.flush()
     except click.ClickException as error:
@@ -49,7 +48,7 @@ def main() -> None:
     except MemoryError:
         tell("Error: this job needs more memory than there is. Try fewer objects or a smaller k.")
         sys.exit(BAD_INPUT)
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         end_process(128 + signal.SIGINT)
     except Signalled as signalled:
         end_process(128 + signalled.args[0])

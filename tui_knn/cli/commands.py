@@ -5,7 +5,8 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+lazy from difflib import get_close_matches
 
 import click
 
@@ -19,7 +20,6 @@ from tui_knn.errors import Advice, InputError
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import metric_named
 from tui_knn.output import check_targets
-from tui_knn.progress import Progress, silent
 from tui_knn.study.plan import Plan, make_plan
 from tui_knn.study.study import Study
 from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K
@@ -29,8 +29,14 @@ from tui_knn.views.formats import View, format_of
 from tui_knn.views.report import Report
 from tui_knn.views.trace import Trace
 from tui_knn.views.tune import Tune
-
-Shown = TypeVar("Shown", bound=View)
+lazy from tui_knn.app.launch import Opening, launch
+lazy from tui_knn.classroom import generating
+lazy from tui_knn.classroom.marking import files_in
+lazy from tui_knn.classroom.verdict import Check
+lazy from tui_knn.data.split import split_file
+lazy from tui_knn.views.full_report import FullReport
+lazy from tui_knn.views.predictions import Predictions
+lazy from tui_knn.views.suspects import Suspects
 
 folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 theme = click.option("--theme", type=one_of(THEMES), default="terminal", help="The colours.")
@@ -40,8 +46,6 @@ class AppByDefault(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         named = args and args[0] in (*self.commands, "-h", "--help", "--version")
         if args and not named and not os.path.exists(args[0]):
-            from difflib import get_close_matches
-
             for meant in get_close_matches(args[0], self.commands, n=1, cutoff=0.78):
                 raise InputError(f"{args[0]} is no file or command. Did you mean {meant}?")
         return super().parse_args(ctx, args if named else ["app", *args])
@@ -49,7 +53,7 @@ class AppByDefault(click.Group):
 
 @click.group(cls=AppByDefault, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tui-knn")
-def commands() -> None:
+def program() -> None:
     """k nearest neighbours, with the working shown.
 
     \b
@@ -60,7 +64,7 @@ def commands() -> None:
     """
 
 
-@commands.command()
+@program.command()
 @options.study
 @options.one_object
 @click.option("--pane", type=one_of(PANES), default="trace", help="The pane to open on.")
@@ -75,7 +79,7 @@ def app(**given: Any) -> None:
     _start(given if given["train"] or given["sample"] else given | {"sample": "worked"})
 
 
-@commands.command()
+@program.command()
 @options.in_ascii
 @theme
 @click.pass_context
@@ -84,20 +88,18 @@ def demo(ctx: click.Context, /, **given: Any) -> None:
     _start(app.make_context("app", [], ctx).params | given | {"sample": "worked"}, tour=True)
 
 
-@commands.command()
+@program.command()
 @options.study
 @options.output
 @click.option("--table", type=one_of(["predictions", "matrix"]), help="What the CSV holds.")
 @click.option("--full", is_flag=True, help="Put both systems and the working first, to hand in.")
 def report(table: str | None, full: bool, **given: Any) -> None:
     """Print the confusion matrices and the ranking."""
-    from tui_knn.views.full_report import FullReport
-
     make = partial((FullReport if full else Report).of, table=table)
     _run("report", given, make, table=table, full=full or None)
 
 
-@commands.command()
+@program.command()
 @options.study
 @click.option(
     "--answers",
@@ -109,9 +111,6 @@ def report(table: str | None, full: bool, **given: Any) -> None:
 @options.output
 def check(answers: tuple[str, ...], **given: Any) -> None:
     """Compare a student's answers, and name the slip behind them. Exits with 1 if they differ."""
-    from tui_knn.classroom.marking import files_in
-    from tui_knn.classroom.verdict import Check
-
     paths = [*files_in(answers)]
     view = _run("check", given, partial(Check.of, paths=paths), paths, answers=answers)
     tell_notes(view.notes)
@@ -119,24 +118,23 @@ def check(answers: tuple[str, ...], **given: Any) -> None:
         sys.exit(BAD_INPUT if any(paper.error for paper in view.papers) else 1)
 
 
-@commands.command()
+@program.command()
 @options.study
 @options.one_object
 @options.output
 def trace(number: int | None, what_if: str | None, **given: Any) -> None:
     """Print the working for every test object, or for one."""
 
-    def make(plan: Plan, progress: Progress) -> View:
+    def make(plan: Plan) -> View:
         if number is not None and what_if is not None:
             tell_notes(["A what-if is a new object, so --object changes nothing."])
         values = None if what_if is None else typed_values(plan.dataset.attributes, what_if)
-        on_screen = sys.stdout.isatty() and not given["output"]  # the text is its own progress
-        return Trace.of(plan, silent if on_screen else progress, number, values)
+        return Trace.of(plan, number, values)
 
     _run("trace", given, make, object=number, what_if=what_if)
 
 
-@commands.command()
+@program.command()
 @options.study
 @click.option(
     "--max-k", type=click.IntRange(1, MOST_K), help=f"The last k; {DEFAULT_MAX_K} by default."
@@ -149,17 +147,17 @@ def trace(number: int | None, what_if: str | None, **given: Any) -> None:
 def tune(max_k: int | None, pick: bool, training: bool, **given: Any) -> None:
     """Print the score for each k and metric, and the bracket on the Bayes error."""
 
-    def make(plan: Plan, progress: Progress) -> View:
+    def make(plan: Plan) -> View:
         if given["k"] is not None:
             tell_notes(["Every k is tried, so -k changes nothing. --max-k sets the last."])
         if max_k and max_k > plan.limit.k:
             tell_notes([f"k stops at {plan.limit.k}: {plan.limit.cause}."])
-        return Tune.of(plan, progress, max_k or DEFAULT_MAX_K, pick, training)
+        return Tune.of(plan, max_k or DEFAULT_MAX_K, pick, training)
 
     _run("tune", given, make, max_k=max_k, pick=pick or None, training=training or None)
 
 
-@commands.command()
+@program.command()
 @click.argument("train", required=False)
 @click.argument("test", metavar="[NEW]", required=False)
 @options.training_only
@@ -169,16 +167,15 @@ def predict(**given: Any) -> None:
 
     The setting is chosen automatically unless part of it is given.
     """
-    from tui_knn.views.predictions import Predictions
 
-    def make(plan: Plan, progress: Progress) -> View:
+    def make(plan: Plan) -> View:
         if plan.dataset.test is None:
             raise InputError("There are no new objects. Give their file after the training file.")
         if len(plan.runs) > 1:
             raise InputError(
                 "Predictions take one metric.", Advice("To choose among these", "auto")
             )
-        view = Predictions.of(plan, progress)
+        view = Predictions.of(plan)
         tell_notes(view.notes)
         return view
 
@@ -189,13 +186,11 @@ def predict(**given: Any) -> None:
     _run("predict", given, make)
 
 
-@commands.command()
+@program.command()
 @options.study
 @options.output
 def suspects(**given: Any) -> None:
     """List the training objects whose neighbours say another class, worst first."""
-    from tui_knn.views.suspects import Suspects
-
     # How the vote is taken is no reason to give up choosing the distances.
     given["auto"] |= not (
         given["metrics"] or options.given_settings() - {"k", "rule", "ties", "priors"}
@@ -205,21 +200,19 @@ def suspects(**given: Any) -> None:
     _run("suspects", given, Suspects.of)
 
 
-@commands.command()
+@program.command()
 @folder
 @options.declared(Recipe)
 @options.force
 def generate(folder: Path, force: bool, **given: Any) -> None:
     """Make up train.txt and test.txt. A size that is not given is as suits the kind."""
-    from tui_knn.classroom.generating import generate
-
-    with progress_line() as progress:
+    with progress_line():
         recipe = made_from(Recipe, given)
-        written = generate(recipe, folder.expanduser(), force=force, progress=progress)
+        written = generating.generate(recipe, folder.expanduser(), force=force)
     tell(written.summary)
 
 
-@commands.command()
+@program.command()
 @click.argument("file")
 @folder
 @click.option("--split", default=DEFAULT_FRACTION, metavar="FRACTION", help="The share to test on.")
@@ -228,19 +221,17 @@ def generate(folder: Path, force: bool, **given: Any) -> None:
 @options.force
 def split(file: str, folder: Path, split: float, seed: int, force: bool, **given: Any) -> None:
     """Divide one table, class by class, into a training and a test file."""
-    from tui_knn.data.split import split_file
-
-    with progress_line() as progress:
+    with progress_line():
         job = file, folder.expanduser(), made_from(ReadOptions, given), split, seed
-        paths, notes = split_file(*job, force=force, progress=progress)
+        paths, notes = split_file(*job, force=force)
     tell_notes(notes)
     tell(f"Wrote {paths[0]} and {paths[1]}.")
 
 
-def _run(
+def _run[Shown: View](
     verb: str,
     given: Options,
-    make: Callable[[Plan, Progress], Shown],
+    make: Callable[[Plan], Shown],
     also_read: Sequence[str] = (),
     **more: object,
 ) -> Shown:
@@ -255,18 +246,19 @@ def _run(
     source, settings = source_from(given), settings_from(given)
     inputs = [*source.paths, *also_read]
     check_targets([output] if output else [], given["force"], inputs)
-    with progress_line() as progress:
-        study = Study(source.load(progress, originals=verb == "predict"))
+    with progress_line():
+        study = Study(source.load(originals=verb == "predict"))
     tell_notes(study.dataset.notes)  # these first, since they may explain an error below
-    with progress_line() as progress:
-        plan = make_plan(study, settings, progress)
+    with progress_line():
+        plan = make_plan(study, settings)
     advice = plan.speed_advice
     tell_notes(
         [*plan.notes[len(study.dataset.notes) :], *_idle_options(given | more, form), advice]
     )
     command = command_line(verb, source, settings, form, **more)
-    with progress_line() as progress:
-        deliver(view := make(plan, progress), form, command, output, given["force"], inputs)
+    # On a screen, a trace is its own progress.
+    with progress_line(shown=bool(verb != "trace" or output or not sys.stdout.isatty())):
+        deliver(view := make(plan), form, command, output, given["force"], inputs)
     if plan.speed_advice != advice:
         tell_notes([plan.speed_advice])
     return view
@@ -291,6 +283,4 @@ def _start(given: Options, *, tour: bool = False) -> None:
         raise InputError(f"The app needs a terminal. For the results as text, run: {instead}")
     choose_glyphs(given["ascii"])
     given["show"] = given["show"] and metric_named(given["show"]).name
-    from tui_knn.app.launch import Opening, launch
-
     launch(made_from(Opening, given | {"source": source, "settings": settings, "tour": tour}))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 from click import Choice, option
@@ -20,7 +20,6 @@ from tui_knn.views.formats import SUFFIXES
 
 Decorator = Callable[[Any], Any]
 Options = dict[str, Any]
-Made = TypeVar("Made")
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -80,7 +79,7 @@ output = together(
 )
 
 
-def made_from(kind: type[Made], options: Options) -> Made:
+def made_from[Made](kind: type[Made], options: Options) -> Made:
     """A dataclass, from the options that are named like its fields."""
     names = {field.name for field in fields(kind)}  # type: ignore[arg-type]
     return kind(**{name: value for name, value in options.items() if name in names})

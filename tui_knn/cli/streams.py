@@ -14,7 +14,7 @@ from rich.console import Console
 
 from tui_knn.compiling.loading import LOADING
 from tui_knn.output import write_files
-from tui_knn.progress import Progress, silent
+from tui_knn.progress import watched_by
 from tui_knn.views import glyphs
 from tui_knn.views.formats import PAGE_WIDTH, View, render
 from tui_knn.views.text import safe
@@ -45,9 +45,10 @@ def tell_notes(notes: Iterable[object]) -> None:
 
 
 @contextmanager
-def progress_line() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
-        yield silent
+def progress_line(*, shown: bool = True) -> Iterator[None]:
+    """Show how the block's work is going, on one line of standard error."""
+    if not (shown and sys.stderr.isatty()):
+        yield
         return
     due = time.monotonic() + QUIET_SECONDS
 
@@ -58,7 +59,8 @@ def progress_line() -> Iterator[Progress]:
             print(f"{CLEAR_LINE}{safe(activity)[:70]} {done:.0%}\r", end="", file=sys.stderr)
 
     try:
-        yield show
+        with watched_by(show):
+            yield
     finally:
         print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
 

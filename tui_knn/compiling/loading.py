@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from threading import Lock
 from typing import Any
 
-from tui_knn.progress import Progress, silent
+from tui_knn import progress
 
 WORTH_LOADING = 1.5e8  # about what NumPy does while Numba starts
 SMALL_LOADS_SOONER = 20  # than Numba starts
@@ -48,13 +48,12 @@ def kernel(
     key: Hashable,
     load: Callable[[], Any],
     terms: float,
-    progress: Progress = silent,
     *,
     recurs: bool = True,
 ) -> Any:
     """What `load` returns, or None until the work is worth it. Work that `recurs` adds up."""
     if key not in _loaded and terms + _done_without[key] >= WORTH_LOADING and numba_works():
-        progress(LOADING, 0)
+        progress.report(LOADING, 0)
         try:
             with _one_at_a_time:
                 _loaded[key] = _loaded.get(key) or load()

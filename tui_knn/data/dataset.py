@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
 from tui_knn.arrays import Floats, Ints
 from tui_knn.errors import Note
-
-if TYPE_CHECKING:
-    from tui_knn.data.original import Original
+lazy from tui_knn.data.original import Original
 
 NO_CLASS = -1
 
@@ -51,7 +48,7 @@ class DecisionSystem:
     labels: Ints  # indexes Dataset.classes, or NO_CLASS
     lines: Ints  # where each object stands in its file, from 1
     names: Sequence[str] | None = None  # from an id column; "" where the cell is empty
-    original: "Original | None" = None  # if it was asked for
+    original: Original | None = None  # if it was asked for
 
     def __len__(self) -> int:
         return len(self.labels)

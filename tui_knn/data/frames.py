@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+lazy import narwhals as nw
 
 from tui_knn.arrays import Floats, Ints
 from tui_knn.data.dataset import Attribute, Role
@@ -112,8 +113,6 @@ class _Given:
                 self._values: Any = np.asarray(values)
                 self.names = tuple(each.name for each in self.attributes)
             elif is_frame(values):
-                import narwhals as nw
-
                 frame = nw.from_native(values)
                 self._values = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
                 self.names = tuple(self._values.columns)

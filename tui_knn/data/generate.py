@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from tui_knn import progress
 from tui_knn.arrays import Floats, Ints, slices
 from tui_knn.data.recipe import Recipe
 from tui_knn.output import write_files
-from tui_knn.progress import Progress, silent
 
 _CELLS_AT_ONCE = 100_000
 _BAYES_SAMPLE = 200_000  # objects; the error found is then within about 0.1 points
@@ -20,9 +20,7 @@ Draw = Callable[[Ints, slice], Ints]
 """Values of some attributes for objects of these classes."""
 
 
-def generate(
-    recipe: Recipe, folder: Path, *, force: bool = False, progress: Progress = silent
-) -> tuple[Path, Path]:
+def generate(recipe: Recipe, folder: Path, *, force: bool = False) -> tuple[Path, Path]:
     """Write train.txt and test.txt."""
     train, test = pair_in(folder)
     # NumPy keeps RandomState's stream fixed, so a seed means the same files in every release.
@@ -37,7 +35,7 @@ def generate(
         leading = _leading_columns(draw, labels, recipe)
         given = _mislabelled(labels, recipe, flips)
         for part in slices(count, _CELLS_AT_ONCE // recipe.attributes):
-            progress(f"Writing {path.name}", part.start / count)
+            progress.report(f"Writing {path.name}", part.start / count)
             rest = draw(labels[part], slice(leading.shape[1], recipe.attributes))
             values, classes = np.c_[leading[part], rest], given[part]
             for some in slices(len(values), _CELLS_AT_ONCE // (recipe.noise_attributes + 1)):

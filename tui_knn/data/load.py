@@ -18,7 +18,7 @@ from tui_knn.data.parse.table import Request, Table, read_columns
 from tui_knn.errors import Advice, InputError
 from tui_knn.options import changed
 from tui_knn.phrases import listed, quoted
-from tui_knn.progress import Progress, silent
+lazy from tui_knn.data.original import original
 
 __all__ = ["UnclearClass", "files_meant", "load", "read_tables"]
 
@@ -29,7 +29,6 @@ def load(
     train: str,
     test: str | None = None,
     options: ReadOptions = AS_FOUND,
-    progress: Progress = silent,
     *,
     originals: bool = False,
 ) -> Dataset:
@@ -39,7 +38,7 @@ def load(
     """
     if train == test == STANDARD_INPUT:
         raise InputError("Standard input (-) can be only one of the two files. Name the other.")
-    with opened(files_meant(train, test), options.encoding, progress) as files:
+    with opened(files_meant(train, test), options.encoding) as files:
         title = " and ".join(file.name for file in files)
         twice = len(files) == 1 and sheet.holds_test(files[0], options)
         training, *others = read_tables(files * 2 if twice else files, options)
@@ -48,8 +47,6 @@ def load(
         dataset = assemble(title, training, roles, testing, options)
         if not (originals and dataset.test):
             return dataset
-        from tui_knn.data.original import original
-
         kept = original(replace(others[0], lines=dataset.test.lines), training)
         return replace(dataset, test=replace(dataset.test, original=kept))
 

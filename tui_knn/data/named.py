@@ -13,7 +13,7 @@ class NamedArray(np.ndarray[Any, Any]):
     attributes: tuple[Attribute, ...] | None = None
 
     @classmethod
-    def of(cls, system: DecisionSystem, attributes: tuple[Attribute, ...]) -> "NamedArray":
+    def of(cls, system: DecisionSystem, attributes: tuple[Attribute, ...]) -> NamedArray:
         worded = [
             (at, each.levels) for at, each in enumerate(attributes) if each.levels is not None
         ]

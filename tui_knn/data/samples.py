@@ -8,7 +8,6 @@ from tui_knn.data.load import load
 from tui_knn.data.options import AS_FOUND, ReadOptions
 from tui_knn.errors import InputError
 from tui_knn.phrases import listed, quoted
-from tui_knn.progress import Progress, silent
 
 
 @dataclass(frozen=True)
@@ -52,12 +51,11 @@ def sample_paths(name: str) -> tuple[str, str | None]:
 def load_sample(
     name: str,
     options: ReadOptions = AS_FOUND,
-    progress: Progress = silent,
     *,
     originals: bool = False,
 ) -> Dataset:
     # Their encoding is known, and detecting it would be a third of the program's start-up.
     options = replace(options, encoding=options.encoding or "UTF-8")
     return replace(
-        load(*sample_paths(name), options, progress, originals=originals), title=SAMPLES[name].title
+        load(*sample_paths(name), options, originals=originals), title=SAMPLES[name].title
     )

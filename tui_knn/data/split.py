@@ -33,7 +33,6 @@ from tui_knn.data.parse.table import Table
 from tui_knn.errors import Advice, InputError, Note
 from tui_knn.options import changed
 from tui_knn.output import check_targets, write_files
-from tui_knn.progress import Progress, silent
 
 _PURPOSES = {
     "label": "For the class",
@@ -55,7 +54,6 @@ def split_file(
     seed: int,
     *,
     force: bool = False,
-    progress: Progress = silent,
 ) -> tuple[tuple[Path, Path], tuple[Note, ...]]:
     """Write train.csv and test.csv, each with a header. Returns their paths, and notes."""
     if not 0 < fraction < 1:
@@ -64,7 +62,7 @@ def split_file(
     check_targets(paths, force, [path])
     if options.test_sheet is not None:
         raise InputError("A split divides one table, so it has no use for a test sheet.")
-    with opened([path], options.encoding, progress) as files:
+    with opened([path], options.encoding) as files:
         table, roles = assign_roles(read_tables(files, options)[0], options)
         dataset = assemble(table.name, table, roles, None, options)
         tested = held_out(dataset.train.labels, fraction, seed)
@@ -75,7 +73,7 @@ def split_file(
             )
         parts = zip(paths, (table.lines[~tested], table.lines[tested]), strict=True)
         write_files({p: _text(table.raw, dataset.columns, at) for p, at in parts}, force=force)
-    if not (advice := _advice(paths, table, dataset, progress)):
+    if not (advice := _advice(paths, table, dataset)):
         return paths, dataset.notes
     return paths, (
         *dataset.notes,
@@ -127,14 +125,12 @@ def _guarded(word: str) -> str:
     return f"'{word}'" if word.startswith(COMMENT_MARKS) or clean(word) != word else word
 
 
-def _advice(
-    paths: tuple[Path, Path], table: Table, dataset: Dataset, progress: Progress
-) -> tuple[Advice, ...]:
+def _advice(paths: tuple[Path, Path], table: Table, dataset: Dataset) -> tuple[Advice, ...]:
     """The options that the new files need, if they would be read otherwise without any."""
 
     def reload(options: ReadOptions) -> Dataset | None:
         with suppress(InputError):
-            return load(str(paths[0]), str(paths[1]), options, progress)
+            return load(str(paths[0]), str(paths[1]), options)
         return None
 
     if (plain := reload(AS_FOUND)) and _reading(plain) == _reading(dataset):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tui_knn.arrays import Floats, largest_size
 from tui_knn.compiling.loading import small_kernel
 from tui_knn.cores import in_pieces
+lazy from tui_knn.compiling.kernel_cache import compiled, make_compilable
 
 TERMS_PER_NUMBER = 3  # of a scan in NumPy, which take as long
 LARGE = 2**23  # from here, floats are 1 or more apart
@@ -85,8 +86,6 @@ def _in_numpy(narrow: NDArray[np.float32], rounded: Any) -> Floats:
 
 
 def _compile() -> Any:
-    from tui_knn.compiling.kernel_cache import compiled, make_compilable
-
     def fill(narrow: Any, bits: Any, out: Any) -> None:
         for at in range(len(out)):
             out[at] = _shortest(narrow[at], _POWERS[bits[at] >> 23], _rounded, np.float32)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tui_knn import progress
 from tui_knn.arrays import Floats, Ints
-from tui_knn.compiling.loading import LOADING
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.model import Model
 from tui_knn.knn.rules import RULES
@@ -16,7 +16,6 @@ from tui_knn.knn.search.engine import Workload
 from tui_knn.knn.space import Training
 from tui_knn.knn.vote import PRIORS, Precision
 from tui_knn.memory import Memory
-from tui_knn.progress import Progress, silent
 
 CHOSEN = frozenset({"k", "rule", "ties", "scale", "nominal_metric", "weights", "metric"})
 KS = 1, 2, 3, 4, 5, 7, 9, 13, 17, 23, 31, 45, 65
@@ -64,11 +63,12 @@ class Choice:
     nbytes = 0
 
 
-def choose(training: Training, method: Method, progress: Progress = silent) -> Choice:
+def choose(training: Training, method: Method) -> Choice:
     """Settings that are not `free` are held as they are."""
-    judge = _Judge(training, method, progress)
+    judge = _Judge(training, method)
     # The distance first, under one rule: that halves the work, and leaves less to luck.
-    leader, *others = sorted(map(judge.best, judge.distances), key=judge.mark)
+    trials = map(judge.best, progress.steps(judge.distances, "Choosing"))
+    leader, *others = sorted(trials, key=judge.mark)
     best = min((judge.best(replace(leader.method, rule=r)) for r in judge.rules), key=judge.mark)
 
     # The way there from the default settings, an ingredient at a time.
@@ -84,8 +84,8 @@ def choose(training: Training, method: Method, progress: Progress = silent) -> C
 
 
 class _Judge:
-    def __init__(self, training: Training, method: Method, progress: Progress) -> None:
-        self._given, self._all_sizes, self._progress = method, training.sizes, progress
+    def __init__(self, training: Training, method: Method) -> None:
+        self._given, self._all_sizes = method, training.sizes
         room = max(MOST_JUDGED, int(MOST_TERMS / MOST_JUDGED / len(training.nominal)))
         self._sample = training[training.shuffled[: min(MOST_VOTERS, room)]]
         self.rows = np.arange(min(len(self._sample), MOST_JUDGED) if len(training) > 1 else 0)
@@ -165,7 +165,7 @@ class _Judge:
         if len(self.rows):
             terms = self._sample.values.size * len(self.rows) * 2 * len(self.distances)
             workload = Workload(len(self.rows), terms=terms)
-            model = Model(self._sample, method, workload, self._memory, self._report)
+            model = Model(self._sample, method, workload, self._memory)
             reachable, per_class = [min(k, most) for k in ks], RULES[method.rule].per_class
             for tally in model.trial_tallies(self.rows, reachable, precision=Precision.ROUGH):
                 labels = self._labels[tally.objects]
@@ -176,13 +176,6 @@ class _Judge:
         soft_errors = (0.5 - 0.5 * np.tanh(2.5 * margins / usual[:, None])) @ self._importance
         for k, score, soft_error in zip(ks, right @ self._importance, soft_errors, strict=True):
             yield Trial(replace(method, k=k), float(score), float(soft_error))
-
-    def _report(self, activity: str, done: float) -> None:
-        # About three more follow the distances: the other rule, and steps of the story.
-        self._progress(
-            activity if activity == LOADING else "Choosing",
-            min(len(self._trials) / (len(self.distances) + 3), 1),
-        )
 
 
 def _margins(scores: Floats, labels: Ints, smallest_wins: bool) -> Floats:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tui_knn import progress
 from tui_knn.arrays import Floats, Ints
 from tui_knn.knn.points import Points, differs
-from tui_knn.progress import Progress
 
 Singles = NDArray[np.floating[Any]]
 
@@ -26,7 +26,7 @@ FAINTEST = 0.02  # of the strongest attribute; a fainter one gets 0
 LIGHTEST, HEAVIEST = 1e-30, 1e30  # weights beyond these could make a square vanish or overflow
 
 
-def learn_weights(voters: Points, judged: Points, labels: Ints, progress: Progress) -> Floats:
+def learn_weights(voters: Points, judged: Points, labels: Ints) -> Floats:
     """A weight for each attribute: the largest is 1, and all have two digits.
 
     `voters` and `judged` are the same objects, as training and as test objects.
@@ -41,7 +41,7 @@ def learn_weights(voters: Points, judged: Points, labels: Ints, progress: Progre
     strengths = np.where(gaps.units > 0, 3 / np.sqrt(varying), 0)
     momentum, energy = np.zeros((2, len(strengths)))
     for step in range(ROUNDS * STEPS):
-        progress("Learning weights", step / (ROUNDS * STEPS))
+        progress.report("Learning weights", step / (ROUNDS * STEPS))
         if step % STEPS == 0:
             objects, nearest = gaps.nearest(strengths, step // STEPS)
             terms = gaps.between(objects, nearest).reshape(-1, len(strengths))

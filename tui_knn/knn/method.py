@@ -54,14 +54,14 @@ class Method:
         rule = RULES["majority" if "rule" in self.free and self.k else self.rule]
         return rule.limit(sizes, classes, less_one=less_one)
 
-    def within(self, limit: Limit) -> "Method":
+    def within(self, limit: Limit) -> Method:
         """With a definite k. The default gives way to the limit; a k that was given does not."""
         k = min(self.vote().ks[0], limit.k) if self.k is None else int(self.k)
         limit.check(k)
         return replace(self, k=k)
 
     @property
-    def before_voting(self) -> "Method":
+    def before_voting(self) -> Method:
         """What shapes the distances. A new setting counts as such, until it is cleared here."""
         return replace(self, k=None, rule=Method.rule, ties=Method.ties, priors=Method.priors)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tui_knn import progress
 from tui_knn.arrays import Floats, Ints, take_rows
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics.base import Slack
@@ -21,7 +22,6 @@ from tui_knn.knn.space import Space, Training
 from tui_knn.knn.vote import Precision, Tally, Vote
 from tui_knn.knn.working import Working, work_out
 from tui_knn.memory import Memory
-from tui_knn.progress import Progress, silent
 
 
 class Model:
@@ -31,15 +31,12 @@ class Model:
         method: Method,
         workload: Workload = Workload(),
         memory: Memory | None = None,
-        progress: Progress = silent,
     ) -> None:
         """Models that share a `memory` share whatever their methods have in common."""
         self.training, self.method, self.metric = training, method, method.distance
-        self._workload, self._memory, self._progress = workload, memory or Memory(), progress
+        self._workload, self._memory = workload, memory or Memory()
         shaping = replace(method.before_voting, metric=Method.metric)
-        self.space = self._memory.recall(
-            (training, shaping), lambda: Space(training, shaping, progress)
-        )
+        self.space = self._memory.recall((training, shaping), lambda: Space(training, shaping))
 
     def decide(self, values: Floats) -> Ints:
         """Each object's class, or NOT_COVERED."""
@@ -72,7 +69,7 @@ class Model:
             return search_for(index, self.space.place(values))
 
         search = scan() if name is None else self._memory.recall((index, name), scan)
-        return search.tallies(vote, self._progress, precision=precision)
+        return search.tallies(vote, precision=precision)
 
     def tallies_of_own(
         self, ks: Iterable[int] = (), *, precision: Precision = Precision.DECISIONS
@@ -86,14 +83,13 @@ class Model:
         for drifting in () if self.method.weights == LEARN else (False, True):
             if len(rows := everyone[self.slack.changes == drifting]):
                 search = self._own_search(vote, rows, drifting=drifting)
-                for tally in search.tallies(vote, self._progress, precision=precision):
+                for tally in search.tallies(vote, precision=precision):
                     waiting[rows[tally.objects]] = False
                     yield tally.renumbered(rows)
-        for done, row in enumerate(rest := everyone[waiting]):
-            self._progress("Fitting without each object", done / len(rest))
+        for row in progress.steps(everyone[waiting].tolist(), "Fitting without each object"):
             model = Model(self.training[everyone != row], self.method)
             for tally in model.tallies(self.training.values[[row]], vote.ks, precision=precision):
-                yield tally.renumbered(rest[done:])
+                yield tally.renumbered(np.array([row]))
 
     def trial_tallies(
         self, rows: Ints, ks: Iterable[int] = (), *, precision: Precision = Precision.DECISIONS
@@ -102,9 +98,7 @@ class Model:
         vote = self.method.vote(ks)
         index = self._index(vote)
         points = self.space.place(take_rows(self.training.values, rows), own=rows)
-        return Search(index, index.queries(points, rows)).tallies(
-            vote, self._progress, precision=precision
-        )
+        return Search(index, index.queries(points, rows)).tallies(vote, precision=precision)
 
     def explain(self, points: Points, own: Ints | None = None) -> Iterator[Working]:
         """Each object's neighbours and votes. Its `own` training row may not vote."""
@@ -159,9 +153,7 @@ class Model:
         depth = -(-vote.ks[-1] // load.lookahead) * load.lookahead + spare
 
         def build() -> Index:
-            return Index(
-                self.space, self.metric, load, self._progress, per_class=per_class, depth=depth
-            )
+            return Index(self.space, self.metric, load, per_class=per_class, depth=depth)
 
         return self._memory.recall((self.space, self.metric, per_class, depth, load), build)
 

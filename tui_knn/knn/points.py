@@ -30,7 +30,7 @@ class Points:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def __getitem__(self, rows: Ints | slice) -> "Points":
+    def __getitem__(self, rows: Ints | slice) -> Points:
         def part(table: Any) -> Any:
             if table is None:
                 return None
@@ -41,7 +41,7 @@ class Points:
             self.training, part(self.object_error), self.weights, part(self.profiles),
         )  # fmt: skip
 
-    def with_profiles(self) -> "Points":
+    def with_profiles(self) -> Points:
         """Each word as a number for each class, where words have profiles."""
         if self.profiles is None:
             return self
@@ -58,7 +58,7 @@ class Points:
             profiles=None,
         )
 
-    def stretched(self) -> "Points":
+    def stretched(self) -> Points:
         """With the weights of the numbers multiplied into them."""
         if self.weights is None:
             return self

@@ -49,7 +49,7 @@ class Rule:
         """Which of each object's candidates may vote at all, and their worth."""
         return np.ones(distances.low.shape, dtype=bool), self.worth(distances)
 
-    def as_applied(self, distances: Bounds) -> "Rule":
+    def as_applied(self, distances: Bounds) -> Rule:
         """The rule whose words fit one object's voters."""
         return self
 

@@ -14,7 +14,6 @@ from tui_knn.knn.points import Points
 from tui_knn.knn.profiles import NOMINAL_METRICS, Profiles
 from tui_knn.knn.sampling import shuffled
 from tui_knn.knn.scales import SCALES, Drift
-from tui_knn.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +27,7 @@ class Training:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def __getitem__(self, rows: Ints | Bools) -> "Training":
+    def __getitem__(self, rows: Ints | Bools) -> Training:
         return replace(self, values=self.values[rows], labels=self.labels[rows])
 
     @property
@@ -46,7 +45,7 @@ class Training:
 
 
 class Space:
-    def __init__(self, training: Training, method: Method, progress: Progress = silent) -> None:
+    def __init__(self, training: Training, method: Method) -> None:
         self.training, self.nominal = training, training.nominal
         self._has_words = bool(self.nominal.any())
         self._order = self.nominal.argsort(kind="stable")  # of the attributes in `Points`
@@ -60,7 +59,7 @@ class Space:
         if method.weights == LEARN:
             rows = training.shuffled[:MOST_OBJECTS]
             judged = self.place(training.values[rows], own=rows)
-            self.weights = learn_weights(self.train[rows], judged, training.labels[rows], progress)
+            self.weights = learn_weights(self.train[rows], judged, training.labels[rows])
         elif method.weights:
             self.weights = np.array(method.weights, float)
         if self.weights is not None:

@@ -27,22 +27,22 @@ class Bounds(NamedTuple):
         usable = (self.low > 0) & np.isfinite(self.high)
         return np.where(usable, self.low / 2 + self.high / 2, self.low)
 
-    def at(self, index: Any) -> "Bounds":
+    def at(self, index: Any) -> Bounds:
         return Bounds(self.low[index], self.high[index])
 
-    def put(self, index: Any, other: "Bounds") -> None:
+    def put(self, index: Any, other: Bounds) -> None:
         self.low[index], self.high[index] = other
 
-    def widened(self, roundings: float | Floats | Ints) -> "Bounds":
+    def widened(self, roundings: float | Floats | Ints) -> Bounds:
         """Allow for that many more operations on numbers that are not negative."""
         error = (roundings + 2) * ROUNDING  # widening rounds too
         return Bounds(self.low * (1 - error), self.high * (1 + error))
 
-    def smallest(self, k: int) -> "Bounds":
+    def smallest(self, k: int) -> Bounds:
         """The k smallest along the last axis, in order."""
         return Bounds(np.sort(self.low)[..., :k], np.sort(self.high)[..., :k])
 
-    def overlaps(self, other: "Bounds") -> Bools:
+    def overlaps(self, other: Bounds) -> Bools:
         return (self.low <= other.high) & (other.low <= self.high)
 
     def among_smallest(self, k: int) -> Bools:

@@ -58,10 +58,10 @@ class Tally:
     best: Bools  # the classes that share the best score
     decisions: Ints  # (values of k, objects)
 
-    def renumbered(self, numbers: Ints) -> "Tally":
+    def renumbered(self, numbers: Ints) -> Tally:
         return replace(self, objects=numbers[self.objects])
 
-    def only(self, keep: Bools | Ints) -> "Tally":
+    def only(self, keep: Bools | Ints) -> Tally:
         part = np.s_[:, keep]
         return Tally(
             self.objects[keep], self.scores.at(part), self.best[part], self.decisions[part]
@@ -141,7 +141,7 @@ class Vote:
 
     def sums(self, nearest: Bounds) -> Bounds:
         """The concept rule's scores, from each class's smallest distances along the last axis."""
-        spans = list(map(slice, (0, *self.ks), self.ks))
+        spans = list(map(slice, (0, *self.ks), self.ks, strict=False))
         sides = (
             np.stack([np.einsum("...k->...", side[..., s]) for s in spans]) for side in nearest
         )

@@ -14,7 +14,6 @@ from tui_knn.knn.metrics import Metric
 from tui_knn.knn.model import Model
 from tui_knn.knn.points import Points
 from tui_knn.knn.working import Working
-from tui_knn.progress import Progress, silent
 from tui_knn.study.run import Run
 from tui_knn.study.study import Fold
 from tui_knn.study.what_if import Values
@@ -77,26 +76,26 @@ class Case:
         dimensions = None if point.codes.size or point.weights is not None else point.width
         return bayes_reading(self.working, self.metric, dimensions, vote.by_size)
 
-    def under(self, method: Method, progress: Progress) -> "Case":
+    def under(self, method: Method) -> Case:
         """The same object among the same training objects, with other votes."""
-        model = replace(self.run, method=method).model(self.fold, progress)
+        model = replace(self.run, method=method).model(self.fold)
         (working,) = model.explain(self.point, None if self.own is None else np.array([self.own]))
         return replace(self, model=model, working=working)
 
 
-def examine(run: Run, which: int | Values, progress: Progress = silent) -> Case:
+def examine(run: Run, which: int | Values) -> Case:
     """Work out a test object, or a what-if, on which every training object may vote."""
     if isinstance(which, tuple):
-        return next(_cases(run, None, [None], np.array([which]), None, progress))
-    return next(examine_each(run, [which], progress))
+        return next(_cases(run, None, [None], np.array([which]), None))
+    return next(examine_each(run, [which]))
 
 
-def examine_each(run: Run, numbers: Sequence[int], progress: Progress = silent) -> Iterator[Case]:
+def examine_each(run: Run, numbers: Sequence[int]) -> Iterator[Case]:
     """Test objects, in their order. Those that one model judges are searched for together."""
     experiment = run.experiment
     at_once = min(MOST_AT_ONCE, PAIRS_AT_ONCE // len(experiment.train_rows))
     for part in slices(len(numbers), at_once):
-        own = {number: _shared_row(run, number, progress) for number in numbers[part]}
+        own = {number: _shared_row(run, number) for number in numbers[part]}
         fold_of = {n: int(experiment.fold_of[n]) if own[n] is None else None for n in own}
         folds = defaultdict(list)
         for number, fold in fold_of.items():
@@ -105,7 +104,7 @@ def examine_each(run: Run, numbers: Sequence[int], progress: Progress = silent) 
         for fold, some in folds.items():
             values = np.array([*map(experiment.values, some)])
             rows = np.array([own[number] for number in some]) if fold is None else None
-            cases[fold] = _cases(run, fold, some, values, rows, progress)
+            cases[fold] = _cases(run, fold, some, values, rows)
         for number, fold in fold_of.items():
             yield next(cases[fold])
             if number == folds[fold][-1]:
@@ -118,17 +117,16 @@ def _cases(
     numbers: Sequence[int | None],
     values: Floats,
     own: Ints | None,
-    progress: Progress,
 ) -> Iterator[Case]:
     fold = run.study.fold(run.experiment, fold_number)
-    model = run.model(fold, progress)
+    model = run.model(fold)
     points = model.space.place(values, own)
     for at, working in enumerate(model.explain(points, own)):
         row = None if own is None else int(own[at])
         yield Case(run, numbers[at], values[at], points[at : at + 1], fold, model, row, working)
 
 
-def _shared_row(run: Run, number: int, progress: Progress) -> int | None:
+def _shared_row(run: Run, number: int) -> int | None:
     """Under leave-one-out, the object's row in the fit on all, if that fit may judge it."""
     experiment = run.experiment
     if not (experiment.leave_one_out and experiment.votes[number]):
@@ -136,7 +134,5 @@ def _shared_row(run: Run, number: int, progress: Progress) -> int | None:
     row = int(np.count_nonzero(experiment.votes[:number]))
     if not experiment.refits:
         return row
-    fitted_on_it = run.method.free or run.model(run.study.fold(experiment), progress).depends_on(
-        row
-    )
+    fitted_on_it = run.method.free or run.model(run.study.fold(experiment)).depends_on(row)
     return None if fitted_on_it else row

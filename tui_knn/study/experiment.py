@@ -85,14 +85,14 @@ class Experiment:
         return label, float((self.truth == label).sum() / max((self.truth >= 0).sum(), 1))
 
     @cached_property
-    def within_training(self) -> "Experiment":
+    def within_training(self) -> Experiment:
         """The training objects tested against each other, under the names that they have here."""
         return replace(
             _leave_one_out(self.dataset, self.train_rows), dropped=self.dropped, refits=False
         )
 
     @cached_property
-    def on_training(self) -> "Experiment":
+    def on_training(self) -> Experiment:
         """The training objects are tested too, and each may vote on itself."""
         rows = self.train_rows
         return Experiment(

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from tui_knn import progress
 from tui_knn.arrays import Floats, Ints, present, spaced
 from tui_knn.data.dataset import Dataset
-from tui_knn.progress import Progress, silent
 from tui_knn.study.experiment import Experiment
 
 SWAMPING_SHARE = 0.8
@@ -43,9 +43,9 @@ def swamping(dataset: Dataset) -> tuple[list[str], float] | None:
     return None
 
 
-def seen_in_training(experiment: Experiment, progress: Progress = silent) -> Ints:
+def seen_in_training(experiment: Experiment) -> Ints:
     """The test objects whose values are also a training object's."""
-    train, test = _kinds(experiment, progress)
+    train, test = _kinds(experiment)
     if test is not None:
         return np.flatnonzero(np.isin(test, train))
     alike = np.bincount(train)[train]
@@ -55,11 +55,9 @@ def seen_in_training(experiment: Experiment, progress: Progress = silent) -> Int
     return np.flatnonzero(alike > sizes[group])
 
 
-def conflicts(
-    experiment: Experiment, most: int, progress: Progress = silent
-) -> tuple[int, list[Conflict]]:
+def conflicts(experiment: Experiment, most: int) -> tuple[int, list[Conflict]]:
     """How many sets of identical objects have different classes, and the first few of them."""
-    train, test = _kinds(experiment, progress)
+    train, test = _kinds(experiment)
     kinds, labels = train, experiment.dataset.train.labels[experiment.train_rows]
     if test is None:
         test = train[:0]
@@ -75,23 +73,21 @@ def conflicts(
     ]
 
 
-def _kinds(experiment: Experiment, progress: Progress) -> tuple[Ints, Ints | None]:
+def _kinds(experiment: Experiment) -> tuple[Ints, Ints | None]:
     """A number that identical objects share, for the training objects and any other test ones."""
     train = experiment.dataset.train.values[experiment.train_rows]
     if experiment.train_rows is experiment.test_rows:
-        return _number_rows(train, progress), None
-    kinds = _number_rows(
-        np.vstack([train, experiment.tested.values[experiment.test_rows]]), progress
-    )
+        return _number_rows(train), None
+    kinds = _number_rows(np.vstack([train, experiment.tested.values[experiment.test_rows]]))
     return kinds[: len(train)], kinds[len(train) :]
 
 
-def _number_rows(values: Floats, progress: Progress) -> Ints:
+def _number_rows(values: Floats) -> Ints:
     """Column by column, looking only at the rows that still have a twin."""
     kinds = np.zeros(len(values), np.intp)
     rows, unused = np.arange(len(values)), 1
     for done, column in enumerate(values.T):
-        progress("Comparing objects", done / values.shape[1])
+        progress.report("Comparing objects", done / values.shape[1])
         _, codes = np.unique(column[rows], return_inverse=True)
         keys = kinds[rows] * len(rows) + codes
         _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)

@@ -6,7 +6,6 @@ import numpy as np
 
 from tui_knn.errors import InputError
 from tui_knn.knn.scores import Figures, total
-from tui_knn.progress import Progress
 from tui_knn.study.experiment import MOST_FOLDS
 from tui_knn.study.plan import Plan, make_plan
 from tui_knn.study.settings import Evaluation
@@ -15,19 +14,19 @@ FOLDS = 5
 ENOUGH = 2000  # test objects; a large table is tested on a few small folds
 
 
-def outlook(plan: Plan, progress: Progress) -> Figures | None:
+def outlook(plan: Plan) -> Figures | None:
     """By cross-validation on the training objects, in which all that is chosen is chosen afresh."""
     count, study = len(plan.dataset.train), plan.runs[0].study
     folds = min(max(FOLDS, count // ENOUGH), MOST_FOLDS, count)
     try:
         evaluation = Evaluation(cv=folds, drop_lines=plan.settings.evaluation.drop_lines)
-        run = make_plan(study, replace(plan.settings, evaluation=evaluation), progress).runs[0]
+        run = make_plan(study, replace(plan.settings, evaluation=evaluation)).runs[0]
     except InputError:  # too few objects for folds, or for k within them
         return None
     truth, decisions = [], []
     for number in range(folds):
         fold = study.fold(run.experiment, number)
-        decisions += run.model(fold, progress).decide(fold.values).tolist()
+        decisions += run.model(fold).decide(fold.values).tolist()
         truth += run.experiment.truth[fold.objects].tolist()
         if len(truth) >= ENOUGH:
             break

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tui_knn import progress
 from tui_knn.arrays import present
 from tui_knn.compiling import loading
 from tui_knn.data.dataset import Dataset
@@ -15,7 +16,6 @@ from tui_knn.knn.metrics import DEFAULT_METRICS, listing_order, metric_named
 from tui_knn.knn.rules import Limit
 from tui_knn.knn.space import Space, Training
 from tui_knn.phrases import counted, listed
-from tui_knn.progress import Progress, silent
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.run import Run
 from tui_knn.study.settings import Settings
@@ -55,7 +55,7 @@ class Plan:
         return loading.advice(self.runs[0].work)
 
 
-def make_plan(study: Study, settings: Settings, progress: Progress = silent) -> Plan:
+def make_plan(study: Study, settings: Settings) -> Plan:
     """Raises InputError if the data does not allow these settings."""
     experiment, dataset = study.experiment(settings.evaluation), study.dataset
     weights = weights_for(settings.method.weights, dataset.columns, dataset.train.source)
@@ -68,13 +68,13 @@ def make_plan(study: Study, settings: Settings, progress: Progress = silent) -> 
     if asked.method.free:
         runs = [_automatic(asked, names)]
         if experiment.folds == 1:
-            choice = runs[0].choice(study.fold(experiment), progress)
+            choice = runs[0].choice(study.fold(experiment))
             runs = [replace(asked, method=choice.method)]
     else:
         run = replace(asked, method=asked.method.within(asked.limit))
         if (k := run.method.k) != (default := asked.method.vote().ks[0]):
             notes.append(f"k is {k} instead of {default}, because {run.limit.cause}.")
-        names = names or _default_metrics(run, notes, progress)
+        names = names or _default_metrics(run, notes)
         runs = [replace(run.but(metric=name), company=len(names)) for name in names]
     notes += [*filter(None, (run.caveat for run in runs)), *_idle_settings(asked)]
     return Plan(settings, tuple(runs), (*dataset.notes, *map(Note, notes)), choice)
@@ -88,9 +88,9 @@ def _automatic(asked: Run, metrics: list[str]) -> Run:
     return asked.but(among=tuple(metrics), free=method.free | {"metric"})
 
 
-def _default_metrics(run: Run, notes: list[str], progress: Progress) -> list[str]:
+def _default_metrics(run: Run, notes: list[str]) -> list[str]:
     names = []
-    if _has_both_signs(run, progress):
+    if _has_both_signs(run):
         names.append("canberra-abs")
         when = "" if run.method.scale == Method.scale else " once scaled"
         notes.append(f"An attribute holds both signs{when}, so both Canberras are shown.")
@@ -132,7 +132,7 @@ def _notes_on_testing(settings: Settings, experiment: Experiment) -> Iterator[st
         yield f"Test objects with no class are classified but not scored: {unscored} here."
 
 
-def _has_both_signs(run: Run, progress: Progress) -> bool:
+def _has_both_signs(run: Run) -> bool:
     """Whether some attribute does, once it is scaled, in some fold."""
     study, experiment = run.study, run.experiment
     whole = study.fold(experiment)
@@ -148,7 +148,7 @@ def _has_both_signs(run: Run, progress: Progress) -> bool:
         fold_of = experiment.fold_of[experiment.votes]
         holders = fold_of[np.nan_to_num(values, nan=np.inf).argmin(axis=0)]
         for done, number in enumerate(folds := present(holders[~study.nominal])):
-            progress("Preparing", done / len(folds))
+            progress.report("Preparing", done / len(folds))
             columns, tested = (
                 values[:, (holders == number) & ~study.nominal],
                 fold_of == number,

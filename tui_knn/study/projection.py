@@ -7,7 +7,6 @@ import numpy as np
 
 from tui_knn.arrays import Floats, Ints, present, spaced
 from tui_knn.knn.space import Space
-from tui_knn.progress import Progress, silent
 from tui_knn.study.case import Case
 from tui_knn.study.run import Run
 from tui_knn.study.study import Study
@@ -29,7 +28,7 @@ class Viewport:
     rows: int
 
     @classmethod
-    def around(cls, points: Floats, columns: int, rows: int) -> "Viewport":
+    def around(cls, points: Floats, columns: int, rows: int) -> Viewport:
         """Each axis spans the points, and little more."""
         low, high = points.min(axis=0), points.max(axis=0)
         width, height = ((high - low) / [max(columns - 2, 1), max(rows - 1, 1)]).tolist()
@@ -42,7 +41,7 @@ class Viewport:
         """How many times longer than wide a circle is drawn."""
         return max(self.height / 2 / self.width, 2 * self.width / self.height)
 
-    def to_one_scale(self, *, trimmed: bool = False) -> "Viewport":
+    def to_one_scale(self, *, trimmed: bool = False) -> Viewport:
         """With a circle drawn round. One axis then spans more, unless it is `trimmed` to fit."""
         unit = max(self.width, self.height / 2)
         view = replace(self, width=unit, height=2 * unit)
@@ -91,7 +90,7 @@ def telling_pair(space: Space) -> tuple[int, int]:
 class Plane:
     """Two directions in the space that distances are taken in, which is after any scaling."""
 
-    def __init__(self, study: Study, space: Space, axes: Axes, progress: Progress = silent) -> None:
+    def __init__(self, study: Study, space: Space, axes: Axes) -> None:
         self._scaling, self._nominal, numbers = space.scaling, space.nominal, space.train.numbers
         count = numbers.shape[1]
         self.is_whole_space = axes is not None and count == 2 == len(space.nominal)
@@ -118,7 +117,7 @@ class Plane:
     def place(self, numbers: Floats) -> Floats:
         return numbers @ self._directions.T - self._origin @ self._directions.T
 
-    def shown(self, view: Viewport, progress: Progress = silent) -> Ints:
+    def shown(self, view: Viewport) -> Ints:
         """For each cell a training object of the class that has most there, or EMPTY."""
         cells, classes = view.cells(self.points), int(self.labels.max()) + 1
         inside = np.flatnonzero(cells >= 0)
@@ -130,7 +129,7 @@ class Plane:
         grid[cells[fitting]] = fitting
         return grid.reshape(view.rows, view.columns)
 
-    def regions(self, run: Run, fold: int | None, view: Viewport, progress: Progress) -> Ints:
+    def regions(self, run: Run, fold: int | None, view: Viewport) -> Ints:
         """A fold's decision in each cell's upper and lower half, (rows, columns, 2).
 
         Where an object is shown it is the decision on that very spot, so that no island is too
@@ -140,7 +139,7 @@ class Plane:
         shown = self.shown(view)
         spots[shown != EMPTY] = self.points[shown[shown != EMPTY], None]
         values = self._scaling.undo(spots.reshape(-1, 2) @ self._directions)
-        model = run.model(run.study.fold(run.experiment, fold), progress)
+        model = run.model(run.study.fold(run.experiment, fold))
         return model.decide(values).reshape(view.rows, view.columns, 2)
 
     def distances(self, case: Case, view: Viewport) -> Floats:

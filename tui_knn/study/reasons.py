@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tui_knn.arrays import Floats
-from tui_knn.progress import Progress
 from tui_knn.study.case import Case, examine
 from tui_knn.study.run import Run
 
@@ -20,13 +19,13 @@ class Reasons:
     others: list[tuple[Run, int]]  # each metric's decision
 
 
-def reasons_for(case: Case, runs: Sequence[Run], progress: Progress) -> Reasons:
+def reasons_for(case: Case, runs: Sequence[Run]) -> Reasons:
     which = tuple(case.values) if case.number is None else case.number
-    others = [(run, examine(run, which, progress).working.decision) for run in runs]
+    others = [(run, examine(run, which).working.decision) for run in runs]
     # The rival may have no voter, so both classes are judged by their own nearest.
     by_class = replace(case.model.method.before_voting, rule="concept")
     k = min(case.model.method.vote().ks[0], case.run.experiment.limit(by_class).k)
-    nearest = case.under(replace(by_class, k=k), progress)
+    nearest = case.under(replace(by_class, k=k))
     leader, present = case.working.standing[0], nearest.working.standing
     candidates = [case.truth, *case.working.standing, *present]
     rival = next((label for label in candidates if label != leader and label in present), None)

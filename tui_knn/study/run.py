@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_knn import progress
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.knn.auto import Choice, choose
 from tui_knn.knn.method import Method
@@ -14,7 +15,6 @@ from tui_knn.knn.rules import Limit
 from tui_knn.knn.scores import Scores, places, score
 from tui_knn.knn.search.engine import Workload
 from tui_knn.knn.vote import Precision, Tally
-from tui_knn.progress import Progress, silent
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.study import Fold, Study
 
@@ -61,42 +61,39 @@ class Run:
         pairs = len(self.experiment.train_rows) * len(self.experiment)
         return pairs * len(self.study.nominal) * self.company
 
-    def but(self, **changes: Any) -> "Run":
+    def but(self, **changes: Any) -> Run:
         return replace(self, method=replace(self.method, **changes))
 
-    def choice(self, fold: Fold, progress: Progress = silent) -> Choice:
+    def choice(self, fold: Fold) -> Choice:
         job = fold.training, self.method
-        return self.study.memory.recall((choose, *job), lambda: choose(*job, progress))
+        return self.study.memory.recall((choose, *job), lambda: choose(*job))
 
-    def definite(self, fold: Fold, progress: Progress = silent) -> Method:
+    def definite(self, fold: Fold) -> Method:
         """The method, with whatever is free chosen from this fold's training objects."""
-        return self.choice(fold, progress).method if self.method.free else self.method
+        return self.choice(fold).method if self.method.free else self.method
 
-    def model(self, fold: Fold, progress: Progress = silent) -> Model:
+    def model(self, fold: Fold) -> Model:
         workload = Workload(len(fold.objects), self.study.lookahead, self.work)
-        return Model(
-            fold.training, self.definite(fold, progress), workload, self.study.memory, progress
-        )
+        return Model(fold.training, self.definite(fold), workload, self.study.memory)
 
-    def weights(self, fold: int | None = None, progress: Progress = silent) -> Floats | None:
-        return self.model(self.study.fold(self.experiment, fold), progress).space.weights
+    def weights(self, fold: int | None = None) -> Floats | None:
+        return self.model(self.study.fold(self.experiment, fold)).space.weights
 
     def tallies(
         self,
-        progress: Progress,
         ks: Iterable[int] = (),
         *,
         precision: Precision = Precision.DECISIONS,
     ) -> Iterator[Tally]:
         """The votes on every test object, in pieces."""
-        for fold, report in self._rounds(progress):
-            yield from self._tallies(fold, report, ks, precision)
+        for fold in self._rounds():
+            yield from self._tallies(fold, ks, precision)
 
-    def result(self, progress: Progress = silent) -> "Result":
+    def result(self) -> Result:
         def make() -> Result:
             decisions, choices = np.empty(len(self.experiment), np.intp), []
-            for fold, report in self._rounds(progress):
-                for tally in self._tallies(fold, report, (), Precision.DECISIONS):
+            for fold in self._rounds():
+                for tally in self._tallies(fold, (), Precision.DECISIONS):
                     decisions[tally.objects] = tally.decisions[0]
                 choices += [self.choice(fold)] if self.method.free else []
             classes = len(self.study.dataset.classes)
@@ -106,22 +103,16 @@ class Run:
 
         return self.study.memory.recall(self, make)
 
-    def _rounds(self, progress: Progress) -> Iterator[tuple[Fold, Progress]]:
+    def _rounds(self) -> Iterator[Fold]:
         """Leave-one-out is one round, unless each object needs a choice of its own."""
         experiment = self.experiment
         together = experiment.leave_one_out and not (self.method.free and experiment.refits)
-        numbers = [None] if together else range(experiment.folds)
-        for done, number in enumerate(numbers):
+        numbers: Sequence[int | None] = [None] if together else range(experiment.folds)
+        for number in progress.steps(numbers, self.title):
+            yield self.study.fold(experiment, number)
 
-            def report(activity: str, part: float, done: int = done) -> None:
-                progress(f"{self.title}: {activity}", (done + part) / len(numbers))
-
-            yield self.study.fold(experiment, number), report
-
-    def _tallies(
-        self, fold: Fold, progress: Progress, ks: Iterable[int], precision: Precision
-    ) -> Iterator[Tally]:
-        experiment, model = self.experiment, self.model(fold, progress)
+    def _tallies(self, fold: Fold, ks: Iterable[int], precision: Precision) -> Iterator[Tally]:
+        experiment, model = self.experiment, self.model(fold)
         objects, values = fold.objects, fold.values
         if experiment.leave_one_out and len(objects) > 1:
             if experiment.refits:

@@ -11,7 +11,6 @@ from tui_knn.errors import InputError
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import METRIC_NAMES
 from tui_knn.options import option
-from tui_knn.progress import Progress, silent
 
 
 @dataclass(frozen=True)
@@ -30,10 +29,10 @@ class Source:
             return [path for path in sample_paths(self.sample) if path]
         return files_meant(self.train, self.test) if self.train else []
 
-    def load(self, progress: Progress = silent, *, originals: bool = False) -> Dataset:
+    def load(self, *, originals: bool = False) -> Dataset:
         if self.sample:
-            return load_sample(self.sample, self.options, progress, originals=originals)
-        return load(self.train, self.test, self.options, progress, originals=originals)
+            return load_sample(self.sample, self.options, originals=originals)
+        return load(self.train, self.test, self.options, originals=originals)
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Settings:
     )
     evaluation: Evaluation = field(default_factory=Evaluation)
 
-    def but(self, **changes: Any) -> "Settings":
+    def but(self, **changes: Any) -> Settings:
         """With changes to its own fields or to its method's."""
         own = {name: changes.pop(name) for name in vars(self) if name in changes}
         settings = replace(self, **own)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tui_knn.knn.vote import Precision
-from tui_knn.progress import Progress, silent
 from tui_knn.study.run import Run
 
 FEWEST_VOTERS = 15  # when all classes vote together, since few voters give coarse shares
@@ -18,22 +17,22 @@ class Suspect:
     share: float  # its own class's: of the vote or, under concept sums, against the winner alone
 
 
-def jury(run: Run, progress: Progress = silent) -> Run:
+def jury(run: Run) -> Run:
     """The training objects' vote on each other, with the k that suits them if none is given."""
     experiment, method = run.experiment.within_training, run.method
     run, k = replace(run, experiment=experiment), method.k
     if k is None:
         run = run.but(free=method.free | {"k"})
-    method = replace(run.definite(run.study.fold(experiment), progress), ties="commonest")
+    method = replace(run.definite(run.study.fold(experiment)), ties="commonest")
     rule = method.vote().rule
     k = k or max(method.vote().ks[0], rule.default_k if rule.per_class else FEWEST_VOTERS)
     return replace(run, method=replace(method, k=min(k, experiment.limit(method).k)))
 
 
-def suspects(jury: Run, progress: Progress = silent) -> list[Suspect]:
+def suspects(jury: Run) -> list[Suspect]:
     """The worst first."""
     truth, vote, found = jury.experiment.truth, jury.method.vote(), []
-    for tally in jury.tallies(progress, precision=Precision.SCORES):
+    for tally in jury.tallies(precision=Precision.SCORES):
         labels, places = truth[tally.objects], np.arange(len(tally.objects))
         shares = vote.shares(tally)[0]
         own = shares[places, labels]

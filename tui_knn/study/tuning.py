@@ -10,7 +10,6 @@ from tui_knn.errors import Advice, InputError
 from tui_knn.knn.bayes import cover_hart
 from tui_knn.knn.scores import Figures, balanced
 from tui_knn.knn.vote import Precision
-from tui_knn.progress import Progress, silent
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.run import Run
 
@@ -42,11 +41,11 @@ class Bracket:
     too_sparse: bool = False
 
 
-def curve(run: Run, max_k: int, progress: Progress = silent) -> Curve:
+def curve(run: Run, max_k: int) -> Curve:
     truth, ks = run.experiment.truth, range(1, min(max_k, run.but(k=None).limit.k) + 1)
     sizes = np.bincount(truth[truth >= 0])
     covered, correct = np.zeros(len(ks), np.intp), np.zeros((len(ks), len(sizes)), np.intp)
-    for tally in run.tallies(progress, ks):
+    for tally in run.tallies(ks):
         labels = truth[tally.objects]
         counts = (tally.decisions >= 0) & (labels >= 0)
         covered += counts.sum(axis=1)
@@ -61,16 +60,16 @@ def curve(run: Run, max_k: int, progress: Progress = silent) -> Curve:
     return Curve(run, totals)
 
 
-def training_curve(run: Run, max_k: int, progress: Progress = silent) -> Curve:
+def training_curve(run: Run, max_k: int) -> Curve:
     """Leave-one-out on the training objects alone, which is what may choose k."""
     inner = replace(run, experiment=run.experiment.within_training)
-    return replace(curve(inner, min(max_k, run.limit.k), progress), run=run)
+    return replace(curve(inner, min(max_k, run.limit.k)), run=run)
 
 
-def seen_curve(run: Run, max_k: int, progress: Progress = silent) -> Curve:
+def seen_curve(run: Run, max_k: int) -> Curve:
     """The training score: on the very objects that were learnt, so it shows overfitting."""
     seen = replace(run, experiment=run.experiment.on_training)
-    return replace(curve(seen, min(max_k, run.limit.k), progress), run=run, seen=True)
+    return replace(curve(seen, min(max_k, run.limit.k)), run=run, seen=True)
 
 
 def require_classes(experiment: Experiment) -> None:
@@ -81,13 +80,13 @@ def require_classes(experiment: Experiment) -> None:
         )
 
 
-def bracket(run: Run, progress: Progress = silent) -> Bracket | None:
+def bracket(run: Run) -> Bracket | None:
     truth = run.experiment.truth
     classes, objects = int(run.experiment.sizes.any(axis=0).sum()), int((truth >= 0).sum())
     if run.method.free or not run.method.distance.closes_in or classes < 2 or not objects:
         return None
     nearest, right = replace(run, method=run.method.before_voting).but(rule="majority", k=1), 0.0
-    for tally in nearest.tallies(progress, precision=Precision.SCORES):
+    for tally in nearest.tallies(precision=Precision.SCORES):
         (shares,) = nearest.method.vote().shares(tally)  # the chances of a fair draw
         right += float(shares[truth[tally.objects, None] == np.arange(shares.shape[1])].sum())
     error = max(0, 1 - right / objects)

@@ -37,12 +37,12 @@ def typed_values(attributes: Sequence[Attribute], text: str) -> Values:
             f"The what-if has {len(cells)} values, but objects have {len(attributes)} attributes. "
             "Give one value for each, with spaces between."
         )
-    return tuple(map(typed_value, attributes, cells))
+    return tuple(map(typed_value, attributes, cells, strict=True))
 
 
 def spelled_values(attributes: Sequence[Attribute], values: Values) -> str:
     """What `typed_values` reads back."""
-    cells = list(map(spelled_value, attributes, values))
+    cells = list(map(spelled_value, attributes, values, strict=True))
     return (";" if any(" " in cell or "," in cell for cell in cells) else " ").join(cells)
 
 

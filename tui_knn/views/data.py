@@ -61,7 +61,7 @@ def objects_table(experiment: Experiment, objects: range, columns: slice, *, tes
         row = (experiment.test_rows if tested else experiment.train_rows)[at]
         name = experiment.test_name(at) if tested else experiment.train_name(row)
         label = class_name(dataset.classes, system.labels[row], 12)
-        values = map(cell, attributes, system.values[row, columns])
+        values = map(cell, attributes, system.values[row, columns], strict=False)
         return [clip(name, 12), (str(system.lines[row]), "dim"), label, *values]
 
     header = ["object", "line", "class", *(clip(each.name, 14) for each in attributes)]

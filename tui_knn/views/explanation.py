@@ -92,7 +92,9 @@ class Explanation:
 
     def values(self, values: Sequence[float] | np.ndarray, width: int) -> str:
         """As many of an object's values as fit."""
-        cells = list(map(cell, self.case.dataset.attributes, values[: max(width, 3) // 3]))
+        cells = list(
+            map(cell, self.case.dataset.attributes, values[: max(width, 3) // 3], strict=False)
+        )
         if len(cells) < len(values):
             cells.append("…")
         while len(cells) > 1 and cell_len(safe(", ".join(cells))) + 2 > width:
@@ -145,7 +147,7 @@ class Explanation:
         if len(voters) > MOST_ADDED:
             return None
         addends = self._addends(voters)
-        if exact and not all(map(self._is_unrounded, voters, addends)):
+        if exact and not all(map(self._is_unrounded, voters, addends, strict=False)):
             return None
         terms = zip(votes, map(self.rule.addend, addends), strict=True)
         text = " + ".join(f"{copies}×{term}" if copies > 1 else term for copies, term in terms)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tui_knn.phrases import counted
-from tui_knn.progress import Progress, silent
 from tui_knn.study.case import examine
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Run
@@ -28,11 +27,9 @@ EXAMPLES = 3  # the objects that are worked where not all their distances can be
 
 @dataclass(frozen=True)
 class FullReport(Report):
-    progress: Progress = silent
-
     @classmethod
-    def of(cls, plan: Plan, progress: Progress, table: str | None = None) -> "FullReport":
-        return cls(plan, Report.of(plan, progress).results, table, progress)
+    def of(cls, plan: Plan, table: str | None = None) -> FullReport:
+        return cls(plan, Report.of(plan).results, table)
 
     def blocks(self) -> Iterator[Block]:
         for block in self._blocks():  # paper cannot be scrolled
@@ -64,7 +61,7 @@ class FullReport(Report):
         yield Heading(f"The working under {run.heading}")
         done = rows = 0
         while done < len(run.experiment) and rows < WORKING_ROWS:
-            explanation = Explanation(examine(run, done, self.progress))
+            explanation = Explanation(examine(run, done))
             if not done:
                 yield from self._introduction(explanation)
             for block in case_blocks(explanation, terms=False):

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from functools import cache
 from itertools import starmap
-from typing import TYPE_CHECKING
 
 import numpy as np
 from rich.text import Text
@@ -15,9 +14,7 @@ from tui_knn.study.projection import EMPTY, Plane, Viewport
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.plots import Cell, axis_label, braille, labels_along, painted, round_step
 from tui_knn.views.text import COLOURS, class_name, class_tag, colour, line, marker
-
-if TYPE_CHECKING:
-    from tui_knn.views.paints import Paints
+lazy from tui_knn.views.paints import Paints
 
 OBJECT = "◉"
 TEXTURES = "·/-\\:~|_'=\";"  # for regions, where there is no colour or too few
@@ -39,7 +36,7 @@ class Picture:
 class Brush:
     """How each thing looks on each ground. A ground is a decision, or None for bare paper."""
 
-    def __init__(self, paints: "Paints") -> None:
+    def __init__(self, paints: Paints) -> None:
         self._paints = paints
 
     def ground(self, upper: int, lower: int) -> Cell:
@@ -123,7 +120,7 @@ def _cells(picture: Picture, explanation: Explanation, brush: Brush) -> list[Cel
     return [drawn.get(at, cell) for at, cell in enumerate(cells)]
 
 
-def draw(picture: Picture, explanation: Explanation, paints: "Paints") -> list[Text]:
+def draw(picture: Picture, explanation: Explanation, paints: Paints) -> list[Text]:
     """The rows of the plot, and the line of x labels below them."""
     view, cells = picture.view, _cells(picture, explanation, Brush(paints))
     y_labels = dict(_ticks(view, vertical=True))
@@ -136,7 +133,7 @@ def draw(picture: Picture, explanation: Explanation, paints: "Paints") -> list[T
 
 
 def legend(
-    picture: Picture, explanation: Explanation, paints: "Paints", width: int, height: int
+    picture: Picture, explanation: Explanation, paints: Paints, width: int, height: int
 ) -> list[Text]:
     brush, regions, working = Brush(paints), picture.regions, explanation.working
     block = " ", brush.voter(working.standing[0])[1]

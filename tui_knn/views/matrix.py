@@ -68,7 +68,7 @@ class MatrixView:
         matrix = self.scores.matrix
         errors = matrix - np.diag(matrix.diagonal())
         scores = [each.score or 0 for each in self.scores.per_class]
-        return errors / max(errors.max(), 1) + np.diag(scores)
+        return errors / errors.max(initial=1) + np.diag(scores)
 
     def _table(self, width: int, height: int) -> list[Text] | None:
         count = len(self.classes)
@@ -181,7 +181,7 @@ class MatrixView:
         pairs = self._pairs(width - wide - 2, len(plot))
         row = max(self.cursor[0], 0)
         titles = (line((f"{title} ", "dim")) for title in ("objects", *SHORT_TITLES[1:]))
-        figures = joined("  ", map(line, titles, self._figures(row)))
+        figures = joined("  ", map(line, titles, self._figures(row), strict=False))
         return [
             *beside([plot, pairs], [wide, width - wide - 2], "  "),
             line(SIDES, style="dim"),

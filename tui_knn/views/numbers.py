@@ -40,7 +40,7 @@ class Decimals:
     Sums are made `like` their parts, and both then have the same digits.
     """
 
-    def __init__(self, values: Bounds, apart: int | None = None, like: "Decimals | None" = None):
+    def __init__(self, values: Bounds, apart: int | None = None, like: Decimals | None = None):
         self._low, self._high, middles = values.low.tolist(), values.high.tolist(), values.middle
         sizes = [each for each in middles.tolist() if 0 < each < math.inf]
         least, most = min(sizes, default=1), max(sizes, default=1)

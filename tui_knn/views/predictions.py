@@ -14,7 +14,6 @@ from tui_knn.errors import Advice, Note
 from tui_knn.knn.scores import Figures, total
 from tui_knn.knn.vote import Precision
 from tui_knn.phrases import counted, on_lines, shown
-from tui_knn.progress import Progress
 from tui_knn.study.outlook import outlook
 from tui_knn.study.plan import Plan
 from tui_knn.views.choice import method_words
@@ -36,7 +35,7 @@ class Predictions:
     expected: Figures | None
 
     @classmethod
-    def of(cls, plan: Plan, progress: Progress) -> "Predictions":
+    def of(cls, plan: Plan) -> Predictions:
         (run,), experiment = plan.runs, plan.experiment
         assert experiment.tested.original
         labels, decisions = (
@@ -44,12 +43,10 @@ class Predictions:
             np.empty(len(experiment), np.intp),
         )
         shares = np.empty((len(experiment), len(labels)), np.uint16)
-        for tally in run.tallies(progress, precision=Precision.SHARES):
+        for tally in run.tallies(precision=Precision.SHARES):
             decisions[tally.objects] = tally.decisions[0]
             shares[tally.objects] = np.rint(run.method.vote().shares(tally)[0][:, labels] * PARTS)
-        return cls(
-            plan, experiment.tested.original, decisions, labels, shares, outlook(plan, progress)
-        )
+        return cls(plan, experiment.tested.original, decisions, labels, shares, outlook(plan))
 
     @property
     def notes(self) -> list[Note]:

@@ -12,7 +12,6 @@ from tui_knn.errors import Note
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.options import values_of
 from tui_knn.phrases import counted
-from tui_knn.progress import Progress
 from tui_knn.study.plan import Plan
 from tui_knn.study.remarks import remarks
 from tui_knn.study.run import Result, Run, ranked
@@ -103,8 +102,8 @@ class Report:
     table: str | None = None  # "matrix" for the CSV to hold that, and not the predictions
 
     @classmethod
-    def of(cls, plan: Plan, progress: Progress, table: str | None = None) -> "Report":
-        return cls(plan, [run.result(progress) for run in plan.runs], table)
+    def of(cls, plan: Plan, table: str | None = None) -> Report:
+        return cls(plan, [run.result() for run in plan.runs], table)
 
     def blocks(self) -> Iterator[Block]:
         yield from self.opening()

@@ -6,7 +6,6 @@ from typing import Any
 
 from tui_knn.errors import Advice, Note
 from tui_knn.phrases import counted, object_name, quoted
-from tui_knn.progress import Progress
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Run
 from tui_knn.study.suspects import Suspect, jury, suspects
@@ -39,12 +38,12 @@ class Suspects:
     found: Sequence[Suspect]
 
     @classmethod
-    def of(cls, plan: Plan, progress: Progress) -> "Suspects":
+    def of(cls, plan: Plan) -> Suspects:
         run = plan.runs[0].but(k=plan.settings.method.k)
         if len(plan.runs) > 1:
             run = run.but(among=tuple(each.name for each in plan.runs), free=frozenset({"metric"}))
-        run = jury(run, progress)
-        return cls(plan, run, suspects(run, progress))
+        run = jury(run)
+        return cls(plan, run, suspects(run))
 
     def blocks(self) -> Iterator[Block]:
         dataset, objects = self.plan.dataset, counted(len(self.jury.experiment), "training object")

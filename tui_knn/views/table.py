@@ -109,8 +109,8 @@ class Listing(Table):
             justify, measure = str.ljust if self.align[at] == "<" else str.rjust, _measure(bare)
             if cells == bare and measure is len:
                 return map(justify, cells, repeat(width))
-            spare = map(sub, map(len, cells), map(measure, bare))
-            return map(justify, cells, map(width.__add__, spare))
+            spare = map(sub, map(len, cells), map(measure, bare), strict=True)
+            return map(justify, cells, map(width.__add__, spare), strict=True)
 
         rows = zip(*map(filled, self._shown), strict=True)
         return [*map(str.rstrip, map((" " * GAP).join, rows))]

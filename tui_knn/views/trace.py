@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from tui_knn import progress
 from tui_knn.arrays import Ints
 from tui_knn.digits import shortest
 from tui_knn.knn.method import LEARN
 from tui_knn.phrases import listed
-from tui_knn.progress import Progress
 from tui_knn.study.case import Case, examine, examine_each
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Run
@@ -34,21 +34,19 @@ NEIGHBOUR_FIELDS = ("name", "line", "class", "distance", "votes")
 class Trace:
     plan: Plan
     objects: Sequence[int]
-    progress: Progress
     what_if: Values | None = None  # stands in for the one object
 
     @classmethod
     def of(
         cls,
         plan: Plan,
-        progress: Progress,
         number: int | None = None,
         what_if: Values | None = None,
-    ) -> "Trace":
+    ) -> Trace:
         """`number` counts from 1. With neither it nor a what-if, every object is traced."""
         one = None if number is None else [plan.experiment.object_number(number)]
         objects = [0] if what_if else one or range(len(plan.experiment))
-        return cls(plan, objects, progress, what_if)
+        return cls(plan, objects, what_if)
 
     def blocks(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN trace")
@@ -73,18 +71,12 @@ class Trace:
                 yield from ((*start, *each.values()) for each in data["neighbours"])
 
     def _cases(self, run: Run) -> Iterator[Case]:
-        done = 0
-
-        def report(activity: str, _: float) -> None:
-            self.progress(f"{run.title}: {activity}", done / len(self.objects))
-
         if self.what_if:
-            yield examine(run, self.what_if, report)
+            yield examine(run, self.what_if)
             return
-        for case in examine_each(run, self.objects, report):
-            report("Tracing", 0)
-            yield case
-            done += 1
+        cases = examine_each(run, self.objects)
+        for _ in progress.steps(self.objects, f"Tracing under {run.title}"):
+            yield next(cases)
 
 
 def _shown(explanation: Explanation) -> Ints:
@@ -123,7 +115,7 @@ def case_blocks(explanation: Explanation, *, terms: bool) -> Iterator[Block]:
         voters = listed([*map(name, explanation.voters[label][:MOST_LISTED])], 6)
         return [class_tag(explanation.classes, label), explanation.total(label), voters]
 
-    rows = map(distance, shown.tolist(), edge_notes(case, shown))
+    rows = map(distance, shown.tolist(), edge_notes(case, shown), strict=False)
     yield Listing(["", "object", "class", "distance", "", ""], rows, "<<<><")
     yield line(explanation.who_votes(), " ", explanation.how_they_count())
     yield Listing(["class", "score", "voters"], map(votes, working.standing), "<")

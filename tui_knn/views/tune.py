@@ -6,7 +6,6 @@ from typing import Any
 
 from rich.text import Text
 
-from tui_knn.progress import Progress
 from tui_knn.study import tuning
 from tui_knn.study.plan import Plan
 from tui_knn.study.tuning import Bracket, Curve
@@ -71,16 +70,15 @@ class Tune:
     def of(
         cls,
         plan: Plan,
-        progress: Progress,
         max_k: int = tuning.DEFAULT_MAX_K,
         pick: bool = False,
         training: bool = False,
-    ) -> "Tune":
+    ) -> Tune:
         tuning.require_classes(plan.experiment)
-        curves = [tuning.curve(run, max_k, progress) for run in plan.runs]
-        picks = [tuning.training_curve(run, max_k, progress) for run in plan.runs if pick]
-        brackets = [*filter(None, (tuning.bracket(run, progress) for run in plan.runs))]
-        seen = [tuning.seen_curve(run, max_k, progress) for run in plan.runs if training]
+        curves = [tuning.curve(run, max_k) for run in plan.runs]
+        picks = [tuning.training_curve(run, max_k) for run in plan.runs if pick]
+        brackets = [*filter(None, (tuning.bracket(run) for run in plan.runs))]
+        seen = [tuning.seen_curve(run, max_k) for run in plan.runs if training]
         return cls(plan, curves, picks, tuning.believable(brackets, [*curves, *picks]), seen)
 
     def blocks(self) -> Iterator[Block]:

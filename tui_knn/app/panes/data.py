@@ -91,7 +91,9 @@ class DataPane(TablePane):
     def content(self, width: int, height: int) -> list[Text]:
         inner, study, plan = width - 4, self.session.study, self.session.plan
         offers = (line((each.key, "bold"), f" {each.description}") for each in OPENING)
-        top = [joined("   ", map(clickable, offers, (each.action for each in OPENING)))]
+        top = [
+            joined("   ", map(clickable, offers, (each.action for each in OPENING), strict=False))
+        ]
         if problem := self.session.load_problem:
             top += wrap((f"✗ {problem}", "bold red"), inner)
         if study is None:
@@ -139,7 +141,7 @@ class DataPane(TablePane):
             styled = (f"[{text}]", "bold reverse") if name == self._tab else f" {text} "
             return clickable(styled, f"tab({at - TABS.index(self._tab)})")
 
-        return joined(" ", map(tab, range(len(TABS)), TABS))
+        return joined(" ", map(tab, range(len(TABS)), TABS, strict=True))
 
     def _table(self, dataset: Dataset, plan: Plan | None, width: int, room: int) -> list[Text]:
         rows = self.rows_in_view(room)

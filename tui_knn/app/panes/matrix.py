@@ -25,6 +25,7 @@ from tui_knn.views.tables import (
     undecorated,
 )
 from tui_knn.views.text import beside, clip, line, wrap
+lazy from tui_knn.views.matrix import MatrixView, most_confused
 
 BLOCK_GAP = 4
 
@@ -70,8 +71,6 @@ class MatrixPane(TablePane):
         return WHILE_PLAYING if self.session.playing else super().hints()
 
     def content(self, width: int, height: int) -> list[Text]:
-        from tui_knn.views.matrix import MatrixView
-
         plan, result = self.session.plan, self.session.result
         if not (plan and result):
             return self.waiting(width, height)
@@ -165,8 +164,6 @@ class MatrixPane(TablePane):
                 self.session.say(f"There is no object of {meaning}.")
 
     def action_next_pair(self) -> None:
-        from tui_knn.views.matrix import most_confused
-
         if not (result := self.session.result):
             return
         if pairs := most_confused(result.scores):

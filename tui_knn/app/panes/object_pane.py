@@ -85,7 +85,7 @@ class ObjectPane(Pane):
                     f"That is {len(cells)} values for {len(attributes) - at} attributes."
                 )
             new = (
-                tuple(map(typed_value, attributes[at:], cells))
+                tuple(map(typed_value, attributes[at:], cells, strict=False))
                 if text.strip() and text != shown
                 else ()
             )

@@ -1,7 +1,5 @@
 """What all panes share: their keys' place in the footer, and the notices laid over them."""
 
-from typing import TYPE_CHECKING
-
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
@@ -9,9 +7,7 @@ from textual.binding import Binding
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.canvas import Canvas, Changed, edge, framed, key
 from tui_knn.views.text import bar, fit, line, wrap
-
-if TYPE_CHECKING:
-    from tui_knn.views.paints import Paints
+lazy from tui_knn.views.paints import Paints, paints_for
 
 SMALLEST = 40, 8
 UNSCORED = (
@@ -65,9 +61,7 @@ class Pane(Canvas, can_focus=True):
         """Ask the session for whatever `content` will draw. This is what sets work going."""
 
     @property
-    def paints(self) -> "Paints":
-        from tui_knn.views.paints import paints_for
-
+    def paints(self) -> Paints:
         app = self.app
         return paints_for(
             app.console.color_system, dark=app.current_theme.dark, no_color=app.no_color

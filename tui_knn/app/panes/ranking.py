@@ -9,6 +9,7 @@ from tui_knn.phrases import listed
 from tui_knn.study.run import Result, Run, ranked
 from tui_knn.views.tables import ranking_table, ranking_verdict, scores_line
 from tui_knn.views.text import line, wrap
+lazy from tui_knn.views import standings
 
 
 class RankingPane(TablePane):
@@ -62,8 +63,6 @@ class RankingPane(TablePane):
 
     def _sections(self, results: list[Result], width: int) -> list[list[Text]]:
         """What stands beneath, as far as there is room."""
-        from tui_knn.views import standings
-
         order = [result for _, result in ranked(results)]
         by_class = standings.by_class(order, width)
         if order[0].run.balanced:  # the intervals and the sign test are of the plain score

@@ -22,6 +22,7 @@ from tui_knn.views.numbers import percent
 from tui_knn.views.table import Listing
 from tui_knn.views.tables import scores_line
 from tui_knn.views.text import Part, bar, fit, joined, line, wrap
+lazy from tui_knn.views.matrix import MatrixView
 
 LABEL_WIDTH = 10
 CHOICES_WIDTH, SUMMARY_WIDTH = 58, 75  # on a wide terminal, each row explains itself
@@ -68,7 +69,7 @@ def _choice(
     def draw(row: int, width: int) -> Text:
         words = ((f"[{name}]", "bold reverse") if name == now else f" {name} " for name in names)
         steps = (f"nudge({row}, {at - names.index(now)})" for at in range(len(names)))
-        return joined(" ", map(clickable, words, steps))
+        return joined(" ", map(clickable, words, steps, strict=False))
 
     def nudge(by: int) -> None:
         choose(controls.after(names, now, by))
@@ -124,8 +125,6 @@ class SetupPane(TablePane):
 
     def _outcome(self, width: int, height: int) -> list[Text]:
         """What the setting comes to, where there is room to watch that change."""
-        from tui_knn.views.matrix import MatrixView
-
         result = self.session.result
         if not (result and result.run.experiment.scored and height >= OUTCOME_LINES):
             return []

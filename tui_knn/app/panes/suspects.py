@@ -11,7 +11,6 @@ from tui_knn.app.widgets.canvas import framed, key
 from tui_knn.knn.auto import CHOSEN
 from tui_knn.knn.method import Method
 from tui_knn.phrases import counted
-from tui_knn.progress import Progress
 from tui_knn.study.findings import conflicts
 from tui_knn.study.run import Run
 from tui_knn.study.suspects import Suspect, jury, suspects
@@ -30,9 +29,9 @@ class Inquiry(NamedTuple):
     conflicts: list[Text]
 
 
-def _inquire(run: Run, progress: Progress) -> Inquiry:
-    judges, found = jury(run, progress), conflicts(run.experiment, MOST_CONFLICTS, progress)
-    return Inquiry(judges, suspects(judges, progress), [*conflict_lines(run.experiment, *found)])
+def _inquire(run: Run) -> Inquiry:
+    judges, found = jury(run), conflicts(run.experiment, MOST_CONFLICTS)
+    return Inquiry(judges, suspects(judges), [*conflict_lines(run.experiment, *found)])
 
 
 class SuspectsPane(TablePane):

@@ -29,6 +29,8 @@ from tui_knn.views.explanation import Explanation
 from tui_knn.views.reasons import decision_blocks
 from tui_knn.views.terms import Terms, edge_notes
 from tui_knn.views.text import beside, joined, line, wrap
+lazy from tui_knn.app.panes.trace_comparison import comparison
+lazy from tui_knn.app.practice import start_practice
 
 TALL = 24
 WHY = key("y", "lens('why')", "Why this decision: margin, pulls, other metrics", hint="why")
@@ -134,8 +136,6 @@ class TracePane(ObjectPane):
         gap = min(max(height - len(top) - len(foot), 0), 1)
         lines = [*top, *[Text()] * gap, *foot]
         if not self._lens and height > TALL:  # a tall terminal needs no key for the terms
-            from tui_knn.app.panes.trace_comparison import comparison
-
             lines += comparison(explanation, self._chosen, width, height - len(lines) - 2)
         if step == DECISION and not self._lens and len(lines) < height:
             lines += [*[Text()] * (height - len(lines) - 1), self._further(explanation, width)]
@@ -213,8 +213,6 @@ class TracePane(ObjectPane):
             )
 
     async def action_practise(self) -> None:
-        from tui_knn.app.practice import start_practice
-
         self._lens = ""
         if self.session.playing:
             await self.run_action(PLAY.action)

@@ -177,7 +177,7 @@ class Layout:
             stroke = f" {bar(size / longest, room, faint=faint):{room}}" if room else ""
             return line(text, (stroke, "" if faint else colour(label)), style="dim" * faint)
 
-        return [*map(with_bar, lines, sizes, labels, faint)]
+        return [*map(with_bar, lines, sizes, labels, faint, strict=False)]
 
     def _name(self, at: int) -> Text:
         name = (self.explanation.neighbour(at, 12), "reverse" if at == self.chosen else "")

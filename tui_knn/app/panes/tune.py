@@ -11,7 +11,6 @@ from tui_knn.app.panes.pane import UNSCORED, arrows
 from tui_knn.app.panes.table_pane import TablePane
 from tui_knn.app.widgets.canvas import framed, key
 from tui_knn.phrases import listed
-from tui_knn.progress import Progress
 from tui_knn.study import tuning
 from tui_knn.study.run import Run
 from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K, Bracket, Curve
@@ -19,6 +18,7 @@ from tui_knn.views import tune
 from tui_knn.views.choice import tried_table
 from tui_knn.views.table import GAP, Table
 from tui_knn.views.text import Part, line, wrap
+lazy from tui_knn.views.chart import chart, charted
 
 TALLEST_CHART = 34
 BALANCED = "% balanced"
@@ -100,8 +100,6 @@ class TunePane(TablePane):
         return [self._pick] if self._pick and self._pick.run == run else []
 
     def content(self, width: int, height: int) -> list[Text]:
-        from tui_knn.views.chart import chart, charted
-
         plan, curves, inner = self.session.plan, self._curves, width - 4
         if plan and not plan.experiment.scored:
             return framed(wrap(UNSCORED, inner), width, height)
@@ -175,8 +173,8 @@ class TunePane(TablePane):
             if self._run_at_cursor() == pick.run:  # or the user has moved on
                 self._adopt(pick.run, pick.best_k)
 
-        def work(run: Run, last_k: int, progress: Progress) -> Iterator[Step]:
-            yield partial(adopt, tuning.training_curve(run, last_k, progress))
+        def work(run: Run, last_k: int) -> Iterator[Step]:
+            yield partial(adopt, tuning.training_curve(run, last_k))
 
         if run := self._run_at_cursor():
             self.session.background.start("pick", partial(work, run, self._last_k))

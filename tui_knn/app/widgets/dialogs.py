@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from glob import escape, glob
+from itertools import takewhile
 from pathlib import Path
 
 from rich.text import Text
@@ -19,6 +20,7 @@ from tui_knn.app.widgets.prompt import text_input
 from tui_knn.errors import InputError
 from tui_knn.views.document import Block, as_lines
 from tui_knn.views.text import Part, line, safe
+lazy from tui_knn.app.widgets.browser import Browser
 
 Page = tuple[Part, Iterable[Block]]  # a title and what stands under it
 
@@ -177,15 +179,17 @@ class Form(Dialog):
                     path + os.sep if os.path.isdir(path) else path
                     for path in glob(f"{escape(start)}*")
                 ]
-                if more := os.path.commonprefix(paths)[len(start) :]:  # noqa: RUF071
+                columns = takewhile(
+                    lambda letters: len(set(letters)) == 1, zip(*paths, strict=False)
+                )
+                shared = "".join(letters[0] for letters in columns)
+                if more := shared[len(start) :]:
                     typed.value += more
                     typed.action_end()
                     return
         self.focus_next()
 
     def action_browse(self, at: int | None = None) -> None:
-        from tui_knn.app.widgets.browser import Browser
-
         if at is None:
             at = self._inputs.index(self.focused) if isinstance(self.focused, Input) else 0
         field = self._inputs[at]

@@ -10,7 +10,6 @@ from tui_knn.classroom.typed import NO_DECISION
 from tui_knn.data.formats import sheet
 from tui_knn.data.parse.file import File, opened
 from tui_knn.errors import InputError
-from tui_knn.progress import silent
 
 MOST_BYTES = 10_000_000
 # Less is allowed for small data, so that the wrong file is refused at once.
@@ -81,7 +80,7 @@ def read_lines(path: str, height: int, width: int) -> list[tuple[int, str]]:
     """The answers may be a table of that size. A workbook gives its first sheet, as if pasted."""
     most_bytes = min(SPARE_BYTES + BYTES_FOR_A_CELL * height * width, MOST_BYTES)
     most_lines = SPARE_LINES + LINES_FOR_A_ROW * max(height, width)
-    with opened([path], None, silent) as (file,):
+    with opened([path], None) as (file,):
         lines = _sheet_lines(file) if sheet.recognises(file) else file.lines()
         found = [*islice(lines, most_lines + 1)] if file.size <= most_bytes else None
     if found is None or len(found) > most_lines:

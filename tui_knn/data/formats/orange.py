@@ -60,7 +60,7 @@ def three_lines(rows: Sequence[Sequence[str]]) -> list[Declaration] | None:
         and all(flag in _CLASS | _ASIDE or "=" in flag for mark in marks for flag in mark)
         and (any("class" in mark for mark in marks) or (keywords and "" in flags))
     ):
-        return list(map(_declaration, names, types, marks))
+        return list(map(_declaration, names, types, marks, strict=False))
     return None
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+lazy import narwhals as nw
+
 from tui_knn.data.limits import MAX_BYTES, MAX_SHEET_TEXT, check_size, refuse_past
 from tui_knn.data.parse.file import File
 from tui_knn.data.parse.frame import stored_in_frame, table_of
@@ -24,8 +26,6 @@ def read(request: Request) -> Table:
         from pyarrow import compute, parquet
     except ImportError:
         raise InputError(f'{file.name} is Parquet. Run: pip install "tui-knn[parquet]"') from None
-    import narwhals as nw
-
     try:
         about = parquet.read_metadata(file.stream)
         check_size(about.num_rows, about.num_columns, file.name)
@@ -53,5 +53,5 @@ def read(request: Request) -> Table:
         raise InputError(f"{cause} Save it again.") from None
     if not about.num_rows or not numbered:
         raise file.no_rows()
-    table = table_of(Origin(file.name, file.progress, "row"), numbered, request.options)
+    table = table_of(Origin(file.name, "row"), numbered, request.options)
     return replace(table, raw=replace(table.raw, layout="Parquet"))

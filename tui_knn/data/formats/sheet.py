@@ -47,7 +47,7 @@ def holds_test(file: File, options: ReadOptions) -> bool:
 
 def read(request: Request) -> RawTable:
     book, name = request.file.workbook, _choose(request)
-    origin = Origin(f"{request.file.name}, sheet {quoted(name)}", request.file.progress)
+    origin = Origin(f"{request.file.name}, sheet {quoted(name)}")
     if not (sample := _sample(request.file, name)):
         raise InputError(f"{origin.name} is empty.", Advice("To choose another", "sheet"))
     if prefixed := orange.has_prefixes(sample[0].cells):

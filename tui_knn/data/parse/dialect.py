@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+lazy from _csv import Reader
 
 from tui_knn.data.cells import is_number
 from tui_knn.data.limits import MAX_LINE
@@ -13,9 +13,6 @@ from tui_knn.data.parse.file import File
 from tui_knn.data.parse.records import Record
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import quoted
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 SPACES = " "
 WIDE_SPACES = "  "  # columns set apart by two or more, with single spaces inside cells
@@ -96,7 +93,7 @@ class Dialect:
         kinds = {tuple(map(is_number, row)) for row in rows} if len(lines) > 1 else ()
         return len(kinds) == 1 and all(len(each) == len(cells) for each in kinds)
 
-    def _csv(self, lines: Iterable[str]) -> "Reader":
+    def _csv(self, lines: Iterable[str]) -> Reader:
         csv.field_size_limit(8 * MAX_LINE)
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
 

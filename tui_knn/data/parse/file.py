@@ -7,17 +7,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import chardet
 
 from tui_knn.data.limits import MAX_BYTES, MAX_LINE, refuse_past
 from tui_knn.data.parse.opening import STANDARD_INPUT, open_bytes
 from tui_knn.data.parse.records import Origin
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import quoted
-from tui_knn.progress import Progress
-
-if TYPE_CHECKING:
-    from tui_knn.data.parse.workbook import Workbook
+lazy from tui_knn.data.parse.workbook import Workbook
 
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -31,9 +29,9 @@ _NAME_THE_ENCODING = Advice("To name its encoding", "encoding", "NAME")
 
 
 class File(Origin):
-    def __init__(self, path: str, encoding: str | None, progress: Progress, stack: ExitStack):
+    def __init__(self, path: str, encoding: str | None, stack: ExitStack):
         name = "standard input" if path == STANDARD_INPUT else Path(path).name or path
-        super().__init__(name, progress)
+        super().__init__(name)
         self.stream = open_bytes(path, self, stack)
         self.size = self.stream.seek(0, io.SEEK_END)
         self.pair = [self]  # the files that are read together
@@ -45,24 +43,20 @@ class File(Origin):
         self.stream.seek(offset)
         return self.stream.read(count)
 
-    def edited(self, edit: Callable[[list[str]], list[str]]) -> "File":
+    def edited(self, edit: Callable[[list[str]], list[str]]) -> File:
         """The same file, with each run of lines as `edit` leaves it, line for line."""
         twin = copy.copy(self)
         twin._edit = edit
         return twin
 
     @cached_property
-    def workbook(self) -> "Workbook":
-        from tui_knn.data.parse.workbook import Workbook  # slow to import
-
+    def workbook(self) -> Workbook:
         return Workbook(self)
 
     @cached_property
     def encoding(self) -> str:
         if self._encoding:
             return self._encoding
-        import chardet
-
         sample = self.read(_EVIDENCE + 1)
         if _is_in_code_page(sample):  # a few letters cannot tell which, so both files have a say
             samples = (file.read(_EVIDENCE // len(self.pair)) for file in self.pair)
@@ -125,15 +119,15 @@ def _is_in_code_page(sample: bytes) -> bool:
 
 
 @contextmanager
-def opened(paths: Sequence[str], encoding: str | None, progress: Progress) -> Iterator[list[File]]:
+def opened(paths: Sequence[str], encoding: str | None) -> Iterator[list[File]]:
     try:
         "a".encode(encoding or "utf-8")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         cause = f"The encoding {quoted(encoding or '')} is unknown. Try utf-8, utf-16 or cp1250."
         raise InputError(cause, _NAME_THE_ENCODING) from None
     try:
         with ExitStack() as stack:
-            files = [File(path, encoding, progress, stack) for path in paths]
+            files = [File(path, encoding, stack) for path in paths]
             for file in files:
                 file.pair = files
                 stack.callback(vars(file).pop, "workbook", None)  # too large to await collection

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import narwhals as nw
 
 from tui_knn.arrays import Floats
 from tui_knn.data.cells import decimal_mark
@@ -20,8 +21,6 @@ Stored = tuple[Declaration, Floats | list[str]]
 
 def stored_in_frame(column: Any) -> Stored:
     """A narwhals series."""
-    import narwhals as nw
-
     name, dtype = str(column.name), column.dtype
     if dtype.is_numeric():
         numbers = (column if dtype.is_float() else column.cast(nw.Float64)).to_numpy()

@@ -5,6 +5,8 @@ from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 from typing import IO
+lazy import tempfile
+lazy import zipfile
 
 from tui_knn.data.limits import MAX_BYTES, MAX_LINE, MAX_ROWS, refuse_past
 from tui_knn.data.parse.records import Origin
@@ -29,7 +31,7 @@ def open_bytes(path: str, origin: Origin, stack: ExitStack) -> IO[bytes]:
 def _open(path: str, stack: ExitStack) -> IO[bytes]:
     try:
         return stack.enter_context(Path(path).expanduser().open("rb"))
-    except (FileNotFoundError, RuntimeError, ValueError):  # or an unknown ~user, or a NUL
+    except FileNotFoundError, RuntimeError, ValueError:  # or an unknown ~user, or a NUL
         raise InputError(f"{path} does not exist. Check the name and the folder.") from None
     except IsADirectoryError:
         raise InputError(f"{path} is a folder. Name a file in it.") from None
@@ -51,8 +53,6 @@ def _packed(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes] | 
             return stack.enter_context(import_module(module).open(stream))
     if not start.startswith(b"PK\x03\x04"):
         return None
-    import zipfile
-
     try:
         archive = stack.enter_context(zipfile.ZipFile(stream))
         if _WORKBOOK_MEMBERS.intersection(names := archive.namelist()):
@@ -70,8 +70,6 @@ def _packed(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes] | 
 
 def _spool(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes]:
     """A copy on disk. An endless stream ends at the first limit that it passes."""
-    import tempfile
-
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     lines = unbroken = 0
     while True:

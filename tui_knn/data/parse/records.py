@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tui_knn import progress
 from tui_knn.arrays import Floats
 from tui_knn.data.dataset import Role
 from tui_knn.errors import Advice, InputError, Note
 from tui_knn.phrases import listed
-from tui_knn.progress import Progress, silent
 
 _QUIET = 0.02  # seconds between reports that have nothing new to say
 
@@ -18,8 +18,8 @@ _QUIET = 0.02  # seconds between reports that have nothing new to say
 class Origin:
     """Where a table comes from, as messages name it, and what there is to say about it."""
 
-    def __init__(self, name: str, progress: Progress = silent, unit: str = "line") -> None:
-        self.name, self.progress, self._unit = name, progress, unit
+    def __init__(self, name: str, unit: str = "line") -> None:
+        self.name, self._unit = name, unit
         self._done = self._next_report = 0.0
         self._notes: list[Note] = []
         self._met: set[str] = set()
@@ -30,7 +30,7 @@ class Origin:
         if done > self._done or time.monotonic() >= self._next_report:
             self._done = max(self._done, min(done, 1.0))
             self._next_report = time.monotonic() + _QUIET
-            self.progress(f"Reading {self.name}", self._done)
+            progress.report(f"Reading {self.name}", self._done)
 
     def at(self, line: int) -> str:
         return f"{self.name}, {self._unit} {line}"

@@ -28,7 +28,7 @@ class Series:
     blank: bool = False  # nothing at all is written in it: an artefact of how the file was saved
 
     @classmethod
-    def of_numbers(cls, number: int, declared: Declaration, numbers: Floats) -> "Series":
+    def of_numbers(cls, number: int, declared: Declaration, numbers: Floats) -> Series:
         return cls(number, declared, numbers, np.broadcast_to(np.intp(NO_WORD), len(numbers)), [])
 
     @property
@@ -92,7 +92,7 @@ class Series:
             return self.words[self.codes[row]]
         return "" if math.isnan(self.numbers[row]) else cells.spell_number(self.numbers[row])
 
-    def select(self, rows: Bools | slice) -> "Series":
+    def select(self, rows: Bools | slice) -> Series:
         if not self.words:
             numbers = self.numbers[rows]
             return replace(self, numbers=numbers, codes=self.codes[: len(numbers)])
@@ -102,7 +102,7 @@ class Series:
         words = [word for word, kept in zip(self.words, used, strict=True) if kept]
         return replace(self, numbers=self.numbers[rows], codes=renumbered[codes], words=words)
 
-    def with_numerals_read(self) -> "Series":
+    def with_numerals_read(self) -> Series:
         """The column with numbers for those of its declared words that spell one."""
         read = np.array([*map(cells.read_number, self.words), None], float)
         numbers = np.fmax(self.numbers, read[self.codes])

@@ -11,6 +11,8 @@ from typing import IO
 from xml.etree import ElementTree
 from xml.parsers import expat
 
+lazy import olefile
+
 from tui_knn.data.limits import MAX_SHEET_BYTES, MAX_SHEET_CELLS, MAX_SHEET_TEXT, refuse_past
 from tui_knn.errors import InputError
 from tui_knn.phrases import quoted
@@ -149,8 +151,6 @@ def _count(attributes: dict[str, str], name: str) -> int:
 
 
 def _survey_xls(content: IO[bytes], sheets: Surveys) -> None:
-    import olefile
-
     with olefile.OleFileIO(content) as container:
         stream = container.openstream("Workbook" if container.exists("Workbook") else "Book").read()
     titles: dict[int, str] = {}  # by where each sheet starts

@@ -44,7 +44,7 @@ class Table:
         found = self.raw.records_at(self.lines[rows].tolist())
         return [clean(record.cells[series.number - 1]) for record in found]
 
-    def without(self, rows: Bools, reason: str) -> "Table":
+    def without(self, rows: Bools, reason: str) -> Table:
         if not rows.any():
             return self
         for line in self.lines[rows].tolist():
@@ -93,7 +93,7 @@ def read_columns(raw: RawTable, request: Request) -> Table:
     if raw.promised not in (None, count):
         origin.note(f"it declares {raw.promised} objects but has {count}, all of them read.")
 
-    series = list(map(SeriesReader.series, readers, _by_column(parts, count, origin)))
+    series = list(map(SeriesReader.series, readers, _by_column(parts, count, origin), strict=False))
     # A column of ? is part of the table, but one of empty cells with no name is not.
     if empty := [each for each in series if not each.name and not each.filled]:
         first = next(raw.records_at(lines[0][:1].tolist())).cells

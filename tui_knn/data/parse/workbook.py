@@ -5,7 +5,6 @@ import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar
 
 import python_calamine as calamine
 
@@ -16,8 +15,6 @@ from tui_knn.data.parse.records import Record
 from tui_knn.data.parse.survey import survey
 from tui_knn.errors import InputError
 from tui_knn.phrases import quoted
-
-T = TypeVar("T")
 
 
 class Workbook:
@@ -69,7 +66,7 @@ class Workbook:
             self.surveys[name].merged[top + 1, left] = bottom + 1
         return sheet
 
-    def _in_thread(self, work: Callable[[], T]) -> T:
+    def _in_thread[T](self, work: Callable[[], T]) -> T:
         """Do work that reports no progress, in a thread that a cancelled load can leave behind."""
         outcome: queue.SimpleQueue[T | BaseException] = queue.SimpleQueue()
 

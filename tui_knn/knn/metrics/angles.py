@@ -73,7 +73,7 @@ class Cosine(Norm):
         move = _lengths(np.fmin((drift.shift + drift.slip)[:, :numeric] * weights, np.inf))[:, 0]
         ratios = np.fmax(_lengths(train.numbers) / lengths, 1)
 
-        def turn(ratio: Floats, length: Floats) -> Floats:
+        def turn(ratio: Floats | float, length: Floats | float) -> Floats:
             r = np.where(stretch > 0, stretch * ratio, 0)
             r += np.where(move > 0, (1 + stretch) * move / length, 0)
             return r * (1 + r)

@@ -11,6 +11,7 @@ from tui_knn.compiling.loading import small_kernel
 from tui_knn.knn.metrics.base import Term
 from tui_knn.knn.points import Points, error_between, error_of
 from tui_knn.knn.ties import Bounds
+lazy from tui_knn.compiling.kernel_cache import compiled, make_compilable
 
 TERMS_PER_RANGE = 3  # of a scan in NumPy, which take as long
 
@@ -56,8 +57,6 @@ def bounded(kernel: Any, x: Points, y: Points, sign: int) -> Bounds:
 
 
 def _compile(term: Term) -> Any:
-    from tui_knn.compiling.kernel_cache import compiled, make_compilable
-
     def fill(xs, x_ratio, x_floor, x_own, ys, y_ratio, y_floor, y_own, sign, low, high):
         for pair in range(len(xs)):
             ours, theirs = x_own[pair], y_own[pair]  # read here, the loop can use vectors

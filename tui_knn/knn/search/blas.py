@@ -6,6 +6,8 @@ from functools import cache
 from threading import Lock
 from typing import Any
 
+lazy from threadpoolctl import ThreadpoolController
+
 _lock, _limit, _searches = Lock(), ExitStack(), 0
 
 
@@ -28,6 +30,4 @@ def one_core_each() -> Iterator[None]:
 
 @cache
 def _libraries() -> Any:
-    from threadpoolctl import ThreadpoolController
-
     return ThreadpoolController()

@@ -10,10 +10,10 @@ from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
+from tui_knn import progress
 from tui_knn.arrays import Bools, Ints, slices
 from tui_knn.cores import CORES, in_parallel
 from tui_knn.knn.search import tree, ways
@@ -25,7 +25,6 @@ from tui_knn.knn.search.settling import rough_votes, unsure_scores
 from tui_knn.knn.search.shortlist import Shortlist
 from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Neighbours, Precision, Tally, Vote
-from tui_knn.progress import Progress, silent
 
 TERMS_PER_BATCH = 2e9  # compiled; small enough to cancel between, large enough to hide Python
 NUMPY_IS_SLOWER = 20
@@ -35,9 +34,6 @@ CELLS_PER_BATCH = 2_000_000
 REMEMBERED_BYTES = 200_000_000
 
 Pulse = Callable[[], None]  # raises `Cancelled` once the work is no longer wanted
-
-
-Found = TypeVar("Found")
 
 
 @dataclass(eq=False)
@@ -64,13 +60,11 @@ class Search:
         self._batches = [Batch(order[part]) for part in slices(len(order), self._batch_size())]
         self._successor: Search | None = None
 
-    def tallies(
-        self, vote: Vote, progress: Progress = silent, *, precision: Precision = Precision.DECISIONS
-    ) -> Iterator[Tally]:
+    def tallies(self, vote: Vote, *, precision: Precision = Precision.DECISIONS) -> Iterator[Tally]:
         done = 0
 
         def pulse() -> None:
-            progress("Searching", done / len(self._batches))
+            progress.report("Searching", done / len(self._batches))
 
         def work(search: Search, batch: Batch) -> list[Tally]:
             if vote.rule.per_class:
@@ -80,7 +74,7 @@ class Search:
                 tally for each in found for tally in search._by_votes(each, vote, precision, pulse)
             ]
 
-        for tallies in self._each_batch(work, progress):
+        for tallies in self._each_batch(work):
             done += 1
             yield from tallies
 
@@ -91,27 +85,27 @@ class Search:
             measured = partial(search.index.neighbours, search.queries)
             return [near for found in search._shortlists(batch, k) for near in measured(found)]
 
-        return chain.from_iterable(self._each_batch(work, silent))
+        return chain.from_iterable(self._each_batch(work))
 
-    def _each_batch(
-        self, work: Callable[["Search", Batch], Found], progress: Progress, done: int = 0
+    def _each_batch[Found](
+        self, work: Callable[[Search, Batch], Found], done: int = 0
     ) -> Iterator[Found]:
         if self._successor is None:
             try:
                 jobs = self._batches[done:]
                 shares_blas = self.index.scan is Scan.PRODUCT and len(jobs) > 1
                 with one_core_each() if shares_blas else nullcontext():
-                    for found in in_parallel(partial(work, self), jobs, progress, "Searching"):
+                    for found in in_parallel(partial(work, self), jobs, "Searching"):
                         done += 1
                         yield found
                 return
             except ways.Change as change:
-                self._successor = self._in_way(change.way, progress)
-        yield from self._successor._each_batch(work, progress, done)
+                self._successor = self._in_way(change.way)
+        yield from self._successor._each_batch(work, done)
 
-    def _in_way(self, way: Way, progress: Progress) -> "Search":
+    def _in_way(self, way: Way) -> Search:
         other = copy(self)
-        other.index = self.index.in_way(way, progress)
+        other.index = self.index.in_way(way)
         other.queries = other.index.rough_queries(self.queries.points, self.queries.own)
         other._batches = [Batch(batch.objects) for batch in self._batches]
         return other

@@ -11,10 +11,9 @@ from tui_knn.knn.search.copies import copies_together, may_repeat
 from tui_knn.knn.search.decide import CELLS_PER_BATCH, Search
 from tui_knn.knn.search.index import Index
 from tui_knn.knn.vote import Precision, Tally, Vote
-from tui_knn.progress import Progress, silent
 
 
-def search_for(index: Index, points: Points) -> "Search | DistinctSearch":
+def search_for(index: Index, points: Points) -> Search | DistinctSearch:
     if may_repeat(points):
         return DistinctSearch(index, points)
     return Search(index, index.queries(points))
@@ -27,11 +26,9 @@ class DistinctSearch:
         self._search = Search(index, index.queries(points[self._order[starts_run]]))
         self.nbytes = self._search.nbytes + self._order.nbytes + self._starts.nbytes
 
-    def tallies(
-        self, vote: Vote, progress: Progress = silent, *, precision: Precision = Precision.DECISIONS
-    ) -> Iterator[Tally]:
+    def tallies(self, vote: Vote, *, precision: Precision = Precision.DECISIONS) -> Iterator[Tally]:
         at_once = CELLS_PER_BATCH // (len(vote.ks) * self._search.index.classes)
-        for tally in self._search.tallies(vote, progress, precision=precision):
+        for tally in self._search.tallies(vote, precision=precision):
             ends = self._starts[tally.objects + 1]
             counts = ends - self._starts[tally.objects]
             which = np.arange(len(counts)).repeat(counts)

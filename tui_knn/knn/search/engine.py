@@ -12,7 +12,8 @@ from tui_knn.knn.points import Points
 from tui_knn.knn.search.rough import Hits, Queries, Rough, RoughCopy, Way
 from tui_knn.knn.search.totals import Product, is_product
 from tui_knn.knn.search.tree import WIDEST
-from tui_knn.progress import Progress
+lazy from tui_knn.knn.search.compiled import kernel_for
+lazy from tui_knn.knn.search.sieve import kernels_for
 
 WORTH_CALLING = 1e5  # terms, once the kernel is loaded
 WORTH_A_PRODUCT = 1e6
@@ -83,21 +84,19 @@ def is_x86() -> bool:
     return platform.machine().lower() in ("x86_64", "amd64")
 
 
-def sifts(train: Points, metric: Metric, job: Workload, depth: int, progress: Progress) -> bool:
+def sifts(train: Points, metric: Metric, job: Workload, depth: int) -> bool:
     """Whether to use the sieve, which is then ready."""
     if not (is_product(train, metric) and train.width >= FEWEST_TO_SIFT and is_x86()):
         return False
 
     def load() -> Any:
-        from tui_knn.knn.search.sieve import kernels_for
-
         return kernels_for(metric.mirrored)
 
     key = Scan.SIEVE, metric.mirrored
-    return may_compile(depth) and _ready(key, load, _beside_product(job, train.width), progress)
+    return may_compile(depth) and _ready(key, load, _beside_product(job, train.width))
 
 
-def choose(rough: RoughCopy, job: Workload, pools: int, depth: int, progress: Progress) -> Scan:
+def choose(rough: RoughCopy, job: Workload, pools: int, depth: int) -> Scan:
     """The best scan short of the sieve. Its kernel is then ready."""
     key, width = (rough.metric, rough.dtype, rough.way is Way.COUNTING), rough.train.width
     if product_suits := rough.way is not Way.COUNTING and Product.suits(rough):
@@ -106,11 +105,9 @@ def choose(rough: RoughCopy, job: Workload, pools: int, depth: int, progress: Pr
         product_suits, job = job.terms >= WORTH_A_PRODUCT, _beside_product(job, width)
 
     def load() -> Any:
-        from tui_knn.knn.search.compiled import kernel_for
-
         return kernel_for(*key)
 
-    if not (may_compile(depth) and _ready(key, load, job, progress)):
+    if not (may_compile(depth) and _ready(key, load, job)):
         return Scan.PRODUCT if product_suits else Scan.TERMS
     if rough.way is Way.COUNTING:
         return Scan.COUNTER
@@ -124,7 +121,7 @@ def _beside_product(job: Workload, width: int) -> Workload:
     return replace(job, terms=job.terms * (1 + 100 / width) / PRODUCT_IS_QUICKER)
 
 
-def _ready(key: Hashable, load: Callable[[], Any], job: Workload, progress: Progress) -> bool:
+def _ready(key: Hashable, load: Callable[[], Any], job: Workload) -> bool:
     if job.terms < WORTH_CALLING:
         return False
-    return loading.kernel(key, load, job.terms, progress, recurs=job.recurs) is not None
+    return loading.kernel(key, load, job.terms, recurs=job.recurs) is not None

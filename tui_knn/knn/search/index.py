@@ -20,7 +20,6 @@ from tui_knn.knn.search.totals import Product
 from tui_knn.knn.space import Space
 from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Neighbours
-from tui_knn.progress import Progress, silent
 
 HITS_AT_ONCE = 1_000_000
 FIRST_PART = 16  # objects
@@ -33,7 +32,6 @@ class Index:
         space: Space,
         metric: Metric,
         job: engine.Workload,
-        progress: Progress = silent,
         *,
         per_class: bool,
         depth: int,
@@ -44,13 +42,13 @@ class Index:
         self.metric, self.labels, self.depth = metric, labels, depth
         self.classes = space.training.classes
         self.train = metric.prepare(space.train)
-        if way is not Way.COUNTING and engine.sifts(self.train, metric, job, depth, progress):
+        if way is not Way.COUNTING and engine.sifts(self.train, metric, job, depth):
             self.rough = RoughCopy(self.train, metric, Way.PRECISE, centred=False)
             self.scan = Scan.SIEVE
         else:
             self.rough = RoughCopy(self.train, metric, way, centred=way is not Way.COUNTING)
             pools = self.classes if per_class else 1
-            self.scan = engine.choose(self.rough, job, pools, depth, progress)
+            self.scan = engine.choose(self.rough, job, pools, depth)
         self._again = partial(Index, space, metric, per_class=per_class, depth=depth)
         self._job, self._others = job, dict[Way, Index]()
         self.nbytes = (1 if self.scan is Scan.SIEVE else 3) * self.rough.rows.nbytes
@@ -59,7 +57,7 @@ class Index:
         self._copies = None if self._stand_ins is None else np.bincount(self._stand_ins)
         rows = np.arange(len(labels)) if self._copies is None else np.flatnonzero(self._copies)
         groups = _by_class(rows, labels[rows], self.classes) if per_class else [rows]
-        self.pools = Layout(self.scan, self.rough, labels, self._copies).pools(groups, progress)
+        self.pools = Layout(self.scan, self.rough, labels, self._copies).pools(groups)
 
     def queries(self, points: Points, own: Ints | None = None) -> Queries:
         return self.rough_queries(self.metric.prepare(points), own)
@@ -71,10 +69,10 @@ class Index:
             return replace(queries, margin=margin)
         return queries
 
-    def in_way(self, way: Way, progress: Progress) -> "Index":
+    def in_way(self, way: Way) -> Index:
         if way not in self._others:
             terms = self._job.terms * (engine.MEASURING_IS_SLOWER if way is Way.COUNTING else 1)
-            self._others[way] = self._again(replace(self._job, terms=terms), progress, way=way)
+            self._others[way] = self._again(replace(self._job, terms=terms), way=way)
         return self._others[way]
 
     def sizes_for(self, queries: Queries, objects: Ints) -> Ints:

@@ -75,7 +75,7 @@ def _joined(parts: list[Hits]) -> Hits:
 def _smallest(below: Hits, bound: Rough, depth: int) -> Rough:
     """From all the totals below a bound that at least `depth` do not pass."""
     order, counts = grouped(below.queries), np.bincount(below.queries, minlength=len(bound))
-    lists = bound[:, None].repeat(max(counts.max(), depth), axis=1)
+    lists = bound[:, None].repeat(max(int(counts.max()), depth), axis=1)
     places: Ints = np.arange(lists.shape[1])
     lists[places < counts[:, None]] = below.totals.take(order)
     return np.sort(lists)[:, :depth]

@@ -12,7 +12,8 @@ from tui_knn.knn.search.engine import Scan, Scanner
 from tui_knn.knn.search.plain import PlainScanner
 from tui_knn.knn.search.rough import RoughCopy
 from tui_knn.knn.search.totals import Product, Terms
-from tui_knn.progress import Progress
+lazy from tui_knn.knn.search.compiled import NOBODY, CompiledScanner, Identities
+lazy from tui_knn.knn.search.sieve import scanners
 
 
 class Pool(NamedTuple):
@@ -29,11 +30,9 @@ class Layout:
     labels: Ints
     copies: Ints | None  # how many objects each row stands for, unless it is always one
 
-    def pools(self, groups: list[Ints], progress: Progress) -> list[Pool | None]:
+    def pools(self, groups: list[Ints]) -> list[Pool | None]:
         """One for each group of rows that has any."""
         if self.scan is Scan.SIEVE:
-            from tui_knn.knn.search.sieve import scanners
-
             found = scanners(np.asarray(self.rough.rows, float), groups, self.rough.metric.mirrored)
             return [Pool(each.rows, each) if len(each.rows) else None for each in found]
 
@@ -41,15 +40,13 @@ class Layout:
             return [self._pool(rows) if len(rows) else None for rows in groups[part]]
 
         parts = slices(len(groups), -(-len(groups) * CELLS_PER_THREAD // self.rough.rows.size))
-        return [pool for some in in_parallel(build, parts, progress, "Indexing") for pool in some]
+        return [pool for some in in_parallel(build, parts, "Indexing") for pool in some]
 
     def _pool(self, rows: Ints) -> Pool:
         table = self.rough.rows
         if not self.scan.is_compiled:
             kind = Product if self.scan is Scan.PRODUCT else Terms
             return Pool(rows, PlainScanner(kind(self.rough, take_rows(table, rows)), len(rows)))
-        from tui_knn.knn.search.compiled import NOBODY, CompiledScanner, Identities
-
         if self.scan is Scan.TREES:
             order, starts = tree.by_neighbourhood(take_rows(table, rows))
             laid = table.take(rows[order], axis=0)

@@ -34,11 +34,11 @@ class Hits(NamedTuple):
     totals: Rough
     followers: Ints | None = None  # unlisted objects of the same class and total, if counted
 
-    def only(self, keep: Bools) -> "Hits":
+    def only(self, keep: Bools) -> Hits:
         kept = np.flatnonzero(keep)
         return Hits._make(each if each is None else each.take(kept) for each in self)
 
-    def within(self, limits: Rough) -> "Hits":
+    def within(self, limits: Rough) -> Hits:
         """Those at most as far as their query's limit."""
         return self.only(self.totals <= limits.take(self.queries))
 
@@ -66,7 +66,7 @@ class Queries:
     def __len__(self) -> int:
         return len(self.rough)
 
-    def __getitem__(self, which: Ints | slice) -> "Queries":
+    def __getitem__(self, which: Ints | slice) -> Queries:
         if not isinstance(which, slice) and len(which) and (np.diff(which) == 1).all():
             which = slice(which[0], which[-1] + 1)  # this copies nothing
         margin = self.margin._replace(pad=self.margin.pad[which])

@@ -15,7 +15,7 @@ class Shortlist:
     hits: Hits  # their `queries` index `objects`
     copies: Ints  # how many training objects each hit stands for
 
-    def only(self, keep: Bools) -> "Shortlist":
+    def only(self, keep: Bools) -> Shortlist:
         return replace(self, hits=self.hits.only(keep), copies=self.copies.compress(keep))
 
     def sure_of(self, k: int, queries: Queries) -> Bools:
@@ -23,7 +23,7 @@ class Shortlist:
         owners, _, totals, _ = self.hits
         return queries.limits(totals, self.objects.take(owners)) < self.smallest[owners, k - 1]
 
-    def within(self, k: int, queries: Queries) -> "Shortlist":
+    def within(self, k: int, queries: Queries) -> Shortlist:
         """The hits that may be among the k nearest."""
         if k >= self.smallest.shape[1]:
             return self

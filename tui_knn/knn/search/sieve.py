@@ -36,7 +36,7 @@ class Kernels(NamedTuple):
         return totals
 
 
-def scanners(table: Floats, pools: list[Ints], mirrored: bool) -> list["SieveScanner"]:
+def scanners(table: Floats, pools: list[Ints], mirrored: bool) -> list[SieveScanner]:
     """One for each pool of rows. Rounding them all together spreads the work more evenly."""
     kernels = kernels_for(mirrored)
     clumps = clumps_in(table, kernels.between)

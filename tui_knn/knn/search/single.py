@@ -16,6 +16,7 @@ from tui_knn.knn.search.totals import Product, Terms
 from tui_knn.knn.space import Space
 from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Neighbours, Vote
+lazy from tui_knn.knn.search.tiles import Tiles, kernel_for
 
 STRIPS = 128  # the least of each bounds the k-th, and is far quicker to find
 GAIN = {Terms: 0.25, Product: 0.03}  # from compiling each term, against that in a scan of many
@@ -34,15 +35,11 @@ class TotalsOfOne:
         if self._awaits_kernel:
             job = (TotalsOfOne, self._rough.metric, self._rough.dtype), self._load, self._gain
             if kernel := loading.small_kernel(*job) or loading.kernel(*job):
-                from tui_knn.knn.search.tiles import Tiles
-
                 self._of_one = Tiles(kernel, self._rough, self._order).of_one
                 self._awaits_kernel = False
         return self._of_one(query, margin)
 
     def _load(self) -> Any:
-        from tui_knn.knn.search.tiles import kernel_for
-
         return kernel_for(self._rough)
 
 
@@ -107,7 +104,7 @@ class SingleSearch:
                 high = above(np.maximum(near, 0), grow, pad, horizon)
             sides = np.maximum(np.minimum(near, horizon) - pad, 0) / grow, high
             worth = vote.rule.worth(Bounds(*map(self._metric.finish, sides)))
-            least, most = (np.bincount(labels, side) for side in worth)
+            least, most = (np.bincount(labels, side) for side in worth)  # type: ignore[assignment]
             leader = int(least.argmax())
         if is_known and np.count_nonzero(most * (1 + 1e-12) >= least[leader]) == 1:
             return leader
