@@ -17,14 +17,14 @@ from rich.console import Console
 from rich.text import Text
 
 from tui_knn.app.app import NIGHT, KnnApp, Opening
-from tui_knn.study.settings import Settings, Source
+from tui_knn.study.request import Request, Source
 
 FOLDER = Path(__file__).parent
 SCREENS = {  # where the app opens, the keys that are pressed, and the rows of the terminal
     "trace.svg": (Opening(number=1, theme="dark"), "", 22),
     "auto.svg": (Opening(Source(sample="wine"), pane="tune", theme="dark"), "A", 28),
     "map.svg": (
-        Opening(Source(sample="ball"), Settings().but(k=3), pane="map", theme="dark"),
+        Opening(Source(sample="ball"), Request().but(k=3), pane="map", theme="dark"),
         "",
         24,
     ),

@@ -7,8 +7,7 @@ import numpy as np
 
 from tui_knn.data.dataset import Attribute, Dataset, DecisionSystem
 from tui_knn.study.plan import make_plan
-from tui_knn.study.settings import Settings, Source
-from tui_knn.study.study import Study
+from tui_knn.study.request import Request, Source, parse_weights
 
 
 def dataset(train, labels, test=None, truth=None, nominal=()):
@@ -33,7 +32,9 @@ def dataset(train, labels, test=None, truth=None, nominal=()):
 
 def planned(data, metric="euclidean", **settings):
     """The run of one metric."""
-    return make_plan(Study(data), Settings(metrics=(metric,)).but(**settings)).runs[0]
+    if isinstance(settings.get("weights"), str):
+        settings["weights"] = parse_weights(settings["weights"])
+    return make_plan(data, Request(metrics=(metric,)).but(**settings)).runs[0]
 
 
 def decisions(data, metric="euclidean", **settings):

@@ -9,7 +9,7 @@ from tui_knn.errors import InputError
 from tui_knn.phrases import listed
 
 
-class Choice(Protocol):
+class OptionValue(Protocol):
     """One value of an option, with its own words."""
 
     @property
@@ -22,14 +22,18 @@ class Choice(Protocol):
 
 @dataclass(frozen=True)
 class Option:
-    default: Any  # a tuple if the option may be repeated
+    default: Any  # a tuple if it takes several values
     help: str
     metavar: str = ""
     kind: type = str  # of one value
-    choices: Mapping[str, Choice] = field(default_factory=dict)
+    choices: Mapping[str, OptionValue] = field(default_factory=dict)
     key: str = ""  # in the app
     name: str = ""  # of its field
-    spelled: str = ""  # as a flag, if not so
+
+    def check(self, value: object) -> None:
+        if self.choices and not (isinstance(value, str) and value in self.choices):
+            choices = listed([*self.choices], last="or")
+            raise InputError(f"{self.name} is {value!r}. Use {choices}.")
 
 
 def option(default: Any, help: str, metavar: str = "", **more: Any) -> Any:
@@ -54,15 +58,16 @@ def values_of(group: Any) -> dict[str, Any]:
     return {each.name: getattr(group, each.name) for each in options_of(group)}
 
 
-def changed(group: Any) -> dict[str, Any]:
-    """The options that differ from their defaults, named as flags."""
-    values = ((each, getattr(group, each.name)) for each in options_of(group))
-    return {each.spelled or each.name: value for each, value in values if value != each.default}
-
-
 def check_choices(group: Any) -> None:
     for each in options_of(group):
-        value = getattr(group, each.name)
-        if each.choices and not (isinstance(value, str) and value in each.choices):
-            choices = listed([*each.choices], last="or")
-            raise InputError(f"{each.name} is {value!r}. Use {choices}.")
+        each.check(getattr(group, each.name))
+
+
+def changed(group: Any) -> dict[str, Any]:
+    """The values of the options that differ from their defaults."""
+    values = values_of(group)
+    return {
+        each.name: values[each.name]
+        for each in options_of(group)
+        if values[each.name] != each.default
+    }

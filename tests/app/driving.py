@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from tui_knn.app.app import KnnApp, Opening
-from tui_knn.study.settings import Settings, Source
+from tui_knn.study.request import Request, Source
 
 
 class User:
@@ -57,7 +57,7 @@ class User:
 @asynccontextmanager
 async def opened(*files, sample="worked", size=(80, 24), settings=None, **opening):
     source = Source(*map(str, files)) if files else Source(sample=sample)
-    async with KnnApp(Opening(source, Settings().but(**settings or {}), **opening)).run_test(
+    async with KnnApp(Opening(source, Request().but(**settings or {}), **opening)).run_test(
         size=size
     ) as pilot:
         user = User(pilot)

@@ -79,7 +79,7 @@ async def test_a_failed_load_shows_why_and_keeps_the_data(monkeypatch, tmp_path)
         assert "~/bad" in await user.press("tab")
         await user.press("enter")
         assert "line 3" in user.words
-        assert user.session.study.dataset.title == "worked example"
+        assert user.session.dataset.title == "worked example"
 
 
 async def test_the_browser_the_samples_and_the_generator(monkeypatch):
@@ -89,7 +89,7 @@ async def test_the_browser_the_samples_and_the_generator(monkeypatch):
     async with opened(pane="data") as user:
         assert "one.txt" in await user.press("o enter")
         await user.press("down enter enter enter")
-        assert user.session.study.dataset.title == "one.txt"
+        assert user.session.dataset.title == "one.txt"
         await user.press("a down down enter")
         assert "proline makes up" in user.screen
         assert "makes up" not in await user.press("s")
@@ -106,17 +106,17 @@ async def test_an_unclear_class_is_asked_about():
     async with opened(write("table", "\n".join(rows))) as user:
         assert "Which column is the class?" in user.screen
         await user.press("enter")
-        assert user.session.study.dataset.classes == ("A", "B", "C")
+        assert user.session.dataset.classes == ("A", "B", "C")
 
 
 async def test_changing_how_columns_are_read():
     async with opened(sample="penguins", pane="data") as user:
         await user.press("end n up space")
-        attributes = {each.name: each.levels for each in user.session.study.dataset.attributes}
+        attributes = {each.name: each.levels for each in user.session.dataset.attributes}
         assert "sex" not in attributes
         assert attributes["year"] == ("2007", "2008", "2009")
         await user.press("home down enter")
-        assert user.session.study.dataset.classes == ("Biscoe", "Dream", "Torgersen")
+        assert user.session.dataset.classes == ("Biscoe", "Dream", "Torgersen")
         assert "line 344" not in await user.press("tab")
         assert "y241" in await user.press("end")
 

@@ -42,7 +42,7 @@ async def test_following_a_notes_advice_does_what_it_says():
     async with opened(write("a.csv", WITH_IDS), pane="data") as user:
         assert "To undo that, press space on column 1 in Data (1)." in user.words
         await user.press("space")
-        assert len(user.session.study.dataset.attributes) == 3
+        assert len(user.session.dataset.attributes) == 3
 
 
 @pytest.mark.parametrize("pane", "1234567")

@@ -16,17 +16,16 @@ from tests.bench.search import clusters
 from tests.bench.timing import best_of
 from tests.shared import DATA, SHARED
 from tui_knn.data.load import load
-from tui_knn.knn.auto import CHOSEN, choose
-from tui_knn.knn.method import Method
+from tui_knn.knn.auto import Auto, choose
 from tui_knn.knn.model import Model
 from tui_knn.knn.space import Training
+from tui_knn.study.request import Evaluation
 from tui_knn.study.run import Run
-from tui_knn.study.settings import Evaluation
 from tui_knn.study.study import Study
 from tui_knn.study.suspects import jury, suspects
 
 FOLDER = SHARED / "accuracy"
-AUTO = Method(free=CHOSEN)
+AUTO = Auto()
 PEERS = ["grid_search", "rseslib", "forest"]
 FOLDS = 3
 EASY = 0.1  # the largest error of an easy table

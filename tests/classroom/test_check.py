@@ -14,7 +14,7 @@ from tui_knn.classroom.program import RIGHT, Task
 from tui_knn.classroom.slips import slips_of
 from tui_knn.knn.method import Method
 from tui_knn.options import options_of
-from tui_knn.study.settings import Evaluation
+from tui_knn.study.request import Evaluation
 
 WORKED = "check --sample worked --answers"
 DISTANCES = [
@@ -309,7 +309,7 @@ def test_any_method_is_checked_against_itself(run, options):
 
 
 SETTINGS = [{each.name: value} for each in options_of(Method) for value in each.choices]
-SETTINGS += [{"weights": "learn"}, {"evaluation": Evaluation(cv=2, drop_lines="2-90")}]
+SETTINGS += [{"weights": "learn"}, {"evaluation": Evaluation(cv=2, drop_lines=(range(2, 91),))}]
 
 
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)

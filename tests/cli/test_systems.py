@@ -123,29 +123,21 @@ def test_a_read_only_file_leaves_no_part(run):
 
 
 @pytest.mark.parametrize(
-    ("system", "machine", "pythons", "newest"),
+    ("system", "machine", "has_wheels"),
     [
-        ("linux", "x86_64", range(11, 16), "0.68"),
-        ("linux", "aarch64", range(11, 16), "0.68"),
-        ("linux", "armv7l", (), None),
-        ("darwin", "arm64", range(11, 16), "0.68"),
-        ("darwin", "x86_64", range(11, 14), "0.62"),
-        ("win32", "AMD64", range(11, 16), "0.68"),
-        ("win32", "ARM64", range(12, 15), "0.68"),
-        ("freebsd14", "amd64", (), None),
+        ("linux", "x86_64", True),
+        ("linux", "aarch64", True),
+        ("linux", "armv7l", False),
+        ("darwin", "arm64", True),
+        ("darwin", "x86_64", False),
+        ("win32", "AMD64", True),
+        ("win32", "ARM64", False),
+        ("freebsd14", "amd64", False),
     ],
 )
-def test_fast_asks_for_numba_only_where_it_has_wheels(system, machine, pythons, newest):
+def test_fast_asks_for_numba_only_where_it_has_wheels(system, machine, has_wheels):
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
-    fast = list(map(Requirement, project["project"]["optional-dependencies"]["fast"]))
-    releases = [f"0.{minor}" for minor in range(61, 80)]
-    for minor in range(11, 18):
-        where = {
-            "sys_platform": system,
-            "platform_machine": machine,
-            "python_version": f"3.{minor}",
-        }
-        asked = [
-            max(each.specifier.filter(releases)) for each in fast if each.marker.evaluate(where)
-        ]
-        assert asked == ([newest] if minor in pythons else [])
+    (numba,) = map(Requirement, project["project"]["optional-dependencies"]["fast"])
+    where = {"sys_platform": system, "platform_machine": machine}
+    assert numba.marker.evaluate(where | {"python_version": "3.15"}) == has_wheels
+    assert not numba.marker.evaluate(where | {"python_version": "3.16"})

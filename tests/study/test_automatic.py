@@ -9,13 +9,13 @@ import pytest
 from tests.app.driving import opened
 from tests.making import dataset, planned, write
 from tui_knn.knn import auto
-from tui_knn.knn.auto import CHOSEN, choose
+from tui_knn.knn.auto import Auto, choose
 from tui_knn.knn.method import Method
 from tui_knn.knn.space import Space, Training
 from tui_knn.study.case import examine
-from tui_knn.study.settings import Evaluation
+from tui_knn.study.request import Evaluation
 
-LEARNT = [{"free": CHOSEN}, {"weights": "learn"}, {"nominal_metric": "vdm"}, {"scale": "rank"}]
+LEARNT = [{"auto": True}, {"weights": "learn"}, {"nominal_metric": "vdm"}, {"scale": "rank"}]
 
 
 def hidden_signal(count=240, seed=0):
@@ -91,7 +91,7 @@ def test_the_same_rows_in_any_order_give_the_same_choice():
     found = set()
     for order in (np.random.default_rng(seed).permutation(len(labels)) for seed in range(3)):
         rows = training(values[order], labels[order])
-        method = choose(rows, Method(free=CHOSEN)).method
+        method = choose(rows, Auto()).method
         found.add((method, *Space(rows, replace(method, weights="learn")).weights))
     assert len(found) == 1
 
@@ -134,7 +134,7 @@ def test_the_metric_suits_the_way_in_which_the_classes_differ(kind, metric):
     labels = np.arange(1000) % 2
     values = kind(np.random.default_rng(0), labels)
     rows = Training(values, labels, np.zeros(values.shape[1], bool), 2)
-    choice = choose(rows, Method(free=CHOSEN))
+    choice = choose(rows, Auto())
     assert choice.method.metric == metric
     assert choice.tried[0].method == choice.method
     assert choice.steps[-1][1] == choice.tried[0].score
@@ -144,7 +144,7 @@ def test_a_tiny_class_does_not_hold_k_down():
     """Concept sums would allow k = 1 only."""
     labels = np.r_[np.arange(400) % 2, 2, 2]
     values = np.random.default_rng(0).normal(labels[:, None], size=(402, 2))
-    method = choose(Training(values, labels, np.zeros(2, bool), 3), Method(free=CHOSEN)).method
+    method = choose(Training(values, labels, np.zeros(2, bool), 3), Auto()).method
     assert method.rule == "weighted"
     assert method.k > 9
 
@@ -153,9 +153,7 @@ def test_a_large_table_is_judged_on_a_sample_that_ignores_the_order(monkeypatch)
     monkeypatch.setattr(auto, "MOST_VOTERS", 200)
     monkeypatch.setattr(auto, "MOST_JUDGED", 100)
     values, labels = hidden_signal(5000)
-    one, other = (
-        choose(training(values[::step], labels[::step]), Method(free=CHOSEN)) for step in (1, -1)
-    )
+    one, other = (choose(training(values[::step], labels[::step]), Auto()) for step in (1, -1))
     assert one.judged == 100
     assert (one.method, one.steps) == (other.method, other.steps)
 
@@ -243,7 +241,7 @@ async def test_one_key_chooses_and_goes_back():
         chosen = user.session.plan.method
         await user.press("plus")
         assert user.session.plan.method == replace(chosen, k=chosen.k + 1)
-        assert not user.session.settings.method.free
+        assert not user.session.request.auto
 
 
 async def test_under_cross_validation_a_change_is_held_in_every_fold():

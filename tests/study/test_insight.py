@@ -22,7 +22,7 @@ from tui_knn.study import findings, tuning
 from tui_knn.study.case import examine
 from tui_knn.study.projection import Plane, Viewport
 from tui_knn.study.reasons import reasons_for
-from tui_knn.study.settings import Evaluation
+from tui_knn.study.request import Evaluation
 
 RANDOM = np.random.default_rng(0)
 LABELS, TRUTH = np.arange(120) % 3, np.arange(40) % 3
@@ -31,7 +31,7 @@ DATA = dataset(TRAIN, LABELS, TEST, TRUTH)
 
 
 def plane_of(case, axes):
-    return Plane(case.run.study, case.model.space, axes)
+    return Plane(case.run.experiment, case.model.space, axes)
 
 
 @pytest.mark.parametrize(
@@ -135,8 +135,8 @@ def test_pulls_are_each_attributes_part_in_the_gap():
 def test_findings_in_the_data():
     worked = sample("worked")
     assert findings.conflicts(worked.experiment, 5) == (1, [findings.Conflict([2, 5], [])])
-    assert findings.swamping(worked.study.dataset) is None
-    assert findings.swamping(sample("wine").study.dataset)[0] == ["proline"]
+    assert findings.swamping(worked.dataset) is None
+    assert findings.swamping(sample("wine").dataset)[0] == ["proline"]
     run = planned(dataset([[1, 2], [2, 1]], [0, 1], [[1, 1], [2, 1]], [0, 1]))
     assert findings.seen_in_training(run.experiment).tolist() == [1]
 
@@ -151,7 +151,7 @@ def test_a_what_if_is_classified_like_a_test_object_and_changes_nothing():
 def test_the_maps_regions_are_the_decisions_there():
     run = sample("ball", scale="minmax", rule="majority", k=4)
     case = examine(run, 0)
-    plane, train = plane_of(case, (1, 0)), run.study.dataset.train
+    plane, train = plane_of(case, (1, 0)), run.dataset.train
     view = Viewport.around(plane.corners, 30, 12)
     typed = spots(plane, view)[:, ::-1] * np.ptp(train.values, axis=0) + train.values.min(axis=0)
     expected = classify(train.values, train.labels, typed, 4, rule="majority", scale="minmax")

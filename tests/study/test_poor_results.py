@@ -197,6 +197,6 @@ async def test_a_suspect_is_traced_and_left_out():
         assert "a suspect, among the other training objects" in user.words
         assert "wrong, it is" in user.words.replace(" │ ", " ")
         assert (await user.press("4 y space down space down space")).count("left out") == 3
-        assert user.session.settings.evaluation.drop_lines == ",".join(map(str, lines))
+        assert user.session.request.evaluation.drop_lines == tuple(range(n, n + 1) for n in lines)
         assert (await user.press("space")).count("left out") == 2
     assert Path(file).read_bytes() == before

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_knn.api.inputs import Inputs
-from tui_knn.api.settings import method_for
+from tui_knn.api.inputs import ArrayReader
 from tui_knn.compiling import loading
 from tui_knn.knn.model import Model
 from tui_knn.knn.search.engine import Workload
@@ -43,13 +42,15 @@ def classify(
     `settings` are the method's other options, such as `ties`, `scale`, `weights` and `auto`.
     Raises `InputError`, a `ValueError`, for input that has no answer.
     """
-    inputs = Inputs(train_values, train_labels)
-    test = inputs.read(test_values)
-    method, _ = method_for(inputs, k=k, metric=metric, rule=rule, **settings)
-    work = inputs.training.values.size * len(test)
-    model = Model(inputs.training, method, Workload(len(test), terms=work, recurs=True))
-    outcomes = np.fromiter([*inputs.classes, None], object)  # NOT_COVERED is −1
+    reader = ArrayReader(train_values, train_labels)
+    test = reader.read(test_values)
+    run = reader.run(k=k, metric=metric, rule=rule, **settings)
+    fold = run.experiment.fold()
+    method = run.definite
+    work = fold.training.values.size * len(test)
+    model = Model(fold.training, method, Workload(len(test), terms=work, recurs=True))
+    outcomes = np.fromiter([*reader.classes, None], object)  # NOT_COVERED is −1
     predictions = outcomes[model.decide(test)].tolist() if len(test) else []
     if advice := loading.advice(work):
         warnings.warn(advice, stacklevel=2)
-    return Classification(predictions, inputs.classes, method.vote().ks[0])
+    return Classification(predictions, reader.classes, method.k)

@@ -1,30 +1,38 @@
 """The model as a scikit-learn estimator."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
-from tui_knn.api.inputs import Inputs, encoded, is_frame
-from tui_knn.api.settings import method_for
+from tui_knn.api.inputs import ArrayReader, encoded, is_frame
 from tui_knn.arrays import Floats
-from tui_knn.data.dataset import NO_CLASS
+from tui_knn.data.dataset import NO_CLASS, Dataset, DecisionSystem
 from tui_knn.data.limits import check_size
 from tui_knn.errors import InputError
 from tui_knn.knn.method import Method
 from tui_knn.knn.model import Model
+from tui_knn.knn.rules import RULES
 from tui_knn.knn.search import engine
 from tui_knn.knn.ties import NOT_COVERED
 from tui_knn.knn.vote import Precision
 from tui_knn.memory import Memory
 from tui_knn.options import values_of
-lazy from tui_knn.api.explaining import explain
+from tui_knn.study.experiment import Experiment
+from tui_knn.study.request import Evaluation, Request
+from tui_knn.study.run import Run
+lazy from tui_knn.study.case import examine
+lazy from tui_knn.views.choice import method_words
+lazy from tui_knn.views.document import Block
+lazy from tui_knn.views.explanation import Explanation
+lazy from tui_knn.views.formats import html_body, plain_text
+lazy from tui_knn.views.text import line
+lazy from tui_knn.views.trace import case_blocks
 
 try:
     from scipy.sparse import issparse
     from sklearn.base import BaseEstimator, ClassifierMixin
-    from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import (
         check_array,
         check_consistent_length,
@@ -33,6 +41,8 @@ try:
     )
 except ImportError as error:
     raise ImportError('KNNClassifier needs scikit-learn: pip install ".[sklearn]"') from error
+
+UNSEEN = "(new)"  # stands for any word that training lacks
 
 
 class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -56,32 +66,34 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         priors: str | None = None,
         auto: bool = False,
     ) -> None:
-        self.k, self.metric, self.rule, self.ties, self.scale = k, metric, rule, ties, scale
-        self.weights, self.nominal_metric, self.priors, self.auto = (
-            weights,
-            nominal_metric,
-            priors,
-            auto,
-        )
+        self.k = k
+        self.metric = metric
+        self.rule = rule
+        self.ties = ties
+        self.scale = scale
+        self.weights = weights
+        self.nominal_metric = nominal_metric
+        self.priors = priors
+        self.auto = auto
 
     def fit(self, X: Any, y: Any) -> Self:
         X = _checked(X)
         if y is None:
             raise InputError("KNNClassifier requires y to be passed, but the target y is None.")
-        inputs = Inputs(X, y := _flat(y), copy=True)
+        inputs = ArrayReader(X, y := _flat(y), copy=True)
         if len({isinstance(label, str) for label in inputs.classes}) > 1:
             raise InputError("y mixes text with other labels. Make them all text.")
         listing = np.array(inputs.classes, y.dtype if isinstance(y, np.ndarray) else None)
         if listing.dtype.kind == "f":
-            labels = listing[inputs.training.labels]
-            check_classification_targets(check_array(labels, ensure_2d=False, input_name="y"))
-        self._fitted = _Fitted(inputs, method_for(inputs, **self.get_params())[0])
+            check_array(listing, ensure_2d=False, input_name="y")
+        run = inputs.run(**self.get_params())
+        self._fitted = _Fitted(inputs, run.definite)
         self._listing, self._order = listing, np.argsort(listing)
-        self.classes_, self.n_features_in_ = listing[self._order], len(inputs.columns)
+        self.classes_, self.n_features_in_ = listing[self._order], len(inputs.dataset.columns)
         self.__dict__.pop("feature_names_in_", None)
         if inputs.names and all(isinstance(name, str) for name in inputs.names):
             self.feature_names_in_ = np.array(inputs.names, object)
-        method, names = self._fitted.method, (each.name for each in inputs.attributes)
+        method, names = self._fitted.method, (each.name for each in inputs.dataset.attributes)
         weights = dict(zip(names, method.weights, strict=False)) or None
         self.setting_ = values_of(method) | {"metric": method.metric, "weights": weights}
         return self
@@ -125,18 +137,15 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         With no `X` they are each training object's, itself apart.
         """
         check_is_fitted(self)
-        values, inputs = None if X is None else self._read(X), self._fitted.inputs
-        method = replace(self._fitted.method, rule="majority")
-        method = method if n_neighbors is None else replace(method, k=n_neighbors)
-        k = (
-            method.within(method.limit(inputs.training.sizes[None], (), less_one=X is None))
-            .vote()
-            .ks[0]
-        )
+        values, fitted = None if X is None else self._read(X), self._fitted
+        k = fitted.method.k if n_neighbors is None else n_neighbors
+        Request(frozendict(k=k))  # which refuses all but whole numbers
+        RULES["majority"].limit(fitted.training.sizes[None], (), less_one=X is None).check(k)
         distances, rows = np.empty((0, k)), np.empty((0, k), np.intp)
-        if queries := len(inputs.rows if values is None else values):
+        if queries := len(fitted.training if values is None else values):
             distances, rows = self._fitted.model(queries).nearest(values, k)
-        return (distances, inputs.rows[rows]) if return_distance else inputs.rows[rows]
+        rows = fitted.inputs.dataset.train.lines[rows] - 1
+        return (distances, rows) if return_distance else rows
 
     def explain(self, row: Any) -> Any:
         """One object's trace: text when it is printed, and HTML in a notebook."""
@@ -145,7 +154,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if names and (isinstance(row, Mapping) or (hasattr(row, "keys") and not is_frame(row))):
             if lacking := [
                 each.name
-                for each in self._fitted.inputs.attributes
+                for each in self._fitted.inputs.dataset.attributes
                 if each.name not in map(str, row.keys())
             ]:
                 raise InputError(f"The object has no value for {lacking[0]}. Give one, or None.")
@@ -153,7 +162,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         values = self._read([list(row)] if not is_frame(row) and np.ndim(row) == 1 else row)
         if len(values) != 1:
             raise InputError(f"explain takes one object, but was given {len(values)}.")
-        return explain(self._fitted.inputs, self._fitted.method, values)
+        return _working(self._fitted.inputs.dataset, self._fitted.method, values)
 
     def _read(self, X: Any) -> Floats:
         if "_fitted" not in vars(self):
@@ -175,14 +184,15 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 class _Fitted:
     """What fitting settles. Its indexes are built when needed, and are not pickled."""
 
-    def __init__(self, inputs: Inputs, method: Method) -> None:
+    def __init__(self, inputs: ArrayReader, method: Method) -> None:
         self.inputs, self._memory, self._queries = inputs, Memory(), 0
-        self.plain = Model(inputs.training, method, memory=self._memory)
+        self.training = Experiment.untested(inputs.dataset, self._memory).fold().training
+        self.plain = Model(self.training, method, memory=self._memory)
         weights = self.plain.space.weights
         self.method = (
             method if weights is None else replace(method, weights=tuple(weights.tolist()))
         )
-        self.scans_singly = engine.worth_scanning_singly(*inputs.training.values.shape)
+        self.scans_singly = engine.worth_scanning_singly(*self.training.values.shape)
         self._staged: dict[tuple[bool, ...], Model] = {}
 
     def __reduce__(self) -> Any:
@@ -191,13 +201,39 @@ class _Fitted:
     def model(self, queries: int) -> Model:
         """Fit for all the work so far, so that many small calls earn what one large one does."""
         self._queries += max(queries, engine.QUERIES_PER_CALL)
-        rows, attributes = self.inputs.training.values.shape
+        rows, attributes = self.training.values.shape
         terms = self._queries * rows * attributes
         workload = engine.Workload(self._queries, terms=terms, recurs=True)
         if (stage := engine.stage(rows, self._queries, attributes)) not in self._staged:
-            model = Model(self.inputs.training, self.plain.method, workload, self._memory)
+            model = Model(self.training, self.plain.method, workload, self._memory)
             self._staged = {stage: model}
         return self._staged[stage]
+
+
+@dataclass(frozen=True, repr=False)
+class Page:
+    """Text when it is printed, and HTML in a notebook."""
+
+    blocks: list[Block]
+
+    def __repr__(self) -> str:
+        return "".join(plain_text(self.blocks)).rstrip()
+
+    def _repr_html_(self) -> str:
+        return "".join(html_body(self.blocks))
+
+
+def _working(dataset: Dataset, method: Method, values: Floats) -> Page:
+    """The trace of one new object."""
+    attributes = tuple(
+        each if each.levels is None else replace(each, levels=(*each.levels, UNSEEN))
+        for each in dataset.attributes
+    )
+    test = DecisionSystem("", "", values, np.array([NO_CLASS]), np.array([1]), ["x"])
+    dataset = replace(dataset, test=test, attributes=attributes)
+    run = Run(Experiment.of(dataset, Evaluation(), Memory()), method)
+    heading, *working = case_blocks(Explanation(examine(run, 0)), terms=True)
+    return Page([heading, line(f"{method_words(method)}."), *working])
 
 
 def _checked(X: Any) -> Any:

@@ -1,71 +1,74 @@
 """Arrays, lists and data frames as the method takes them."""
 
-import inspect
+import math
+import os
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
+import tui_knn
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.cores import in_pieces
-from tui_knn.data.dataset import NO_CLASS, Attribute, Column, Role
+from tui_knn.data.dataset import NO_CLASS, Attribute, Column, Dataset, DecisionSystem, Role
 from tui_knn.data.limits import LARGEST, SMALLEST
 from tui_knn.data.named import attributes_of
 from tui_knn.data.named import is_frame as is_frame
 from tui_knn.data.widening import widened
 from tui_knn.errors import InputError, Note
-from tui_knn.knn.space import Training
+from tui_knn.memory import Memory
 from tui_knn.phrases import counted
+from tui_knn.study.experiment import Experiment
+from tui_knn.study.plan import attribute_columns, resolve
+from tui_knn.study.request import Request, Weights, parse_weight, parse_weights
+from tui_knn.study.run import Run
 lazy from tui_knn.data.frames import Schema, numbers_in, read_training
 
 
-class Inputs:
-    """Training objects, and the way to read new objects like them.
+class ArrayReader:
+    """Makes a data set of the training objects, and then reads new objects like them.
 
     Plain numbers are taken as they are. A frame, or a table with words, is read as a file is.
     """
 
     def __init__(self, values: Any, labels: Iterable[Any], *, copy: bool = False) -> None:
-        self.classes, codes = encoded(labels)
-        self.schema: Schema | None = None
-        self.rows = np.flatnonzero(codes != NO_CLASS)  # of those given
-        if len(self.rows) < len(codes) and not is_frame(values):
+        self.classes, codes = encoded(labels)  # the caller's own objects
+        _refuse_measurements(self.classes)
+        rows = np.flatnonzero(codes != NO_CLASS)
+        if len(rows) < len(codes) and not is_frame(values):
             raise InputError("train_labels has a missing label. Leave that object out.")
+        self.schema: Schema | None = None
         numbers = None if is_frame(values) else _numbers(values, "train_values")
-        is_complete = numbers is not None and _check_range(numbers, "train_values")
         if numbers is None:
-            numbers = self._read_as_file(values, codes)
-        elif not numbers.size:
-            raise InputError("train_values is empty. Give at least one object with one attribute.")
-        elif len(numbers) != len(codes):
-            raise _label_count(len(numbers), len(codes))
-        self.attributes = self.schema.attributes if self.schema else _unnamed(numbers.shape[1])
-        nominal = np.array([each.levels is not None for each in self.attributes])
-        self.names = self.schema and self.schema.names
-        self.training = Training(
-            numbers.copy() if copy else numbers,
-            codes[self.rows],
-            nominal,
-            len(self.classes),
-            is_complete,
-        )
+            with _without_advice():
+                self.schema, numbers = read_training(_unmasked(values), codes)
+            warn(self.schema.notes)
+            attributes, columns = self.schema.attributes, _columns_of(self.schema)
+        else:
+            _check_training(numbers, len(codes))
+            attributes, columns = _unnamed(numbers.shape[1])
+        numbers = numbers.copy() if copy else numbers
+        train = DecisionSystem("The table", "", numbers, codes[rows], rows + 1)
+        names = tuple(map(str, self.classes))
+        self.dataset = Dataset("", train, None, attributes, names, columns, ())
 
-    @cached_property
-    def columns(self) -> Sequence[Column]:
-        """As the options name them."""
-        names = self.names
-        used = self.schema.used if self.schema else range(len(self.attributes))
-        return [
-            Column(
-                at + 1,
-                str(names[at]) if names else f"a{at + 1}",
-                Role.ATTRIBUTE if at in used else Role.IGNORED,
-            )
-            for at in range(self.schema.width if self.schema else len(self.attributes))
-        ]
+    @property
+    def names(self) -> tuple[Any, ...] | None:
+        """The columns' names, if they came with any."""
+        return self.schema.names if self.schema else None
+
+    def run(self, auto: bool = False, metric: str | None = None, **settings: Any) -> Run:
+        """The run that keyword arguments ask for. A setting that is None is not given."""
+        if settings.get("weights") is not None:
+            settings["weights"] = _weights(settings["weights"], self.dataset)
+        given = frozendict({name: value for name, value in settings.items() if value is not None})
+        request = Request(given, () if metric is None else (metric,), auto)
+        experiment = Experiment.untested(self.dataset, Memory())
+        return Run(experiment, resolve(request, experiment))
 
     def read(self, values: Any) -> Floats:
         if self.schema and not self._is_plain(values):
@@ -78,43 +81,62 @@ class Inputs:
         if (table := _numbers(values, "test_values")) is None:
             raise InputError("test_values must be rows of numbers, as the training objects are.")
         _check_range(table, "test_values")
-        if len(table) and table.shape[1] != len(self.attributes):
+        width = len(self.dataset.attributes)
+        if len(table) and table.shape[1] != width:
             raise InputError(
-                f"Training objects have {len(self.attributes)} attributes but test objects have "
+                f"Training objects have {width} attributes but test objects have "
                 f"{table.shape[1]}. Give both the same attributes."
             )
         return table
 
     def _is_plain(self, values: Any) -> bool:
         """Whether they are just the numbers that the attributes need, in their order."""
-        numbers = isinstance(values, np.ndarray) and values.dtype.kind == "f"
-        if (
-            not numbers
-            or self.training.nominal.any()
-            or values.shape[1:] != (len(self.attributes),)
-        ):
-            return False
-        return attributes_of(values) in (None, self.attributes)
-
-    def _read_as_file(self, values: Any, codes: Ints) -> Floats:
-        with _without_advice():
-            self.schema, numbers = read_training(_unmasked(values), codes)
-        warn(self.schema.notes)
-        return numbers
+        attributes = self.dataset.attributes
+        return (
+            isinstance(values, np.ndarray)
+            and values.dtype.kind == "f"
+            and values.shape[1:] == (len(attributes),)
+            and all(each.levels is None for each in attributes)
+            and attributes_of(values) in (None, attributes)
+        )
 
 
 @cache
-def _unnamed(count: int) -> tuple[Attribute, ...]:
-    return tuple(Attribute(f"a{at + 1}") for at in range(count))
+def _unnamed(count: int) -> tuple[tuple[Attribute, ...], tuple[Column, ...]]:
+    columns = tuple(Column(at, f"a{at}", Role.ATTRIBUTE) for at in range(1, count + 1))
+    return tuple(Attribute(each.name) for each in columns), columns
+
+
+def _columns_of(schema: Schema) -> tuple[Column, ...]:
+    names, used = schema.names or [f"a{at + 1}" for at in range(schema.width)], schema.used
+    return tuple(
+        Column(at + 1, str(name), Role.ATTRIBUTE if at in used else Role.IGNORED)
+        for at, name in enumerate(names)
+    )
+
+
+def _weights(given: Any, dataset: Dataset) -> Weights:
+    """From text as the commands take it, a mapping from names, or a weight for each attribute."""
+    if isinstance(given, str):
+        if rule := {"uniform": "majority", "distance": "weighted"}.get(given):  # scikit-learn's
+            raise InputError(
+                f"weights are for attributes. For {given!r} votes, pass rule={rule!r}."
+            )
+        return parse_weights(given)
+    if not (isinstance(given, Mapping) or hasattr(given, "items")):
+        numbers = [column.number for column in attribute_columns(dataset)]
+        if not hasattr(given, "__len__") or len(given) != len(numbers):
+            raise InputError(f"Give a weight for each of the {counted(len(numbers), 'attribute')}.")
+        given = dict(zip(numbers, given, strict=True))
+    return frozendict({str(name): parse_weight(str(weight)) for name, weight in given.items()})
 
 
 def warn(notes: Iterable[Note], *, with_advice: bool = False) -> None:
     """In the name of the line that called this package."""
+    package = os.path.dirname(tui_knn.__file__) + os.sep
     for note in notes:
-        frame, level = inspect.currentframe(), 1
-        while frame and frame.f_globals.get("__name__", "").startswith("tui_knn."):
-            frame, level = frame.f_back, level + 1
-        warnings.warn(note.in_python() if with_advice else note.text, stacklevel=level)
+        text = note.in_python() if with_advice else note.text
+        warnings.warn(text, skip_file_prefixes=(package,))
 
 
 @contextmanager
@@ -156,17 +178,27 @@ def _numbers(values: Any, name: str) -> Floats | None:
     return table
 
 
-def _check_range(table: Floats, name: str) -> bool:
-    """Refuse a number that is out of range. Returns whether the table has no gaps either."""
+def _check_training(table: Floats, labels: int) -> None:
+    _check_range(table, "train_values")
+    if not table.size:
+        raise InputError("train_values is empty. Give at least one object with one attribute.")
+    if len(table) != labels:
+        raise InputError(
+            f"train_labels needs one label for each of the {len(table)} training objects, "
+            f"but has {counted(labels, 'label')}."
+        )
+
+
+def _check_range(table: Floats, name: str) -> None:
+    """Refuse a number that is out of range."""
     if all(in_pieces(lambda part: _is_ordinary(table[part]), table)):
-        return True
+        return
     if any(in_pieces(lambda part: _out_of_range(table[part]).any(), table)):
         row, column = np.argwhere(_out_of_range(table))[0]
         raise InputError(
             f"{name}[{row}][{column}] is {table[row, column]}, but a number must be 0 or from "
             f"{SMALLEST} to {LARGEST} in size. Rescale it, or use NaN for a missing value."
         )
-    return not np.isnan(table).any()
 
 
 def _is_ordinary(values: Floats) -> bool:
@@ -183,11 +215,13 @@ def _out_of_range(values: Floats) -> Bools:
     return (sizes > LARGEST) | ((sizes < SMALLEST) & (sizes > 0))
 
 
-def _label_count(objects: int, labels: int) -> InputError:
-    return InputError(
-        f"train_labels needs one label for each of the {objects} training objects, "
-        f"but has {counted(labels, 'label')}."
-    )
+def _refuse_measurements(classes: list[Any]) -> None:
+    for label in classes:
+        if isinstance(label, Real) and math.isfinite(label) and label % 1:
+            raise InputError(
+                f"A label is {label}, which looks like a continuous measurement and not a class. "
+                "This program does not estimate amounts. If they are classes, give them as text."
+            )
 
 
 def _distinct(labels: Any) -> tuple[list[Any], Ints]:
@@ -219,6 +253,5 @@ def encoded(labels: Iterable[Any]) -> tuple[list[Any], Ints]:
     except ValueError, TypeError:
         classes = sorted(known, key=lambda label: (str(label).casefold(), str(label)))
     position = {id(label): at for at, label in enumerate(classes)}
-    return classes, np.array([position.get(id(each), NO_CLASS) for each in distinct], np.intp)[
-        codes
-    ]
+    places = np.array([position.get(id(each), NO_CLASS) for each in distinct], np.intp)
+    return classes, places[codes]

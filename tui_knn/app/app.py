@@ -22,7 +22,7 @@ from tui_knn.app.screen import MainScreen
 from tui_knn.app.terminal import SAFE_CELLS
 from tui_knn.app.widgets.canvas import Changed
 from tui_knn.errors import InputError
-from tui_knn.study.settings import Settings, Source
+from tui_knn.study.request import Request, Source
 from tui_knn.study.what_if import typed_values
 from tui_knn.views.command import THEMES
 lazy from tui_knn.app.tour import Tour
@@ -41,7 +41,7 @@ class Opening:
     """Where the app starts."""
 
     source: Source = field(default_factory=lambda: Source(sample="worked"))
-    settings: Settings = field(default_factory=Settings)
+    request: Request = field(default_factory=Request)
     pane: str = "trace"
     show: str | None = None  # a metric
     number: int | None = None  # a test object, from 1
@@ -79,7 +79,7 @@ class KnnApp(App[None], inherit_bindings=False):
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
         opening = self._opening
         self.main.session.wanted_metric = opening.show or ""
-        self.main.session.open(opening.source, opening.settings, self._go_to_opening)
+        self.main.session.open(opening.source, opening.request, self._go_to_opening)
         self.main.changed()
         if opening.tour:
             self.action_tour()
@@ -111,7 +111,7 @@ class KnnApp(App[None], inherit_bindings=False):
         """The command that brings the view back, if anything was changed."""
         session = self.main.session
         theme = next(name for name, each in THEMES.items() if each == self.theme)
-        if not session.study or (view_command(session), theme) == (
+        if not session.dataset or (view_command(session), theme) == (
             self._first_view,
             self._opening.theme,
         ):

@@ -1,32 +1,29 @@
 """The A key: choosing the whole setting, changing what was chosen, and going back."""
 
-from dataclasses import replace
 from typing import Any
 
-from tui_knn.knn.auto import CHOSEN
-from tui_knn.knn.method import Method
+from tui_knn.options import changed as changed_options
 from tui_knn.study.plan import Plan
+from tui_knn.study.request import Request
 from tui_knn.study.run import Result
-from tui_knn.study.settings import Settings
 from tui_knn.views.choice import gains, method_words
 
 
-def automatic(settings: Settings) -> Settings:
+def automatic(request: Request) -> Request:
     """The priors say what the user is after, so they stay."""
-    return settings.but(method=Method(priors=settings.method.priors, free=CHOSEN), metrics=())
+    return Request(auto=True, evaluation=request.evaluation).but(priors=request.given.get("priors"))
 
 
-def changed(settings: Settings, plan: Plan | None, changes: dict[str, Any]) -> Settings:
+def changed(request: Request, plan: Plan | None, changes: dict[str, Any]) -> Request:
     """A choice that is changed becomes an ordinary setting. Where each fold has its own, only
     what is changed is held."""
-    if not settings.method.free or changes.keys() <= {"evaluation"}:
-        return settings.but(**changes)
-    if plan and plan.choice and plan.settings == settings:
-        chosen = replace(plan.choice.method, metric=Method.metric)
-        if "weights" not in settings.method.free:
-            chosen = replace(chosen, weights=settings.method.weights)  # as they were typed
-        return settings.but(method=chosen, metrics=(plan.method.metric,)).but(**changes)
-    return settings.but(**changes, free=settings.method.free.difference(changes))
+    if not request.auto or changes.keys() <= {"evaluation"}:
+        return request.but(**changes)
+    if plan and plan.choice and plan.request == request:
+        chosen = plan.choice.method
+        settled = {"k": chosen.k, **changed_options(chosen), **request.given}
+        return request.but(auto=False, metrics=(chosen.metric,), **settled).but(**changes)
+    return request.but(**changes)
 
 
 def announcement(plan: Plan, result: Result) -> str:

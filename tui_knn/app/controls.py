@@ -1,21 +1,28 @@
 """Changing one setting by one notch. The Setup pane and the shortcuts both come here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from tui_knn.app import automatic
 from tui_knn.app.questions import Question, whole_number
 from tui_knn.app.session import Session
 from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import listing_order
-from tui_knn.knn.rules import Limit
+from tui_knn.knn.rules import RULES, Limit
 from tui_knn.options import options_of
-from tui_knn.study.settings import Evaluation
-from tui_knn.study.weights import weights_for
+from tui_knn.study.plan import resolve
+from tui_knn.study.request import Evaluation, parse_weights, spelled_weights
 
 SETTINGS = {each.name: each for each in options_of(Method)}
 DEFAULT_FOLDS = 5
+NO_WEIGHTS: frozendict[str, float] = frozendict()
+# How a setting that is typed is read and written.
+TYPED: dict[str, tuple[Callable[[str], Any], Callable[[Any], str]]] = {
+    "k": (whole_number, str),
+    "weights": (parse_weights, spelled_weights),
+}
 
 
 def after[Item](options: Sequence[Item], current: Item, by: int) -> Item:
@@ -23,13 +30,15 @@ def after[Item](options: Sequence[Item], current: Item, by: int) -> Item:
 
 
 def current(session: Session, setting: str) -> Any:
-    """A setting's value, with a default k as the data allows it."""
-    asked, plan = session.settings.method, session.plan
-    is_shown = plan and plan.settings.method == asked
-    method = session.method if is_shown and asked.free else None
+    """A setting's value: as it is given, else as it is in view, else its default."""
+    request, plan, method = session.request, session.plan, session.method
+    if setting in request.given:
+        return request.given[setting]
+    if plan and plan.request == request and method:
+        return getattr(method, setting) or NO_WEIGHTS
     if setting == "k":
-        return (method or (plan.method if plan and is_shown else asked)).vote().ks[0]
-    return getattr(method if method and setting in asked.free else asked, setting)
+        return RULES[current(session, "rule")].default_k
+    return SETTINGS[setting].default or NO_WEIGHTS
 
 
 def cycle(session: Session, setting: str, by: int) -> None:
@@ -39,22 +48,21 @@ def cycle(session: Session, setting: str, by: int) -> None:
 
 
 def ask_for(session: Session, setting: str) -> None:
-    def accept(text: str) -> None:
-        value = whole_number(text) if SETTINGS[setting].kind is int else text.strip()
-        if session.plan:  # so that a bad value is refused while it can still be mended
-            method = session.settings.but(**{setting: value}).method
-            weights_for(
-                method.weights, session.plan.dataset.columns, session.plan.dataset.train.source
-            )
-            method.within(limit_of_k(session))
-        session.change(**{setting: value})
+    parse, spell = TYPED.get(setting, (SETTINGS[setting].kind, str))
 
-    session.asking = Question(f"{setting} =", accept, str(current(session, setting)))
+    def accept(text: str) -> None:
+        change = {setting: parse(text.strip())}
+        if session.plan:  # so that a bad value is refused while it can still be mended
+            request = automatic.changed(session.request, session.plan, change)
+            resolve(request, session.plan.experiment)
+        session.change(**change)
+
+    session.asking = Question(f"{setting} =", accept, spell(current(session, setting)))
 
 
 def limit_of_k(session: Session) -> Limit:
     assert session.plan
-    return session.plan.experiment.limit(Method(rule=current(session, "rule")))
+    return session.plan.experiment.limit(current(session, "rule"))
 
 
 def nudge_k(session: Session, by: int) -> None:
@@ -69,7 +77,7 @@ def nudge_k(session: Session, by: int) -> None:
 
 def metric_names(session: Session) -> list[str]:
     shown = session.plan.runs if session.plan else ()
-    return list(session.settings.metrics or (run.name for run in shown if not run.method.free))
+    return list(session.request.metrics or (run.name for run in shown if not run.chooses))
 
 
 def next_metric(session: Session, by: int) -> None:
@@ -87,11 +95,11 @@ def toggle_metric(session: Session, name: str) -> None:
 
 def evaluations(session: Session) -> dict[str, Evaluation]:
     """The ways to test the open data, by name."""
-    now, study = session.settings.evaluation, session.study
+    now, dataset = session.request.evaluation, session.dataset
     plain = Evaluation(seed=now.seed, drop_lines=now.drop_lines)
-    has_test = bool(study and study.dataset.test is not None)
+    has_test = bool(dataset and dataset.test is not None)
     split = now.split or (DEFAULT_FRACTION if has_test else None)
-    folds = now.cv or max(2, min(DEFAULT_FOLDS, len(study.dataset.train) if study else 0))
+    folds = now.cv or max(2, min(DEFAULT_FOLDS, len(dataset.train) if dataset else 0))
     return ({"test file": plain} if has_test else {}) | {
         "split": replace(plain, split=split),
         "cross-validation": replace(plain, cv=folds),
@@ -101,7 +109,7 @@ def evaluations(session: Session) -> dict[str, Evaluation]:
 
 def nudge_amount(session: Session, by: int) -> None:
     """More or fewer folds, or a larger or smaller share to test on."""
-    now = session.settings.evaluation
+    now = session.request.evaluation
     if now.cv:
         session.change(evaluation=replace(now, cv=max(2, now.cv + by)))
     else:

@@ -12,13 +12,12 @@ from textual.app import App
 from tui_knn import progress
 from tui_knn.app.background import Step
 from tui_knn.app.questions import Offer, in_keys
-from tui_knn.app.reproduce import settings_of_run, view_command
+from tui_knn.app.reproduce import request_of_run, view_command
 from tui_knn.app.session import Session
 from tui_knn.app.widgets.dialogs import Field, Form
 from tui_knn.output import check_targets, write_files
 from tui_knn.phrases import listed
 from tui_knn.study.plan import Plan, make_plan
-from tui_knn.study.study import Study
 from tui_knn.views.command import command_line
 from tui_knn.views.formats import SUFFIXES, View, format_of, render
 from tui_knn.views.full_report import FullReport
@@ -41,11 +40,11 @@ class Export:
 
     def pieces(self, session: Session, plan: Plan, path: Path) -> Pieces:
         if self.verb == "trace" and session.run:  # of the metric in view
-            plan = replace(plan, settings=settings_of_run(session), runs=(session.run,))
+            plan = replace(plan, request=request_of_run(session), runs=(session.run,))
         form = format_of(path) or format_of(Path(self.file)) or "text"
         idle = "full" if form in ("csv", "json") else None, None if form == "csv" else "table"
         options = {name: value for name, value in self.options.items() if name not in idle}
-        command = command_line(self.verb, session.source, plan.settings, form, **options)
+        command = command_line(self.verb, session.source, plan.request, form, **options)
         return lambda: render(self.view(plan), form, command)
 
 
@@ -62,7 +61,7 @@ ENDINGS = f"Export to a file: {listed([*SUFFIXES.values()], last='or')}"
 
 def exports(app: App[Any], session: Session) -> Offer:
     plan, inputs = session.plan, session.source.paths
-    source, settings = session.source, settings_of_run(session)
+    source, request = session.source, request_of_run(session)
     svg = app.export_screenshot(title=harmless(view_command(session)))  # before the menu covers it
     entries: list[tuple[str, str, Callable[[Path], Pieces]]] = [
         (each.title, each.file, partial(each.pieces, session, plan)) for each in EXPORTS if plan
@@ -90,8 +89,7 @@ def exports(app: App[Any], session: Session) -> Offer:
     def predict(path: Path, force: bool) -> Step:
         # The rows were not kept, so both files are read again, and the rows match the answers.
         check_targets([path], force, inputs)
-        study = Study(source.load(originals=True))
-        view = Predictions.of(make_plan(study, settings))
+        view = Predictions.of(make_plan(source.load(originals=True), request))
         write_files({path: view.file()}, force=force, inputs=inputs, encoding=view.encoding)
         return partial(session.say, " ".join([f"Wrote {path}.", *map(in_keys, view.notes[:2])]))
 

@@ -16,7 +16,7 @@ from tui_knn.data.samples import SAMPLES
 from tui_knn.errors import InputError
 from tui_knn.options import Option, options_of
 from tui_knn.phrases import quoted
-from tui_knn.study.settings import Source
+from tui_knn.study.request import Source
 from tui_knn.views.text import line
 lazy from tui_knn.classroom.generating import generate
 

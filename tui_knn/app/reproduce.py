@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tui_knn.app.session import Session
-from tui_knn.study.settings import Settings
+from tui_knn.study.request import Request
 from tui_knn.study.what_if import spelled_values
 from tui_knn.views.command import command_line
 from tui_knn.views.document import Block, Command, Heading
@@ -23,7 +23,7 @@ def view_command(session: Session, theme: str | None = None) -> str:
     return command_line(
         "",
         session.source,
-        session.settings,
+        session.request,
         "text",
         **where,
         what_if=_what_if(session),
@@ -40,16 +40,16 @@ def command_blocks(session: Session) -> Iterator[Block]:
 def _text_command(session: Session) -> str:
     if not (session.run and session.pane in ("trace", "map")):
         verb = session.pane if session.pane in ("tune", "suspects") else "report"
-        return command_line(verb, session.source, session.settings)
-    settings, what_if = settings_of_run(session), _what_if(session)
+        return command_line(verb, session.source, session.request)
+    request, what_if = request_of_run(session), _what_if(session)
     number = None if what_if else session.cursor.number + 1
-    return command_line("trace", session.source, settings, object=number, what_if=what_if)
+    return command_line("trace", session.source, request, object=number, what_if=what_if)
 
 
-def settings_of_run(session: Session) -> Settings:
+def request_of_run(session: Session) -> Request:
     """For the metric in view alone."""
-    settings = session.settings
-    return settings if settings.method.free else settings.but(metrics=(session.wanted_metric,))
+    request = session.request
+    return request if request.auto else request.but(metrics=(session.wanted_metric,))
 
 
 def _what_if(session: Session) -> str | None:

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tui_knn.app.cursor import DECISION
-from tui_knn.study.settings import Settings
+from tui_knn.study.request import Request
 
 
 @dataclass(frozen=True)
 class Scene:
     caption: str
     sample: str = "worked"
-    settings: Settings = Settings()  # noqa: RUF009
+    request: Request = Request()  # noqa: RUF009
     metric: str = ""
     pane: str = "trace"
     position: int = 0
@@ -30,8 +30,8 @@ def _script(*changes: tuple[str, dict[str, Any]]) -> list[Scene]:
     for caption, changed in changes:
         before = Scene("") if "sample" in changed else replace(scenes[-1], key="")
         own = {name: value for name, value in changed.items() if name in vars(before)}
-        settings = before.settings.but(**{n: v for n, v in changed.items() if n not in own})
-        scenes.append(replace(before, caption=caption, settings=settings, **own))
+        request = before.request.but(**{n: v for n, v in changed.items() if n not in own})
+        scenes.append(replace(before, caption=caption, request=request, **own))
     return scenes[1:]
 
 

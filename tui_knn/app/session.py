@@ -14,20 +14,19 @@ from tui_knn.app.background import Background, Step
 from tui_knn.app.cursor import DECISION, TraceCursor
 from tui_knn.app.questions import Offer, Question, in_keys
 from tui_knn.arrays import Ints
+from tui_knn.data.dataset import Dataset
 from tui_knn.data.load import UnclearClass
 from tui_knn.errors import InputError
 from tui_knn.knn.method import LEARN, Method
-from tui_knn.knn.metrics import metric_named
+from tui_knn.memory import Memory
 from tui_knn.output import AlreadyExists
 from tui_knn.phrases import counted
 from tui_knn.study.case import examine
-from tui_knn.study.plan import Plan, make_plan
+from tui_knn.study.experiment import Experiment, memory_for
+from tui_knn.study.plan import LOOKAHEAD, Plan, carried_over, limit_of_k, make_plan
 from tui_knn.study.remarks import remarks
+from tui_knn.study.request import Evaluation, Request, Source
 from tui_knn.study.run import Result, Run
-from tui_knn.study.settings import Evaluation, Settings, Source
-from tui_knn.study.study import Study
-from tui_knn.study.tuning import DEFAULT_MAX_K
-from tui_knn.study.weights import still_apply
 from tui_knn.study.what_if import Values
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.numbers import percent
@@ -46,10 +45,11 @@ class Session:
         self.background = Background(wake, self.complain)
         self.source = self.tried = Source()  # what is open, and what was last asked for
         self.load_problem = ""
-        self.study: Study | None = None
+        self.dataset: Dataset | None = None
+        self._memory = Memory()
         self.fresh_starts = 0  # each one sends the panes' cursors home
 
-        self.settings = Settings()  # as last asked for; `plan` has those on show
+        self.request = Request()  # as last asked for; `plan` has those on show
         self.wanted_metric = ""
         self.plan: Plan | None = None
         self.problem = ""  # why there is no plan
@@ -57,7 +57,7 @@ class Session:
         self.results: dict[Run, Result] = {}
         self.flipped: Ints = np.arange(0)  # by the last change
         self._last: Result | None = None  # on these files, however they were read
-        self._before_auto = Settings(), ""  # and the metric in view
+        self._before_auto = Request(), ""  # and the metric in view
 
         self.pane = pane
         self.cursor = TraceCursor(np.arange(1))
@@ -88,14 +88,16 @@ class Session:
     def method(self) -> Method | None:
         """The setting behind the object in view, which its fold may have chosen for itself."""
         if self.cursor.aside and not self.cursor.what_if and self.pane in ("trace", "map"):
-            return self.cursor.aside[0].method
+            return self.cursor.aside[0].definite
         if self.result and self.result.choices and self.fold is not None:
             return self.result.choices[self.fold].method
-        return self.run.method if self.run else None
+        if self.run and isinstance(self.run.method, Method):
+            return self.run.method
+        return None
 
     def remarks(self, *results: Result) -> list[str]:
         """At most two, so that they are read."""
-        found = remarks(results, automatic=bool(self.plan and self.plan.settings.method.free))
+        found = remarks(results, automatic=bool(self.plan and self.plan.request.auto))
         return [in_keys(note) for note in found][:2]
 
     def say(self, message: str) -> None:
@@ -114,24 +116,26 @@ class Session:
         return self.background.value(_explain, *job, patience=0.1)
 
     def open(
-        self, source: Source, settings: Settings | None = None, then: Step = lambda: None
+        self, source: Source, request: Request | None = None, then: Step = lambda: None
     ) -> None:
         """Load data. What is open stays until that has worked."""
 
         def work() -> Iterator[Step]:
-            yield partial(adopt, Study(source.load(), lookahead=DEFAULT_MAX_K))
+            yield partial(adopt, source.load())
 
-        def adopt(study: Study) -> None:
+        def adopt(dataset: Dataset) -> None:
             self.background.forget()
             same_files = replace(source, options=self.source.options) == self.source
-            self.settings = settings or _carried_over(self.settings, study, same_files=same_files)
-            self._last = self._last if same_files and not settings else None
-            self.source, self.study = source, study
+            if not same_files:
+                self.request = _for_other_files(self.request)
+            self.request = request or carried_over(self.request, dataset)
+            self._last = self._last if same_files and not request else None
+            self.source, self.dataset, self._memory = source, dataset, memory_for(dataset)
             self.plan, self.run, self.results = None, None, {}
-            self.search(then=partial(announce, study))
+            self.search(then=partial(announce, dataset))
 
-        def announce(study: Study) -> None:
-            if not self._last and (notes := study.dataset.notes):
+        def announce(dataset: Dataset) -> None:
+            if not self._last and (notes := dataset.notes):
                 more = [f"The Data pane has {counted(len(notes), 'note')}."] if notes[1:] else []
                 self.say(" ".join([in_keys(notes[0]), *more]))
             then()
@@ -144,7 +148,7 @@ class Session:
 
         def with_label(number: int) -> None:
             options = replace(source.options, label=str(number))
-            self.open(replace(source, options=options), settings, then)
+            self.open(replace(source, options=options), request, then)
 
         self.tried, self.load_problem = source, ""
         self.background.start("load", work, failed)
@@ -174,19 +178,17 @@ class Session:
         self.background.start(lane, lambda: iter([work(force)]), failed)
 
     def change(self, **changes: Any) -> None:
-        self.settings = automatic.changed(self.settings, self.plan, changes)
+        self.request = automatic.changed(self.request, self.plan, changes)
         self.search(lower_k="k" not in changes)
 
     def choose_or_go_back(self) -> None:
-        if self.settings.method.free:
+        if self.request.auto:
             before, self.wanted_metric = self._before_auto
-            before = before.but(evaluation=self.settings.evaluation)
-            self.settings = (
-                _carried_over(before, self.study, same_files=True) if self.study else before
-            )
+            before = before.but(evaluation=self.request.evaluation)
+            self.request = carried_over(before, self.dataset) if self.dataset else before
         else:
-            self._before_auto = self.settings, self.wanted_metric
-            self.settings = automatic.automatic(self.settings)
+            self._before_auto = self.request, self.wanted_metric
+            self.request = automatic.automatic(self.request)
         self.search()
 
     def show(self, metric: str) -> None:
@@ -217,24 +219,21 @@ class Session:
     def stop(self) -> None:
         self.background.stop()
         self._keep_what_is_shown()
-        finished = not self.study or (self.plan and len(self.results) == len(self.plan.runs))
+        finished = not self.dataset or (self.plan and len(self.results) == len(self.plan.runs))
         self.say("Stopped." if finished else "Stopped. Ctrl+R finishes the search.")
 
     def search(self, *, lower_k: bool = False, then: Step = lambda: None) -> None:
-        """Bring the results up to the settings, the current metric's first."""
-        study, settings, wanted, is_first = (
-            self.study,
-            self.settings,
-            self.wanted_metric,
-            not self.plan,
-        )
-        if study is None:
+        """Bring the results up to the request, the current metric's first."""
+        dataset, memory, request = self.dataset, self._memory, self.request
+        wanted, is_first = self.wanted_metric, not self.plan
+        if dataset is None:
             return
 
         def work() -> Iterator[Step | None]:
-            limit = study.experiment(settings.evaluation).limit(settings.method)
-            too_large = lower_k and (settings.method.k or 0) > limit.k
-            plan = make_plan(study, settings.but(k=limit.k) if too_large else settings)
+            experiment = Experiment.of(dataset, request.evaluation, memory, LOOKAHEAD)
+            limit = limit_of_k(request, experiment)
+            too_large = lower_k and request.given.get("k", 0) > limit.k
+            plan = make_plan(dataset, request.but(k=limit.k) if too_large else request, memory)
             first = next((run for run in plan.runs if run.name == wanted), plan.runs[0])
             if is_first:
                 yield partial(self._adopt, plan, first, None)
@@ -261,7 +260,7 @@ class Session:
 
     def _keep_what_is_shown(self) -> None:
         if self.plan and self.run:
-            self.settings, self.wanted_metric = self.plan.settings, self.run.name
+            self.request, self.wanted_metric = self.plan.request, self.run.name
 
     def _add(self, result: Result) -> None:
         self.results[result.run] = result
@@ -284,7 +283,7 @@ class Session:
         self._keep_what_is_shown()
         if result:
             self._add(result)
-            self._report(plan, result, bool(earlier and earlier.settings.method.free))
+            self._report(plan, result, bool(earlier and earlier.request.auto))
         if (advice := plan.speed_advice) and advice != self._advised:
             self._advised = advice
             self.say(advice)
@@ -292,7 +291,7 @@ class Session:
     def _report(self, plan: Plan, result: Result, was_automatic: bool) -> None:
         """Say what the last change did."""
         before, self._last = self._last, result
-        if before and before.run == result.run and not plan.settings.method.free:
+        if before and before.run == result.run and not plan.request.auto:
             return
         self.flipped, sentences = np.arange(0), []
         if before and _same_objects(before, result):
@@ -306,9 +305,9 @@ class Session:
                 sentences.append(
                     f"{'Balanced score' if result.run.balanced else 'Score'} {old} → {new}."
                 )
-        if plan.settings.method.free and was_automatic and sentences:
+        if plan.request.auto and was_automatic and sentences:
             sentences = [*sentences, automatic.announcement(plan, result)]
-        elif plan.settings.method.free:
+        elif plan.request.auto:
             sentences = [automatic.announcement(plan, result), *sentences[1:], "A goes back."]
         elif len(self.flipped):
             sentences.append("Press f to trace.")
@@ -326,18 +325,7 @@ def _explain(run: Run, which: int | Values) -> Explanation:
     return Explanation(examine(run, which))
 
 
-def _carried_over(settings: Settings, study: Study, *, same_files: bool) -> Settings:
-    """The settings, less whatever the data does not allow."""
-    evaluation = settings.evaluation if same_files else Evaluation()
-    try:
-        largest = study.experiment(evaluation).limit(settings.method).k
-    except InputError:  # too few objects to divide
-        evaluation, largest = Evaluation(loo=True), 0
-    metrics = tuple(
-        name for name in settings.metrics if not metric_named(name).unfit(study.numeric)
-    )
-    k = settings.method.k if (settings.method.k or 0) <= largest else None
-    weights = settings.method.weights
-    if weights != LEARN:
-        weights = still_apply(str(weights), study.dataset.columns) if same_files else ""
-    return settings.but(k=k, metrics=metrics, evaluation=evaluation, weights=weights)
+def _for_other_files(request: Request) -> Request:
+    """The request, less what names lines or columns, or was chosen to suit a table's size."""
+    weights = request.given.get("weights")
+    return request.but(evaluation=Evaluation(), weights=LEARN if weights == LEARN else None)

@@ -11,7 +11,7 @@ from tui_knn.app.keys import SHORTCUTS, qualified
 from tui_knn.app.scenes import SCENES, Scene
 from tui_knn.app.screen import MainScreen
 from tui_knn.app.widgets.canvas import key
-from tui_knn.study.settings import Source
+from tui_knn.study.request import Source
 
 STEPS = {"right": 1, "pagedown": 1, "left": -1, "pageup": -1}  # a clicker sends the page keys
 TAKEN_OVER = "You have taken over. D resumes the tour."
@@ -83,10 +83,10 @@ async def perform(scene: Scene, screen: MainScreen) -> None:
         screen.action_play()
     session.wanted_metric = scene.metric
     if session.source == session.tried == source:
-        session.settings = scene.settings
+        session.request = scene.request
         session.search()
     else:
-        session.open(source, scene.settings)
+        session.open(source, scene.request)
     await work_done()
     assert session.plan
     everything = np.arange(len(session.plan.experiment))

@@ -13,7 +13,7 @@ from tui_knn.knn.method import Method
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Run, ranked
 
-(K,) = Method().vote().ks
+K = Method.k
 TRIES = 300  # for one set; a handful is usual
 SPARES = 8  # for each test object
 DECIMALS = 3  # to which distances may be rounded

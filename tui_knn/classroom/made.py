@@ -11,8 +11,7 @@ from tui_knn.data.generate import as_text, in_turn, pair_in
 from tui_knn.data.recipe import Recipe
 from tui_knn.knn.metrics import DEFAULT_METRICS
 from tui_knn.study.plan import Plan, make_plan
-from tui_knn.study.settings import Settings
-from tui_knn.study.study import Study
+from tui_knn.study.request import Request
 
 
 def drawn(recipe: Recipe, count: int, random: np.random.RandomState) -> Ints:
@@ -38,7 +37,7 @@ class Systems(NamedTuple):
         attributes = tuple(Attribute(f"a{at}") for at in range(1, self.train.shape[1]))
         names = tuple(map(str, classes))
         dataset = Dataset("", system(self.train), system(self.test), attributes, names, (), ())
-        return make_plan(Study(dataset), Settings(metrics=DEFAULT_METRICS))
+        return make_plan(dataset, Request(metrics=DEFAULT_METRICS))
 
     def files(self, folder: Path) -> dict[Path, list[str]]:
         return {path: [as_text(rows)] for path, rows in zip(pair_in(folder), self, strict=True)}

@@ -115,9 +115,9 @@ class Marker:
         if metric is None or metric == run.name:
             return run
         distance = metric_named(metric)
-        if cause := distance.unfit(run.study.numeric):
+        if cause := distance.unfit(run.experiment.numeric):
             raise InputError(f"{cause}, so its answers cannot be checked.")
-        return run.but(metric=distance.name, free=run.method.free - {"metric"})
+        return run.but(metric=distance.name)
 
     def _mark(self, part: Part, run: Run) -> Mark:
         """Of the readings, one that is right, or else can be explained, or else is nearest."""
@@ -135,7 +135,7 @@ class Marker:
         if mark.agrees or fitting or mark.why_untried:
             return mark
         usable = (
-            name for name in DEFAULT_METRICS if not metric_named(name).unfit(run.study.numeric)
+            name for name in DEFAULT_METRICS if not metric_named(name).unfit(run.experiment.numeric)
         )
         others = (self._task(run.but(metric=name)) for name in usable)
         same = (other.run.title for other in others if not answers.wrong(other, RIGHT).any())
@@ -143,9 +143,11 @@ class Marker:
 
 
 def _why_untried(task: Task) -> str | None:
-    if task.run.method.free:
+    if task.run.chooses:
         return "The slips are not tried, since each fold chooses a method of its own."
-    terms = len(task.objects) * len(task.labels) * (len(task.run.study.nominal) + TERMS_OF_A_VOTE)
+    terms = (
+        len(task.objects) * len(task.labels) * (len(task.run.experiment.nominal) + TERMS_OF_A_VOTE)
+    )
     return "The data is too large to try the slips on." if terms > MOST_TERMS else None
 
 

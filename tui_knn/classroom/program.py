@@ -107,7 +107,7 @@ class Task:
         experiment, table = self.run.experiment, unknown((len(self.objects), len(self.labels)))
         folds = experiment.fold_of[self.objects]
         for number in np.unique(folds).tolist():
-            fold, rows = self.run.study.fold(experiment, number), np.flatnonzero(folds == number)
+            fold, rows = experiment.fold(number), np.flatnonzero(folds == number)
             model = self.run.model(fold)
             x = model.space.place(fold.values[np.searchsorted(fold.objects, self.objects[rows])])
             classes = self.class_numbers[self.truth[rows]], self.class_numbers[fold.training.labels]
@@ -117,7 +117,7 @@ class Task:
         return table
 
     def _tally(self, program: Program) -> Tally:
-        vote, distances = program.vote(self.run.method.vote()), self.distances(program)
+        vote, distances = program.vote(self.run.definite.vote()), self.distances(program)
         objects, members = np.arange(len(self.objects)), self.labels == np.c_[: self.classes]
         if vote.rule.per_class:
             scores = unknown((1, len(objects), self.classes))

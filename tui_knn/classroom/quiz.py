@@ -40,10 +40,10 @@ class Ask:
 
 
 def unfit_for_practice(run: Run) -> str | None:
-    if run.study.dataset.train.values.size > MOST_VALUES:
+    if run.dataset.train.values.size > MOST_VALUES:
         return f"Practice is for working by hand, on data of up to {MOST_VALUES:,} values."
-    vote = run.method.vote()
-    if vote.ks[0] * (len(run.study.dataset.classes) if vote.rule.per_class else 1) > MOST_VOTERS:
+    vote = run.definite.vote()
+    if vote.ks[0] * (len(run.dataset.classes) if vote.rule.per_class else 1) > MOST_VOTERS:
         return f"Practice is for working by hand, with up to {MOST_VOTERS} voters. Lower k."
     return None
 

@@ -65,7 +65,7 @@ def _clear(systems: Systems) -> Bools:
 
 
 def _nearest(task: Task, distances: Bounds, label: int) -> Bounds:
-    return distances.at(np.s_[:, task.labels == label]).smallest(task.run.method.vote().ks[0])
+    return distances.at(np.s_[:, task.labels == label]).smallest(task.run.definite.vote().ks[0])
 
 
 def _most_telling(tasks: list[Task], count: int, random: np.random.RandomState) -> Ints:

@@ -31,7 +31,7 @@ def questions(name: str, plan: Plan) -> Iterator[str]:
         line("The test system, also in test.txt:"),
         objects_table(experiment, range(len(experiment)), everything, tested=True),
         Listing(
-            ["metric", "distance"], ([r.title, r.method.distance.formula] for r in plan.runs), "<"
+            ["metric", "distance"], ([r.title, r.definite.distance.formula] for r in plan.runs), "<"
         ),
         line(PEARSON),
         *(line(each.format(plan.k)) for each in QUESTIONS),

@@ -53,7 +53,7 @@ def _in_measuring(task: Task) -> Iterator[Slip]:
 
 
 def _in_deciding(task: Task) -> Iterator[Slip]:
-    vote = task.run.method.vote()
+    vote = task.run.definite.vote()
     for k in filter(None, (vote.ks[0] - 1, vote.ks[0] + 1)):
         yield Slip("wrong-k", f"with k = {k}", Program(vote=partial(_with_k, k)))
     if vote.ties.merit is None:

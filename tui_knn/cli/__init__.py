@@ -10,7 +10,7 @@ lazy import click
 
 from tui_knn.errors import InputError
 from tui_knn.output import end_process
-lazy from tui_knn.cli.commands import program
+lazy from tui_knn.cli.classroom import program
 lazy from tui_knn.cli.streams import tell
 
 BAD_INPUT = 2

@@ -10,18 +10,16 @@ lazy from difflib import get_close_matches
 
 import click
 
-from tui_knn.cli import BAD_INPUT, options
-from tui_knn.cli.options import Options, made_from, one_of, settings_from, source_from
+from tui_knn.cli import options
+from tui_knn.cli.options import Options, made_from, one_of, request_from, source_from
 from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell, tell_notes
 from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.recipe import Recipe
 from tui_knn.errors import Advice, InputError
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import metric_named
 from tui_knn.output import check_targets
 from tui_knn.study.plan import Plan, make_plan
-from tui_knn.study.study import Study
 from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K
 from tui_knn.study.what_if import typed_values
 from tui_knn.views.command import PANES, THEMES, command_line
@@ -30,9 +28,6 @@ from tui_knn.views.report import Report
 from tui_knn.views.trace import Trace
 from tui_knn.views.tune import Tune
 lazy from tui_knn.app.launch import Opening, launch
-lazy from tui_knn.classroom import generating
-lazy from tui_knn.classroom.marking import files_in
-lazy from tui_knn.classroom.verdict import Check
 lazy from tui_knn.data.split import split_file
 lazy from tui_knn.views.full_report import FullReport
 lazy from tui_knn.views.predictions import Predictions
@@ -101,25 +96,6 @@ def report(table: str | None, full: bool, **given: Any) -> None:
 
 @program.command()
 @options.study
-@click.option(
-    "--answers",
-    metavar="FILE",
-    multiple=True,
-    required=True,
-    help="Decisions, a matrix or distances. Repeat it, or name a folder, for a whole class.",
-)
-@options.output
-def check(answers: tuple[str, ...], **given: Any) -> None:
-    """Compare a student's answers, and name the slip behind them. Exits with 1 if they differ."""
-    paths = [*files_in(answers)]
-    view = _run("check", given, partial(Check.of, paths=paths), paths, answers=answers)
-    tell_notes(view.notes)
-    if not all(paper.agrees for paper in view.papers):
-        sys.exit(BAD_INPUT if any(paper.error for paper in view.papers) else 1)
-
-
-@program.command()
-@options.study
 @options.one_object
 @options.output
 def trace(number: int | None, what_if: str | None, **given: Any) -> None:
@@ -179,10 +155,8 @@ def predict(**given: Any) -> None:
         tell_notes(view.notes)
         return view
 
-    named = options.given_settings()
-    given["auto"] |= not (given["metrics"] or named - {"ties"})
-    given["metrics"] = given["metrics"] or (() if given["auto"] else (Method.metric,))
-    given["ties"] = given["ties"] if "ties" in named else "commonest"
+    _choose_unless_given(given, but_for={"ties"})
+    given["ties"] = given["ties"] or "commonest"
     _run("predict", given, make)
 
 
@@ -192,24 +166,9 @@ def predict(**given: Any) -> None:
 def suspects(**given: Any) -> None:
     """List the training objects whose neighbours say another class, worst first."""
     # How the vote is taken is no reason to give up choosing the distances.
-    given["auto"] |= not (
-        given["metrics"] or options.given_settings() - {"k", "rule", "ties", "priors"}
-    )
-    given["metrics"] = given["metrics"] or (() if given["auto"] else (Method.metric,))
+    _choose_unless_given(given, but_for={"k", "rule", "ties", "priors"})
     given["loo"] = not (given["split"] or given["cv"] or given["test"])
     _run("suspects", given, Suspects.of)
-
-
-@program.command()
-@folder
-@options.declared(Recipe)
-@options.force
-def generate(folder: Path, force: bool, **given: Any) -> None:
-    """Make up train.txt and test.txt. A size that is not given is as suits the kind."""
-    with progress_line():
-        recipe = made_from(Recipe, given)
-        written = generating.generate(recipe, folder.expanduser(), force=force)
-    tell(written.summary)
 
 
 @program.command()
@@ -228,6 +187,14 @@ def split(file: str, folder: Path, split: float, seed: int, force: bool, **given
     tell(f"Wrote {paths[0]} and {paths[1]}.")
 
 
+def _choose_unless_given(given: Options, but_for: set[str]) -> None:
+    """Make the setting automatic, unless some part of it is given. Then it has one metric."""
+    request = request_from(given)
+    given["auto"] |= not (request.metrics or request.given.keys() - but_for)
+    if not (given["auto"] or request.metrics):
+        given["metrics"] = (Method.metric,)
+
+
 def _run[Shown: View](
     verb: str,
     given: Options,
@@ -243,19 +210,17 @@ def _run[Shown: View](
     )
     if given["ascii"] or (form == "text" and not output):
         choose_glyphs(given["ascii"])
-    source, settings = source_from(given), settings_from(given)
+    source, request = source_from(given), request_from(given)
     inputs = [*source.paths, *also_read]
     check_targets([output] if output else [], given["force"], inputs)
     with progress_line():
-        study = Study(source.load(originals=verb == "predict"))
-    tell_notes(study.dataset.notes)  # these first, since they may explain an error below
+        dataset = source.load(originals=verb == "predict")
+    tell_notes(dataset.notes)  # these first, since they may explain an error below
     with progress_line():
-        plan = make_plan(study, settings)
+        plan = make_plan(dataset, request)
     advice = plan.speed_advice
-    tell_notes(
-        [*plan.notes[len(study.dataset.notes) :], *_idle_options(given | more, form), advice]
-    )
-    command = command_line(verb, source, settings, form, **more)
+    tell_notes([*plan.notes[len(dataset.notes) :], *_idle_options(given | more, form), advice])
+    command = command_line(verb, source, request, form, **more)
     # On a screen, a trace is its own progress.
     with progress_line(shown=bool(verb != "trace" or output or not sys.stdout.isatty())):
         deliver(view := make(plan), form, command, output, given["force"], inputs)
@@ -276,11 +241,11 @@ def _idle_options(given: Options, form: str) -> Iterator[str]:
 
 
 def _start(given: Options, *, tour: bool = False) -> None:
-    source, settings = source_from(given), settings_from(given)
+    source, request = source_from(given), request_from(given)
     screen = sys.stdout if os.name == "nt" else sys.stderr  # where Textual draws
     if not (sys.stdin.isatty() and screen.isatty()) or os.environ.get("TERM") == "dumb":
-        instead = command_line("report", source, settings)
+        instead = command_line("report", source, request)
         raise InputError(f"The app needs a terminal. For the results as text, run: {instead}")
     choose_glyphs(given["ascii"])
     given["show"] = given["show"] and metric_named(given["show"]).name
-    launch(made_from(Opening, given | {"source": source, "settings": settings, "tour": tour}))
+    launch(made_from(Opening, given | {"source": source, "request": request, "tour": tour}))

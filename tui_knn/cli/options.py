@@ -11,15 +11,16 @@ from click import Choice, option
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.samples import SAMPLES
 from tui_knn.errors import InputError, flag
-from tui_knn.knn.auto import CHOSEN
 from tui_knn.knn.method import Method
-from tui_knn.knn.metrics import metric_named
+from tui_knn.knn.metrics import METRIC_NAMES, metric_named
 from tui_knn.options import Option, options_of
-from tui_knn.study.settings import Evaluation, Settings, Source
+from tui_knn.study.request import Evaluation, Request, Source, parse_lines, parse_weights
 from tui_knn.views.formats import SUFFIXES
 
 Decorator = Callable[[Any], Any]
 Options = dict[str, Any]
+
+PARSERS: dict[str, Callable[[str], Any]] = {"weights": parse_weights, "drop_lines": parse_lines}
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -39,16 +40,17 @@ def declared(group: type, *only: str) -> Decorator:
     """The flags of a dataclass's options, or of only those named."""
 
     def as_flag(each: Option) -> Decorator:
-        name = flag(each.spelled or each.name)
+        name = flag(each.name)
         if each.kind is bool:
-            name += f"/{flag(each.name, off=True)}" if each.default is None else ""
+            if each.default is None:
+                name += f"/{flag(each.name, off=True)}"
             return option(name, is_flag=True, default=each.default, help=each.help)
+        repeats = each.default == () and each.name not in PARSERS
         return option(
             name,
             each.name,
             type=one_of(each.choices) if each.choices else each.kind,
-            default=each.default,
-            multiple=isinstance(each.default, tuple),
+            multiple=repeats,
             metavar=each.metavar or None,
             help=each.help,
         )
@@ -68,7 +70,14 @@ _files = together(click.argument("train", required=False), click.argument("test"
 _method = together(
     option("--sample", type=one_of(SAMPLES), help="A built-in data set, in place of files."),
     option("--auto", is_flag=True, help="Choose whatever is not given, from the training objects."),
-    *map(declared, (Method, Settings)),
+    declared(Method),
+    option(
+        "--metric",
+        "metrics",
+        multiple=True,
+        metavar="NAME",
+        help=f"Repeat for several: {METRIC_NAMES}. The first five by default.",
+    ),
 )
 study = together(_files, _method, declared(Evaluation), reading, in_ascii)
 training_only = together(_method, declared(Evaluation, "drop_lines"), reading, in_ascii)
@@ -80,9 +89,16 @@ output = together(
 
 
 def made_from[Made](kind: type[Made], options: Options) -> Made:
-    """A dataclass, from the options that are named like its fields."""
-    names = {field.name for field in fields(kind)}  # type: ignore[arg-type]
-    return kind(**{name: value for name, value in options.items() if name in names})
+    """A dataclass, from the options that are given and are named like its fields."""
+    return kind(**_given(kind, options))
+
+
+def _given(kind: Any, options: Options) -> Options:
+    values = {}
+    for name in (field.name for field in fields(kind)):
+        if options.get(name) is not None:
+            values[name] = PARSERS[name](options[name]) if name in PARSERS else options[name]
+    return values
 
 
 def source_from(options: Options) -> Source:
@@ -94,16 +110,7 @@ def source_from(options: Options) -> Source:
     return Source(train or "", options["test"], sample, made_from(ReadOptions, options))
 
 
-def settings_from(options: Options) -> Settings:
+def request_from(options: Options) -> Request:
     metrics = tuple(metric_named(name).name for name in options["metrics"])
-    method = made_from(
-        Method, options | {"free": CHOSEN - given_settings() if options["auto"] else frozenset()}
-    )
-    return Settings(method, metrics, made_from(Evaluation, options))
-
-
-def given_settings() -> set[str]:
-    """The method's settings that the command line names, even at their defaults."""
-    source = click.get_current_context().get_parameter_source
-    names = (each.name for each in options_of(Method))
-    return {name for name in names if source(name) is click.core.ParameterSource.COMMANDLINE}
+    given = frozendict(_given(Method, options))
+    return Request(given, metrics, options["auto"], made_from(Evaluation, options))

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tui_knn import progress
 from tui_knn.arrays import Floats, Ints
-from tui_knn.knn.method import LEARN, Method
+from tui_knn.knn.method import LEARN, Method, titles_of
 from tui_knn.knn.model import Model
 from tui_knn.knn.rules import RULES
 from tui_knn.knn.search.engine import Workload
@@ -17,7 +17,6 @@ from tui_knn.knn.space import Training
 from tui_knn.knn.vote import PRIORS, Precision
 from tui_knn.memory import Memory
 
-CHOSEN = frozenset({"k", "rule", "ties", "scale", "nominal_metric", "weights", "metric"})
 KS = 1, 2, 3, 4, 5, 7, 9, 13, 17, 23, 31, 45, 65
 MOST_VOTERS = 20_000
 MOST_JUDGED = 2000
@@ -47,6 +46,27 @@ INGREDIENTS = {
 }
 
 
+@dataclass(frozen=True)
+class Auto:
+    """What a method is to be chosen from."""
+
+    held: frozendict[str, Any] = field(default_factory=frozendict)  # as `Method` takes them
+    metrics: tuple[str, ...] = ()  # if not the usual
+
+    @property
+    def by_size(self) -> bool:
+        """Whether each class's votes are divided by its size."""
+        return Method(**{"rule": "majority", **self.held}).by_size
+
+    def but(self, metric: str | None = None, **changes: Any) -> Auto:
+        """A copy that holds other settings. One that is None is to be chosen."""
+        held = {name: value for name, value in (self.held | changes).items() if value is not None}
+        return Auto(frozendict(held), (metric,) if metric else self.metrics)
+
+    def titles(self) -> Iterator[tuple[str, str]]:
+        return titles_of(self.held)
+
+
 class Trial(NamedTuple):
     method: Method
     score: float  # it flatters, since the best of many is kept
@@ -63,9 +83,8 @@ class Choice:
     nbytes = 0
 
 
-def choose(training: Training, method: Method) -> Choice:
-    """Settings that are not `free` are held as they are."""
-    judge = _Judge(training, method)
+def choose(training: Training, auto: Auto) -> Choice:
+    judge = _Judge(training, auto)
     # The distance first, under one rule: that halves the work, and leaves less to luck.
     trials = map(judge.best, progress.steps(judge.distances, "Choosing"))
     leader, *others = sorted(trials, key=judge.mark)
@@ -84,20 +103,20 @@ def choose(training: Training, method: Method) -> Choice:
 
 
 class _Judge:
-    def __init__(self, training: Training, method: Method) -> None:
-        self._given, self._all_sizes = method, training.sizes
+    def __init__(self, training: Training, auto: Auto) -> None:
+        self._auto, self._all_sizes = auto, training.sizes
         room = max(MOST_JUDGED, int(MOST_TERMS / MOST_JUDGED / len(training.nominal)))
         self._sample = training[training.shuffled[: min(MOST_VOTERS, room)]]
         self.rows = np.arange(min(len(self._sample), MOST_JUDGED) if len(training) > 1 else 0)
         self._labels = self._sample.labels[self.rows]
-        by_size = PRIORS[method.priors].by_size
+        by_size = PRIORS[auto.held.get("priors", Method.priors)].by_size
         counts = np.bincount(self._labels)[self._labels] if by_size else np.ones(len(self.rows))
         self._importance = 1 / counts / (1 / counts).sum()
         self._memory = Memory(REMEMBERED_BYTES)  # so that weights are not learnt twice
         self._trials: dict[Method, list[Trial]] = {}
 
         rules = ["majority" if by_size else "concept", "weighted"]
-        self.rules = [r for r in rules if self._ks(r)] if "rule" in method.free else [method.rule]
+        self.rules = [auto.held["rule"]] if "rule" in auto.held else [*filter(self._ks, rules)]
         roomy = self.rules[0] == "concept" and self._most_k("concept") >= ROOM_FOR_CONCEPT
         self.distances = list(dict.fromkeys(self._distances(self.rules[0 if roomy else -1])))
 
@@ -115,15 +134,13 @@ class _Judge:
 
     def default_score(self) -> float:
         plain = replace(self.distances[0], rule=self.rules[0])
-        k = plain.vote().ks[0]
+        k = self._auto.held.get("k", RULES[plain.rule].default_k)
         return min(self._trials_of(plain), key=lambda trial: abs((trial.method.k or 0) - k)).score
 
     def _distances(self, rule: str) -> Iterator[Method]:
         """The plain one first."""
-        given, nominal = self._given, self._sample.nominal
-        defaults = Method(ties="commonest")
-        plain = replace(given, **{name: getattr(defaults, name) for name in given.free})
-        plain = replace(plain, rule=rule, free=frozenset(), among=())
+        auto, nominal = self._auto, self._sample.nominal
+        plain = Method(ties="commonest").but(**auto.held).but(rule=rule)
         matters = {
             "metric": True,
             "scale": not nominal.all(),
@@ -137,9 +154,9 @@ class _Judge:
                 continue
             for words in ("overlap", "vdm")[: 1 + (recipe.get("metric") == "manhattan")]:
                 wanted: dict[str, Any] = recipe | {"nominal_metric": words}
-                changes = {n: v for n, v in wanted.items() if n in given.free and matters[n]}
+                changes = {n: v for n, v in wanted.items() if n not in auto.held and matters[n]}
                 distance = replace(plain, **changes)
-                yield from (replace(distance, metric=m) for m in given.among or [distance.metric])
+                yield from (replace(distance, metric=m) for m in auto.metrics or [distance.metric])
 
     def _most_k(self, rule: str) -> int:
         sample = self._sample
@@ -147,11 +164,11 @@ class _Judge:
 
     def _ks(self, rule: str) -> list[int]:
         """None, if the rule does not allow the k that is held."""
-        given = self._given
-        if given.k is None or "k" in given.free:
+        held = self._auto.held.get("k")
+        if held is None:
             return [k for k in KS if k <= self._most_k(rule)]
         allowed = RULES[rule].limit(self._all_sizes[None], range(self._sample.classes)).k
-        return [given.k] if given.k <= allowed else []
+        return [held] if held <= allowed else []
 
     def _trials_of(self, method: Method) -> list[Trial]:
         method = replace(method, k=self.distances[0].k)

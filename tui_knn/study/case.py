@@ -14,8 +14,8 @@ from tui_knn.knn.metrics import Metric
 from tui_knn.knn.model import Model
 from tui_knn.knn.points import Points
 from tui_knn.knn.working import Working
+from tui_knn.study.experiment import Fold
 from tui_knn.study.run import Run
-from tui_knn.study.study import Fold
 from tui_knn.study.what_if import Values
 
 MOST_AT_ONCE = 256  # objects
@@ -35,7 +35,7 @@ class Case:
 
     @property
     def dataset(self) -> Dataset:
-        return self.run.study.dataset
+        return self.run.dataset
 
     @property
     def metric(self) -> Metric:
@@ -118,7 +118,7 @@ def _cases(
     values: Floats,
     own: Ints | None,
 ) -> Iterator[Case]:
-    fold = run.study.fold(run.experiment, fold_number)
+    fold = run.experiment.fold(fold_number)
     model = run.model(fold)
     points = model.space.place(values, own)
     for at, working in enumerate(model.explain(points, own)):
@@ -134,5 +134,5 @@ def _shared_row(run: Run, number: int) -> int | None:
     row = int(np.count_nonzero(experiment.votes[:number]))
     if not experiment.refits:
         return row
-    fitted_on_it = run.method.free or run.model(run.study.fold(experiment)).depends_on(row)
+    fitted_on_it = run.chooses or run.model(experiment.fold()).depends_on(row)
     return None if fitted_on_it else row

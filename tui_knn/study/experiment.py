@@ -1,40 +1,110 @@
 """Which objects are tested, and against which."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.arrays import Bools, Floats, Ints, take_rows
 from tui_knn.data.dataset import Dataset, DecisionSystem
 from tui_knn.data.folds import DEFAULT_FRACTION, fold_numbers, held_out
 from tui_knn.errors import Advice, InputError
-from tui_knn.knn.method import Method
-from tui_knn.knn.rules import Limit
-from tui_knn.phrases import quoted
-from tui_knn.study.settings import Evaluation
+from tui_knn.knn.rules import RULES, Limit
+from tui_knn.knn.space import Training
+from tui_knn.memory import Memory
+from tui_knn.study.request import Evaluation, spelled_lines
 
 MOST_FOLDS = 1000
 
 
 @dataclass(frozen=True, eq=False)
+class Fold:
+    """One round of training and testing."""
+
+    rows: Ints  # of its training objects, in the training system
+    training: Training
+    objects: Ints  # its test objects
+    values: Floats
+
+    @property
+    def nbytes(self) -> int:
+        return self.training.nbytes + self.values.nbytes
+
+
+@dataclass(frozen=True)
 class Experiment:
-    """Test objects are numbered from 0 in file order. Each belongs to one fold."""
+    """Test objects are numbered from 0 in file order. Each belongs to one fold.
+
+    The first three fields settle all the rest, so they are what is compared.
+    """
 
     dataset: Dataset
+    evaluation: Evaluation
     title: str  # "5-fold cross-validation"
-    tested: DecisionSystem
-    test_rows: Ints  # (objects,), in `tested`
-    train_rows: Ints  # in the training system
-    fold_of: Ints  # (objects,)
+    tested: DecisionSystem = field(compare=False)
+    test_rows: Ints = field(compare=False)  # (objects,), in `tested`
+    train_rows: Ints = field(compare=False)  # in the training system
+    fold_of: Ints = field(compare=False)  # (objects,)
+    memory: Memory = field(compare=False)  # for all that is worked out on the data set
+    lookahead: int = 1  # searches go this deep, so that k can change up to there for nothing
     folds: int = 1
     leave_one_out: bool = False
-    dropped: frozenset[int] = frozenset()  # training rows that may not vote, but are still tested
     refits: bool = True  # under leave-one-out, for each object; else it only ranks
+
+    @classmethod
+    def of(
+        cls, dataset: Dataset, evaluation: Evaluation, memory: Memory, lookahead: int = 1
+    ) -> Experiment:
+        """The experiment that an evaluation describes. Raises InputError if there is none."""
+
+        def design() -> Experiment:
+            whole = cls.untested(dataset, memory)
+            experiment = _divided(replace(whole, evaluation=evaluation, lookahead=lookahead))
+            if experiment.sizes.sum(axis=1).min() <= experiment.leave_one_out:
+                raise InputError(
+                    "Without those lines, too few training objects are left. Drop fewer."
+                )
+            return experiment
+
+        return memory.recall((dataset, evaluation, lookahead), design)
+
+    @classmethod
+    def untested(cls, dataset: Dataset, memory: Memory) -> Experiment:
+        """Every object is for training, and none is tested."""
+        rows = np.arange(len(dataset.train))
+        return cls(dataset, Evaluation(), "", dataset.train, rows[:0], rows, rows[:0], memory)
+
+    def under(self, evaluation: Evaluation) -> Experiment:
+        """Another experiment on the same data set, with the same memory."""
+        return Experiment.of(self.dataset, evaluation, self.memory, self.lookahead)
+
+    @property
+    def nbytes(self) -> int:
+        return self.train_rows.nbytes + 4 * self.test_rows.nbytes
 
     def __len__(self) -> int:
         return len(self.test_rows)
+
+    @cached_property
+    def nominal(self) -> Bools:
+        """Which attributes hold words."""
+        return np.array([each.levels is not None for each in self.dataset.attributes])
+
+    @property
+    def numeric(self) -> int:
+        """How many attributes hold numbers."""
+        return int(np.count_nonzero(~self.nominal))
+
+    @cached_property
+    def dropped(self) -> frozenset[int]:
+        """The training rows that may not vote. They are still tested."""
+        train, rows = self.dataset.train, set[int]()
+        for lines in self.evaluation.drop_lines:
+            found = range(*train.lines.searchsorted([lines.start, lines.stop]))
+            if not found:
+                raise InputError(f"{train.source} has no object on line {spelled_lines((lines,))}.")
+            rows.update(found)
+        return frozenset(rows)
 
     @cached_property
     def truth(self) -> Ints:
@@ -68,9 +138,8 @@ class Experiment:
             return self.class_sizes[None]
         classes = len(self.class_sizes)
         cells = (self.fold_of * classes + self.truth)[self.votes]
-        return self.class_sizes - np.bincount(cells, minlength=self.folds * classes).reshape(
-            -1, classes
-        )
+        tested = np.bincount(cells, minlength=self.folds * classes)
+        return self.class_sizes - tested.reshape(-1, classes)
 
     @cached_property
     def untrained(self) -> Bools:
@@ -87,34 +156,45 @@ class Experiment:
     @cached_property
     def within_training(self) -> Experiment:
         """The training objects tested against each other, under the names that they have here."""
-        return replace(
-            _leave_one_out(self.dataset, self.train_rows), dropped=self.dropped, refits=False
-        )
+        return replace(_leave_one_out(self), refits=False)
 
     @cached_property
     def on_training(self) -> Experiment:
         """The training objects are tested too, and each may vote on itself."""
         rows = self.train_rows
-        return Experiment(
-            self.dataset,
-            "the training objects",
-            self.dataset.train,
-            rows,
-            rows,
-            rows * 0,
-            dropped=self.dropped,
+        return replace(
+            self,
+            title="the training objects",
+            tested=self.dataset.train,
+            test_rows=rows,
+            fold_of=rows * 0,
+            folds=1,
+            leave_one_out=False,
         )
 
-    def limit(self, method: Method) -> Limit:
-        return method.limit(self.sizes, self.dataset.classes, less_one=self.leave_one_out)
+    def limit(self, rule: str) -> Limit:
+        """The largest k that this rule allows in every fold."""
+        return RULES[rule].limit(self.sizes, self.dataset.classes, less_one=self.leave_one_out)
 
-    def parts(self, fold: int | None) -> tuple[Ints, Ints]:
-        """A fold's training rows and its test objects. With no fold, all of both."""
-        if fold is None:
-            return self.train_rows[self.votes], np.arange(len(self))
-        return self.train_rows[self.votes & (self.fold_of != fold)], np.flatnonzero(
-            self.fold_of == fold
-        )
+    def fold(self, number: int | None = None) -> Fold:
+        """One fold. With no number, it has every training object and every test object."""
+        if self.folds == 1:
+            number = None
+
+        def make() -> Fold:
+            votes, objects = self.votes, np.arange(len(self))
+            if number is not None:
+                votes = votes & (self.fold_of != number)
+                objects = objects[self.fold_of == number]
+            rows, train = self.train_rows[votes], self.dataset.train
+            classes = len(self.dataset.classes)
+            training = Training(
+                take_rows(train.values, rows), train.labels[rows], self.nominal, classes
+            )
+            values = take_rows(self.tested.values, self.test_rows[objects])
+            return Fold(rows, training, objects, values)
+
+        return self.memory.recall((self, number), make)
 
     def object_number(self, counted_from_1: int) -> int:
         if not 1 <= counted_from_1 <= len(self):
@@ -137,51 +217,41 @@ class Experiment:
         return (names[row] if names else "") or f"y{self.train_rows.searchsorted(row) + 1}"
 
 
-def design(dataset: Dataset, evaluation: Evaluation) -> Experiment:
-    # Dropping comes second, so that the same objects are tested with and without it.
-    dropped = _rows_on(evaluation.drop_lines, dataset.train)
-    experiment = replace(_divided(dataset, evaluation), dropped=dropped)
-    if experiment.sizes.sum(axis=1).min() <= experiment.leave_one_out:
-        raise InputError("Without those lines, too few training objects are left. Drop fewer.")
-    return experiment
+def memory_for(dataset: Dataset) -> Memory:
+    """A memory with room for one whole search, and for many where that is cheap."""
+    size = sum(each.values.nbytes for each in (dataset.train, dataset.test) if each)
+    return Memory(6 * size + min(5e7 + 100 * size, 1e9))
 
 
-def _rows_on(lines: str, system: DecisionSystem) -> frozenset[int]:
-    rows: set[int] = set()
-    for entry in filter(None, re.split(r"[,;\s]+", re.sub(r"\s*[-–]\s*", "-", lines))):
-        if not (span := re.fullmatch(r"(\d{1,12})(?:-(\d{1,12}))?", entry, re.ASCII)):
-            raise InputError(f"{quoted(entry)} is no line number. Give such as 12,40-42.")
-        found = range(*system.lines.searchsorted([int(span[1]), int(span[2] or span[1]) + 1]))
-        if not found:
-            raise InputError(f"{system.source} has no object on line {entry}.")
-        rows.update(found)
-    return frozenset(rows)
-
-
-def _divided(dataset: Dataset, evaluation: Evaluation) -> Experiment:
-    train, seed = dataset.train, evaluation.seed
-    rows = np.arange(len(train))
+def _divided(whole: Experiment) -> Experiment:
+    """The objects divided as the evaluation says. Dropped lines have no say in that."""
+    evaluation, test = whole.evaluation, whole.dataset.test
     if evaluation.cv:
-        most = min(len(train), MOST_FOLDS)
-        if evaluation.cv > most:
-            raise InputError(
-                f"{evaluation.cv} folds are too many for the {len(train)} objects of "
-                f"{train.source}. Use at most {most}.",
-                Advice("To test each object against the rest", "loo"),
-            )
-        fold_of = fold_numbers(train.labels, evaluation.cv, seed)
-        title = f"{evaluation.cv}-fold cross-validation, seed {seed}"
-        return Experiment(dataset, title, train, rows, rows, fold_of, evaluation.cv)
+        return _cross_validation(whole, evaluation.cv)
     if evaluation.loo:
-        return _leave_one_out(dataset, rows)
-    if dataset.test is not None and not evaluation.chosen:
-        tests = np.arange(len(dataset.test))
-        return Experiment(dataset, "the test file", dataset.test, tests, rows, tests * 0)
-    return _split(dataset, evaluation.split or DEFAULT_FRACTION, seed)
+        return _leave_one_out(whole)
+    if test is None or evaluation.split:
+        return _split(whole, evaluation.split or DEFAULT_FRACTION)
+    rows = np.arange(len(test))
+    return replace(whole, title="the test file", tested=test, test_rows=rows, fold_of=rows * 0)
 
 
-def _split(dataset: Dataset, fraction: float, seed: int) -> Experiment:
-    train = dataset.train
+def _cross_validation(whole: Experiment, folds: int) -> Experiment:
+    train, seed = whole.dataset.train, whole.evaluation.seed
+    most = min(len(train), MOST_FOLDS)
+    if folds > most:
+        raise InputError(
+            f"{folds} folds are too many for the {len(train)} objects of "
+            f"{train.source}. Use at most {most}.",
+            Advice("To test each object against the rest", "loo"),
+        )
+    title = f"{folds}-fold cross-validation, seed {seed}"
+    fold_of = fold_numbers(train.labels, folds, seed)
+    return replace(whole, title=title, test_rows=whole.train_rows, fold_of=fold_of, folds=folds)
+
+
+def _split(whole: Experiment, fraction: float) -> Experiment:
+    train, seed = whole.dataset.train, whole.evaluation.seed
     held = held_out(train.labels, fraction, seed)
     tests, share = np.flatnonzero(held), f"{fraction * 100:g}%"
     if not len(tests):
@@ -191,12 +261,21 @@ def _split(dataset: Dataset, fraction: float, seed: int) -> Experiment:
             Advice("To test each object against the rest", "loo"),
         )
     title = f"{share} of each class, seed {seed}"
-    return Experiment(dataset, title, train, tests, np.flatnonzero(~held), tests * 0)
+    rows = np.flatnonzero(~held)
+    return replace(whole, title=title, test_rows=tests, train_rows=rows, fold_of=tests * 0)
 
 
-def _leave_one_out(dataset: Dataset, rows: Ints) -> Experiment:
-    train = dataset.train
+def _leave_one_out(experiment: Experiment) -> Experiment:
+    """Each of its training objects against the rest."""
+    train, rows = experiment.dataset.train, experiment.train_rows
     if len(rows) < 2:
         raise InputError(f"Leave-one-out needs two training objects, and {train.source} has one.")
-    folds = np.arange(len(rows))
-    return Experiment(dataset, "leave-one-out", train, rows, rows, folds, len(rows), True)
+    return replace(
+        experiment,
+        title="leave-one-out",
+        tested=train,
+        test_rows=rows,
+        fold_of=np.arange(len(rows)),
+        folds=len(rows),
+        leave_one_out=True,
+    )

@@ -8,8 +8,8 @@ import numpy as np
 from tui_knn.arrays import Floats, Ints, present, spaced
 from tui_knn.knn.space import Space
 from tui_knn.study.case import Case
+from tui_knn.study.experiment import Experiment
 from tui_knn.study.run import Run
-from tui_knn.study.study import Study
 from tui_knn.study.what_if import Values
 
 EMPTY = -1
@@ -90,7 +90,7 @@ def telling_pair(space: Space) -> tuple[int, int]:
 class Plane:
     """Two directions in the space that distances are taken in, which is after any scaling."""
 
-    def __init__(self, study: Study, space: Space, axes: Axes) -> None:
+    def __init__(self, experiment: Experiment, space: Space, axes: Axes) -> None:
         self._scaling, self._nominal, numbers = space.scaling, space.nominal, space.train.numbers
         count = numbers.shape[1]
         self.is_whole_space = axes is not None and count == 2 == len(space.nominal)
@@ -105,7 +105,7 @@ class Plane:
             shares = np.append(spreads**2 / ((spreads**2).sum() or 1), 0)
             self.titles = [f"PC{at + 1} ({shares[at]:.0%})" for at in range(2)]
         else:
-            names = [each.name for each in study.dataset.attributes if each.levels is None]
+            names = [each.name for each in experiment.dataset.attributes if each.levels is None]
             self.titles = ["", ""]
             for at, attribute in enumerate(dict.fromkeys(axes)):  # one attribute makes a line
                 self._directions[at, attribute], self.titles[at] = 1, names[attribute]
@@ -139,7 +139,7 @@ class Plane:
         shown = self.shown(view)
         spots[shown != EMPTY] = self.points[shown[shown != EMPTY], None]
         values = self._scaling.undo(spots.reshape(-1, 2) @ self._directions)
-        model = run.model(run.study.fold(run.experiment, fold))
+        model = run.model(run.experiment.fold(fold))
         return model.decide(values).reshape(view.rows, view.columns, 2)
 
     def distances(self, case: Case, view: Viewport) -> Floats:

@@ -24,7 +24,7 @@ def reasons_for(case: Case, runs: Sequence[Run]) -> Reasons:
     others = [(run, examine(run, which).working.decision) for run in runs]
     # The rival may have no voter, so both classes are judged by their own nearest.
     by_class = replace(case.model.method.before_voting, rule="concept")
-    k = min(case.model.method.vote().ks[0], case.run.experiment.limit(by_class).k)
+    k = min(case.model.method.k, case.run.experiment.limit("concept").k)
     nearest = case.under(replace(by_class, k=k))
     leader, present = case.working.standing[0], nearest.working.standing
     candidates = [case.truth, *case.working.standing, *present]

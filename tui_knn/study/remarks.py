@@ -21,12 +21,12 @@ def remarks(results: Sequence[Result], *, automatic: bool = False) -> Iterator[N
     run, total = result.run, result.scores.total
     if total.objects < FEWEST_OBJECTS:
         return
-    experiment, classes, by_size = run.experiment, run.study.dataset.classes, run.balanced
+    experiment, classes, by_size = run.experiment, run.dataset.classes, run.balanced
     tested = sum(each.objects > 0 for each in result.scores.per_class)
     label, baseline = experiment.baseline
     choose = () if automatic else (Advice("To find a better setting", "auto"),)
     # Concept sums ignore the priors, and a choice that has been made must be made again.
-    again = (run.method.vote().rule.per_class or automatic) and not run.method.free
+    again = isinstance(run.method, Method) and (run.method.vote().rule.per_class or automatic)
     then = Advice("", "auto") if again else None
     favour = () if by_size else (Advice("To favour rare classes", "priors", "equal", then),)
     if tested > 1 and total.merit(by_size) <= (1 / tested if by_size else baseline):
@@ -53,8 +53,10 @@ def remarks(results: Sequence[Result], *, automatic: bool = False) -> Iterator[N
 
 def swamping_note(run: Run) -> Note | None:
     method = run.method
-    plain = method.scale == Method.scale and not (method.weights or method.free)
-    if not (plain and method.distance.feels_size and (found := swamping(run.study.dataset))):
+    if not isinstance(method, Method) or method.scale != Method.scale or method.weights:
+        return None
+    found = method.distance.feels_size and swamping(run.dataset)
+    if not found:
         return None
     names, share = found
     verb = "makes" if len(names) == 1 else "make"

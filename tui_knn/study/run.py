@@ -8,76 +8,106 @@ import numpy as np
 
 from tui_knn import progress
 from tui_knn.arrays import Bools, Floats, Ints
-from tui_knn.knn.auto import Choice, choose
+from tui_knn.data.dataset import Dataset
+from tui_knn.knn.auto import Auto, Choice, choose
 from tui_knn.knn.method import Method
+from tui_knn.knn.metrics import Metric, metric_named
 from tui_knn.knn.model import Model
 from tui_knn.knn.rules import Limit
 from tui_knn.knn.scores import Scores, places, score
 from tui_knn.knn.search.engine import Workload
 from tui_knn.knn.vote import Precision, Tally
-from tui_knn.study.experiment import Experiment
-from tui_knn.study.study import Fold, Study
+from tui_knn.study.experiment import Experiment, Fold
 
 
 @dataclass(frozen=True)
 class Run:
     """Equal runs give equal results, so a run is the key to whatever is made from it."""
 
-    study: Study
     experiment: Experiment
-    method: Method
-    company: int = field(default=1, compare=False)  # how many runs are wanted together
+    method: Method | Auto  # `Auto` chooses afresh in each fold
+    runs_in_job: int = field(default=1, compare=False)  # how many are wanted together
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.experiment.dataset
+
+    @property
+    def chooses(self) -> bool:
+        """Whether each fold chooses a method of its own."""
+        return isinstance(self.method, Auto)
+
+    @property
+    def metric(self) -> Metric | None:
+        """The metric, unless each fold chooses its own."""
+        if isinstance(self.method, Method):
+            return self.method.distance
+        return metric_named(self.method.metrics[0]) if len(self.method.metrics) == 1 else None
 
     @property
     def name(self) -> str:
-        return "auto" if "metric" in self.method.free else self.method.metric
+        return self.metric.name if self.metric else "auto"
 
     @property
     def title(self) -> str:
-        return "Automatic" if "metric" in self.method.free else self.method.distance.title
+        return self.metric.title if self.metric else "Automatic"
 
     @property
     def heading(self) -> str:
-        chosen = "metric" in self.method.free
-        return f"{self.title}: {'chosen in each fold' if chosen else self.method.distance.formula}"
+        return f"{self.title}: {self.metric.formula if self.metric else 'chosen in each fold'}"
 
     @property
     def caveat(self) -> str | None:
-        return self.method.distance.caveat(self.study.numeric)
+        return self.metric.caveat(self.experiment.numeric) if self.metric else None
 
     @property
     def limit(self) -> Limit:
-        return self.experiment.limit(self.method)
+        """The largest k that every fold's method allows."""
+        if isinstance(self.method, Method):
+            return self.experiment.limit(self.method.rule)
+        return self.experiment.limit(self.method.held.get("rule", Method.rule))
 
     @property
     def balanced(self) -> bool:
         """Whether the balanced score is what ranks and chooses."""
-        voted = replace(self.method, rule="weighted") if "rule" in self.method.free else self.method
-        return voted.vote().by_size
+        return self.method.by_size
 
     @property
     def work(self) -> float:
-        """The terms that it and its company have to measure."""
+        """The terms that the whole job has to measure."""
         pairs = len(self.experiment.train_rows) * len(self.experiment)
-        return pairs * len(self.study.nominal) * self.company
+        return pairs * len(self.dataset.attributes) * self.runs_in_job
+
+    @property
+    def definite(self) -> Method:
+        """The method or, if each fold chooses, the one that all the training objects choose."""
+        if isinstance(self.method, Method):
+            return self.method
+        return self.choice(self.experiment.fold()).method
+
+    @property
+    def at_any_k(self) -> Run:
+        """The run that stands for all those that differ from this one in k alone."""
+        return self.but(k=None if self.chooses else 1)
 
     def but(self, **changes: Any) -> Run:
-        return replace(self, method=replace(self.method, **changes))
+        return replace(self, method=self.method.but(**changes))
 
     def choice(self, fold: Fold) -> Choice:
+        """What a run that chooses makes of this fold's training objects."""
+        assert isinstance(self.method, Auto)
         job = fold.training, self.method
-        return self.study.memory.recall((choose, *job), lambda: choose(*job))
+        return self.experiment.memory.recall((choose, *job), lambda: choose(*job))
 
-    def definite(self, fold: Fold) -> Method:
-        """The method, with whatever is free chosen from this fold's training objects."""
-        return self.choice(fold).method if self.method.free else self.method
+    def method_in(self, fold: Fold) -> Method:
+        return self.choice(fold).method if self.chooses else self.definite
 
     def model(self, fold: Fold) -> Model:
-        workload = Workload(len(fold.objects), self.study.lookahead, self.work)
-        return Model(fold.training, self.definite(fold), workload, self.study.memory)
+        workload = Workload(len(fold.objects), self.experiment.lookahead, self.work)
+        return Model(fold.training, self.method_in(fold), workload, self.experiment.memory)
 
     def weights(self, fold: int | None = None) -> Floats | None:
-        return self.model(self.study.fold(self.experiment, fold)).space.weights
+        return self.model(self.experiment.fold(fold)).space.weights
 
     def tallies(
         self,
@@ -95,21 +125,22 @@ class Run:
             for fold in self._rounds():
                 for tally in self._tallies(fold, (), Precision.DECISIONS):
                     decisions[tally.objects] = tally.decisions[0]
-                choices += [self.choice(fold)] if self.method.free else []
-            classes = len(self.study.dataset.classes)
+                if self.chooses:
+                    choices.append(self.choice(fold))
+            classes = len(self.dataset.classes)
             return Result(
                 self, decisions, score(self.experiment.truth, decisions, classes), choices
             )
 
-        return self.study.memory.recall(self, make)
+        return self.experiment.memory.recall(self, make)
 
     def _rounds(self) -> Iterator[Fold]:
         """Leave-one-out is one round, unless each object needs a choice of its own."""
         experiment = self.experiment
-        together = experiment.leave_one_out and not (self.method.free and experiment.refits)
+        together = experiment.leave_one_out and not (self.chooses and experiment.refits)
         numbers: Sequence[int | None] = [None] if together else range(experiment.folds)
         for number in progress.steps(numbers, self.title):
-            yield self.study.fold(experiment, number)
+            yield experiment.fold(number)
 
     def _tallies(self, fold: Fold, ks: Iterable[int], precision: Precision) -> Iterator[Tally]:
         experiment, model = self.experiment, self.model(fold)
@@ -135,7 +166,7 @@ class Result:
     run: Run
     decisions: Ints
     scores: Scores
-    choices: Sequence[Choice] = ()  # of each fold, if the run has free settings
+    choices: Sequence[Choice] = ()  # of each fold, if the run chooses
 
     @property
     def nbytes(self) -> int:

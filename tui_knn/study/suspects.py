@@ -1,10 +1,17 @@
 """Training objects whose neighbours say that they are of another class."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from tui_knn.knn.auto import Auto
+from tui_knn.knn.method import Method
+from tui_knn.knn.rules import RULES
 from tui_knn.knn.vote import Precision
+from tui_knn.options import values_of
+from tui_knn.study.experiment import Experiment
+from tui_knn.study.plan import resolve
+from tui_knn.study.request import Request
 from tui_knn.study.run import Run
 
 FEWEST_VOTERS = 15  # when all classes vote together, since few voters give coarse shares
@@ -17,21 +24,21 @@ class Suspect:
     share: float  # its own class's: of the vote or, under concept sums, against the winner alone
 
 
-def jury(run: Run) -> Run:
+def judging_run(experiment: Experiment, request: Request) -> Run:
     """The training objects' vote on each other, with the k that suits them if none is given."""
-    experiment, method = run.experiment.within_training, run.method
-    run, k = replace(run, experiment=experiment), method.k
-    if k is None:
-        run = run.but(free=method.free | {"k"})
-    method = replace(run.definite(run.study.fold(experiment)), ties="commonest")
-    rule = method.vote().rule
-    k = k or max(method.vote().ks[0], rule.default_k if rule.per_class else FEWEST_VOTERS)
-    return replace(run, method=replace(method, k=min(k, experiment.limit(method).k)))
+    method = resolve(request, experiment)
+    experiment, k = experiment.within_training, request.given.get("k")
+    if isinstance(method, Method) and (k is None or len(request.metrics) > 1):
+        method = Auto(metrics=request.metrics).but(**values_of(method) | {"k": k})
+    method = Run(experiment, method).definite
+    rule = RULES[method.rule]
+    k = k or max(method.k, rule.default_k if rule.per_class else FEWEST_VOTERS)
+    return Run(experiment, method.but(k=min(k, experiment.limit(method.rule).k), ties="commonest"))
 
 
 def suspects(jury: Run) -> list[Suspect]:
     """The worst first."""
-    truth, vote, found = jury.experiment.truth, jury.method.vote(), []
+    truth, vote, found = jury.experiment.truth, jury.definite.vote(), []
     for tally in jury.tallies(precision=Precision.SCORES):
         labels, places = truth[tally.objects], np.arange(len(tally.objects))
         shares = vote.shares(tally)[0]

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_knn.errors import Advice, InputError
+from tui_knn.knn.auto import Auto
 from tui_knn.knn.bayes import cover_hart
 from tui_knn.knn.scores import Figures, balanced
 from tui_knn.knn.vote import Precision
@@ -42,7 +43,7 @@ class Bracket:
 
 
 def curve(run: Run, max_k: int) -> Curve:
-    truth, ks = run.experiment.truth, range(1, min(max_k, run.but(k=None).limit.k) + 1)
+    truth, ks = run.experiment.truth, range(1, min(max_k, run.limit.k) + 1)
     sizes = np.bincount(truth[truth >= 0])
     covered, correct = np.zeros(len(ks), np.intp), np.zeros((len(ks), len(sizes)), np.intp)
     for tally in run.tallies(ks):
@@ -83,11 +84,12 @@ def require_classes(experiment: Experiment) -> None:
 def bracket(run: Run) -> Bracket | None:
     truth = run.experiment.truth
     classes, objects = int(run.experiment.sizes.any(axis=0).sum()), int((truth >= 0).sum())
-    if run.method.free or not run.method.distance.closes_in or classes < 2 or not objects:
+    method = run.method
+    if isinstance(method, Auto) or not method.distance.closes_in or classes < 2 or not objects:
         return None
-    nearest, right = replace(run, method=run.method.before_voting).but(rule="majority", k=1), 0.0
-    for tally in nearest.tallies(precision=Precision.SCORES):
-        (shares,) = nearest.method.vote().shares(tally)  # the chances of a fair draw
+    nearest, right = method.before_voting.but(rule="majority", k=1), 0.0
+    for tally in replace(run, method=nearest).tallies(precision=Precision.SCORES):
+        (shares,) = nearest.vote().shares(tally)  # the chances of a fair draw
         right += float(shares[truth[tally.objects, None] == np.arange(shares.shape[1])].sum())
     error = max(0, 1 - right / objects)
     return Bracket(run, objects, error, cover_hart(error, classes))

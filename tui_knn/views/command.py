@@ -1,14 +1,15 @@
-"""Settings as the command line that reproduces them."""
+"""A request as the command line that reproduces them."""
 
 import os
 import re
 import shlex
 from collections.abc import Iterator
+from typing import Any
 
 from tui_knn.errors import flag
-from tui_knn.knn.auto import CHOSEN
-from tui_knn.options import changed, values_of
-from tui_knn.study.settings import Settings, Source
+from tui_knn.knn.method import Method
+from tui_knn.options import changed, options_of
+from tui_knn.study.request import Request, Source, spelled_lines, spelled_weights
 
 VERBS = (
     "app", "check", "demo", "generate", "predict", "report", "split", "suspects", "trace", "tune",
@@ -18,20 +19,31 @@ THEMES = {"terminal": "ansi-dark", "dark": "textual-dark", "light": "textual-lig
 
 
 def command_line(
-    verb: str, source: Source, settings: Settings, form: str = "text", **more: object
+    verb: str, source: Source, request: Request, form: str = "text", **more: object
 ) -> str:
     """With no verb it starts the app. `more` holds further options by name."""
     files = [_unmistakable(path) for path in (source.train, source.test) if path]
     words = ["tui-knn", verb, *files] if verb else ["tui-knn", *files]
-    chosen: dict[str, object] = {"sample": source.sample}
-    for group in source.options, settings.method, settings, settings.evaluation:
-        chosen |= changed(group)
-    if free := settings.method.free:  # a setting is then held by being named, even at its default
-        given = values_of(settings.method).items()
-        chosen |= {name: value for name, value in given if name in CHOSEN - free} | {"auto": True}
+    chosen = {"sample": source.sample, **changed(source.options), **_flags_of(request)}
     for name, value in (chosen | more | {"format": None if form == "text" else form}).items():
         words += _option(name, value)
     return " ".join(map(windows_quote if os.name == "nt" else shlex.quote, words))
+
+
+def _flags_of(request: Request) -> dict[str, Any]:
+    """The value of each flag that the request needs."""
+    flags = {}
+    for each in options_of(Method):
+        value = request.given.get(each.name)
+        if each.name == "weights" and value is not None:
+            value = spelled_weights(value)
+        # Under --auto a setting is held by being named, even at its default.
+        if request.auto or each.name == "k" or value not in (each.default, ""):
+            flags[each.name] = value
+    flags |= {"metric": request.metrics, **changed(request.evaluation)}
+    if "drop_lines" in flags:
+        flags["drop_lines"] = spelled_lines(request.evaluation.drop_lines)
+    return flags | {"auto": request.auto or None}
 
 
 def windows_quote(word: str) -> str:

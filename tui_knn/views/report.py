@@ -9,11 +9,13 @@ import numpy as np
 from tui_knn.arrays import Floats
 from tui_knn.data.dataset import Dataset
 from tui_knn.errors import Note
+from tui_knn.knn.auto import Auto
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.options import values_of
 from tui_knn.phrases import counted
 from tui_knn.study.plan import Plan
 from tui_knn.study.remarks import remarks
+from tui_knn.study.request import spelled_lines
 from tui_knn.study.run import Result, Run, ranked
 from tui_knn.views import tables
 from tui_knn.views.choice import choice_lines, weights_line
@@ -30,8 +32,8 @@ def opening(plan: Plan, title: str, *, k: bool = True) -> Iterator[Block]:
     yield Heading(f"{title}: {clip(dataset.title, 70)}", 1)
     sizes = f"{len(experiment.train_rows):,} training and {counted(len(experiment), 'test object')}"
     facts = [
-        *([f"k = {plan.k}"] if k and plan.method.k else []),
-        *(words for _, words in plan.method.titles()),
+        *([f"k = {plan.k}"] if k and _settings(plan.runs[0].method).get("k") else []),
+        *(words for _, words in plan.runs[0].method.titles()),
         f"{counted(len(dataset.attributes), 'attribute')}, label {clip(dataset.label)}",
         f"{sizes} ({experiment.title})" if experiment.tested is dataset.train else sizes,
     ]
@@ -43,38 +45,39 @@ def opening(plan: Plan, title: str, *, k: bool = True) -> Iterator[Block]:
         yield weights_line(weights, dataset.attributes)
 
 
+def _settings(method: Method | Auto) -> dict[str, Any]:
+    """Every setting by name. One that each fold chooses for itself is None."""
+    if isinstance(method, Method):
+        return values_of(method)
+    return dict.fromkeys(values_of(Method())) | {"priors": Method.priors, **method.held}
+
+
 def _one_weighting(run: Run) -> Floats | None:
     """The weights, unless each fold has its own."""
-    if run.method.weights == LEARN:
+    weights = _settings(run.method)["weights"]
+    if weights == LEARN:
         return None if run.experiment.folds > 1 and run.experiment.refits else run.weights()
-    return np.array(run.method.weights) if run.method.weights else None
+    return np.array(weights) if weights else None
 
 
 def method_data(run: Run) -> dict[str, Any]:
-    return setting_data(run.method, _one_weighting(run), run.study.dataset)
+    return setting_data(run.method, _one_weighting(run), run.dataset)
 
 
-def setting_data(method: Method, weights: Floats | None, dataset: Dataset) -> dict[str, Any]:
-    """A setting that each fold chooses for itself is null."""
-    data = {
-        name: None if name in method.free else value for name, value in values_of(method).items()
-    }
+def setting_data(method: Method | Auto, weights: Floats | None, dataset: Dataset) -> dict[str, Any]:
+    data = _settings(method)
     if weights is None:
         return data | {"weights": data["weights"] or None}
-    return data | {
-        "weights": {
-            each.name: weight
-            for each, weight in zip(dataset.attributes, weights.tolist(), strict=True)
-        }
-    }
+    names = (each.name for each in dataset.attributes)
+    return data | {"weights": dict(zip(names, weights.tolist(), strict=True))}
 
 
 def plan_data(plan: Plan) -> dict[str, Any]:
     choice = plan.choice and {"start": plan.choice.start, "steps": dict(plan.choice.steps)}
     return method_data(plan.runs[0]) | {
-        "auto": bool(plan.settings.method.free),
+        "auto": plan.request.auto,
         "choice": choice,
-        "drop_lines": plan.settings.evaluation.drop_lines or None,
+        "drop_lines": spelled_lines(plan.request.evaluation.drop_lines) or None,
         "label": plan.dataset.label,
         "evaluation": plan.experiment.title,
         "classes": plan.dataset.classes,
@@ -124,7 +127,7 @@ class Report:
         yield from (line(f"! {remark}", style="bold") for remark in self._remarks())
 
     def _remarks(self) -> Iterator[Note]:
-        return remarks(self.results, automatic=bool(self.plan.settings.method.free))
+        return remarks(self.results, automatic=self.plan.request.auto)
 
     def data(self) -> dict[str, Any]:
         return plan_data(self.plan) | {
@@ -161,7 +164,8 @@ class Report:
                 for name, of in zip(self.plan.dataset.classes, result.scores.per_class, strict=True)
             ],
             "folds": [
-                values_of(each.method) | {"metric": each.method.metric} for each in result.choices
+                setting_data(each.method, None, self.plan.dataset) | {"metric": each.method.metric}
+                for each in result.choices
             ],
             "predictions": label_names(self.plan.dataset, result.decisions.tolist()),
         }

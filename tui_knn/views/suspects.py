@@ -8,7 +8,7 @@ from tui_knn.errors import Advice, Note
 from tui_knn.phrases import counted, object_name, quoted
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Run
-from tui_knn.study.suspects import Suspect, jury, suspects
+from tui_knn.study.suspects import Suspect, judging_run, suspects
 from tui_knn.views.choice import method_words
 from tui_knn.views.document import Block, Heading, NoteText
 from tui_knn.views.numbers import percent
@@ -21,7 +21,7 @@ TITLES = "object", "line", "class", "neighbours say", "own share"
 
 
 def suspect_cells(run: Run, suspect: Suspect) -> list[Part]:
-    experiment, classes, at = run.experiment, run.study.dataset.classes, suspect.number
+    experiment, classes, at = run.experiment, run.dataset.classes, suspect.number
     labels = (class_tag(classes, label, 14) for label in (experiment.truth[at], suspect.suggested))
     return [
         clip(object_name(experiment.test_name(at)), 14),
@@ -39,10 +39,7 @@ class Suspects:
 
     @classmethod
     def of(cls, plan: Plan) -> Suspects:
-        run = plan.runs[0].but(k=plan.settings.method.k)
-        if len(plan.runs) > 1:
-            run = run.but(among=tuple(each.name for each in plan.runs), free=frozenset({"metric"}))
-        run = jury(run)
+        run = judging_run(plan.experiment, plan.request)
         return cls(plan, run, suspects(run))
 
     def blocks(self) -> Iterator[Block]:
@@ -50,7 +47,7 @@ class Suspects:
         yield Heading(f"Suspect labels: {clip(dataset.title, 70)}", 1)
         yield line(
             f"The label is {quoted(dataset.label)}. Each object is judged by the others: ",
-            method_words(self.jury.method),
+            method_words(self.jury.definite),
             ".",
         )
         yield from map(NoteText, self.plan.notes)

@@ -23,7 +23,7 @@ MOST_SHARES = 4  # of a profile that are written out
 
 def edges(case: Case, neighbours: Ints) -> dict[str, Bools]:
     """Where each special rule applies, (neighbours, attributes)."""
-    metric, nominal = case.metric, case.run.study.nominal
+    metric, nominal = case.metric, case.run.experiment.nominal
     missing = np.isnan(case.values_of(neighbours)) | np.isnan(case.values)
     found = {"missing: the training median is used": missing & ~nominal}
     if _by_profile(case):
@@ -52,7 +52,7 @@ class Terms:
     def __init__(self, explanation: Explanation, at: int) -> None:
         case = self._case = explanation.case
         self._explanation, self._at = explanation, at
-        self._attributes, self._nominal = case.dataset.attributes, case.run.study.nominal
+        self._attributes, self._nominal = case.dataset.attributes, case.run.experiment.nominal
         points = case.point, case.points_of(np.array([at]))
         self._typed = np.array([case.values, case.values_of(at)])
         self._used = self._typed.copy()

@@ -90,7 +90,7 @@ def _shown(explanation: Explanation) -> Ints:
 def case_blocks(explanation: Explanation, *, terms: bool) -> Iterator[Block]:
     case, working, shown = explanation.case, explanation.working, _shown(explanation)
     yield Heading(explanation.title(96), 3)
-    if case.run.method.free:
+    if case.run.chooses:
         yield line(f"Its fold chose {method_words(case.model.method)}.")
     if case.run.experiment.folds > 1 and case.model.method.weights == LEARN:
         assert case.model.space.weights is not None
@@ -148,7 +148,7 @@ def _case_data(case: Case) -> dict[str, Any]:
         ],
         "scores": {classes[at]: _number(*working.scores.at(at)) for at in working.standing},
     }
-    if case.run.method.free or case.model.method.weights == LEARN:
+    if case.run.chooses or case.model.method.weights == LEARN:
         setting = setting_data(case.model.method, case.model.space.weights, case.dataset)
         data["setting"] = setting | {"metric": case.metric.name}
     if reading := case.bayes():

@@ -45,8 +45,8 @@ def pick_sentence(pick: Curve) -> Text:
 
 def bracket_sentence(found: Bracket, curves: Sequence[Curve]) -> Text:
     """`curves` are those shown beside it."""
-    run = found.run.but(k=None)
-    beside = next(each for each in curves if each.run.but(k=None) == run).totals[0]
+    run = found.run.at_any_k
+    beside = next(each for each in curves if each.run.at_any_k == run).totals[0]
     differs = percent(found.error) != percent(1 - (beside.score or 0))
     ties = "; unlike the table, it settles ties by lot" * differs
     start = f"{run.title}: 1-NN error {percent(found.error)} (n = {found.objects:,}{ties})"

@@ -15,10 +15,10 @@ from tui_knn.data.dataset import Column, Dataset, DecisionSystem, Role
 from tui_knn.data.infer.choices import resolve
 from tui_knn.phrases import counted, listed, object_name
 from tui_knn.study.findings import seen_in_training
-from tui_knn.study.plan import Plan
+from tui_knn.study.plan import Plan, attribute_columns, weights_by_name
 from tui_knn.study.remarks import swamping_note
+from tui_knn.study.request import parse_weight
 from tui_knn.study.run import Run
-from tui_knn.study.weights import attribute_columns, spelled_weights, typed_weight
 from tui_knn.views.data import classes_table, columns_table, objects_table
 from tui_knn.views.text import clip, joined, line, wrap
 
@@ -64,17 +64,17 @@ class DataPane(TablePane):
         self._weights: dict[int, float] = {}  # by column number
 
     def extent(self) -> tuple[int, int]:
-        study, plan = self.session.study, self.session.plan
-        if study is None:
+        dataset, plan = self.session.dataset, self.session.plan
+        if dataset is None:
             return 0, 0
         rows = {
-            "Columns": len(study.dataset.columns),
+            "Columns": len(dataset.columns),
             "Training": len(plan.experiment.train_rows) if plan else 0,
             "Test": len(plan.experiment) if plan else 0,
-            "Classes": len(study.dataset.classes),
+            "Classes": len(dataset.classes),
         }
         notes = len(self._notes(self.room[0] - 4)) if self._tab == "Notes" else 0
-        return rows.get(self._tab, notes), len(study.dataset.attributes)
+        return rows.get(self._tab, notes), len(dataset.attributes)
 
     def update(self, width: int, height: int) -> None:
         super().update(width, height)
@@ -82,24 +82,23 @@ class DataPane(TablePane):
         self._findings, self._weights = list(self._find(plan)) if plan else [], {}
         if plan and run and method and method.weights:
             weights = self.session.background.value(Run.weights, run, self.session.fold)
-            numbers = (column.number for column in attribute_columns(plan.dataset.columns))
+            numbers = (column.number for column in attribute_columns(plan.dataset))
             self._weights = {} if weights is None else dict(zip(numbers, weights, strict=True))
 
     def hints(self) -> list[Binding]:
         return [super().hints()[0], *(ROLES if self._tab == "Columns" else ())]
 
     def content(self, width: int, height: int) -> list[Text]:
-        inner, study, plan = width - 4, self.session.study, self.session.plan
+        inner, dataset, plan = width - 4, self.session.dataset, self.session.plan
         offers = (line((each.key, "bold"), f" {each.description}") for each in OPENING)
         top = [
             joined("   ", map(clickable, offers, (each.action for each in OPENING), strict=False))
         ]
         if problem := self.session.load_problem:
             top += wrap((f"✗ {problem}", "bold red"), inner)
-        if study is None:
+        if dataset is None:
             return framed(top, width, height, ("Data", "bold"))
 
-        dataset = study.dataset
         for word, system in _systems(dataset).items():
             size = f"{clip(system.source, 22)}: {counted(len(system), 'object')}"
             top.append(line((f"{word:9}", "dim"), size, (f" · {system.layout}", "dim")))
@@ -119,8 +118,8 @@ class DataPane(TablePane):
         return framed(top + table, width, height, (clip(dataset.title, 60), "bold"), footing)
 
     def _notes(self, width: int) -> list[Text]:
-        assert self.session.study
-        dataset = self.session.study.dataset
+        assert self.session.dataset
+        dataset = self.session.dataset
         layouts = (f"{each.source}: {each.layout}." for each in _systems(dataset).values())
         notes = map(in_keys, (self.session.plan or dataset).notes)
         return [each for note in (*notes, *layouts) for each in wrap(f"· {note}", width)]
@@ -177,16 +176,16 @@ class DataPane(TablePane):
             self._reread(column, ("nominal", "numeric"), "numeric" if column.nominal else "nominal")
 
     def action_weigh(self) -> None:
-        if not (self.session.study and (column := self._column())):
+        if not (self.session.dataset and (column := self._column())):
             return
-        columns = self.session.study.dataset.columns
+        dataset = self.session.dataset
         weights = {
-            each.number: self._weights.get(each.number, 1) for each in attribute_columns(columns)
+            each.number: self._weights.get(each.number, 1) for each in attribute_columns(dataset)
         }
 
         def accept(text: str) -> None:
-            changed = weights | {column.number: typed_weight(text)}
-            self.session.change(weights=spelled_weights([*changed.values()], columns))
+            changed = weights | {column.number: parse_weight(text)}
+            self.session.change(weights=weights_by_name([*changed.values()], dataset))
 
         if column.number in weights:
             self.session.asking = Question(
@@ -196,20 +195,20 @@ class DataPane(TablePane):
             self.session.say("This column is left out. Space takes it in.")
 
     def _column(self) -> Column | None:
-        if not (self.session.study and self._tab == "Columns"):
+        if not (self.session.dataset and self._tab == "Columns"):
             return None
         self.go_to(self.row, self.column)
-        column = self.session.study.dataset.columns[self.row]
+        column = self.session.dataset.columns[self.row]
         if column.role is Role.CLASS:
             self.session.say("This is the class. Press Enter on another column to change that.")
             return None
         return column
 
     def _reread(self, column: Column, out_of: Sequence[str], into: str) -> None:
-        assert self.session.study
+        assert self.session.dataset
         source, names = (
             self.session.source,
-            [each.name for each in self.session.study.dataset.columns],
+            [each.name for each in self.session.dataset.columns],
         )
         chosen = resolve(source.options, names, "", strict=False)._asdict()
         changes: dict[str, Any] = {into: str(column.number)}

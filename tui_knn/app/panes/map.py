@@ -86,7 +86,7 @@ class MapPane(ObjectPane):
 
     @property
     def _numeric(self) -> int:
-        return self.session.study.numeric if self.session.study else 0
+        return self.session.plan.experiment.numeric if self.session.plan else 0
 
     def update(self, width: int, height: int) -> None:
         self._explanation = explanation = self.session.explanation()
@@ -137,7 +137,7 @@ class MapPane(ObjectPane):
         self._axes = self._axes or [*telling_pair(case.model.space)]
         chosen = self._axes[0] % self._numeric, self._axes[1] % self._numeric
         axes: Axes = None if self._components and self._numeric > 2 else chosen
-        plane = value(Plane, case.run.study, case.model.space, axes)
+        plane = value(Plane, case.run.experiment, case.model.space, axes)
         if plane is None:
             return None
         view = self._viewport(plane, explanation, columns, rows)

@@ -64,7 +64,7 @@ class MatrixPane(TablePane):
     }
 
     def extent(self) -> tuple[int, int]:
-        count = len(self.session.study.dataset.classes) if self.session.study else 0
+        count = len(self.session.dataset.classes) if self.session.dataset else 0
         return count, count + len(FIGURE_TITLES)
 
     def hints(self) -> list[Binding]:

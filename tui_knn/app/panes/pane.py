@@ -118,7 +118,7 @@ class Pane(Canvas, can_focus=True):
             text = f"{self.session.problem} Press 2 to change the setup."
         elif self.session.background.busy:
             text = "Working…"
-        elif self.session.study:
+        elif self.session.dataset:
             text = "Stopped. Ctrl+R finishes the search."
         else:
             text = "No data is open. Press o to open a file."

@@ -133,7 +133,7 @@ class SetupPane(TablePane):
         return [title, Text(), *view.lines(width, height - 2)]
 
     def _groups(self) -> list[list[Control]]:
-        if self.session.study is None:
+        if self.session.dataset is None:
             return []
         settings = [*map(self._setting, options_of(Method))]
         lab, rest = settings[:LAB_SETTINGS], settings[LAB_SETTINGS:]
@@ -151,9 +151,9 @@ class SetupPane(TablePane):
                 label, _summaries(option), now, lambda new: session.change(**{name: new})
             )
         if name == "weights":
-            values = {"equal": "", "learn": LEARN} | (
-                {"typed": now} if now not in ("", LEARN) else {}
-            )
+            values = {"equal": controls.NO_WEIGHTS, "learn": LEARN}
+            if now not in values.values():
+                values["typed"] = now
             word = next(word for word, value in values.items() if value == now)
             summaries = {word: WEIGHTS[word] for word in values}
             return replace(
@@ -170,7 +170,7 @@ class SetupPane(TablePane):
         )
 
     def _testing(self) -> Iterator[Control]:
-        session, now = self.session, self.session.settings.evaluation
+        session, now = self.session, self.session.request.evaluation
         ways = controls.evaluations(session)
         way = next(name for name, each in ways.items() if each == now)
         summaries = {name: WAYS_TO_TEST[name] for name in ways}
@@ -192,7 +192,8 @@ class SetupPane(TablePane):
             )
 
     def _metrics(self) -> Iterator[Control]:
-        assert self.session.study
+        assert self.session.dataset
+        numeric = sum(each.levels is None for each in self.session.dataset.attributes)
         listed = {*map(metric_named, controls.metric_names(self.session))}
         if not any(isinstance(metric, Minkowski) for metric in listed):
             listed.add(self._minkowski)
@@ -204,7 +205,7 @@ class SetupPane(TablePane):
             yield Control(
                 "" if at else "metrics",
                 partial(self._metric_line, metric),
-                metric.caveat(self.session.study.numeric) or about,
+                metric.caveat(numeric) or about,
                 partial(self._nudge_metric, metric),
                 partial(controls.toggle_metric, self.session, metric.name),
                 is_metric=True,
@@ -242,12 +243,12 @@ class SetupPane(TablePane):
 
     def action_nudge(self, row: int, by: int) -> None:
         self.go_to(row, 0)
-        if by and self.session.study:
+        if by and self.session.dataset:
             self._controls()[self.row].nudge(by)
 
     def action_tick(self, row: int) -> None:
         self.go_to(row, 0)
-        if self.session.study:
+        if self.session.dataset:
             control = self._controls()[self.row]
             (control.enter or partial(control.nudge, 1))()
 

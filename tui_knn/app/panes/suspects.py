@@ -8,12 +8,12 @@ from rich.text import Text
 from tui_knn.app.panes.pane import arrows
 from tui_knn.app.panes.table_pane import TablePane
 from tui_knn.app.widgets.canvas import framed, key
-from tui_knn.knn.auto import CHOSEN
-from tui_knn.knn.method import Method
 from tui_knn.phrases import counted
+from tui_knn.study.experiment import Experiment
 from tui_knn.study.findings import conflicts
+from tui_knn.study.request import Request
 from tui_knn.study.run import Run
-from tui_knn.study.suspects import Suspect, jury, suspects
+from tui_knn.study.suspects import Suspect, judging_run, suspects
 from tui_knn.views.choice import method_words
 from tui_knn.views.reasons import conflict_lines
 from tui_knn.views.suspects import TITLES, suspect_cells
@@ -29,9 +29,10 @@ class Inquiry(NamedTuple):
     conflicts: list[Text]
 
 
-def _inquire(run: Run) -> Inquiry:
-    judges, found = jury(run), conflicts(run.experiment, MOST_CONFLICTS)
-    return Inquiry(judges, suspects(judges), [*conflict_lines(run.experiment, *found)])
+def _inquire(experiment: Experiment) -> Inquiry:
+    judges = judging_run(experiment, Request(auto=True))
+    found = conflicts(experiment, MOST_CONFLICTS)
+    return Inquiry(judges, suspects(judges), [*conflict_lines(experiment, *found)])
 
 
 class SuspectsPane(TablePane):
@@ -55,13 +56,11 @@ class SuspectsPane(TablePane):
         return len(self._inquiry.suspects) if self._inquiry else self.row + 1, 1
 
     def update(self, width: int, height: int) -> None:
-        study, self._inquiry = self.session.study, None
-        if study and self.session.plan:
+        plan, self._inquiry = self.session.plan, None
+        if plan:
             # With nobody left out, so that the list stays still while that is being done.
-            whole = study.experiment(replace(self.session.plan.settings.evaluation, drop_lines=""))
-            self._inquiry = self.session.background.value(
-                _inquire, Run(study, whole, Method(free=CHOSEN))
-            )
+            whole = plan.experiment.under(replace(plan.request.evaluation, drop_lines=()))
+            self._inquiry = self.session.background.value(_inquire, whole)
         super().update(width, height)
 
     def content(self, width: int, height: int) -> list[Text]:
@@ -70,7 +69,13 @@ class SuspectsPane(TablePane):
             return self.waiting(width, height)
         run, found, below = self._inquiry
         below = [each for text in below for each in wrap(text, inner)][: height // 4]
-        top = wrap((f"Each is judged by the others: {method_words(run.method)}.", "dim"), inner)
+        top = wrap(
+            (
+                f"Each is judged by the others: {method_words(run.definite)}.",
+                "dim",
+            ),
+            inner,
+        )
         rows = self.rows_in_view(height - 4 - len(top) - len(below))
 
         def cells(suspect: Suspect) -> list[Part]:
@@ -92,11 +97,11 @@ class SuspectsPane(TablePane):
             self.session.trace_aside(self._inquiry.jury, self._inquiry.suspects[self.row].number)
 
     def action_drop(self) -> None:
-        study, evaluation = self.session.study, self.session.settings.evaluation
-        if study and self._inquiry and self._inquiry.suspects:
+        plan, evaluation = self.session.plan, self.session.request.evaluation
+        if plan and self._inquiry and self._inquiry.suspects:
             row = int(
                 self._inquiry.jury.experiment.test_rows[self._inquiry.suspects[self.row].number]
             )
-            rows = sorted(study.experiment(evaluation).dropped ^ {row})
-            lines = ",".join(map(str, study.dataset.train.lines[rows]))
+            rows = sorted(plan.experiment.under(evaluation).dropped ^ {row})
+            lines = tuple(range(at, at + 1) for at in plan.dataset.train.lines[rows].tolist())
             self.session.change(evaluation=replace(evaluation, drop_lines=lines))

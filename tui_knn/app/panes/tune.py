@@ -79,7 +79,7 @@ class TunePane(TablePane):
         if run := self._run_at_cursor():
             assert plan
             # Each curve is asked for once those before it are ready.
-            curves = (value(tuning.curve, each.but(k=None), self._last_k) for each in plan.runs)
+            curves = (value(tuning.curve, each.at_any_k, self._last_k) for each in plan.runs)
             self._curves = [*filter(None, takewhile(bool, curves))]
             if self._with_training and self.row < len(self._curves):
                 self._seen = value(tuning.seen_curve, run, self._last_k)
@@ -94,7 +94,7 @@ class TunePane(TablePane):
         if self._adopted != run:
             self._adopted, self.row, self.column = run, plan.runs.index(run), plan.k - 1
         self.go_to(self.row, self.column)
-        return plan.runs[self.row].but(k=None)
+        return plan.runs[self.row].at_any_k
 
     def _picks(self, run: Run) -> list[Curve]:
         return [self._pick] if self._pick and self._pick.run == run else []

@@ -21,8 +21,8 @@ class Header(Canvas):
         self._session = session
 
     def draw(self, width: int, height: int) -> list[Text]:
-        method, study = self._session.method, self._session.study
-        parts = _parts(method) if method and not method.free else []
+        method, dataset = self._session.method, self._session.dataset
+        parts = _parts(method) if method else []
         if method and _settings(parts).cell_len > width - NAME_WIDTH:
             parts = _parts(method, briefly=True)
         # What does not fit beside the name goes beside the tabs.
@@ -33,8 +33,8 @@ class Header(Canvas):
         )
         room = max(0, width - settings.cell_len - 1)
         title = line((" tui-knn  ", "bold"))
-        if study:
-            name, label = study.dataset.title, clip(study.dataset.label, max(8, room // 3))
+        if dataset:
+            name, label = dataset.title, clip(dataset.label, max(8, room // 3))
             if line(title, name, " › ", label).cell_len >= room:
                 title = line(" ")
             name = clip(name, max(room - line(title, " › ", label).cell_len - 1, 3))
