@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import PurePath
 from typing import Any, Protocol
+lazy import mimetypes
 
 from rich.console import Console
 from rich.text import Text
 
 from tui_knn.data.cells import inert
 from tui_knn.errors import InputError
+from tui_knn.phrases import listed
 from tui_knn.views.document import Block, Command, Heading, NoteText
 from tui_knn.views.printing import as_text
 from tui_knn.views.table import Table
@@ -23,7 +25,16 @@ from tui_knn.views.text import line, safe
 SUFFIXES = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md", "html": ".html"}
 PAGE_WIDTH = 100
 
-_OTHER_PROGRAMS = (".xlsx", ".xls", ".ods", ".pdf", ".doc", ".docx", ".odt", ".png", ".svg")
+_FORMATS = {ending: name for name, ending in SUFFIXES.items()}
+_FORMATS |= {".text": "text", ".markdown": "markdown", ".htm": "html"}
+_TABBED = (".tsv", ".tab")
+# The endings of tables, documents and archives that Python's own list of file types lacks.
+_FOREIGN = re.compile(
+    r"\.(parquet|parq|pq|feather|arrows?|ipc|orc|avro|arff|libsvm|svm|psv|jsonl|ndjson|toml|ipynb"
+    r"|xl[st][bmx]?|f?ods|numbers|pages|docm|typ|adoc|[rq]md|(duck|acc|m)?db|dbf|sql(ite3?)?"
+    r"|pkl|pickle|joblib|np[yz]|mat|rd(s|a|ata)|fst|z?sav|dta|sas7bdat|xpt|hdf5?|zarr"
+    r"|t?(gz|bz2?|xz|zst)|gzip|bzip2|zstd|lz(4|ma|o)?|z|br|snappy|gpg)"
+)
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|#&~$@]|^[-+=]|(?<=\w):(?=//)|(?<=www)\.", re.M)
 _HEAD = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -63,12 +74,36 @@ class View(Protocol):
         """A header, then the rows."""
 
 
-def format_of(path: PurePath) -> str | None:
-    """The format that a file's name asks for, if any."""
-    suffix = path.suffix.lower()
-    if suffix in _OTHER_PROGRAMS:
-        raise InputError(f"{path}: {suffix} cannot be written. Use {', '.join(SUFFIXES.values())}.")
-    return next((name for name, end in SUFFIXES.items() if suffix == end), None)
+def format_of(path: PurePath, asked: str | None = None, *, tabs: bool = False) -> str | None:
+    """The format to write under this name: the one `asked` for, or else its ending's, if any.
+
+    A name is refused if its last ending promises something else. `tabs` says that a CSV would
+    have tabs between its cells, as only a copy of the user's rows can.
+    """
+    _, dot, last = path.name.lower().rstrip(". ").rpartition(".")
+    ending = dot + last
+    if not dot or ending == f".{asked}":
+        return asked
+    promised = "csv" if tabs and ending in _TABBED else _FORMATS.get(ending)
+    if promised is None and _is_foreign(ending):
+        endings = [SUFFIXES.get(asked, f".{asked}")] if asked else [*SUFFIXES.values()]
+        cause = "cannot be written"
+        if ending in _TABBED:
+            cause = "promises tabs, which only predictions for a file with tabs have"
+        raise InputError(f"{path}: {ending} {cause}. Use {listed(endings, last='or')}.")
+    if asked and promised not in (None, "text", asked):  # every format is text of some kind
+        fitting = SUFFIXES.get(asked, f".{asked}")
+        raise InputError(f"{path}: {ending} promises {promised}, not {asked}. Use {fitting}.")
+    return asked or promised
+
+
+def _is_foreign(ending: str) -> bool:
+    """Whether the ending names a format that is not ours, as .out and .v2 do not."""
+    if ending in _TABBED or _FOREIGN.fullmatch(ending):
+        return True
+    # A new list has only Python's own types, so every machine gives the same answer.
+    kind, _ = mimetypes.MimeTypes().guess_file_type(f"a{ending}", strict=False)
+    return kind not in (None, "text/plain", "application/octet-stream")
 
 
 def render(view: View, form: str, command: str, terminal: Console | None = None) -> Iterator[str]:
