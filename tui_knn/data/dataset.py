@@ -48,6 +48,7 @@ class DecisionSystem:
     labels: Ints  # indexes Dataset.classes, or NO_CLASS
     lines: Ints  # where each object stands in its file, from 1
     names: Sequence[str] | None = None  # from an id column; "" where the cell is empty
+    groups: Ints | None = None  # from 0, by the column asked for; only in training
     original: Original | None = None  # if it was asked for
 
     def __len__(self) -> int:

@@ -10,6 +10,7 @@ class ReadOptions:
     """A column is a name, or a number from 1. Lists of them may hold ranges, such as 3-12."""
 
     label: str | None = option(None, "The class: a name, or a number from 1.", "COLUMN")
+    group: str | None = option(None, "Test apart each value of it, such as a person.", "COLUMN")
     ignore: tuple[str, ...] = option((), "Columns to leave out, such as 1,3-5.", "COLUMNS")
     keep: tuple[str, ...] = option((), "Columns to use although they look like ids.", "COLUMNS")
     nominal: tuple[str, ...] = option((), "Columns to compare as words.", "COLUMNS")

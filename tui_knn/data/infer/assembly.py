@@ -41,6 +41,7 @@ def assemble(
             places[labels[n]],
             table.lines,
             _names(table, None if roles.naming is None else found.get(roles.naming)),
+            _groups(train, roles, options) if table is train else None,
         )
         for n, (table, found) in enumerate(tables.items())
     ]
@@ -69,6 +70,20 @@ def _labels(table: Table, series: Series | None, classes: Levels) -> Ints:
         f"{table.name}: {series.title} passes the limit of {MAX_CLASSES:,} classes.",
         Advice("If another column is the class", "label"),
     )
+
+
+def _groups(table: Table, roles: Roles, options: ReadOptions) -> Ints | None:
+    """Each object's group, if a column was named for that. A gap is a group of its own."""
+    if roles.group is None:
+        return None
+    series = table.series[roles.group]
+    if len(series.values) and max(map(abs, series.bounds)) >= 2**53:  # a float would join them
+        codes = np.unique(table.typed(series, np.arange(len(table.lines))), return_inverse=True)[1]
+    else:
+        codes = Levels(series, table, options.merge).encode(series, table)
+    gaps = np.flatnonzero(~series.has_value)
+    codes[gaps] = codes.max() + 1 + np.arange(len(gaps))
+    return np.unique(codes, return_inverse=True)[1]
 
 
 def _describe(series: Series, roles: Roles, levels: int | None) -> Column:

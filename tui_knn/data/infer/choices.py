@@ -11,18 +11,23 @@ from tui_knn.phrases import listed, quoted, shown
 
 _ASKS = {
     "label": "be the class",
+    "group": "group the objects",
     "ignore": "be left out",
     "keep": "enter the distance",
     "nominal": "be nominal",
     "numeric": "be numeric",
 }
-_EXCLUSIVE = (("label", "ignore"), ("label", "keep"), ("keep", "ignore"), ("nominal", "numeric"))
+_EXCLUSIVE = (
+    *(("label", "group"), ("label", "ignore"), ("label", "keep")),
+    *(("keep", "group"), ("keep", "ignore"), ("nominal", "numeric")),
+)
 
 
 class Choices(NamedTuple):
     """Column numbers, from 1."""
 
     label: frozenset[int]
+    group: frozenset[int]
     ignore: frozenset[int]
     keep: frozenset[int]
     nominal: frozenset[int]
@@ -59,7 +64,7 @@ def _numbers(
     entry: str, option: str, names: Sequence[str], place: str, strict: bool
 ) -> Iterator[int]:
     """A number in range is a position, even where columns are named by numbers."""
-    entry, several = entry.strip(), option != "label"
+    entry, several = entry.strip(), option not in ("label", "group")
     if re.fullmatch(r"\d{1,9}", entry) and 1 <= int(entry) <= len(names):
         yield int(entry)
         return

@@ -127,7 +127,9 @@ def _by_position(train: Table, roles: Roles, test: Table) -> Matches:
         series for series in test.series if not series.blank or series.number - 1 in expected
     ]
     filled = [series for series in test.series if not series.blank]
-    layouts = [every, used, [c for c in every if c != roles.label], roles.attributes]
+    lacking = ({roles.group}, {roles.label}, {roles.group, roles.label})
+    layouts = [every, used, *([c for c in every if c not in each] for each in lacking)]
+    layouts.append(roles.attributes)
     fitting = [
         dict(zip(layout, given, strict=True))
         for given in (columns, filled)

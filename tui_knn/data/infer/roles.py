@@ -18,6 +18,7 @@ from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import listed
 
 _ASKED = "as asked"
+_GROUPS = "it groups the objects"
 _TWIN = "the class again"
 _SHORT_TABLE = 30  # rows; it may have one object for each class
 
@@ -35,6 +36,10 @@ class Roles:
     naming: int | None  # the column that names the objects
     choices: Choices
     note: str  # on the choice of the class
+
+    @property
+    def group(self) -> int | None:
+        return next((number - 1 for number in self.choices.group), None)
 
     def role(self, column: int) -> Role:
         if column == self.label:
@@ -75,6 +80,7 @@ def _assign(table: Table, unasked: Reasons, choices: Choices) -> Roles:
     wanted = choices.keep | choices.nominal | choices.numeric  # to give it a type is to ask for it
     left_out = {s: why for s, why in unasked.items() if s.number not in wanted or why == EMPTY}
     left_out |= {table.series[number - 1]: _ASKED for number in sorted(choices.ignore)}
+    left_out |= {table.series[number - 1]: _GROUPS for number in choices.group}
     label, why, note = _label(table, left_out, choices)
     left_out.pop(label, None)
     others = [series for series in table.series if series is not label]
@@ -189,7 +195,7 @@ def _note_attributes(table: Table, roles: Roles) -> None:
     for reason, columns in by_reason.items():
         titles = listed([series.title for series in columns], len(columns))
         keep = Advice("To undo that", "keep", ",".join(str(series.number) for series in columns))
-        advice = () if reason in (_ASKED, EMPTY) else (keep,)
+        advice = () if reason in (_ASKED, _GROUPS, EMPTY) else (keep,)
         note(f"left {titles} out of the distance: {reason}.", *advice)
-    for number in sorted(choices.ignore & (choices.nominal | choices.numeric)):
+    for number in sorted((choices.ignore | choices.group) & (choices.nominal | choices.numeric)):
         note(f"{table.series[number - 1].title} is left out, so its type has no effect.")
