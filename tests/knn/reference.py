@@ -5,6 +5,8 @@ from decimal import Decimal, localcontext
 from functools import cache, partial
 from statistics import median
 
+METRICS = ["euclidean", "canberra", "chebyshev", "manhattan", "pearson"]
+METRICS += ["canberra-abs", "minkowski:3", "cosine", "hamming"]
 INFINITY = Decimal("Infinity")
 
 

@@ -4,6 +4,7 @@ Each object takes a soft vote among its nearest others, who count exp(−Manhatt
 weights move to lower  PENALTY × attributes × Σ weight² − Σ log(own class's share + FORGIVENESS).
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from tui_knn import progress
 from tui_knn.arrays import Floats, Ints
 from tui_knn.knn.points import Points, differs
+from tui_knn.knn.sampling import Shuffle
 
 Singles = NDArray[np.floating[Any]]
 
@@ -26,15 +28,16 @@ FAINTEST = 0.02  # of the strongest attribute; a fainter one gets 0
 LIGHTEST, HEAVIEST = 1e-30, 1e30  # weights beyond these could make a square vanish or overflow
 
 
-def learn_weights(voters: Points, judged: Points, labels: Ints) -> Floats:
+def learn_weights(voters: Points, judged: Points, labels: Ints, shuffle: Shuffle) -> Floats:
     """A weight for each attribute: the largest is 1, and all have two digits.
 
-    `voters` and `judged` are the same objects, as training and as test objects.
+    `voters` and `judged` are the same objects, as training and as test objects, in the order of
+    the `shuffle`.
     """
-    weights, order = np.ones(voters.width), voters.attributes
+    weights = np.ones(voters.width)
     if len(labels) < 3 or voters.width < 2:
         return weights
-    gaps = _Gaps(voters.with_profiles(), judged.with_profiles())
+    gaps = _Gaps(*_rearranged(voters.with_profiles(), judged.with_profiles(), shuffle))
     if not (varying := np.count_nonzero(gaps.units)):
         return weights
     # Strengths are weights per typical gap, so that the penalty does not depend on the units.
@@ -62,9 +65,30 @@ def learn_weights(voters: Points, judged: Points, labels: Ints) -> Floats:
         )
         direction = momentum / (1 - 0.6**taken) / (np.sqrt(energy / (1 - 0.9**taken)) + 1e-6)
         strengths *= np.exp(-0.3 * (1 - 0.8 * taken / (ROUNDS * STEPS)) * direction)
-    learnt = (strengths >= FAINTEST * strengths.max()) * strengths * gaps.units / gaps.sizes
-    weights[order] = [float(f"{each:.2g}") for each in learnt / learnt.max()]
+    weights[gaps.attributes] = strengths * gaps.units / gaps.sizes
+    weights[gaps.attributes[strengths < FAINTEST * strengths.max()]] = 0
+    weights = (np.bincount(shuffle.roles, weights) / np.bincount(shuffle.roles))[shuffle.roles]
+    weights = np.array([float(f"{each:.2g}") for each in weights / weights.max()])
     return weights * (weights >= LIGHTEST)
+
+
+def _rearranged(voters: Points, judged: Points, shuffle: Shuffle) -> list[Points]:
+    """Both with their columns in the shuffle's order, so that every sum rounds the same way."""
+    places = np.argsort(shuffle.columns)[voters.attributes]
+    # An attribute has a column for each class if it has a profile. Those go by their values.
+    by_value = np.sin(np.arange(len(voters))) @ voters.numbers
+    numbers = np.lexsort((by_value, places[: voters.numeric]))
+    words = np.argsort(places[voters.numeric :])
+    attributes = voters.attributes[np.append(numbers, voters.numeric + words)]
+    return [
+        replace(
+            each,
+            numbers=each.numbers.take(numbers, 1),
+            codes=each.codes.take(words, 1),
+            attributes=attributes,
+        )
+        for each in (voters, judged)
+    ]
 
 
 class _Gaps:
@@ -73,6 +97,7 @@ class _Gaps:
     def __init__(self, voters: Points, judged: Points) -> None:
         numeric, self._count = voters.numeric, len(voters)
         starts = np.diff(voters.attributes, prepend=-1) != 0  # a profile has several columns
+        self.attributes = voters.attributes[starts]
         self._starts, owners = np.flatnonzero(starts[:numeric]), np.cumsum(starts) - 1
         # Centred and brought to size 1, since float32 would lose a timestamp's last digits.
         centre, self.sizes = voters.numbers.mean(axis=0), np.zeros(owners[-1] + 1)
@@ -90,9 +115,7 @@ class _Gaps:
         self.units = np.divide(1, typical, out=np.zeros_like(typical), where=typical > 0)
 
         # Neighbours are only a shortlist, so Euclidean distance by one matrix product will do.
-        words = [
-            np.unique(column, return_inverse=True)[1] % INDICATORS for column in voters.codes.T
-        ]
+        words = [_by_first_use(column) % INDICATORS for column in voters.codes.T]
         flags = [np.eye(each.max() + 1, dtype=np.float32)[each] * 0.5**0.5 for each in words]
         self._flat = np.hstack([self._voters, *flags])
         self._flat_owners = owners.repeat([*[1] * numeric, *(each.shape[1] for each in flags)])
@@ -121,6 +144,12 @@ class _Gaps:
         farness = np.c_[points, squares, ones][objects] @ np.c_[-2 * points, ones, squares].T
         farness[np.arange(batch), objects] = np.inf
         return objects, _smallest(farness, count)
+
+
+def _by_first_use(codes: Floats) -> Ints:
+    """New codes, from 0 up in the order in which the words first come."""
+    _, first, which = np.unique(codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[which]
 
 
 def _smallest(rows: Singles, count: int) -> Ints:

@@ -26,6 +26,7 @@ class Points:
     object_error: Floats | None = None  # (objects, 1), where whole objects were transformed
     weights: Floats | None = None  # (columns,), still to be applied
     profiles: Floats | None = None  # (objects, nominal columns × classes), to replace the codes
+    offsets: Floats | None = None  # (numeric columns,), common to all; given with the weights
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -39,6 +40,7 @@ class Points:
         return Points(
             part(self.numbers), part(self.codes), self.floor, self.ratio, self.attributes,
             self.training, part(self.object_error), self.weights, part(self.profiles),
+            self.offsets,
         )  # fmt: skip
 
     def with_profiles(self) -> Points:
@@ -57,6 +59,13 @@ class Points:
             weights=None if self.weights is None else self.weights.repeat(repeats),
             profiles=None,
         )
+
+    def without_offsets(self) -> Points:
+        """Moved towards 0, so that a weight's rounding does not drown the gaps."""
+        if self.offsets is None:
+            return self
+        floor = self.floor + self.ratio * np.abs(self.offsets)
+        return replace(self, numbers=self.numbers - self.offsets, floor=floor, offsets=None)
 
     def stretched(self) -> Points:
         """With the weights of the numbers multiplied into them."""
@@ -106,7 +115,8 @@ class Points:
 
     def error_bound(self) -> Floats:
         own = 0 if self.object_error is None else self.object_error
-        return error_of(self.numbers, self.ratio, self.floor if self.floor.any() else 0, own)
+        floor = self.floor * (self.numbers != 0) if self.floor.any() else 0  # a 0 is exact
+        return error_of(self.numbers, self.ratio, floor, own)
 
 
 def error_of(number: Any, ratio: Any, floor: Any, object_error: Any) -> Any:

@@ -72,6 +72,7 @@ class Linear(Scaling):
         scaled -= self.centre
         scaled /= self.spread
         scaled[np.abs(scaled) <= floor] = 0  # a value at the mean is exactly 0
+        floor *= scaled.any(axis=0)  # so a constant attribute has no error, however large it is
         return scaled, floor, ratio
 
     def undo(self, scaled: Floats) -> Floats:

@@ -12,7 +12,7 @@ from tui_knn.knn.learning import MOST_OBJECTS, learn_weights
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.points import Points
 from tui_knn.knn.profiles import NOMINAL_METRICS, Profiles
-from tui_knn.knn.sampling import shuffled
+from tui_knn.knn.sampling import Shuffle, shuffle
 from tui_knn.knn.scales import SCALES, Drift
 
 
@@ -39,9 +39,13 @@ class Training:
         return np.bincount(self.labels, minlength=self.classes)
 
     @cached_property
+    def shuffle(self) -> Shuffle:
+        return shuffle(self.values, self.labels, self.nominal)
+
+    @property
     def shuffled(self) -> Ints:
         """The rows in an order to sample from. The same objects give the same sample."""
-        return shuffled(self.values, self.labels, self.nominal)
+        return self.shuffle.rows
 
 
 class Space:
@@ -55,15 +59,22 @@ class Space:
         by_profile = NOMINAL_METRICS[method.nominal_metric].by_profile and codes.size
         self.profiles = Profiles(codes, training.labels) if by_profile else None
         self.weights: Floats | None = None  # in the attributes' order
+        self._offsets: Floats | None = None
         self.train = self._points(numbers, codes, training=True)
         if method.weights == LEARN:
             rows = training.shuffled[:MOST_OBJECTS]
             judged = self.place(training.values[rows], own=rows)
-            self.weights = learn_weights(self.train[rows], judged, training.labels[rows])
+            self.weights = learn_weights(
+                self.train[rows], judged, training.labels[rows], training.shuffle
+            )
         elif method.weights:
             self.weights = np.array(method.weights, float)
         if self.weights is not None:
-            self.train = replace(self.train, weights=self.weights[self._order])
+            least, most = self.train.numbers.min(axis=0), self.train.numbers.max(axis=0)
+            self._offsets = np.clip(0, least, most) * self.train.whole
+            self.train = replace(
+                self.train, weights=self.weights[self._order], offsets=self._offsets
+            )
         self.nbytes = training.nbytes + (
             0 if self.train.profiles is None else self.train.profiles.nbytes
         )
@@ -123,7 +134,18 @@ class Space:
         scaled, floor, ratio = self.scaling.apply(numbers)
         weights = None if self.weights is None else self.weights[self._order]
         profiles = self.profiles.of(codes, own) if self.profiles else None
-        return Points(scaled, codes, floor, ratio, self._order, training, None, weights, profiles)
+        return Points(
+            scaled,
+            codes,
+            floor,
+            ratio,
+            self._order,
+            training,
+            None,
+            weights,
+            profiles,
+            self._offsets,
+        )
 
 
 def _middle(column: Floats, reach: int = 1) -> Floats:

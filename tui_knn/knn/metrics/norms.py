@@ -27,6 +27,9 @@ class Norm(Metric):
     def keeps_whole(self) -> bool:
         return self.term in (gap, squared_gap)
 
+    def prepare(self, points: Points) -> Points:
+        return super().prepare(points.without_offsets())
+
     def finish(self, totals: Floats) -> Floats:
         return totals if self.power == 1 else totals ** (1 / self.power)
 
