@@ -7,8 +7,8 @@ from rich.text import Text
 from tests.making import HOSTILE
 from tui_knn.study import case
 from tui_knn.views import glyphs
-from tui_knn.views.document import as_lines, as_plain_lines
-from tui_knn.views.printing import as_text
+from tui_knn.views.document import as_lines
+from tui_knn.views.formats import as_text
 from tui_knn.views.table import Listing
 from tui_knn.views.text import line
 
@@ -21,7 +21,10 @@ def test_unstyled_lines_are_the_styled_ones(width, ascii_only, monkeypatch):
     rows = [[cell, (cell, "bold"), "", line(cell), str(at)] for at, cell in enumerate(cells)]
     for block in Listing(["a", "b", "", "c", "d"], rows, "<><"), line(" ".join(cells)):
         styled = [each.plain.rstrip() for each in as_lines([block], width)]
-        assert as_plain_lines(block, width) == styled
+        assert (
+            "".join(as_text([block], Console(width=width, color_system=None))).split("\n")[:-2]
+            == styled
+        )
 
 
 @pytest.mark.parametrize("width", [30, 200, 1000])

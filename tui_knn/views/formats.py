@@ -1,26 +1,27 @@
 """Writing a view out as text, Markdown, HTML, JSON or CSV, a piece at a time."""
 
-import csv
-import html
 import io
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 from pathlib import PurePath
 from typing import Any, Protocol
+lazy import csv
+lazy import html
+lazy import json
 lazy import mimetypes
 
-from rich.console import Console
-from rich.text import Text
+lazy from rich.console import Console
+lazy from rich.table import Table
+lazy from rich.text import Span, Text
 
-from tui_knn.data.cells import inert
 from tui_knn.errors import InputError
 from tui_knn.phrases import listed
-from tui_knn.views.document import Block, Command, Heading, NoteText
-from tui_knn.views.printing import as_text
-from tui_knn.views.table import Table
-from tui_knn.views.text import line, safe
+lazy from tui_knn.data.cells import inert
+lazy from tui_knn.views import document
+lazy from tui_knn.views.document import Block, Command, Drawing, Heading, Listing, NoteText
+lazy from tui_knn.views.text import Part, line, safe
 
 SUFFIXES = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md", "html": ".html"}
 PAGE_WIDTH = 100
@@ -29,13 +30,13 @@ _FORMATS = {ending: name for name, ending in SUFFIXES.items()}
 _FORMATS |= {".text": "text", ".markdown": "markdown", ".htm": "html"}
 _TABBED = (".tsv", ".tab")
 # The endings of tables, documents and archives that Python's own list of file types lacks.
-_FOREIGN = re.compile(
+_FOREIGN = (
     r"\.(parquet|parq|pq|feather|arrows?|ipc|orc|avro|arff|libsvm|svm|psv|jsonl|ndjson|toml|ipynb"
     r"|xl[st][bmx]?|f?ods|numbers|pages|docm|typ|adoc|[rq]md|(duck|acc|m)?db|dbf|sql(ite3?)?"
     r"|pkl|pickle|joblib|np[yz]|mat|rd(s|a|ata)|fst|z?sav|dta|sas7bdat|xpt|hdf5?|zarr"
     r"|t?(gz|bz2?|xz|zst)|gzip|bzip2|zstd|lz(4|ma|o)?|z|br|snappy|gpg)"
 )
-_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|#&~$@]|^[-+=]|(?<=\w):(?=//)|(?<=www)\.", re.M)
+_MARKDOWN_SIGNS = r"(?m)[\\`*_\[\]<>|#&~$@]|^[-+=]|(?<=\w):(?=//)|(?<=www)\."
 _HEAD = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
@@ -99,7 +100,7 @@ def format_of(path: PurePath, asked: str | None = None, *, tabs: bool = False) -
 
 def _is_foreign(ending: str) -> bool:
     """Whether the ending names a format that is not ours, as .out and .v2 do not."""
-    if ending in _TABBED or _FOREIGN.fullmatch(ending):
+    if ending in _TABBED or re.fullmatch(_FOREIGN, ending):
         return True
     # A new list has only Python's own types, so every machine gives the same answer.
     kind, _ = mimetypes.MimeTypes().guess_file_type(f"a{ending}", strict=False)
@@ -115,7 +116,7 @@ def render(view: View, form: str, command: str, terminal: Console | None = None)
         return _json(view.data() | {"command": command})
     if form == "csv":
         return _csv(view.rows(), command)
-    blocks = _signed(view.blocks(), command)
+    blocks = chain(view.blocks(), [Command(command)])
     if form == "text" and terminal:
         return as_text((block for block in blocks if not isinstance(block, NoteText)), terminal)
     if form == "text":
@@ -127,29 +128,64 @@ def plain_text(blocks: Iterable[Block]) -> Iterator[str]:
     return as_text(blocks, Console(width=PAGE_WIDTH, color_system=None))
 
 
-def _signed(blocks: Iterable[Block], command: str) -> Iterator[Block]:
-    yield from blocks
-    yield Command(command)
+def as_text(blocks: Iterable[Block], console: Console) -> Iterator[str]:
+    """Each block as text, with colour codes if the console has colours."""
+    paint, width = None, console.width
+    if console.color_system and not console.legacy_windows:  # that would print the codes
+        paint = _painter(console)
+    for block in blocks:
+        if isinstance(block, Command):
+            yield f"$ {safe(block.text)}\n"
+            continue
+        for group in document.lay_out(block, width):
+            if isinstance(group, Listing):
+                lines = group.strings(paint)
+            else:
+                lines = [written.rstrip() for written in map(paint or str, group)]
+            yield "\n".join([*lines, "", ""])
 
 
-def _cells(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+def _painter(console: Console) -> Callable[[Part], str]:
+    """What writes a part with its codes. Rich takes its time, so one that recurs is done once."""
+
+    @lru_cache(1000)
+    def printed(text: str, *spans: Span) -> str:
+        with console.capture() as captured:
+            console.print(Text(text, spans=[*spans]), end="", soft_wrap=True)
+        return captured.get()
+
+    def paint(part: Part) -> str:
+        if isinstance(part, str):
+            return safe(part)
+        if isinstance(part, tuple):
+            text = safe(part[0])
+            return printed(text, Span(0, len(text), part[1]))
+        return printed(part.plain, *part.spans) if part.spans else part.plain
+
+    return paint
+
+
+def _cells(table: Listing, escape: Callable[[str], str]) -> list[list[str]]:
     """Each column, escaped in one call."""
     return [escape("\n".join(column)).split("\n") for column in table.columns]
 
 
 def _markdown(blocks: Iterable[Block]) -> Iterator[str]:
     def escaped(text: str) -> str:
-        return _MARKDOWN_SIGNS.sub(r"\\\g<0>", "\n".join(map(str.strip, text.split("\n"))))
+        return re.sub(_MARKDOWN_SIGNS, r"\\\g<0>", "\n".join(map(str.strip, text.split("\n"))))
 
     for block in blocks:
         if isinstance(block, Heading):
             yield f"{'#' * block.level} {escaped(line(block.text).plain)}\n\n"
         elif isinstance(block, Command):
             yield f"    {safe(block.text)}\n"
-        elif isinstance(block, Table):
-            header, *body = zip(*_cells(block, escaped), strict=True)
-            rule = ["---" if side == "<" else "--:" for side in block.align]
+        elif isinstance(block, Listing | Table):
+            table = document.as_listing(block)
+            header, *body = zip(*_cells(table, escaped), strict=True)
+            rule = [{"<": "---", ">": "--:"}[side] for side in table.align]
             yield "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body)) + "\n"
+        elif isinstance(block, Drawing):
+            pass
         else:
             yield f"{escaped(block.plain)}\n\n"
 
@@ -181,13 +217,16 @@ def html_body(blocks: Iterable[Block]) -> Iterator[str]:
             yield element(f"h{block.level}", line(block.text)) + "\n"
         elif isinstance(block, Command):
             yield element("pre", line(block.text)) + "\n"
-        elif isinstance(block, Table):
-            header, *body = zip(*_cells(block, html.escape), strict=True)
-            yield "<div><table>" + section("thead", "th", [header], block.align)
-            yield section("tbody", "td", body[: len(block.rows)], block.align)
-            if block.footer:
-                yield section("tfoot", "td", body[-1:], block.align)
+        elif isinstance(block, Listing | Table):
+            table = document.as_listing(block)
+            header, *body = zip(*_cells(table, html.escape), strict=True)
+            yield "<div><table>" + section("thead", "th", [header], table.align)
+            yield section("tbody", "td", body[: len(table.rows)], table.align)
+            if table.footer:
+                yield section("tfoot", "td", body[-1:], table.align)
             yield "</table></div>\n"
+        elif isinstance(block, Drawing):
+            pass
         else:
             yield element("p", block) + "\n"
     yield "</section>"
@@ -217,12 +256,8 @@ def _csv(rows: Iterable[Sequence[object]], command: str) -> Iterator[str]:
     page = io.StringIO()
     writer = csv.writer(page, lineterminator="\n")
     for row in rows:
-        writer.writerow(
-            [
-                inert(cell) if isinstance(cell, str) else cell
-                for cell in (*row, next(last_column, ""))
-            ]
-        )
+        cells = *row, next(last_column, "")
+        writer.writerow([inert(cell) if isinstance(cell, str) else cell for cell in cells])
         if page.tell() > 50_000:
             yield page.getvalue()
             page.seek(0)

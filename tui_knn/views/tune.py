@@ -1,30 +1,37 @@
 """Score against k, as a chart and a grid, with what may and may not be read from it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from rich.text import Text
 
+from tui_knn.arrays import Bools, Floats
+from tui_knn.phrases import percent
 from tui_knn.study import tuning
 from tui_knn.study.plan import Plan
 from tui_knn.study.tuning import Bracket, Curve
-from tui_knn.views.document import Block, Heading
-from tui_knn.views.numbers import percent
+from tui_knn.views.document import Block, Heading, Listing
 from tui_knn.views.report import opening, plan_data
-from tui_knn.views.table import Listing
-from tui_knn.views.text import Part, colour, line, marker
+from tui_knn.views.text import Part, colour, glyphs, line, marker
+lazy from tui_knn.views.plots import Spot, axis_label, braille, labels_along, painted, round_step
 
 OVERFITTING = (
     "In the training score each object votes on itself, so at k = 1 it is all but perfect."
 )
 FLATTERY = "* is the best test score, which flatters: it was picked after seeing the answers."
+AXIS_WIDTH = 6
+LEAST_SPAN = 0.05  # of scores, against which a curve is judged to lie far below
+TICK_STEPS = 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1
+
+type CurveScores = Sequence[Sequence[float]]
 
 
 def curve_tag(number: int, curve: Curve) -> Text:
-    return line(
-        (f"{marker(number)} {'training' if curve.seen else curve.run.title}", colour(number))
-    )
+    title = "training" if curve.seen else curve.run.title
+    return line((f"{marker(number)} {title}", colour(number)))
 
 
 def score_cell(curve: Curve, k: int, places: int = 1) -> Text:
@@ -35,20 +42,18 @@ def score_cell(curve: Curve, k: int, places: int = 1) -> Text:
 
 
 def pick_sentence(pick: Curve) -> Text:
-    figures = pick.totals[pick.best_k - 1]
-    return line(
-        f"{pick.run.title}: leave-one-out on the {figures.objects:,} training objects picks ",
-        (f"k = {pick.best_k}", "bold"),
-        f" ({percent(pick.scores[pick.best_k - 1])}).",
-    )
+    objects, score = pick.totals[0].objects, percent(pick.scores[pick.best_k - 1])
+    start = f"{pick.run.title}: leave-one-out on the {objects:,} training objects picks "
+    return line(start, (f"k = {pick.best_k}", "bold"), f" ({score}).")
 
 
 def bracket_sentence(found: Bracket, curves: Sequence[Curve]) -> Text:
     """`curves` are those shown beside it."""
     run = found.run.at_any_k
     beside = next(each for each in curves if each.run.at_any_k == run).totals[0]
-    differs = percent(found.error) != percent(1 - (beside.score or 0))
-    ties = "; unlike the table, it settles ties by lot" * differs
+    ties = ""
+    if percent(found.error) != percent(1 - (beside.score or 0)):
+        ties = "; unlike the table, it settles ties by lot"
     start = f"{run.title}: 1-NN error {percent(found.error)} (n = {found.objects:,}{ties})"
     if found.too_sparse:
         return line(start, ". The data is too sparse for the Cover–Hart bound.")
@@ -90,9 +95,8 @@ class Tune:
         ]
         header: list[Part] = ["k", *(curve_tag(*each) for each in columns)]
         ks = range(1, len(self.curves[0].totals) + 1)
-        yield Listing(
-            header, ([str(k), *(score_cell(c, k, 2) for _, c in columns)] for k in ks), ">"
-        )
+        rows = ([line(str(k)), *(score_cell(curve, k, 2) for _, curve in columns)] for k in ks)
+        yield Listing(header, rows, ">")
         yield line(FLATTERY)
         if self.seen:
             yield line(OVERFITTING)
@@ -134,28 +138,93 @@ class Tune:
         return data | {"ks": list(range(1, len(self.curves[0].totals) + 1)), "results": results}
 
     def rows(self) -> Iterator[Sequence[object]]:
-        yield [
-            "metric",
-            "k",
-            "objects",
-            "covered",
-            "correct",
-            "score",
-            *(["training score"] if self.seen else []),
-        ]
+        header = ["metric", "k", "objects", "covered", "correct", "score"]
+        yield [*header, "training score"] if self.seen else header
         for curve in self.curves:
             seen = self._training_scores(curve) or []
             for k, of in enumerate(curve.totals, 1):
-                yield [
-                    curve.run.name,
-                    k,
-                    of.objects,
-                    of.covered,
-                    of.correct,
-                    of.score,
-                    *seen[k - 1 : k],
-                ]
+                figures = of.objects, of.covered, of.correct, of.score
+                yield [curve.run.name, k, *figures, *seen[k - 1 : k]]
 
     def _training_scores(self, curve: Curve) -> list[float | None] | None:
         seen = (each for each in self.seen if each.run == curve.run)
         return next(([figures.score for figures in each.totals] for each in seen), None)
+
+
+def charted(curves: CurveScores, current: int) -> list[int]:
+    """All but those that lie so far below the better half that they would flatten it."""
+    best_first = sorted(range(len(curves)), key=lambda at: -max(curves[at]))
+    kept = {current, *best_first[: (len(curves) + 1) // 2]}
+    for at in best_first:
+        low, high = min(min(curves[each]) for each in kept), max(curves[best_first[0]])
+        if max(curves[at]) >= low or low - min(curves[at]) <= 2 * max(high - low, LEAST_SPAN):
+            kept.add(at)
+    return sorted(kept)
+
+
+def chart(curves: CurveScores, current: int, k: int, width: int, height: int) -> list[Text]:
+    """The current curve is thick and on top. Each has its marker at k, and at its end."""
+    rows, columns, count = max(height - 1, 2), max(width - AXIS_WIDTH, 4), len(curves[0])
+    shown = sorted(charted(curves, current), key=lambda at: at == current)
+    unit, top, apart = _scale([score for at in shown for score in curves[at]], rows)
+    across = np.linspace(0, columns - 2, count).round().astype(int) + (count == 1)
+
+    def down(scores: Sequence[float]) -> Floats:
+        """In dots from the top."""
+        return 1.5 + 4 * (top - np.array(scores) / unit)
+
+    def style(at: int) -> str:
+        return f"{'bold' if at == current else 'dim'} {colour(at)}"
+
+    cells: list[list[Spot]] = [[(" ", "")] * columns for _ in range(rows)]
+    k = min(k, count)
+    for each in cells:
+        each[across[k - 1]] = "│", "dim"
+    for at in shown:
+        thick = at == current and not glyphs.ascii_only
+        dots = braille(_stroke(2 * across, down(curves[at]), rows, columns, thick=thick))
+        is_plain = glyphs.ascii_only and at != current
+        for row, column in np.argwhere(dots).tolist():
+            cells[row][column] = "." if is_plain else chr(0x2800 + dots[row, column]), style(at)
+    for at in shown:
+        for place, column in (k - 1, across[k - 1]), (-1, across[-1] + 1):
+            cells[int(down(curves[at])[place] // 4)][column] = marker(at), style(at)
+
+    ticks = (row for row in range(rows) if (top - row) % apart == 0)
+    labels = {row: f"{100 * unit * (top - row):g}%" for row in ticks if unit * (top - row) < 1.0001}
+    every = int(round_step(max(4 * count / columns, 1)))
+    ks = [(AXIS_WIDTH + int(across[k - 1]), str(k)) for k in (1, *range(every, count + 1, every))]
+    return [
+        *(line(axis_label(labels.get(at), AXIS_WIDTH), painted(cells[at])) for at in range(rows)),
+        labels_along([(AXIS_WIDTH - 3, "k"), *ks], width),
+    ]
+
+
+def _scale(scores: Sequence[float], rows: int) -> tuple[float, int, int]:
+    """The finest that holds these scores and has its round ones on evenly spaced rows.
+
+    Gives a row's height in score, the top row's score in such heights, and the rows to a tick.
+    """
+    low, high = min(scores), max(scores)
+    if high - low < LEAST_SPAN / 5:
+        low, high = max(low - LEAST_SPAN / 10, 0), min(high + LEAST_SPAN / 10, 1)
+    spacings = range(1 + (rows > 4), max(rows // 4, 3) + 1)
+    scales = sorted((step / apart, apart) for step in TICK_STEPS for apart in spacings)
+
+    def ends(unit: float) -> tuple[int, int]:
+        return math.floor(low / unit + 1e-9), math.ceil(high / unit - 1e-9)
+
+    unit, apart = next(each for each in scales if np.ptp(ends(each[0])) < rows)
+    centred = (sum(ends(unit)) + rows - 1) // 2
+    return unit, max(min(centred, round(1 / unit)), rows - 1), apart
+
+
+def _stroke(xs: Floats, ys: Floats, rows: int, columns: int, *, thick: bool) -> Bools:
+    """The dots of a line through these points, unbroken where it is steep."""
+    edges = np.interp(np.arange(xs[0], xs[-1] + 2) - 0.5, xs, ys)
+    spread = 0.5 if thick else 0
+    top = np.floor(np.minimum(edges[:-1], edges[1:]) - spread + 0.5)
+    bottom = np.floor(np.maximum(edges[:-1], edges[1:]) + spread + 0.5)
+    dots, y = np.zeros((4 * rows, 2 * columns), bool), np.arange(4 * rows)[:, None]
+    dots[:, int(xs[0]) : int(xs[-1]) + 1] = (top <= y) & (y <= bottom)
+    return dots
