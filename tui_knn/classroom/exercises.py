@@ -7,7 +7,7 @@ import numpy as np
 from tui_knn.arrays import Bools
 from tui_knn.classroom.made import Systems, drawn
 from tui_knn.classroom.program import RIGHT, Task
-from tui_knn.data.recipe import Recipe
+from tui_knn.classroom.recipes import Recipe
 from tui_knn.errors import InputError
 from tui_knn.knn.method import Method
 from tui_knn.study.plan import Plan

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_knn.arrays import Ints
+from tui_knn.classroom.recipes import Recipe, as_text, in_turn, pair_in
 from tui_knn.data.dataset import Attribute, Dataset, DecisionSystem
-from tui_knn.data.generate import as_text, in_turn, pair_in
-from tui_knn.data.recipe import Recipe
 from tui_knn.knn.metrics import DEFAULT_METRICS
 from tui_knn.study.plan import Plan, make_plan
 from tui_knn.study.request import Request

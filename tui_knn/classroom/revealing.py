@@ -8,8 +8,8 @@ from tui_knn.arrays import Bools, Ints
 from tui_knn.classroom.answers import figures_of
 from tui_knn.classroom.made import Systems, drawn
 from tui_knn.classroom.program import RIGHT, Task
+from tui_knn.classroom.recipes import Recipe
 from tui_knn.classroom.slips import Slip, slips_of
-from tui_knn.data.recipe import Recipe
 from tui_knn.knn.scores import score
 from tui_knn.knn.ties import Bounds
 

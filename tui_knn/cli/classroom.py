@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
+from tui_knn.classroom.recipes import Recipe
 from tui_knn.cli import BAD_INPUT, options
 from tui_knn.cli.commands import _run, folder
 from tui_knn.cli.commands import program as program
 from tui_knn.cli.options import made_from
 from tui_knn.cli.streams import progress_line, tell, tell_notes
-from tui_knn.data.recipe import Recipe
-lazy from tui_knn.classroom import generating
+lazy from tui_knn.classroom import generator
 lazy from tui_knn.classroom.marking import files_in
 lazy from tui_knn.classroom.verdict import Check
 
@@ -45,5 +45,5 @@ def generate(folder: Path, force: bool, **given: Any) -> None:
     """Make up train.txt and test.txt. A size that is not given is as suits the kind."""
     with progress_line():
         recipe = made_from(Recipe, given)
-        written = generating.generate(recipe, folder.expanduser(), force=force)
+        written = generator.generate(recipe, folder.expanduser(), force=force)
     tell(written.summary)
