@@ -8,7 +8,7 @@ from typing import IO, NoReturn
 
 from tui_knn.errors import Advice, InputError
 
-_unfinished: dict[Path, IO[str]] = {}
+_unfinished: dict[Path, IO[bytes]] = {}
 
 
 class AlreadyExists(InputError):
@@ -32,13 +32,13 @@ def check_targets(paths: Collection[Path], force: bool, inputs: Collection[str])
 
 
 def write_files(
-    contents: Mapping[Path, Iterable[str]],
+    contents: Mapping[Path, Iterable[str | bytes]],
     *,
     force: bool = False,
     inputs: Collection[str] = (),
-    encoding: str = "utf-8",
+    encoding: str = "",  # SHIM
 ) -> None:
-    """Write each path's pieces of text. No file appears until all are complete."""
+    """Write each path's pieces, with text as UTF-8. No file appears until all are complete."""
     check_targets(contents, force, inputs)
     drafts: dict[Path, Path] = {}
     try:
@@ -48,11 +48,12 @@ def write_files(
                 raise InputError(f"{path} is not an ordinary file. Choose another name.")
             target.parent.mkdir(parents=True, exist_ok=True)
             draft = drafts[target] = target.with_name(f".tui-knn-{os.urandom(6).hex()}.part")
-            with draft.open("x", encoding=encoding, errors="replace", newline="") as file:
+            with draft.open("xb") as file:
                 _unfinished[draft] = file
                 if target.exists() and os.name == "posix":  # Windows cannot remove a read-only file
                     draft.chmod(target.stat().st_mode)
-                file.writelines(pieces)
+                for piece in pieces:
+                    file.write(piece.encode(errors="replace") if isinstance(piece, str) else piece)
         check_targets(contents, force, inputs)  # a file may have appeared meanwhile
         for path, draft in drafts.items():
             draft.replace(path)

@@ -100,11 +100,7 @@ def test_refusals(values, options, mention):
         read_training(values, LABELS[:2], ReadOptions(**options))
 
 
-@pytest.mark.parametrize("compiled", [False, True])
-def test_narrow_floats_mean_what_they_print(compiled, monkeypatch):
-    if compiled:
-        pytest.importorskip("numba")
-    monkeypatch.setattr(widening, "small_kernel", lambda _, load, __: compiled and load())
+def test_narrow_floats_mean_what_they_print():
     bits = np.random.default_rng(0).integers(0, 2**32, 50_000, np.uint32)
     powers = 2 ** np.arange(-60, 60, dtype=np.float32)
     for narrow in (bits.view(np.float32), powers, np.arange(2**16, dtype=np.uint16).view("f2")):

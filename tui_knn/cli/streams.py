@@ -2,13 +2,15 @@
 
 import codecs
 import io
+import locale
 import os
+import re
 import sys
 import time
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+lazy import ctypes
 
 from rich.console import Console
 
@@ -18,24 +20,59 @@ from tui_knn.progress import watched_by
 from tui_knn.views import glyphs
 from tui_knn.views.formats import PAGE_WIDTH, View, render
 from tui_knn.views.text import safe
+lazy from tui_knn.data.source_rows import Copy
 
 QUIET_SECONDS = 0.5  # quicker work shows no progress
 # The old Windows console prints escape codes instead of obeying them.
 CLEAR_LINE = f"\r{'':75}\r" if os.name == "nt" else "\r\x1b[K"
+_CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def choose_glyphs(ascii_wanted: bool) -> None:
-    # Python writes UTF-8 even in the C locale, so the locale that was asked for counts too.
-    # The terminals of Windows and macOS show Unicode without asking for one.
-    unasked = "UTF-8" if sys.platform in ("win32", "darwin") else "C"
+    _follow_locale()
+    glyphs.ascii_only = ascii_wanted or "utf" not in sys.stdout.encoding.lower()
+
+
+def _follow_locale() -> None:
+    """Give a terminal the encoding of the locale. Left to itself, Python always writes UTF-8."""
+    if sys.platform == "win32" or os.environ.get("PYTHONIOENCODING"):
+        return
+    codecs.register_error("lookalike", _lookalikes)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and stream.isatty():
+            stream.reconfigure(encoding=terminal_encoding(), errors="lookalike")
+
+
+def terminal_encoding() -> str:
+    """The encoding that the locale has, or that its name asks for if it is not installed."""
+    with suppress(LookupError):
+        encoding = codecs.lookup(locale.getencoding()).name
+        if encoding != "ascii" and not _is_coerced():
+            return encoding
+    unasked = "UTF-8" if sys.platform == "darwin" else "C"  # its terminals need no locale
     asked = os.environ.get("LC_ALL") or os.environ.get("LANG") or unasked
-    plain_terminal = sys.stdout.isatty() and sys.flags.utf8_mode and asked in ("C", "POSIX")
-    glyphs.ascii_only = (
-        ascii_wanted or bool(plain_terminal) or "utf" not in sys.stdout.encoding.lower()
+    return "utf-8" if "utf" in asked.lower() else "ascii"
+
+
+def _is_coerced() -> bool:
+    """Whether Python found the C locale and set LC_CTYPE itself, which only its C API tells."""
+    if "LC_CTYPE" not in os.environ:
+        return False
+    setting = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_char_p)(
+        ("PyConfig_Get", ctypes.pythonapi)
     )
+    return bool(setting(b"coerce_c_locale"))
+
+
+def _lookalikes(error: UnicodeError) -> tuple[str, int]:
+    """ASCII for the characters that an encoding lacks, and where to go on."""
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end]
+    return "".join(glyphs.lookalike(each) or ascii(each)[1:-1] for each in lacking), error.end
 
 
 def tell(message: str) -> None:
+    _follow_locale()
     print(safe(message), file=sys.stderr)
 
 
@@ -50,6 +87,7 @@ def progress_line(*, shown: bool = True) -> Iterator[None]:
     if not (shown and sys.stderr.isatty()):
         yield
         return
+    _follow_locale()
     due = time.monotonic() + QUIET_SECONDS
 
     def show(activity: str, done: float) -> None:
@@ -68,22 +106,30 @@ def progress_line(*, shown: bool = True) -> Iterator[None]:
 def deliver(
     view: View, form: str, command: str, output: Path | None, force: bool, inputs: Collection[str]
 ) -> None:
-    # A view that has a `file` of its own keeps another file's style, down to its bytes.
-    own: Any = view if form == "csv" and hasattr(view, "file") else None
+    """Write the view to the output file, or else to standard output."""
+    _follow_locale()
+    if form == "csv" and hasattr(view, "copy"):  # of another file's rows
+        _deliver_copy(view.copy, output, force, inputs)
+    elif output:
+        write_files({output: render(view, form, command)}, force=force, inputs=inputs)
+    elif sys.stdout.isatty():
+        sys.stdout.writelines(render(view, form, command, Console()))
+    else:
+        if form != "text" and isinstance(sys.stdout, io.TextIOWrapper):  # it is a file
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        sys.stdout.writelines(render(view, form, command, Console(width=PAGE_WIDTH)))
+
+
+def _deliver_copy(copy: Copy, output: Path | None, force: bool, inputs: Collection[str]) -> None:
+    if sys.stderr.isatty():
+        print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
     if output:
-        pieces, encoding = (
-            (own.file(), own.encoding) if own else (render(view, form, command), "utf-8")
-        )
-        write_files({output: pieces}, force=force, inputs=inputs, encoding=encoding)
-        return
-    if own:
-        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-            sys.stdout.buffer.writelines(codecs.iterencode(own.file(), own.encoding, "replace"))
-        else:
-            sys.stdout.writelines(own.file())
-        return
-    terminal = Console(width=None if sys.stdout.isatty() else PAGE_WIDTH)
-    if form != "text" and isinstance(sys.stdout, io.TextIOWrapper):
-        # These are files, whatever the terminal is.
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
-    sys.stdout.writelines(render(view, form, command, terminal))
+        write_files({output: copy.pieces}, force=force, inputs=inputs)
+    elif sys.stdout.isatty():  # which would obey control characters
+        for text in codecs.iterdecode(copy.pieces, copy.encoding):
+            lines = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+            sys.stdout.write(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], lines))
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.writelines(copy.pieces)
+    tell_notes(copy.notes)

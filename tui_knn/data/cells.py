@@ -10,7 +10,7 @@ import numpy as np
 from tui_knn.arrays import Floats
 from tui_knn.phrases import harmless
 
-FORMULA_SIGNS = ("=", "+", "-", "@")
+FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 _INVISIBLE = "\0\u200b\u200e\u200f "
 _GAP = re.compile(
@@ -35,8 +35,8 @@ def clean(text: str) -> str:
     """The cell without outer spaces, single quotes, or the apostrophe that guards a formula."""
     text = text.strip().strip(_INVISIBLE)
     if text.startswith("'"):
-        if text.startswith(FORMULA_SIGNS, 1) and not text.endswith("'"):
-            return text[1:]
+        if text[1:].lstrip().startswith(FORMULA_SIGNS) and not text.endswith("'"):
+            return text[1:].lstrip()
         if len(text) > 1 and text.endswith("'"):
             return text[1:-1].strip()
     return text
@@ -47,8 +47,13 @@ def inert(cell: str) -> str:
     text = cell if cell.isprintable() else "\n".join(map(harmless, cell.split("\n")))
     if ";" in text:
         text = re.sub(r"(?<=;)(?=[ \"]*[-+=@])", "'", text)
-    runs = text.lstrip().startswith(FORMULA_SIGNS) and len(text.strip()) > 1 and not is_number(text)
-    return f"'{text}" if runs else text
+    return f"'{text}" if is_formula(text) else text
+
+
+def is_formula(cell: str) -> bool:
+    """Whether a spreadsheet would run it."""
+    text = cell.strip()
+    return text.startswith(FORMULA_SIGNS) and len(text) > 1 and not is_number(text)
 
 
 def is_missing(text: str) -> bool:

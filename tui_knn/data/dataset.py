@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from tui_knn.arrays import Floats, Ints
 from tui_knn.errors import Note
-lazy from tui_knn.data.original import Original
+lazy from tui_knn.data.source_rows import SourceRows
 
 NO_CLASS = -1
 
@@ -49,7 +49,7 @@ class DecisionSystem:
     lines: Ints  # where each object stands in its file, from 1
     names: Sequence[str] | None = None  # from an id column; "" where the cell is empty
     groups: Ints | None = None  # from 0, by the column asked for; only in training
-    original: Original | None = None  # if it was asked for
+    original: SourceRows | None = None  # if it was asked for
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -18,7 +18,7 @@ from tui_knn.data.parse.table import Request, Table, read_columns
 from tui_knn.errors import Advice, InputError
 from tui_knn.options import changed
 from tui_knn.phrases import listed, quoted
-lazy from tui_knn.data.original import original
+lazy from tui_knn.data.source_rows import SourceRows
 
 __all__ = ["UnclearClass", "files_meant", "load", "read_tables"]
 
@@ -34,21 +34,26 @@ def load(
 ) -> Dataset:
     """Read a training file and perhaps a test file, or a folder of both. `-` is standard input.
 
-    With `originals`, the test file's rows are also kept as they were.
+    With `originals`, each system also keeps its file's rows as they were.
     """
     if train == test == STANDARD_INPUT:
         raise InputError("Standard input (-) can be only one of the two files. Name the other.")
     with opened(files_meant(train, test), options.encoding) as files:
+        for file in files if originals else ():
+            file.hold()
         title = " and ".join(file.name for file in files)
         twice = len(files) == 1 and sheet.holds_test(files[0], options)
         training, *others = read_tables(files * 2 if twice else files, options)
         testing = widen(others[0], training) if others else None
         training, roles = assign_roles(widen(training, others[0]) if others else training, options)
         dataset = assemble(title, training, roles, testing, options)
-        if not (originals and dataset.test):
-            return dataset
-        kept = original(replace(others[0], lines=dataset.test.lines), training)
-        return replace(dataset, test=replace(dataset.test, original=kept))
+    if originals:
+        rows = SourceRows(training.raw, training.lines, roles.label, training.raw)
+        dataset = replace(dataset, train=replace(dataset.train, original=rows))
+    if originals and dataset.test:
+        rows = SourceRows(others[0].raw, dataset.test.lines, None, training.raw)
+        dataset = replace(dataset, test=replace(dataset.test, original=rows))
+    return dataset
 
 
 def files_meant(train: str, test: str | None = None) -> list[str]:

@@ -1,46 +1,41 @@
 """Writing one table as a training and a test file."""
 
-import csv
-import io
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
-from tui_knn.arrays import Ints
-from tui_knn.data.cells import (
-    FORMULA_SIGNS,
-    clean,
-    is_missing,
-    is_number,
-    read_number,
-    spell_number,
-    word_key,
-)
-from tui_knn.data.dataset import Column, Dataset, Role
+from tui_knn.arrays import Bools
+from tui_knn.data.cells import decimal_mark, is_missing, word_key
+from tui_knn.data.dataset import Dataset, Role
 from tui_knn.data.folds import held_out
 from tui_knn.data.infer.assembly import assemble
 from tui_knn.data.infer.identifiers import NUMBERINGS
+from tui_knn.data.infer.kinds import is_nominal
 from tui_knn.data.infer.names import Says, says
-from tui_knn.data.infer.roles import assign_roles
-from tui_knn.data.load import load, read_tables
+from tui_knn.data.infer.roles import Roles, assign_roles
+from tui_knn.data.load import read_tables
 from tui_knn.data.options import AS_FOUND, ReadOptions
 from tui_knn.data.parse.file import opened
-from tui_knn.data.parse.records import Declaration, RawTable
-from tui_knn.data.parse.shape import COMMENT_MARKS
+from tui_knn.data.parse.records import Declaration, Origin
 from tui_knn.data.parse.table import Table
+from tui_knn.data.source_rows import SourceRows
 from tui_knn.errors import Advice, InputError, Note
 from tui_knn.options import changed
 from tui_knn.output import check_targets, write_files
 
 _PURPOSES = {
     "label": "For the class",
+    "group": "For the groups",
     "ignore": "For the columns left out",
     "keep": "For the columns kept",
     "nominal": "For the nominal columns",
     "numeric": "For the numeric columns",
+    "delimiter": "For the delimiter",
+    "decimal": "For the decimal mark",
     "header": "For the names",
+    "encoding": "For the encoding",
     "merge": "For the spellings",
     "word": "For a value that looks like a gap",
 }
@@ -71,93 +66,97 @@ def split_file(
                 f"{table.name}: a fraction of {fraction:g} leaves no object for testing. "
                 "Give a larger one, or more objects."
             )
-        parts = zip(paths, (table.lines[~tested], table.lines[tested]), strict=True)
-        write_files({p: _text(table.raw, dataset.columns, at) for p, at in parts}, force=force)
-    if not (advice := _advice(paths, table, dataset)):
-        return paths, dataset.notes
-    return paths, (
-        *dataset.notes,
-        Note(f"The new files need options to be read as {table.name} was.", advice),
-    )
+        rows = SourceRows(table.raw, table.lines, roles.label, table.raw)
+        names = [*_names(table, roles)]
+        copies = dict(
+            zip(paths, (rows.part(~tested, names), rows.part(tested, names)), strict=True)
+        )
+        write_files({path: copy.pieces for path, copy in copies.items()}, force=force)
+        needed = _for_cells(table, ~tested, dataset, options)
+        needed = _for_columns(_as_written(table, ~tested, names), dataset, needed)
+    notes = [*dataset.notes]
+    notes += [Note(f"{path.name}: {note}") for path in paths for note in copies[path].notes]
+    if needed != AS_FOUND:
+        advice = tuple(_advice(replace(needed, header=True)))
+        notes.append(Note(f"The new files need options to be read as {table.name} was.", advice))
+    return paths, tuple(notes)
 
 
-def _text(table: RawTable, columns: Sequence[Column], lines: Ints) -> Iterator[str]:
-    header = [_guarded(_name(column, table)) for column in columns]
-    places = [column.number - 1 for column in columns]
-    body = (
-        [_cell(row.cells[n], table.declarations[n], table) for n in places]
-        for row in table.records_at(lines.tolist())
-    )
-    rows = chain([header], body)
-    while run := list(islice(rows, max(10_000 // len(columns), 1))):
-        table.origin.report()
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(run)
-        yield text.getvalue()
+def _names(table: Table, roles: Roles) -> Iterator[str]:
+    """The header. In a file that had none, each column gets a name that says what it is."""
+    for place, series in enumerate(table.series):
+        if table.raw.header or series.blank:
+            yield series.name
+        elif says(series.name) & Says.UNNAMED and roles.reasons.get(place) in NUMBERINGS:
+            yield "id"
+        else:
+            yield roles.names[place]
 
 
-def _name(column: Column, table: RawTable) -> str:
-    """A column that had no name gets one that says what it is."""
-    unnamed = says(table.declarations[column.number - 1].name) & Says.UNNAMED
-    return "id" if unnamed and column.reason in NUMBERINGS else column.name
+def _as_written(table: Table, objects: Bools, names: Sequence[str]) -> Table:
+    """These objects as plain text holds them: with names, and nothing else declared."""
+    series = [
+        replace(each.select(objects).with_numerals_read(), declared=Declaration(name))
+        for each, name in zip(table.each(), names, strict=True)
+    ]
+    return Table(replace(table.raw, origin=Origin(table.name)), series, table.lines[objects])
 
 
-def _cell(text: str, declared: Declaration, table: RawTable) -> str:
-    """The cell as typed, except that a number gets a decimal point and no other marks."""
-    if text.strip() in table.gaps and text.strip() not in (declared.levels or ()):
-        return "?"
-    if table.decimal != "," and text.removeprefix("-").replace(".", "", 1).isdecimal():
-        return text  # as most cells are
-    text = clean(text)
-    number = read_number(text, table.decimal)
-    if number is None:
-        return _guarded(text)
-    with suppress(ValueError):
-        if float(text) == number and text.isascii():
-            return text
-    return spell_number(number)
-
-
-def _guarded(word: str) -> str:
-    """The word, marked so that no spreadsheet runs it and no reader takes it for a comment."""
-    if word.startswith(FORMULA_SIGNS) and len(word) > 1 and not is_number(word):
-        return f"'{word}'" if word.endswith("'") else f"'{word}"
-    return f"'{word}'" if word.startswith(COMMENT_MARKS) or clean(word) != word else word
-
-
-def _advice(paths: tuple[Path, Path], table: Table, dataset: Dataset) -> tuple[Advice, ...]:
-    """The options that the new files need, if they would be read otherwise without any."""
-
-    def reload(options: ReadOptions) -> Dataset | None:
-        with suppress(InputError):
-            return load(str(paths[0]), str(paths[1]), options)
-        return None
-
-    if (plain := reload(AS_FOUND)) and _reading(plain) == _reading(dataset):
-        return ()
-    columns = {str(number): column for number, column in enumerate(dataset.columns, 1)}
-    used = {n: table.series[c.number - 1] for n, c in columns.items() if c.role is Role.ATTRIBUTE}
-    used = {n: series.with_numerals_read() for n, series in used.items()}
+def _for_cells(table: Table, trained: Bools, dataset: Dataset, given: ReadOptions) -> ReadOptions:
+    """The options that make the new files' cells mean what they did."""
     spelled = [dataset.classes, *(each.levels or () for each in dataset.attributes)]
-    options = ReadOptions(
-        label=next(n for n, column in columns.items() if column.role is Role.CLASS),
-        ignore=tuple(n for n, column in columns.items() if column.role is Role.IGNORED),
-        nominal=tuple(n for n, series in used.items() if columns[n].nominal and len(series.values)),
-        numeric=tuple(n for n, series in used.items() if not columns[n].nominal and series.words),
-        header=True,
-        merge=False if any(len({*map(word_key, each)}) < len(each) for each in spelled) else None,
+    apart = any(len({*map(word_key, each)}) < len(each) for each in spelled)
+    needed = ReadOptions(
+        decimal=given.decimal,
+        merge=False if apart else given.merge,
         word=tuple(sorted({word for each in spelled for word in each if is_missing(word)})),
     )
-    told = reload(options)
-    lost = [str(c.number) for c in told.columns if c.role is Role.IGNORED] if told else used
-    advice = []
-    for name, value in changed(replace(options, keep=tuple(n for n in lost if n in used))).items():
-        values = value if name == "word" else [",".join(value) if type(value) is tuple else value]
-        advice += [Advice(_PURPOSES[name], name, each) for each in values]
-    return tuple(advice)
+    if table.raw.delimiter:
+        needed = replace(needed, delimiter=given.delimiter, encoding=given.encoding)
+        needed = replace(needed, header=given.header or None)
+    if table.raw.decimal == ",":  # the cells that showed it may have gone to the test file
+        first = table.raw.records_at(table.lines[trained][:100].tolist())
+        if decimal_mark(cell for record in first for cell in record.cells) != ",":
+            needed = replace(needed, decimal=",")
+    return needed
 
 
-def _reading(dataset: Dataset) -> object:
-    kinds = [(c.role, c.nominal and c.role is Role.ATTRIBUTE) for c in dataset.columns]
-    levels = [len(attribute.levels or ()) for attribute in dataset.attributes]
-    return kinds, levels, len(dataset.classes), len(dataset.train) + len(dataset.test or ())
+def _for_columns(written: Table, dataset: Dataset, needed: ReadOptions) -> ReadOptions:
+    """`needed`, and the options that give each column its role and type, if any would change."""
+    columns = {str(column.number): column for column in dataset.columns}
+    used = {
+        number: written.series[column.number - 1]
+        for number, column in columns.items()
+        if column.role is Role.ATTRIBUTE
+    }
+    label = next(number for number, column in columns.items() if column.role is Role.CLASS)
+    nominal = [number for number in used if columns[number].nominal]
+    if _reading(written, AS_FOUND) == (label, [*used], nominal):
+        return needed
+    needed = replace(
+        needed,
+        label=label,
+        ignore=tuple(number for number, column in columns.items() if column.role is Role.IGNORED),
+        nominal=tuple(number for number in nominal if len(used[number].values)),
+        numeric=tuple(number for number in used if number not in nominal and used[number].words),
+    )
+    _, attributes, _ = _reading(written, needed)
+    return replace(needed, keep=tuple(number for number in used if number not in attributes))
+
+
+def _reading(table: Table, options: ReadOptions) -> tuple[str, list[str], list[str]]:
+    """The numbers of the class, the attributes and the nominal ones. None, if it is refused."""
+    with suppress(InputError):
+        _, roles = assign_roles(table, options)
+        used = [table.series[place] for place in roles.attributes]
+        nominal = [str(each.number) for each in used if is_nominal(each, table, roles.choices)]
+        return str(roles.label + 1), [str(each.number) for each in used], nominal
+    return "", [], []
+
+
+def _advice(options: ReadOptions) -> Iterator[Advice]:
+    for name, value in changed(options).items():
+        values: Sequence[Any] = [value]
+        if isinstance(value, tuple):
+            values = value if name == "word" else [",".join(value)]
+        yield from (Advice(_PURPOSES[name], name, each) for each in values)

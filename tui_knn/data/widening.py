@@ -1,17 +1,14 @@
 """Narrow floats as the decimals that they print as: 0.1, and not 0.100000001490116."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tui_knn.arrays import Floats, largest_size
-from tui_knn.compiling.loading import small_kernel
 from tui_knn.cores import in_pieces
-lazy from tui_knn.compiling.kernel_cache import compiled, make_compilable
 
-TERMS_PER_NUMBER = 3  # of a scan in NumPy, which take as long
 LARGE = 2**23  # from here, floats are 1 or more apart
 _TENS = np.array([10**power for power in range(23)], float)  # all that a float holds exactly
 
@@ -39,18 +36,14 @@ def widened(array: NDArray[Any]) -> Floats:
         bits, places = np.unique(array.view(np.uint16), return_inverse=True)
         return _printed(bits.view(array.dtype))[places].reshape(array.shape)
     narrow, wide = array.astype(np.float32, copy=False).ravel(), np.empty(array.size)
-    kernel = small_kernel(widened, _compile, TERMS_PER_NUMBER * array.size)
 
     @np.errstate(all="ignore")
     def widen(part: slice) -> None:
         given, out = narrow[part], wide[part]
-        if kernel:
-            kernel(given, given.view(np.uint32), out)
-        else:
-            out[:] = _in_numpy(given, _rounded)
+        out[:] = _shortest(given, _rounded)
         if not largest_size(given) < LARGE:
             large = np.abs(given) >= LARGE
-            out[large] = _in_numpy(given[large], _rounded_to_tens)
+            out[large] = _shortest(given[large], _rounded_to_tens)
         if (missed := out.astype(np.float32) != given).any():
             missed &= ~np.isnan(given)
             out[missed] = _printed(given[missed])
@@ -63,7 +56,7 @@ def _printed(narrow: NDArray[Any]) -> Floats:
     return narrow.astype(str).astype(np.float64)
 
 
-def _rounded(numbers: Any, power: Any) -> Any:
+def _rounded(numbers: Floats, power: Floats) -> Floats:
     return np.rint(numbers * power) / power
 
 
@@ -73,24 +66,8 @@ def _rounded_to_tens(numbers: Floats, power: Floats) -> Floats:
     return np.where(np.isnan(power), np.nan, np.rint(numbers / step) * step)
 
 
-def _shortest(narrow: Any, power: Any, rounded: Any, narrowed: Any) -> Any:
-    """For arrays and, compiled, for one number. No cast serves both, so one is passed in."""
-    given = narrow * np.float64(1)
-    power *= (narrowed(rounded(given, power)) != narrow) * 9.0 + 1
-    return rounded(given, power)
-
-
-def _in_numpy(narrow: NDArray[np.float32], rounded: Any) -> Floats:
-    powers = _POWERS.take(narrow.view(np.uint32) >> 23, mode="clip")
-    return _shortest(narrow, powers, rounded, partial(np.asarray, dtype=np.float32))
-
-
-def _compile() -> Any:
-    def fill(narrow: Any, bits: Any, out: Any) -> None:
-        for at in range(len(out)):
-            out[at] = _shortest(narrow[at], _POWERS[bits[at] >> 23], _rounded, np.float32)
-
-    make_compilable(_rounded)
-    make_compilable(_shortest)
-    given = (f"Array({kind}, 1, 'C', readonly=True)" for kind in ("float32", "uint32"))
-    return compiled(fill, "none({}, {}, float64[::1])".format(*given), (), [fill])
+def _shortest(narrow: NDArray[np.float32], rounded: Callable[[Floats, Floats], Floats]) -> Floats:
+    """Each number rounded to its last coarse place or, if that is another float, to one more."""
+    given, powers = narrow.astype(np.float64), _POWERS.take(narrow.view(np.uint32) >> 23)
+    powers *= (rounded(given, powers).astype(np.float32) != narrow) * 9.0 + 1
+    return rounded(given, powers)

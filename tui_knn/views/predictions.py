@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_knn.arrays import Ints, slices
-from tui_knn.data.original import Original
+from tui_knn.arrays import Ints
+from tui_knn.data.infer.choices import columns_named
+from tui_knn.data.source_rows import Copy, NewColumn, SourceRows
 from tui_knn.errors import Advice, Note
 from tui_knn.knn.scores import Figures, total
 from tui_knn.knn.vote import Precision
@@ -28,25 +30,33 @@ PARTS = 10_000  # shares have four decimals
 @dataclass(frozen=True, eq=False)
 class Predictions:
     plan: Plan
-    original: Original
+    original: SourceRows
     decisions: Ints
     labels: Ints  # the classes that training has
     shares: NDArray[np.uint16]  # (objects, labels), in PARTS
     expected: Figures | None
+    only: Sequence[int] = ()  # the columns to write, by their places in `titles`
 
     @classmethod
-    def of(cls, plan: Plan) -> Predictions:
+    def of(cls, plan: Plan, only: Sequence[str] = ()) -> Predictions:
+        """`only` has lists of columns, such as "id,prediction"."""
         (run,), experiment = plan.runs, plan.experiment
         assert experiment.tested.original
         labels, decisions = (
             np.flatnonzero(experiment.class_sizes),
             np.empty(len(experiment), np.intp),
         )
+        titles = _titles(
+            experiment.tested.original.names, label_names(plan.dataset, labels.tolist())
+        )
+        chosen = [n - 1 for entry in only for n in columns_named(entry, titles, "The output")]
         shares = np.empty((len(experiment), len(labels)), np.uint16)
         for tally in run.tallies(precision=Precision.SHARES):
             decisions[tally.objects] = tally.decisions[0]
-            shares[tally.objects] = np.rint(run.method.vote().shares(tally)[0][:, labels] * PARTS)
-        return cls(plan, experiment.tested.original, decisions, labels, shares, outlook(plan))
+            shares[tally.objects] = np.rint(plan.method.vote().shares(tally)[0][:, labels] * PARTS)
+        return cls(
+            plan, experiment.tested.original, decisions, labels, shares, outlook(plan), chosen
+        )
 
     @property
     def notes(self) -> list[Note]:
@@ -75,58 +85,37 @@ class Predictions:
             yield Note(f"Always answering {commonest} would score {percent(baseline, 0)}.", choose)
         elif choose:
             yield Note("Part of the setting was given, so none of it was chosen.", choose)
-        lines, rows = plan.experiment.lines, self.original.rows
-        breaks = np.flatnonzero(np.diff(lines) > 1).tolist()
-        if gaps := [lines[at] + 1 for at in breaks if "\n" not in rows[at]]:
-            yield Note(f"Rows with no object are not written, from {on_lines(gaps)}.")
+        if skipped := self.original.skipped:
+            yield Note(f"Rows with no object are not written, from {on_lines(skipped)}.")
 
     @property
     def titles(self) -> list[str]:
-        names = label_names(self.plan.dataset, self.labels.tolist())
-        added, given = ["prediction", *(f"share:{name}" for name in names)], self.original.names
-        # The file may hold earlier predictions.
-        tries = ([f"{each} {turn}" if turn > 1 else each for each in added] for turn in count(1))
-        return [*given, *next(each for each in tries if not {*each} & {*given})]
+        return _titles(self.original.names, label_names(self.plan.dataset, self.labels.tolist()))
 
-    @property
-    def encoding(self) -> str:
-        """The new file's, unless that has no letters for a class."""
-        names, own = "".join(self.plan.dataset.classes), self.original.style.encoding
-        return own if names.encode(own, "replace").decode(own) == names else "utf-8-sig"
+    @cached_property
+    def copy(self) -> Copy:
+        """The new file with the new columns, in its own style."""
+        first, *others = self.titles[len(self.original.names) :]
+        fractions = (np.arange(PARTS + 1) / PARTS).tolist()
+        added = [NewColumn(first, [*self.plan.dataset.classes, ""], self.decisions)]
+        for title, shares in zip(others, self.shares.T, strict=True):
+            added.append(NewColumn(title, fractions, shares.astype(np.intp)))
+        return self.original.with_columns(added, self.only)
 
-    def file(self) -> Iterator[str]:
-        """As CSV in the new file's own style."""
-        style, rows = self.original.style, self.original.rows
-        yield from (
-            text + style.newline for text in (style.preamble, style.row(self.titles)) if text
-        )
-        names = np.array([*(style.row([name]) for name in self.plan.dataset.classes), ""], object)
-        texts = np.array(
-            [
-                style.row([f"{part / PARTS:g}".replace(".", style.decimal)])
-                for part in range(PARTS + 1)
-            ],
-            object,
-        )
-        for part in slices(len(rows), 200_000 // len(self.labels)):
-            columns = (
-                rows[part],
-                names[self.decisions[part]].tolist(),
-                *texts[self.shares[part].T].tolist(),
-            )
-            yield (
-                style.newline.join(map(style.delimiter.join, zip(*columns, strict=True)))
-                + style.newline
-            )
+    def file(self) -> list[bytes]: return self.copy.pieces  # fmt: skip  # SHIM
+
+    encoding = ""  # SHIM
 
     def rows(self) -> Iterator[Sequence[object]]:
-        yield self.titles
+        titles = self.titles
+        places = self.only or range(len(titles))
+        yield [titles[place] for place in places]
         names = label_names(self.plan.dataset, self.decisions.tolist())
-        width = len(self.original.names)
         for cells, name, shares in zip(
             self.original.cells(), names, self.shares / PARTS, strict=True
         ):
-            yield [*cells[:width], name or "", *shares.tolist()]
+            row = [*cells, name or "", *shares.tolist()]
+            yield [row[place] for place in places]
 
     def blocks(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN predictions")
@@ -149,3 +138,10 @@ class Predictions:
                 )
             ),
         }
+
+
+def _titles(given: Sequence[str], classes: Sequence[str | None]) -> list[str]:
+    """The file's names, then new ones that differ from them: it may hold earlier predictions."""
+    added = ["prediction", *(f"share:{name}" for name in classes)]
+    tries = ([f"{each} {turn}" if turn > 1 else each for each in added] for turn in count(1))
+    return [*given, *next(each for each in tries if not {*each} & {*given})]

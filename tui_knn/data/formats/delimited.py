@@ -51,14 +51,12 @@ def read(request: Request) -> RawTable:
     top = read_top(rows, file, request, dialect.spaced)
     decimal = choose_decimal([row for row in rows if row.line >= top.start], dialect, request)
     advice = Advice(f"If {dialect} do not divide the columns", "delimiter")
-    batches = Lines(
-        file, top.start, dialect, replace(top.shape, advice=(advice,)), decimal, True
-    ).batches
+    shape = replace(top.shape, advice=(advice,))
+    batches = Lines(file, top.start, dialect, shape, decimal).batches
     marks = f"{dialect}, decimal commas" if decimal == "," else dialect
     layout = f"{file.encoding}, {marks}, {top.description}"
-    return RawTable(
-        file, layout, top.declarations, batches, decimal, delimiter=dialect.delimiter[0]
-    )
+    table = RawTable(file, layout, top.declarations, batches, decimal)
+    return replace(table, delimiter=dialect.delimiter, header=top.header)
 
 
 def choose_decimal(rows: list[Record], dialect: Dialect | None, request: Request) -> str | None:

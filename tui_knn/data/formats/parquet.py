@@ -4,6 +4,8 @@ from dataclasses import replace
 
 lazy import narwhals as nw
 
+from tui_knn.data.dataset import Role
+from tui_knn.data.infer.names import Says, says
 from tui_knn.data.limits import MAX_BYTES, MAX_SHEET_TEXT, check_size, refuse_past
 from tui_knn.data.parse.file import File
 from tui_knn.data.parse.frame import stored_in_frame, table_of
@@ -25,7 +27,8 @@ def read(request: Request) -> Table:
         import pyarrow as pa
         from pyarrow import compute, parquet
     except ImportError:
-        raise InputError(f'{file.name} is Parquet. Run: pip install "tui-knn[parquet]"') from None
+        remedy = 'In the folder of tui-knn, run: pip install ".[parquet]"'
+        raise InputError(f"{file.name} is Parquet. {remedy}") from None
     try:
         about = parquet.read_metadata(file.stream)
         check_size(about.num_rows, about.num_columns, file.name)
@@ -44,7 +47,9 @@ def read(request: Request) -> Table:
         sizes = (compute.sum(compute.binary_length(c.dictionary).take(c.indices)) for c in texts)
         size = sum(each.as_py() or 0 for each in sizes)
         refuse_past(MAX_SHEET_TEXT, size, "characters of text", file.name)
-        columns = nw.from_native(stored.cast(schema), eager_only=True).iter_columns()
+        views = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+        plain = pa.schema([each.with_type(views.get(each.type, each.type)) for each in schema])
+        columns = nw.from_native(stored.cast(plain), eager_only=True).iter_columns()
         numbered = dict(enumerate(map(stored_in_frame, columns), 1))
     except InputError:
         raise
@@ -53,5 +58,10 @@ def read(request: Request) -> Table:
         raise InputError(f"{cause} Save it again.") from None
     if not about.num_rows or not numbered:
         raise file.no_rows()
+    # pandas stores its index after the columns, where the class is looked for.
+    index = (schema.pandas_metadata or {}).get("index_columns", ())
+    for number, (declared, cells) in numbered.items():
+        if declared.name in index and not says(declared.name) & (Says.CLASS | Says.UNNAMED):
+            numbered[number] = replace(declared, role=Role.IGNORED), cells
     table = table_of(Origin(file.name, "row"), numbered, request.options)
     return replace(table, raw=replace(table.raw, layout="Parquet"))

@@ -33,7 +33,7 @@ def read(request: Request) -> RawTable:
             options = replace(options, header=True)
     file = request.file.edited(lambda lines: [_unruled(line, framed) for line in lines])
     table = delimited.read(replace(request, file=file, options=options))
-    return replace(table, layout=f"ruled table, {table.layout}")
+    return replace(table, layout=f"ruled table, {table.layout}", delimiter=None, header=None)
 
 
 def _is_rule(line: str) -> bool:
@@ -44,4 +44,5 @@ def _unruled(line: str, framed: bool) -> str:
     text = line.translate(_BARS).replace("\\|", "¦").strip()
     if _is_rule(text) or _ROW_COUNT.fullmatch(text):
         return ""
+    text = "|".join(map(str.strip, text.split("|")))
     return text.removeprefix("|").removesuffix("|") if framed else text

@@ -33,6 +33,7 @@ class Top(NamedTuple):
     shape: Shape
     start: int  # the line at which data may begin
     description: str
+    header: Record | None = None  # the row of names, if it stands as they are read
 
 
 def read_top(rows: Sequence[Record], origin: Origin, request: Request, spaced: bool = False) -> Top:
@@ -64,7 +65,8 @@ def read_top(rows: Sequence[Record], origin: Origin, request: Request, spaced: b
         worded={column for column, numeric in enumerate(profile.numeric) if not numeric},
     )
     description = f"header on line {header.line}" if header else "no header"
-    return Top(list(map(Declaration, names)), shape, start, description)
+    plain = header if header in rows else None
+    return Top(list(map(Declaration, names)), shape, start, description, plain)
 
 
 class _Finder:

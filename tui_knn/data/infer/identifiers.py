@@ -1,5 +1,6 @@
 """Columns that name objects rather than describe them."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -59,7 +60,9 @@ def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evid
     striking = rising or rows <= high - low + 1 <= 2 * rows or high >= 1e6
     if not striking and not (named and name & _MAY_NAME):
         return weigh()
-    unique = series.distinct >= 0.9 * rows
+    # Past 2^53, neighbouring ids become one float.
+    crowded = 2**53 <= low < high < low + 2 * series.distinct * math.ulp(high)
+    unique = series.distinct >= 0.9 * rows or crowded
     steps = np.diff(series.numbers[series.has_number].clip(-LARGEST, LARGEST))
     counts = np.count_nonzero(steps == 1) >= 0.9 * len(steps) and 5 * series.distinct >= rows
     rises = unique and np.count_nonzero(steps > 0) >= 0.85 * len(steps)

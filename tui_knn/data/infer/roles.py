@@ -153,6 +153,8 @@ def _candidates(table: Table, left_out: Reasons) -> list[Series]:
 def _can_name(series: Series, reason: str | None) -> bool:
     if reason is None or reason in NUMBERINGS:
         return reason is not None
+    if reason == DECLARED and says(series.name) & Says.ID:
+        return True
     return bool(series.words) and 2 * series.distinct > len(series.numbers) and series.whole
 
 

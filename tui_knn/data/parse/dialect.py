@@ -23,6 +23,7 @@ QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "space"}
 _QUOTED_CELL = re.compile(QUOTED)
 _SPACED_CELL = re.compile(rf"(?:{QUOTED})(?!\S)|\S+")
+_ALIGNED_CELL = re.compile(r"\S+(?:[^\S\t]\S+)*")
 _INNER_MARK = re.compile(r'[\t|"]|[,;](?! [^\W\d])')
 _ESCAPE = re.compile(r"""\\(['"\\%nrt])""")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
@@ -65,6 +66,27 @@ class Dialect:
             pattern = rf"( *+(?:{QUOTED}) *+|[^{mark}]*+){mark}"
             return [unquote(cell) for cell in re.findall(pattern, line + self.delimiter)]
         return next(self._csv([line]))
+
+    def spans(self, row: str) -> list[tuple[int, int]]:
+        """Where each cell starts and ends in a whole row, with its quotes."""
+        if self.delimiter == WIDE_SPACES:
+            return [cell.span() for cell in _ALIGNED_CELL.finditer(row)]
+        if self.spaced:
+            if '"' not in row and "'" not in row:
+                row = row.partition(REMARK)[0]
+            return [cell.span() for cell in _SPACED_CELL.finditer(row)]
+        mark = re.escape(self.delimiter)
+        in_quotes = r'(?: *+"(?:[^"]|"")*+")?' if self.spans_lines else ""
+        cells = re.finditer(rf"(?s)({in_quotes}.*?){mark}", row + self.delimiter)
+        return [cell.span(1) for cell in cells]
+
+    def quote(self, cell: str) -> str:
+        """The cell as a row must hold it."""
+        if self.delimiter == SPACES and not re.fullmatch(r"""[^\s"'#]+""", cell):
+            return '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", cell).replace("\n", r"\n"))
+        if self.delimiter in cell or '"' in cell or "\n" in cell or "\r" in cell:
+            return '"{}"'.format(cell.replace('"', '""'))
+        return cell
 
     def records(
         self, first: int, lines: Sequence[str], file: File | None = None

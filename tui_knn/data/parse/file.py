@@ -43,6 +43,10 @@ class File(Origin):
         self.stream.seek(offset)
         return self.stream.read(count)
 
+    def hold(self) -> None:
+        """Keep the bytes in memory, so that they outlast the file and any change to it."""
+        self.stream = io.BytesIO(self.read(self.size))
+
     def edited(self, edit: Callable[[list[str]], list[str]]) -> File:
         """The same file, with each run of lines as `edit` leaves it, line for line."""
         twin = copy.copy(self)

@@ -28,12 +28,11 @@ class Lines:
     dialect: Dialect
     shape: Shape
     decimal: str | None = "."
-    keeps_style: bool = False  # whether its rows are written out again with their own delimiter
 
     def batches(self) -> Iterator[Batch]:
         for first, lines in self._whole_rows():
             rows, bulk = partial(self._rows, first, lines), partial(self._bulk, first, lines)
-            yield Batch(first + len(lines) - 1, rows, bulk, partial(self._verbatim, first, lines))
+            yield Batch(first + len(lines) - 1, rows, bulk)
 
     def _whole_rows(self) -> Iterator[tuple[int, list[str]]]:
         """Runs of lines that do not end inside quotes."""
@@ -70,17 +69,6 @@ class Lines:
             return self._load(numbers, lines, text, worded)
         except ValueError:
             return None
-
-    def _verbatim(self, first: int, lines: list[str], wanted: Sequence[int]) -> list[str] | None:
-        """These lines as they stand, if each is one whole row that more cells could follow."""
-        chosen = [lines[line - first] for line in wanted]
-        text, dialect = "\n".join(chosen), self.dialect
-        if not (self.keeps_style and self._is_plain(text)):
-            return None
-        if dialect.spaced:
-            return None if "\t" in text else [line.strip() for line in chosen]
-        marks = (re.sub(r'"[^"]*"', "", text) if '"' in text else text).count(dialect.delimiter)
-        return chosen if marks == (self.shape.width - 1) * len(chosen) else None
 
     def _is_plain(self, text: str) -> bool:
         dialect = self.dialect

@@ -90,7 +90,6 @@ class Batch:
     end: int  # its last line
     records: Callable[[], Iterable[Record]]
     bulk: Callable[[Set[int]], Bulk | None] = lambda worded: None
-    verbatim: Callable[[Sequence[int]], list[str] | None] = lambda lines: None  # may decline too
 
 
 @dataclass(frozen=True)
@@ -104,6 +103,7 @@ class RawTable:
     promised: int | None = None  # how many rows it says it has
     sparse: bool = False  # a column that the file never mentions is all zeros
     delimiter: str | None = None  # of plain delimited text
+    header: Record | None = None  # its row of names, if that has a cell for each column
 
     def records_at(self, lines: Sequence[int]) -> Iterator[Record]:
         """The records on these lines, which ascend, read again as they were typed."""
