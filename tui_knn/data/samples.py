@@ -28,6 +28,7 @@ SAMPLES = {
     "iris": Sample("iris", "150 flowers of 3 species, 4 measurements", "iris.csv"),
     "wine": Sample("wine", "178 wines, 13 attributes that need scaling", "wine.csv"),
     "penguins": Sample("penguins", "344 birds, with words and missing values", "penguins.csv"),
+    "digits": Sample("digits", "1,797 handwritten digits, drawn as pictures", "digits.csv"),
     "ball": Sample(
         "growing ball",
         "2 attributes; the class changes as k grows",

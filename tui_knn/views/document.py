@@ -37,9 +37,10 @@ class Command:
 
 @dataclass(frozen=True)
 class Drawing:
-    """Lines that are never wrapped. They are made to suit the width."""
+    """Pictures, which each format has drawn to suit it."""
 
-    lines: Callable[[int], list[Text]]
+    lines: Callable[[int, str | None], list[Text]]  # for a width and one of Rich's colour systems
+    html: Callable[[], Iterable[str]]
 
 
 class NoteText(Text):
@@ -201,7 +202,7 @@ def table_lines(table: Table, width: int = ANY_WIDTH) -> list[Text]:
     return [line(*map(styled, row)) for row in console.render_lines(table, options, pad=False)]
 
 
-def lay_out(block: Block, width: int) -> Iterator[Listing | list[Text]]:
+def lay_out(block: Block, width: int, colours: str | None = None) -> Iterator[Listing | list[Text]]:
     """The block as groups of lines that fit. A listing stays whole, for its writer to be quick."""
     for part in within(block, width):
         match part:
@@ -212,7 +213,7 @@ def lay_out(block: Block, width: int) -> Iterator[Listing | list[Text]]:
             case Table():
                 yield table_lines(part, width)
             case Drawing():
-                yield part.lines(width)
+                yield part.lines(width, colours)
             case Heading():
                 yield wrap(line(part.text, style="bold"), width)
             case Command():

@@ -51,6 +51,8 @@ th, td { padding: .15em .7em; text-align: left; white-space: nowrap }
 thead, tfoot { border-block: 1px solid #888 }
 tbody tr:nth-child(even) { background: #8881 }
 .number { text-align: right }
+figure { display: inline-block; margin: 0 .7em .7em 0; vertical-align: top }
+img { width: 6em; image-rendering: pixelated }
 pre { background: #8882; padding: .7em; white-space: pre-wrap }
 @page { size: A4; margin: 15mm 18mm }
 @media print {
@@ -130,14 +132,15 @@ def plain_text(blocks: Iterable[Block]) -> Iterator[str]:
 
 def as_text(blocks: Iterable[Block], console: Console) -> Iterator[str]:
     """Each block as text, with colour codes if the console has colours."""
-    paint, width = None, console.width
+    paint, colours, width = None, None, console.width
     if console.color_system and not console.legacy_windows:  # that would print the codes
         paint = _painter(console)
+        colours = None if console.no_color else console.color_system
     for block in blocks:
         if isinstance(block, Command):
             yield f"$ {safe(block.text)}\n"
             continue
-        for group in document.lay_out(block, width):
+        for group in document.lay_out(block, width, colours):
             if isinstance(group, Listing):
                 lines = group.strings(paint)
             else:
@@ -185,7 +188,8 @@ def _markdown(blocks: Iterable[Block]) -> Iterator[str]:
             rule = [{"<": "---", ">": "--:"}[side] for side in table.align]
             yield "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body)) + "\n"
         elif isinstance(block, Drawing):
-            pass
+            rows = (f"    {each.plain}".rstrip() for each in block.lines(PAGE_WIDTH, None))
+            yield "\n".join([*rows, "", ""])
         else:
             yield f"{escaped(block.plain)}\n\n"
 
@@ -226,7 +230,7 @@ def html_body(blocks: Iterable[Block]) -> Iterator[str]:
                 yield section("tfoot", "td", body[-1:], table.align)
             yield "</table></div>\n"
         elif isinstance(block, Drawing):
-            pass
+            yield f"<div>{''.join(block.html())}</div>\n"
         else:
             yield element("p", block) + "\n"
     yield "</section>"

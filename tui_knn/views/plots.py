@@ -18,7 +18,6 @@ lazy from tui_knn.study.projection import EMPTY, Plane, Viewport
 lazy from tui_knn.views.explanation import Explanation
 
 BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
-SHADES = " ░▒▓█"
 OBJECT = "◉"
 TEXTURES = "·/-\\:~|_'=\";"  # for regions, where there is no colour or too few
 UNCOVERED = "░"
@@ -43,6 +42,18 @@ class Paints:
         """Whether a cell can show two colours, one above the other."""
         return bool(self.grounds) and not glyphs.ascii_only
 
+    @property
+    def greys(self) -> tuple[str, ...]:
+        """From black to white. They are few, since each change of colour is sent down the line."""
+        if self.inks:
+            return "color(16)", "color(238)", "color(244)", "color(250)", "color(231)"
+        return "black", "bright_black", "white", "bright_white"
+
+    @property
+    def shades(self) -> str:
+        """From empty to full, where there is no colour."""
+        return " .:*#" if glyphs.ascii_only else " ░▒▓█"
+
     def ground(self, label: int) -> str:
         return self.grounds[COLOURS.index(colour(label))]
 
@@ -58,11 +69,6 @@ class Paints:
             return ("bright_black", "yellow", name, name)[math.ceil(4 * share) - 1]
         ends = (parse_rgb_hex(each[1:]) for each in (self.blank, self.inks[COLOURS.index(name)]))
         return blend_rgb(next(ends), next(ends), 0.2 + 0.8 * share).hex
-
-    @staticmethod
-    def shade(share: float) -> str:
-        """What stands for heat where there is no colour."""
-        return SHADES[math.ceil(share * (len(SHADES) - 1))]
 
     @staticmethod
     def halves(upper: str, lower: str) -> Spot:

@@ -266,7 +266,7 @@ class MatrixView:
                 return paints.halves(ground(row, column), ground(row + paints.has_halves, column))
             if (row, column) == cursor:
                 return "◉", "bold reverse"
-            return paints.shade(heat[row, column]), ""
+            return paints.shades[math.ceil(heat[row, column] * (len(paints.shades) - 1))], ""
 
         rows = range(0, len(heat), 1 + paints.has_halves)
         return [[spot(row, column) for column in range(heat.shape[1])] for row in rows]
