@@ -58,12 +58,12 @@ def explained(dataset, number=0):
     [
         ("{values},c{label}", "{values},class", ""),
         ("{label},{values}", "label,{values}", ""),
-        ("n{at},{values},c{label}", "id,{values},class", "p0,p8,p32"),
+        ("n{at},{values},c{label}", "id,{values},class", "p0 p8 p32"),
     ],
 )
 def test_pixels_are_known_wherever_the_class_is_and_with_some_left_out(side, row, header, ignore):
     values = digits(side)[0]
-    dataset = loaded(values, row, header, ignore=ignore or None)
+    dataset = loaded(values, row, header, ignore=tuple(ignore.split()))
     pixels = square_of(dataset).pixels(dataset.train.values)
     assert pixels == pytest.approx(values.reshape(-1, side, side) / values.max())
 
@@ -152,19 +152,20 @@ def test_pictures_fit_their_room_in_any_terminal(side, is_ascii):
             assert len(texts) <= height
             assert max(each.cell_len for each in texts) <= width
             assert len(re.findall(r"y\d+", page)) >= 2
-            assert (page.isascii(), "▀" in page) == (is_ascii, paints.has_halves)
+            assert page.isascii() == is_ascii
+            assert any("on " in span.style for span in texts[1].spans) == paints.has_halves
         assert picture_lines(explanation, paints, 58, 5) == []
 
 
 def test_a_voter_of_the_true_class_is_shown_however_far_it_is():
-    dataset, last = loaded(digits()[0]), []
-    for number in range(18):
-        explanation = explained(dataset, number)
-        names = picture_lines(explanation, plots.NONE, 58, 10)[-2].plain.split()
-        own = explanation.voters[explanation.case.truth][0]
-        assert explanation.name_of(own) in names
-        last.append(own)
-    assert max(last) >= 2
+    loaded(digits()[0])
+    lines = Path("a.csv").read_text().split("\n")
+    Path("b.csv").write_text(f"{lines[0]}\n{lines[1].replace('c0', 'c1')}")  # a 0 that is called 1
+    explanation = explained(load("a.csv", "b.csv"))
+    names = picture_lines(explanation, plots.NONE, 58, 10)[-2].plain.split()
+    voters = 0, explanation.voters[1][0]
+    assert voters[1] > 5
+    assert names == [explanation.name, *map(explanation.name_of, voters)]
 
 
 class Page:
@@ -182,7 +183,7 @@ def test_pages_hold_the_pictures_in_every_format():
             margin + each for each in shades
         ]
     terminal = Console(width=80, color_system="256", no_color=False, legacy_windows=False)
-    assert "▀" in "".join(as_text(picture_blocks(explanation), terminal))
+    assert "\x1b[48;5;231m" in "".join(as_text(picture_blocks(explanation), terminal))
 
     page = "".join(render(Page(explanation), "html", ""))
     file = base64.b64decode(re.search('base64,(.*?)"', page)[1])
