@@ -13,7 +13,7 @@ from tests.data.test_formats import FILES
 from tests.data.test_sheets import TABLE, xlsx
 from tui_knn.data.load import load
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.parse.lines import Lines
+from tui_knn.data.text_rows import TextRows
 from tui_knn.errors import InputError
 
 seeded = settings(max_examples=200)
@@ -94,6 +94,6 @@ def test_the_bulk_shortcut_changes_nothing(tmp_path_factory, train, options):
         read = outcome(tmp_path_factory.getbasetemp(), train, None, replace(options, encoding=None))
         return read if isinstance(read, str) else (rows(read), read.columns, read.notes)
 
-    with patch.object(Lines, "_bulk", return_value=None):
+    with patch.object(TextRows, "_bulk", return_value=None):
         row_by_row = summary()
     assert summary() == row_by_row

@@ -10,10 +10,10 @@ import polars as pl
 import pytest
 
 from tests.data.tables import refused
-from tui_knn.data import widening
+from tui_knn.data import float32
+from tui_knn.data.float32 import widened
 from tui_knn.data.frames import is_frame, read_training
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.widening import widened
 
 ROWS = range(24)
 COLUMNS = {
@@ -115,7 +115,7 @@ def test_narrow_floats_mean_what_they_print():
 
 
 def test_narrow_floats_of_usual_sizes_are_not_printed_one_by_one(monkeypatch):
-    monkeypatch.setattr(widening, "_printed", np.zeros_like)
+    monkeypatch.setattr(float32, "_printed", np.zeros_like)
     narrow = np.float32([0, np.nan, *np.geomspace(1e-13, 1e27, 5000)])
     np.testing.assert_array_equal(widened(narrow), narrow.astype(str).astype(float))
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from tui_knn.api.inputs import warn
+from tui_knn.data.dataset import NamedArray
 from tui_knn.data.load import load
-from tui_knn.data.named import NamedArray
 from tui_knn.data.options import ReadOptions
 from tui_knn.errors import InputError, Note
 from tui_knn.options import options_of

@@ -147,6 +147,12 @@ def word_key(text: str) -> str:
     return word if len(word) == 1 else word.casefold()
 
 
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, spacing or punctuation between words."""
+    name = unicodedata.normalize("NFKC", name).casefold()
+    return " ".join(re.split(r"[\s._]+", name)).strip()
+
+
 def _ascii(text: str) -> str:
     """Typeset signs and spaces as a keyboard has them."""
     text = clean(text)

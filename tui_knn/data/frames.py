@@ -7,14 +7,14 @@ import numpy as np
 lazy import narwhals as nw
 
 from tui_knn.arrays import Floats, Ints
-from tui_knn.data.dataset import Attribute, Role
+from tui_knn.data.dataset import Attribute, Role, attributes_of, is_frame
+from tui_knn.data.files import Origin
+from tui_knn.data.formats.stored import Stored, stored_in_array, stored_in_frame, table_of
+from tui_knn.data.infer.assembly import places_by_name
 from tui_knn.data.infer.encoder import Encoder
-from tui_knn.data.infer.matching import places_by_name
 from tui_knn.data.infer.roles import assign_roles
-from tui_knn.data.named import attributes_of, is_frame
 from tui_knn.data.options import AS_FOUND, ReadOptions
-from tui_knn.data.parse.frame import Stored, stored_in_array, stored_in_frame, table_of
-from tui_knn.data.parse.records import Declaration, Origin
+from tui_knn.data.table import Declaration
 from tui_knn.errors import InputError, Note
 from tui_knn.options import changed
 from tui_knn.phrases import counted, listed, shown

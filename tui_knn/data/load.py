@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tui_knn.data.dataset import Dataset
+from tui_knn.data.files import STANDARD_INPUT, File, opened
 from tui_knn.data.formats import format_of, sheet
-from tui_knn.data.infer.assembly import assemble
+from tui_knn.data.infer.assembly import assemble, widen
 from tui_knn.data.infer.class_column import UnclearClass
-from tui_knn.data.infer.matching import widen
+from tui_knn.data.infer.header import without_totals
 from tui_knn.data.infer.roles import assign_roles
-from tui_knn.data.infer.totals import without_totals
 from tui_knn.data.options import AS_FOUND, ReadOptions
-from tui_knn.data.parse.file import File, opened
-from tui_knn.data.parse.opening import STANDARD_INPUT
-from tui_knn.data.parse.table import Request, Table, read_columns
+from tui_knn.data.table import ReadRequest, Table, read_columns
 from tui_knn.errors import Advice, InputError
 from tui_knn.options import changed
 from tui_knn.phrases import listed, quoted
@@ -84,16 +82,16 @@ def read_tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
         raise InputError(cause, Advice("For a point or a comma", "decimal"))
     formats = list(map(format_of, files))
     idle = changed(options).keys() & _FORMAT_OPTIONS
-    idle -= {option for each in formats for option in each.OPTIONS}
-    if "sheet" in idle or (options.test_sheet is not None and formats[-1] is not sheet):
+    idle -= {option for each in formats for option in each.options}
+    if "sheet" in idle or (options.test_sheet is not None and not sheet.is_sheet(files[-1])):
         name = files[0 if "sheet" in idle else -1].name
         raise InputError(f"{name} is no workbook, so it has no sheet to choose. Name none.")
     tables: list[Table] = []
     for file, reader in zip(files, formats, strict=True):
-        request = Request(file, options, tables[0] if tables else None)
+        request = ReadRequest(file, options, tables[0] if tables else None)
         table = reader.read(request)  # a format that stores columns gives them at once
         tables.append(
-            without_totals(table if type(table) is Table else read_columns(table, request))
+            without_totals(table if isinstance(table, Table) else read_columns(table, request))
         )
     if idle:
         choices = listed(sorted(idle))

@@ -18,9 +18,9 @@ import numpy as np
 from tui_knn import progress
 from tui_knn.arrays import Bools, Ints, slices
 from tui_knn.data.cells import FORMULA_SIGNS, is_formula, is_missing
-from tui_knn.data.parse.dialect import Dialect
-from tui_knn.data.parse.file import File
-from tui_knn.data.parse.records import RawTable
+from tui_knn.data.files import File
+from tui_knn.data.table import RawTable
+from tui_knn.data.text_rows import Dialect
 from tui_knn.errors import Note
 from tui_knn.phrases import counted, listed, quoted
 

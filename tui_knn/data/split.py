@@ -9,18 +9,16 @@ from typing import Any
 from tui_knn.arrays import Bools
 from tui_knn.data.cells import decimal_mark, is_missing, word_key
 from tui_knn.data.dataset import Dataset, Role
+from tui_knn.data.files import Origin, opened
 from tui_knn.data.folds import held_out
+from tui_knn.data.infer import Says, says
 from tui_knn.data.infer.assembly import assemble
-from tui_knn.data.infer.identifiers import NUMBERINGS
-from tui_knn.data.infer.kinds import is_nominal
-from tui_knn.data.infer.names import Says, says
-from tui_knn.data.infer.roles import Roles, assign_roles
+from tui_knn.data.infer.encoder import is_nominal
+from tui_knn.data.infer.roles import NUMBERINGS, Roles, assign_roles
 from tui_knn.data.load import read_tables
 from tui_knn.data.options import AS_FOUND, ReadOptions
-from tui_knn.data.parse.file import opened
-from tui_knn.data.parse.records import Declaration, Origin
-from tui_knn.data.parse.table import Table
 from tui_knn.data.source_rows import SourceRows
+from tui_knn.data.table import Declaration, Table
 from tui_knn.errors import Advice, InputError, Note
 from tui_knn.options import changed
 from tui_knn.output import check_targets, write_files

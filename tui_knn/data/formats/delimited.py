@@ -1,20 +1,15 @@
-"""Plain tables: CSV and its relatives, and columns set apart by spaces."""
+"""Plain tables: CSV and its relatives, columns set apart by spaces, and tables drawn with rules."""
 
 import re
 from dataclasses import replace
 
 from tui_knn.data.cells import decimal_mark, reads_two_ways
+from tui_knn.data.files import File
 from tui_knn.data.infer.header import read_top
-from tui_knn.data.parse.dialect import Dialect, choose_dialect, named_dialect
-from tui_knn.data.parse.file import File
-from tui_knn.data.parse.lines import Lines
-from tui_knn.data.parse.records import RawTable, Record
-from tui_knn.data.parse.shape import is_sure_comment
-from tui_knn.data.parse.table import Request
+from tui_knn.data.table import RawTable, ReadRequest, Record
+from tui_knn.data.text_rows import Dialect, TextRows, choose_dialect, is_sure_comment, named_dialect
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import quoted
-
-OPTIONS = {"encoding", "delimiter", "decimal", "header"}
 
 _SAMPLE_LINES = 200
 _SAMPLE_SIZE = 20_000  # characters
@@ -23,11 +18,7 @@ _JUDGED_COLUMNS = 1_000
 _OTHER_TEXT = re.compile(r'\s*(?:<\?xml|<!doctype|<html|<table|\{\s*"|\[\s*[\[{]|[\[{]\s*$)', re.I)
 
 
-def recognises(file: File) -> bool:
-    return True
-
-
-def read(request: Request) -> RawTable:
+def read_delimited(request: ReadRequest) -> RawTable:
     file, options = request.file, request.options
     lines = _sample(file)
     if not lines:
@@ -52,14 +43,14 @@ def read(request: Request) -> RawTable:
     decimal = choose_decimal([row for row in rows if row.line >= top.start], dialect, request)
     advice = Advice(f"If {dialect} do not divide the columns", "delimiter")
     shape = replace(top.shape, advice=(advice,))
-    batches = Lines(file, top.start, dialect, shape, decimal).batches
+    batches = TextRows(file, top.start, dialect, shape, decimal).batches
     marks = f"{dialect}, decimal commas" if decimal == "," else dialect
     layout = f"{file.encoding}, {marks}, {top.description}"
     table = RawTable(file, layout, top.declarations, batches, decimal)
     return replace(table, delimiter=dialect.delimiter, header=top.header)
 
 
-def choose_decimal(rows: list[Record], dialect: Dialect | None, request: Request) -> str | None:
+def choose_decimal(rows: list[Record], dialect: Dialect | None, request: ReadRequest) -> str | None:
     """The decimal mark: as told, as the cells show, or as the training file has it."""
     cells = {cell for row in rows for cell in row.cells[:_JUDGED_COLUMNS]}
     if mark := request.options.decimal or decimal_mark(cells):
@@ -101,3 +92,41 @@ def _sample(file: File) -> dict[int, str]:
         if len(lines) >= _SAMPLE_LINES or (count >= _FEWEST_LINES and size > _SAMPLE_SIZE):
             break
     return lines
+
+
+_BARS = str.maketrans("│┃║┆", "||||")
+_RULE = re.compile(r"[-=:+|\s\u2500-\u257f]+")
+_CROSSING = re.compile(r"[-=] ?:? ?[+|] ?:? ?[-=]|--- +---|[─━═╌][\u252c-\u254b\u2564-\u256c]")
+# What a client prints after the rows, in any language: (20 rows), 20 rows in set (0.01 sec).
+_ROW_COUNT = re.compile(r"\(\d+ [^|]+\)|\d+ rows? (in set|selected)[^|]*|(mysql|\w+=)[>#].*")
+
+
+def is_ruled(file: File) -> bool:
+    return any(_is_rule(line) and _CROSSING.search(line) for line in file.head[:20])
+
+
+def read_ruled(request: ReadRequest) -> RawTable:
+    options = request.options
+    head = [line.translate(_BARS).strip() for line in request.file.head[:40]]
+    barred = [n for n, line in enumerate(head) if "|" in line and not _is_rule(line)]
+    framed = bool(barred) and all(head[n][0] == head[n][-1] == "|" for n in barred[-2:])
+    if barred:
+        options = replace(options, delimiter=options.delimiter or "|")
+        ruled = [_is_rule("".join(head[n + 1 : n + 2])) for n in barred[:3]]
+        if options.header is None and ruled[0] and not all(ruled) and head[barred[0]].strip("| "):
+            options = replace(options, header=True)
+    file = request.file.edited(lambda lines: [_unruled(line, framed) for line in lines])
+    table = read_delimited(replace(request, file=file, options=options))
+    return replace(table, layout=f"ruled table, {table.layout}", delimiter=None, header=None)
+
+
+def _is_rule(line: str) -> bool:
+    return bool(_RULE.fullmatch(line) and line.strip("|│ \t"))
+
+
+def _unruled(line: str, framed: bool) -> str:
+    text = line.translate(_BARS).replace("\\|", "¦").strip()
+    if _is_rule(text) or _ROW_COUNT.fullmatch(text):
+        return ""
+    text = "|".join(map(str.strip, text.split("|")))
+    return text.removeprefix("|").removesuffix("|") if framed else text

@@ -1,26 +1,122 @@
-"""Spreadsheets: xlsx, xls and ods."""
+"""Spreadsheets: xlsx, xls and ods. A line is a row of the sheet."""
 
+import io
 import re
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+lazy import queue
 
-from tui_knn.data.cells import is_blank, is_word
-from tui_knn.data.formats import orange
+lazy import python_calamine as calamine
+
+from tui_knn.data.cells import is_blank, is_word, name_key, reads_two_ways, spell_number
+from tui_knn.data.files import File, Origin
+from tui_knn.data.formats.declared import ORANGE_GAPS, has_prefixes, three_lines, unprefixed
 from tui_knn.data.formats.delimited import choose_decimal
+from tui_knn.data.infer import weigh, words_of
 from tui_knn.data.infer.header import Top, read_top
-from tui_knn.data.infer.names import name_key, words_of
-from tui_knn.data.infer.signs import weigh
+from tui_knn.data.limits import MAX_SHEET_BYTES, MAX_SHEET_CELLS, refuse_past
 from tui_knn.data.options import ReadOptions
-from tui_knn.data.parse.file import File
-from tui_knn.data.parse.records import Batch, Origin, RawTable, Record
-from tui_knn.data.parse.shape import Shape
-from tui_knn.data.parse.table import Request
+from tui_knn.data.table import RawTable, ReadRequest, Record, RowBatch
+from tui_knn.data.text_rows import Shape
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import listed, quoted
+lazy from tui_knn.data.formats.workbook_limits import survey
 
-OPTIONS = {"sheet", "test_sheet", "header", "decimal"}
+
+class Workbook:
+    def __init__(self, file: File) -> None:
+        refuse_past(MAX_SHEET_BYTES, file.size, "bytes", file.name)
+        self._file = file
+        content = file.read(file.size)
+        self.surveys = self._in_thread(partial(survey, io.BytesIO(content), file.name))
+        self._book = self._in_thread(partial(calamine.load_workbook, io.BytesIO(content)))
+        self._last: calamine.CalamineSheet | None = None
+        sheets = self._book.sheets_metadata
+        sheets = [sheet for sheet in sheets if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+        self.names = [sheet.name for sheet in sheets]
+        self.visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+
+    def sheet(self, name: str) -> calamine.CalamineSheet:
+        """Only one is held at a time."""
+        if not self._last or self._last.name != name:
+            self._last = None
+            self._last = sheet = self._in_thread(partial(self._load, name))
+            extent = (sheet.total_height + 1) * (sheet.total_width + 1)
+            refuse_past(MAX_SHEET_CELLS, extent, "cells in one sheet", self._file.name)
+        return self._last
+
+    def records(self, name: str, exact: bool = False) -> Iterator[Record]:
+        """A merged cell's value belongs to all its rows, except those with nothing of their own."""
+        sheet, merged = self.sheet(name), self.surveys[name].merged
+        # The library gives the empty rows above a table, but not the empty columns to its left.
+        margin = [""] * (sheet.start or (0, 0))[1]
+        covering: dict[int, tuple[int, str]] = {}  # by column: the last line, and the value
+        if not sheet.end:
+            return
+        rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+        for line, stored in enumerate(rows, 1):
+            cells = margin + [_text(cell, exact) for cell in stored]
+            for column, cell in enumerate(cells) if merged and not is_blank(cells) else ():
+                if (line, column) in merged:
+                    covering[column] = merged[line, column], cell
+                elif column in covering and line <= covering[column][0]:
+                    cells[column] = covering[column][1]
+            yield Record(line, cells)
+
+    def _load(self, name: str) -> calamine.CalamineSheet:
+        try:
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+        except calamine.MergedCellsNotSupported:  # ods, whose survey has them
+            return self._book.get_sheet_by_name(name, load_merged_cells=False)
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            self.surveys[name].merged[top + 1, left] = bottom + 1
+        return sheet
+
+    def _in_thread[T](self, work: Callable[[], T]) -> T:
+        """Do work that reports no progress, in a thread that a cancelled load can leave behind."""
+        outcome: queue.SimpleQueue[T | BaseException] = queue.SimpleQueue()
+
+        def run() -> None:
+            try:
+                outcome.put(work())
+            except BaseException as error:  # a panic in the library is not an Exception
+                outcome.put(error)
+
+        thread = threading.Thread(target=run, daemon=True)
+        thread.start()
+        while thread.is_alive():
+            self._file.report()
+            thread.join(0.05)
+        result = outcome.get()
+        if isinstance(result, InputError):
+            raise result
+        if isinstance(result, BaseException):
+            raise InputError(
+                f"{self._file.name} cannot be read as a spreadsheet: {quoted(str(result))}. "
+                "Save it again as xlsx or CSV, with no password."
+            )
+        return result
+
+
+def workbook_of(file: File) -> Workbook:
+    """The file's workbook, which is opened only once."""
+    if not isinstance(file.parsed, Workbook):
+        file.parsed = Workbook(file)
+    return file.parsed
+
+
+def _text(cell: object, exact: bool) -> str:
+    """`exact` keeps the stored number 1.234 from being read as a thousand and more."""
+    if isinstance(cell, float):
+        text = spell_number(cell)
+        return f"{text}0" if exact and reads_two_ways(text) else text
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return str(getattr(cell, "value", cell))  # an error such as #DIV/0! has a value
+
 
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAMPLE_CELLS = 5_000
@@ -33,26 +129,26 @@ _TEST = re.compile(r"\b(test(?!i[^n])|tst\b|prueba|тест)")
 _ABOUT = re.compile(r"about|read ?me|descri|dictionar|legend|info|notes|meta|codebook|opis|beschr")
 
 
-def recognises(file: File) -> bool:
+def is_sheet(file: File) -> bool:
     return file.read(4) in _SIGNATURES
 
 
 def holds_test(file: File, options: ReadOptions) -> bool:
     """Whether a workbook that is given alone has the test objects too."""
-    if not recognises(file):
+    if not is_sheet(file):
         return False
     named = options.sheet is None and _called(_TRAINING, file) and _called(_TEST, file)
     return bool(named) or options.test_sheet is not None
 
 
-def read(request: Request) -> RawTable:
-    book, name = request.file.workbook, _choose(request)
+def read_sheet(request: ReadRequest) -> RawTable:
+    book, name = workbook_of(request.file), _choose(request)
     origin = Origin(f"{request.file.name}, sheet {quoted(name)}")
     if not (sample := _sample(request.file, name)):
         raise InputError(f"{origin.name} is empty.", Advice("To choose another", "sheet"))
-    if prefixed := orange.has_prefixes(sample[0].cells):
+    if prefixed := has_prefixes(sample[0].cells):
         request = replace(request, options=replace(request.options, header=True))
-    if declared := orange.three_lines([row.cells for row in islice(book.records(name), 3)]):
+    if declared := three_lines([row.cells for row in islice(book.records(name), 3)]):
         top = Top(declared, Shape(origin, len(declared), comment_marks=()), 4, "Orange")
     else:
         top = read_top(sample, origin, request)
@@ -64,19 +160,19 @@ def read(request: Request) -> RawTable:
     decimal = choose_decimal(typed, None, replace(request, training=None))
     height = book.sheet(name).total_height + 1
 
-    def batches() -> Iterator[Batch]:
+    def batches() -> Iterator[RowBatch]:
         rows = islice(book.records(name, exact=decimal == ","), top.start - 1, None)
         while run := list(islice(rows, max(_CELLS_AT_ONCE // top.shape.width, 1))):
             origin.report(run[-1].line / height)
-            yield Batch(run[-1].line, partial(top.shape.fit, run))
+            yield RowBatch(run[-1].line, partial(top.shape.fit, run))
 
     layout = f"sheet {quoted(name)}, {top.description}"
-    gaps = orange.GAPS if declared else frozenset()
+    gaps = ORANGE_GAPS if declared else frozenset()
     table = RawTable(origin, layout, top.declarations, batches, decimal, gaps)
-    return orange.unprefixed(table) if prefixed else table
+    return unprefixed(table) if prefixed else table
 
 
-def _choose(request: Request) -> str:
+def _choose(request: ReadRequest) -> str:
     file, options = request.file, request.options
     if request.training and options.test_sheet is not None:
         return _named(options.test_sheet, file)
@@ -88,10 +184,10 @@ def _choose(request: Request) -> str:
     if called and called != taken:
         return called
     samples = {}
-    for name in file.workbook.visible:
+    for name in workbook_of(file).visible:
         if name != taken and (sample := _sample(file, name)):
             samples[name] = [row.cells for row in sample]
-            if file.workbook.sheet(name).height > _LONG:
+            if workbook_of(file).sheet(name).height > _LONG:
                 break
     if not samples:
         raise InputError(f"{file.name} has no sheet with a table to train on. Choose another file.")
@@ -118,20 +214,20 @@ def _as_data(samples: dict[str, list[list[str]]], name: str) -> int:
 
 
 def _sample(file: File, name: str) -> list[Record]:
-    rows = (row for row in file.workbook.records(name) if not is_blank(row.cells))
-    count = _SAMPLE_CELLS // (file.workbook.sheet(name).width + 1)
+    rows = (row for row in workbook_of(file).records(name) if not is_blank(row.cells))
+    count = _SAMPLE_CELLS // (workbook_of(file).sheet(name).width + 1)
     return list(islice(rows, min(max(count, 6), 200)))
 
 
 def _called(purpose: re.Pattern[str], file: File) -> str | None:
     """The first sheet that is named for training, or for testing, and not for both."""
-    keys = ((name, " ".join(words_of(name))) for name in file.workbook.visible)
+    keys = ((name, " ".join(words_of(name))) for name in workbook_of(file).visible)
     both = (_TRAINING, _TEST)
     return next((n for n, key in keys if [p for p in both if p.search(key)] == [purpose]), None)
 
 
 def _named(wanted: str, file: File) -> str:
-    names = file.workbook.names
+    names = workbook_of(file).names
     known = {str(number): name for number, name in enumerate(names, 1)}
     known |= {name_key(name): name for name in names}
     if name_key(wanted) not in known:
@@ -140,10 +236,10 @@ def _named(wanted: str, file: File) -> str:
     return known[name_key(wanted)]
 
 
-def _note_other_sheets(request: Request, origin: Origin, name: str) -> None:
+def _note_other_sheets(request: ReadRequest, origin: Origin, name: str) -> None:
     options = request.options
     option = "test_sheet" if request.training else "sheet"
-    others = [quoted(other) for other in request.file.workbook.visible if other != name]
+    others = [quoted(other) for other in workbook_of(request.file).visible if other != name]
     if others and options.sheet is None and getattr(options, option) is None:
         use = "the test objects" if request.training else "the data"
         text = f"this sheet is read as {use}. The workbook also has {listed(others)}."
@@ -152,9 +248,12 @@ def _note_other_sheets(request: Request, origin: Origin, name: str) -> None:
 
 def _check_formulas(file: File, origin: Origin, name: str, top: Top) -> None:
     """A program that writes formulas may leave it to a spreadsheet to calculate them."""
-    rows = file.workbook.sheet(name).total_height + 2 - top.start
-    for column, lines in file.workbook.surveys[name].uncalculated.items():
+    rows = workbook_of(file).sheet(name).total_height + 2 - top.start
+    for column, lines in workbook_of(file).surveys[name].uncalculated.items():
         cause = f"column {column} has formulas with no stored value ({origin.places(lines)})."
         if 2 * len(lines) > rows:
             raise InputError(f"{origin.name}: {cause} Open it in a spreadsheet and save it again.")
         origin.note(f"{cause} They are read as missing.")
+
+
+recognises = is_sheet  # SHIM

@@ -1,20 +1,26 @@
-"""Turning the attributes' columns into rows of numbers, alike for training and new objects."""
+"""Columns to rows of numbers: which are nominal, their levels, and what a numeric one may hold."""
+
+import re
 
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints, slices
+from tui_knn.data.cells import parse_number, spell_number, word_key
 from tui_knn.data.dataset import NO_CLASS, Attribute
-from tui_knn.data.infer.kinds import is_nominal, numbers_of
-from tui_knn.data.infer.levels import Levels
-from tui_knn.data.infer.matching import Matches
+from tui_knn.data.infer import Says, says
 from tui_knn.data.infer.roles import Roles
-from tui_knn.data.options import ReadOptions
-from tui_knn.data.parse.series import Series
-from tui_knn.data.parse.table import Table
+from tui_knn.data.limits import LARGEST, SMALLEST
+from tui_knn.data.options import ChosenColumns, ReadOptions
+from tui_knn.data.table import NO_WORD, Series, Table
+from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import listed, quoted
 
 _CELLS_AT_ONCE = 1 << 17
 _ROWS_AT_ONCE = 1024
+
+
+Matches = dict[int, Series]
+"""A file's series for each training column that it has, by that column's place from 0."""
 
 
 class Encoder:
@@ -77,3 +83,182 @@ def _note_unseen(series: Series, table: Table, rows: Ints) -> None:
             f"{series.title} has values that training lacks, which match nothing: "
             f"{listed(words)} ({table.origin.places(table.lines[rows].tolist())})."
         )
+
+
+_BETWEEN_REPORTS = 20_000
+
+
+class Levels:
+    """The values met so far, each in the spelling met first."""
+
+    def __init__(self, series: Series, table: Table, merge: bool | None) -> None:
+        self.spellings: list[str] = []
+        self._by_spelling: dict[str, int] = {}
+        self._by_key: dict[str, int] = {}
+        self._apart = merge is False or series.declared.levels is not None
+        few = merge is None and not self._apart and 1 < len(series.words) == series.distinct < 100
+        if few and len(set(map(word_key, series.words))) == 1:
+            self._apart = True
+            table.origin.note(
+                f"{listed([*map(quoted, series.words)])} stay apart, being all of {series.title}.",
+                Advice("To read them as one", "merge", True),
+            )
+
+    def encode(
+        self, series: Series, table: Table, *, typed: bool = False, learn: bool = True
+    ) -> Ints:
+        """Each cell's level, or NO_CLASS. Unless it may `learn`, new values come after the last.
+
+        If `typed`, +1 stays +1, at the cost of a second look at the file.
+        """
+        codes = np.full(len(series.numbers), NO_CLASS, np.intp)
+        if len(series.values) and typed and not series.whole:  # 1.1 and 1.10 may be two classes
+            rows = np.flatnonzero(series.has_number)
+            cells = table.typed(series, rows)
+            known = {
+                text: self._code(spell_number(number), text, self._apart, learn)
+                for text, number in dict(zip(cells, series.numbers[rows], strict=True)).items()
+            }
+            codes[rows] = [*map(known.__getitem__, cells)]
+            self._note_merged(series, table, known)
+        elif len(series.values):
+            rows = np.flatnonzero(series.has_number)
+            places = np.searchsorted(series.values, series.numbers[rows])
+            keys = spellings = [spell_number(value) for value in series.values]
+            if typed:
+                firsts = np.empty(len(keys), np.intp)
+                firsts[places[::-1]] = rows[::-1]
+                ordered = np.sort(firsts)
+                texts = dict(zip(ordered, table.typed(series, ordered), strict=True))
+                spellings = [texts[row] for row in firsts]
+            pairs = zip(keys, spellings, strict=True)
+            codes[rows] = np.array([self._code(k, s, False, learn) for k, s in pairs])[places]
+        if series.words:
+            levels = []
+            for count, word in enumerate(series.words):
+                if count % _BETWEEN_REPORTS == 0:
+                    table.origin.report()
+                levels.append(self._code(word_key(word), word, self._apart, learn))
+            worded = series.codes != NO_WORD
+            codes[worded] = np.array(levels)[series.codes[worded]]
+            self._note_merged(series, table, dict(zip(series.words, levels, strict=True)))
+        return codes
+
+    def listing(self) -> tuple[tuple[str, ...], Ints]:
+        """The levels in listing order, and each code's place there. NO_CLASS maps to itself."""
+        keys = {code: key for key, code in self._by_key.items()}
+        keys = {code: keys.get(code) or word_key(text) for code, text in enumerate(self.spellings)}
+        numbers = {code: parse_number(key) for code, key in keys.items()}
+        if None in numbers.values():
+            order = sorted(keys, key=lambda c: (keys[c].casefold(), keys[c], self.spellings[c]))
+        else:
+            order = sorted(keys, key=lambda c: (numbers[c] or 0, self.spellings[c]))
+        places = np.append(np.argsort(order), NO_CLASS).astype(np.intp)
+        return tuple(self.spellings[code] for code in order), places
+
+    def _code(self, key: str, spelling: str, apart: bool, learn: bool) -> int:
+        code = self._by_spelling.get(spelling) if apart else self._by_key.get(key)
+        if code is None:
+            code = len(self.spellings)
+            if learn:
+                self.spellings.append(spelling)
+                self._by_spelling[spelling] = code
+                self._by_key.setdefault(key, code)
+        return code
+
+    def _note_merged(self, series: Series, table: Table, levels: dict[str, int]) -> None:
+        merged = [
+            f"{quoted(word)} as {quoted(self.spellings[code])}"
+            for word, code in levels.items()
+            if code < len(self.spellings) and word != self.spellings[code]
+        ]
+        if merged:
+            advice = Advice("To keep them apart", "merge", False)
+            table.origin.note(f"in {series.title}, read {listed(merged)}.", advice)
+
+
+_MOST_GRADES = 12  # different numbers in a scale such as 2, 3, 4, 5more
+_QUANTITY = re.compile(r"[-+<>~$€£]? ?\d")  # how 1:30, 3/4 and <5 begin
+_WITH_UNIT = re.compile(r"([$€£]?) ?[+-]?\d[\d.,]*+\s?([^\d\s]{0,4})")
+
+
+def is_nominal(series: Series, table: Table, choices: ChosenColumns) -> bool:
+    if series.number in choices.nominal or series.number in choices.numeric:
+        return series.number in choices.nominal
+    if series.declared.nominal is not None:
+        return series.declared.nominal
+    if not series.words or not series.whole:  # fractions are measurements, however few
+        return False
+    if not len(series.values):
+        if all(map(_QUANTITY.match, series.words)):
+            table.origin.note(
+                f"{series.title} is nominal, since values such as {quoted(series.words[0])} are "
+                "not plain numbers. Rewrite them as numbers if their size matters."
+            )
+        return True
+    if series.worded or _is_graded(series):
+        word = quoted(series.words[int(np.argmax(series.word_counts))])
+        table.origin.note(
+            f"{series.title} is nominal, since it has words such as {word} among its numbers.",
+            Advice("To read its words as missing", "numeric", series.number),
+        )
+        return True
+    return False
+
+
+def _is_graded(series: Series) -> bool:
+    """Whether it is a few numbers and some words that are no slips or placeholders."""
+    recurring = len(series.values) <= _MOST_GRADES and series.word_counts.min() > 1
+    return bool(recurring and all(any(map(str.isalnum, word)) for word in series.words))
+
+
+def refuse_units(series: Series, table: Table) -> None:
+    """Measurements such as 5.1 cm or $20 must not pass for words."""
+    declared = series.declared.nominal or series.declared.role
+    if len(series.words) < 5 or declared or says(series.name) & Says.TEXT:
+        return
+    matches = [_WITH_UNIT.fullmatch(word) for word in series.words[:100]]
+    units = {match.groups() if match else None for match in matches}
+    if len(units) == 1 and (unit := "".join(units.pop() or "")):
+        row = int(np.argmax(series.codes != NO_WORD))
+        raise InputError(
+            f"{table.at(row, series)}: {quoted(series.text(row))} is a number with a unit. "
+            f"Remove {quoted(unit)} from the column.",
+            Advice("To read it as words", "nominal", series.number),
+            Advice("To leave it out", "ignore", series.number),
+        )
+
+
+def numbers_of(series: Series, table: Table, number: int, forced: bool) -> Floats:
+    """A numeric attribute's values, if it can hold them. Options call it column `number`."""
+    if series.words and (series := series.with_numerals_read()).words:
+        if not forced or (series.worded and not len(series.values) and len(table.lines) > 1):
+            raise _stray_word(series, table, number)
+        places = table.origin.places(table.lines[series.codes != NO_WORD].tolist())
+        table.origin.note(f"the words in {series.title} are read as missing ({places}).")
+    sizes = np.abs(series.numbers)
+    if (faults := (sizes > LARGEST) | ((sizes < SMALLEST) & (sizes > 0))).any():
+        row = int(np.argmax(faults))
+        large, small = (
+            f"is infinite or larger than {LARGEST:g}",
+            f"is nearer to 0 than {SMALLEST:g}",
+        )
+        raise InputError(
+            f"{table.at(row, series)}: {quoted(table.typed(series, np.array([row]))[0])} "
+            f"{large if sizes[row] > 1 else small}. Rescale the column, or mark the value missing."
+        )
+    return series.numbers
+
+
+def _stray_word(series: Series, table: Table, number: int) -> InputError:
+    row = int(np.argmax(series.codes == np.argmin(series.word_counts)))
+    advice = [Advice("To read the column as words", "nominal", number)]
+    if len(series.values):
+        advice.append(Advice("To read its words as missing", "numeric", number))
+    if row == 0 and not table.named and table.raw.layout:
+        advice.append(Advice("If that line holds names", "header", True))
+    return InputError(
+        f"{table.at(row, series)}: {quoted(series.text(row))} is not a number, but the column is "
+        "numeric. Correct it.",
+        *advice,
+    )

@@ -1,22 +1,163 @@
-"""Finding where a table begins: below any titles and comments, and perhaps a header."""
+"""Where a table begins and ends: titles, comments and a header above it, and totals below."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
-from tui_knn.data.cells import clean, is_blank, is_number, is_word
-from tui_knn.data.infer.alignment import nameless_column, refuse_shifted
-from tui_knn.data.infer.names import Says, name_key, says
-from tui_knn.data.infer.profile import Cells, Profile
-from tui_knn.data.infer.signs import weigh
+import numpy as np
+
+from tui_knn.data.cells import (
+    clean,
+    is_blank,
+    is_missing,
+    is_number,
+    is_word,
+    name_key,
+    parse_number,
+    word_key,
+)
+from tui_knn.data.files import Origin
+from tui_knn.data.infer import CLEAR_LEAD, Says, says, weigh
 from tui_knn.data.limits import check_size
-from tui_knn.data.parse.dialect import usual_width
-from tui_knn.data.parse.records import Declaration, Origin, Record
-from tui_knn.data.parse.shape import Shape, is_sure_comment
-from tui_knn.data.parse.table import Request
+from tui_knn.data.table import NO_WORD, Declaration, ReadRequest, Record, Series, Table
+from tui_knn.data.text_rows import Shape, is_sure_comment, usual_width
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import counted
+
+Cells = Sequence[str]
+
+_SOME_ROWS = 10  # enough for a value that none of them has to be a surprise
+
+
+@dataclass(frozen=True)
+class FirstRows:
+    rows: Sequence[Cells]  # all of one width, perhaps with the header among them
+    report: Callable[[], None]  # a very wide table takes long enough to be cancelled
+    _tallies: dict[int, Counter[str]] = field(default_factory=dict)
+
+    @cached_property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it is mostly numbers, judged away from the top of the table."""
+        lower = self.rows[len(self.rows) // 2 :][-20:]
+        numeric = []
+        for column in zip(*lower, strict=True):
+            self.report()
+            numeric.append(sum(map(is_number, column)) > sum(map(is_word, column)))
+        return numeric
+
+    @cached_property
+    def _copies(self) -> Counter[tuple[str, ...]]:
+        return Counter(map(tuple, self.rows))
+
+    def _tally(self, column: int) -> Counter[str]:
+        self.report()
+        if column not in self._tallies:
+            cells = (row[column] for row in self.rows)
+            self._tallies[column] = Counter(word_key(c) for c in cells if not is_missing(c))
+        return self._tallies[column]
+
+    def repeats(self, column: int) -> bool:
+        """Whether the column's values recur, as those of a class do."""
+        tally = self._tally(column)
+        return 3 * (len(tally) - 1) <= 2 * (tally.total() - 1) and len(tally) < tally.total()
+
+    def has(self, cell: str, column: int) -> bool:
+        return word_key(cell) in self._tally(column)
+
+    def new_words(self, cells: Cells) -> list[int]:
+        """The columns in which this row has a word that no different row has."""
+        copies = self._copies[tuple(cells)]
+        words = ((c, cell) for c, cell in enumerate(cells[: len(self.numeric)]) if is_word(cell))
+        return [column for column, word in words if self._count(word, column) <= copies]
+
+    def _count(self, word: str, column: int) -> int:
+        if self.numeric[column]:  # spares reading all its numbers
+            return self.column(column).count(word.strip())
+        return self._tally(column)[word_key(word)]
+
+    def signs_of_data(self, cells: Cells) -> int:
+        """How many cells are numbers where numbers belong, or words seen in their column."""
+        pairs = list(zip(cells, self.numeric, strict=False))
+        fitting = sum(is_word(cell) or (numeric and is_number(cell)) for cell, numeric in pairs)
+        return fitting - len(self.new_words(cells))
+
+    def signs_of_text(self, cells: Cells) -> int:
+        """How many cells are new words where numbers belong."""
+        words = (cells[column] for column in self.new_words(cells) if self.numeric[column])
+        return sum(any(map(str.isalnum, word)) for word in words)
+
+    def is_lone_word(self, cells: Cells) -> bool:
+        """Whether it is one word in a wide row, as a spreadsheet saves a title."""
+        alone = sum(bool(cell.strip()) for cell in cells) == 1 and not cells[-1].strip()
+        return alone and bool(self.new_words(cells))
+
+    def is_new_among_words(self, cells: Cells) -> bool:
+        """Whether, in a table with no numbers, it is new even where the values recur."""
+        if any(self.numeric):
+            return False
+        repeating = set(filter(self.repeats, range(len(cells))))
+        new = len(repeating.intersection(self.new_words(cells)))
+        most = 2 * new > len(repeating) and len(self.rows) > _SOME_ROWS
+        return new > 1 and (most or new == len(repeating))
+
+    def counts_columns(self, cells: Cells) -> bool:
+        """Whether it is 0, 1, 2, … as pandas names columns, and no other row ends like it."""
+        counts = [cell.strip() for cell in (cells if cells[0] else cells[1:])]
+        if min(len(counts), len(self.rows)) < 3 or counts != list(map(str, range(len(counts)))):
+            return False
+        return self._tally(len(cells) - 1)[counts[-1]] == 1
+
+    def may_be_numeric_names(self, cells: Cells) -> bool:
+        """Whether it is years or wavelengths in even steps, beside a word over a class."""
+        numbers = {c: n for c, cell in enumerate(cells) if (n := parse_number(cell)) is not None}
+        steps = {round(after - before, 6) for before, after in pairwise(numbers.values())}
+        return (
+            len(self.rows) > _SOME_ROWS
+            and len(steps) == 1
+            and min(steps) > 0
+            and any(map(self.repeats, self.new_words(cells)))
+            and all(self._tally(column)[word_key(cells[column])] == 1 for column in numbers)
+        )
+
+    def column(self, place: int) -> list[str]:
+        return [row[place].strip() for row in self.rows]
+
+    def is_empty(self, place: int) -> bool:
+        return is_blank(self.column(place))
+
+    def could_name_rows(self) -> bool:
+        """Whether the first column is all different, and has no fractions."""
+        firsts = self.column(0)
+        return len(set(firsts)) == len(firsts) and not any(map(_is_fraction, firsts))
+
+    def has_row_names(self, *, sure: bool) -> bool:
+        """Whether the first column could be the row names that R leaves out of its header."""
+        firsts = self.column(0)
+        if not self.could_name_rows() or len(self.numeric) < 3:
+            return False
+        if not all(first.isdecimal() and len(first) < 10 for first in firsts):
+            return len(firsts) > 2 and not self.numeric[0]
+        numbers = list(map(int, firsts))
+        counting = numbers[0] <= 1 and numbers == [*range(numbers[0], numbers[0] + len(numbers))]
+        sampled = len(firsts) >= _SOME_ROWS and (not sure or max(numbers) <= 20 * len(numbers))
+        return counting or sampled
+
+    def misfits(self, place: int, known: Series) -> bool:
+        """Whether the column is plainly not the one that training has under its name."""
+        cells = [cell for cell in self.column(place) if not is_missing(cell)]
+        known = known.with_numerals_read()
+        if not cells or not known.filled or self.numeric[place] == known.worded:
+            return bool(cells and known.filled)
+        return known.whole and any(map(_is_fraction, cells))
+
+
+def _is_fraction(cell: str) -> bool:
+    return bool((parse_number(cell) or 0) % 1)
+
 
 _PROSE = re.compile(
     r"(?i)\b(the|an|is|are|of|for|and|from|with|this|by|data|dataset|set|file|training|train|test"
@@ -36,7 +177,9 @@ class Top(NamedTuple):
     header: Record | None = None  # the row of names, if it stands as they are read
 
 
-def read_top(rows: Sequence[Record], origin: Origin, request: Request, spaced: bool = False) -> Top:
+def read_top(
+    rows: Sequence[Record], origin: Origin, request: ReadRequest, spaced: bool = False
+) -> Top:
     """`rows` are the file's first. Where cells are `spaced`, any sentence looks like a row."""
     rows = [row for row in rows if not is_blank(row.cells)]
     if not (sample := [row for row in rows if not is_sure_comment(row.cells[0])]):
@@ -50,19 +193,19 @@ def read_top(rows: Sequence[Record], origin: Origin, request: Request, spaced: b
         and not any(map(shape.is_marked, fitting[1:]))
     ):
         del fitting[0]  # a header, if anything
-    profile = Profile(fitting, origin.report)
-    finder = _Finder(request, shape, profile, spaced)
+    first_rows = FirstRows(fitting, origin.report)
+    finder = _Finder(request, shape, first_rows, spaced)
     header, start = finder.find(rows)
 
     given = header.cells if header else []
     names = [" ".join(clean(cell).split()) for cell in given] or [""] * width
-    columns = list(zip(names, *profile.rows, strict=True))
+    columns = list(zip(names, *first_rows.rows, strict=True))
     shape = replace(
         shape,
         spare=next((n for n, column in enumerate(reversed(columns)) if not is_blank(column)), 0),
         header=given,
         is_comment=finder.is_comment,
-        worded={column for column, numeric in enumerate(profile.numeric) if not numeric},
+        worded={column for column, numeric in enumerate(first_rows.numeric) if not numeric},
     )
     description = f"header on line {header.line}" if header else "no header"
     plain = header if header in rows else None
@@ -70,8 +213,10 @@ def read_top(rows: Sequence[Record], origin: Origin, request: Request, spaced: b
 
 
 class _Finder:
-    def __init__(self, request: Request, shape: Shape, profile: Profile, spaced: bool) -> None:
-        self.shape, self.profile, self.spaced = shape, profile, spaced
+    def __init__(
+        self, request: ReadRequest, shape: Shape, first_rows: FirstRows, spaced: bool
+    ) -> None:
+        self.shape, self.first_rows, self.spaced = shape, first_rows, spaced
         self.origin, self.width, self.training = shape.origin, shape.width, request.training
         theirs = self.training.series if self.training else []
         self.known = {name_key(series.name) for series in theirs if series.name}
@@ -98,7 +243,7 @@ class _Finder:
             header = self._irregular_header(worded[-1])
         if header and not self.told:
             below = [cells for line, cells in rows if line >= start and len(cells) == self.width]
-            refuse_shifted(header, Profile(below, self.origin.report), self.origin)
+            refuse_shifted(header, FirstRows(below, self.origin.report), self.origin)
 
         for row in headers:
             if row is not header:
@@ -117,11 +262,11 @@ class _Finder:
         """Whether a row is a comment. One that could be data is noted."""
         if not self.shape.is_marked(row.cells):
             return False
-        bare, profile = self._uncommented(row.cells), self.profile
-        data = len(bare) == self.width and profile.signs_of_data(bare)
-        if not data or profile.signs_of_text(bare) > data:
+        bare, first_rows = self._uncommented(row.cells), self.first_rows
+        data = len(bare) == self.width and first_rows.signs_of_data(bare)
+        if not data or first_rows.signs_of_text(bare) > data:
             return True
-        if profile.numeric[0] or profile.has(bare[0], 0) or is_sure_comment(row.cells[0]):
+        if first_rows.numeric[0] or first_rows.has(bare[0], 0) or is_sure_comment(row.cells[0]):
             self.origin.skip(row.line, "marked as a comment")
             return True
         return False
@@ -133,20 +278,20 @@ class _Finder:
 
     def _at_width(self, cells: list[str]) -> list[str]:
         """The row at the table's width, if it differs only by empty cells at the end."""
-        empty = map(self.profile.is_empty, range(len(cells), self.width))
+        empty = map(self.first_rows.is_empty, range(len(cells), self.width))
         fits = is_blank(cells[self.width :]) and all(empty)
         return (cells + [""] * self.width)[: self.width] if fits else cells
 
     def _is_header(self, cells: Cells, first: bool) -> bool:
-        profile = self.profile
-        if self.told is False or len(cells) != self.width or profile.is_lone_word(cells):
+        first_rows = self.first_rows
+        if self.told is False or len(cells) != self.width or first_rows.is_lone_word(cells):
             return False
         if self.shape.is_marked(cells) and (self.spaced or cells[0].strip() != "#"):
             return False  # a column may be called "#"
-        data, text = profile.signs_of_data(cells), profile.signs_of_text(cells)
+        data, text = first_rows.signs_of_data(cells), first_rows.signs_of_text(cells)
         if not first:
             return (text > 1 or not "".join(cells).strip("-=:+ ")) and not data  # units, or a rule
-        named = any(_is_telling(cells[column]) for column in profile.new_words(cells))
+        named = any(_is_telling(cells[column]) for column in first_rows.new_words(cells))
         score = weigh(
             (9, "it is known to be names", self.told or self._repeats_training(cells)),
             (3, "a name is a class's or an id's", named),
@@ -154,13 +299,13 @@ class _Finder:
             (2, "words stand over numbers", text > data),
             (2, "several do", text > max(data, 1)),
             (1, "nothing in it is like the rows below", not data),
-            (2, "its words are new where others recur", profile.is_new_among_words(cells)),
-            (2, "it counts the columns", profile.counts_columns(cells)),
+            (2, "its words are new where others recur", first_rows.is_new_among_words(cells)),
+            (2, "it counts the columns", first_rows.counts_columns(cells)),
         ).score
         likely = score >= (4 if self.training else 2)  # a test file may be a row or two
         if likely and score < (9 if data else 4):
             self.origin.note("the first row is read as names.", _AS_DATA)
-        if not likely and not self.training and profile.may_be_numeric_names(cells):
+        if not likely and not self.training and first_rows.may_be_numeric_names(cells):
             raise InputError(
                 f"{self.origin.name}: the first row is unlike the rest, and may be names or data.",
                 Advice("To read it as names", "header", True),
@@ -175,7 +320,7 @@ class _Finder:
 
     def _names_a_known_column(self, cells: Cells) -> bool:
         over_numbers = (
-            cell for cell, numeric in zip(cells, self.profile.numeric, strict=True) if numeric
+            cell for cell, numeric in zip(cells, self.first_rows.numeric, strict=True) if numeric
         )
         return (
             any(name_key(clean(c)) in self.known and is_word(c) for c in over_numbers)
@@ -191,20 +336,22 @@ class _Finder:
     def _is_title(self, rows: Sequence[Record]) -> bool:
         """Whether the first of these rows is one."""
         cells, width = rows[0].cells, self.width
-        if self.profile.is_lone_word(cells):
+        if self.first_rows.is_lone_word(cells):
             return True
         if len(cells) != width and (not self._is_like_data(cells) or self._repeats_training(cells)):
             return True
         # Facts such as "Year, 2024" may stand over a row that is plainly a header.
         full = (r for r in rows if len(r.cells) == width and 2 * sum(map(bool, r.cells)) > width)
         below = next(full, rows[0])
-        plainly = max(sum(self.profile.numeric), 2)
-        return below is not rows[0] and self.profile.signs_of_text(below.cells) == plainly
+        plainly = max(sum(self.first_rows.numeric), 2)
+        return below is not rows[0] and self.first_rows.signs_of_text(below.cells) == plainly
 
     def _is_like_data(self, cells: Cells) -> bool:
         if 2 * sum(map(is_number, cells)) > len(cells):
             return True
-        return not self.profile.is_lone_word(cells) and bool(self.profile.signs_of_data(cells[:1]))
+        return not self.first_rows.is_lone_word(cells) and bool(
+            self.first_rows.signs_of_data(cells[:1])
+        )
 
     def _irregular_header(self, last: Record) -> Record | None:
         """The line above the data, if it is a header in a comment or one that is a name short."""
@@ -213,12 +360,12 @@ class _Finder:
         known = self.told or self._repeats_training(cells)
         prose = _PROSE.search(" ".join(cells).strip())
         if marked:
-            fits = len(cells) == self.width and not self.profile.signs_of_data(cells)
+            fits = len(cells) == self.width and not self.first_rows.signs_of_data(cells)
             sure = known or says(cells[-1]) & Says.CLASS or not (self.spaced and prose)
             return Record(last.line, cells) if fits and cells[-1].strip() and sure else None
         if len(cells) == self.width - 1:
             theirs = self.training.series if self.training and known else []
-            if (place := nameless_column(cells, self.profile, theirs, self.spaced)) is not None:
+            if (place := nameless_column(cells, self.first_rows, theirs, self.spaced)) is not None:
                 if place:  # row names get a note when they are left out
                     self.origin.note(f"the header has no name for column {place + 1}.")
                 return Record(last.line, [*cells[:place], "", *cells[place:]])
@@ -235,3 +382,104 @@ class _Finder:
 
 def _is_telling(name: str) -> bool:
     return bool(says(name) & Says.CLASS) or name_key(name) == "id"
+
+
+def nameless_column(
+    names: Sequence[str], first_rows: FirstRows, training: Sequence[Series], spaced: bool
+) -> int | None:
+    """The place of the column that plainly has no name, under a header that is one short.
+
+    `training` has the other file's columns, if these names are among theirs.
+    """
+    outcome = says(names[-1]) & Says.OUTCOME and len(names[-1]) > 1  # y may follow x
+    row_names = first_rows.is_empty(0) or first_rows.has_row_names(sure=not (training or outcome))
+    unnamed_rows = row_names and not says(names[0]) & Says.TEXT  # "id" is for that very column
+    class_last = first_rows.repeats(-1) and not (first_rows.repeats(0) or outcome or spaced)
+    known = {name_key(series.name): series for series in training}
+    found = [known.get(name_key(clean(name))) for name in names]
+    absent = {series.number - 1: series for series in set(training).difference(found)}
+    if len(absent) > 1 or len(training) != len(names) + 1:
+        absent = {}
+
+    def score(place: int) -> int:
+        expected = enumerate([*found[:place], absent.get(place), *found[place:]])
+        misfit = any(first_rows.misfits(n, series) for n, series in expected if series)
+        return weigh(
+            (3, "the first column names the rows", place == 0 and unnamed_rows),
+            (3, "training has one more column there", place in absent),
+            (
+                2,
+                "the last is like a class",
+                place == len(names) and class_last and not unnamed_rows,
+            ),
+            (-6, "a name stands over values of another kind", misfit),
+        ).score
+
+    best, second, *_ = sorted({0, len(names), *absent}, key=score, reverse=True)
+    return best if score(best) - max(score(second), 0) >= CLEAR_LEAD else None
+
+
+def refuse_shifted(header: Record, first_rows: FirstRows, origin: Origin) -> None:
+    """A name over nothing at one end, and values under no name at the other."""
+    names = header.cells
+    if len(first_rows.rows) < 2 or len(names) < 3:
+        return
+    nameless = [not names[end].strip() and not first_rows.is_empty(end) for end in (0, -1)]
+    unfilled = [names[end].strip() and first_rows.is_empty(end) for end in (0, -1)]
+    misplaced = says(names[-2]) & Says.CLASS and first_rows.has_row_names(sure=True)
+    early = nameless[1] and (unfilled[0] or (misplaced and not first_rows.repeats(-2)))
+    late = nameless[0] and unfilled[1] and not first_rows.could_name_rows()
+    if early or late:
+        raise InputError(
+            f"{origin.at(header.line)}: the header seems to stand one column off, since column "
+            f"{len(names) if early else 1} has values but no name. Move the names.",
+            Advice("To read them as they stand", "header", True),
+        )
+
+
+_SUMS = {"total", "totals", "grand total", "sum", "suma", "razem", "ogółem"}
+_MEANS = {"mean", "average", "avg", "średnia"}
+_MOST_ROWS = 5
+
+
+def without_totals(table: Table) -> Table:
+    count = len(table.lines)
+    end = count
+    while end > max(count - _MOST_ROWS, 2) and (
+        _is_summary(table, end - 1) or _is_remark(table, end - 1)
+    ):
+        end -= 1
+    return table.without(np.arange(count) >= end, "totals or a remark under the table")
+
+
+def _is_remark(table: Table, row: int) -> bool:
+    """Whether it is a phrase of its own in the first column, and nothing else."""
+    columns = [series for series in table.series if not series.blank]
+    if len(columns) < 3 or " " not in columns[0].text(row):
+        return False
+    unique = columns[0].word_counts[columns[0].codes[row]] == 1
+    return bool(unique) and not any(series.text(row) for series in columns[1:])
+
+
+def _is_summary(table: Table, row: int) -> bool:
+    """Whether it is called one by a word that no other row has, and is no object of that class."""
+    for series in table.series:
+        if (code := series.codes[row]) == NO_WORD:
+            continue
+        word = series.words[code].casefold().rstrip(": ")
+        if word in _SUMS | _MEANS and series.word_counts[code] == 1:
+            among_numbers = 2 * series.word_counts.sum() < series.filled
+            has_gaps = any(f.filled and not f.text(row) for f in table.series)
+            return bool(among_numbers or has_gaps or _adds_up(table, row, word in _SUMS))
+    return False
+
+
+def _adds_up(table: Table, row: int, sums: bool) -> bool:
+    agreeing = []
+    for series in table.series:
+        table.origin.report()
+        above = series.numbers[:row][np.isfinite(series.numbers[:row])]
+        if len(above) and np.isfinite(value := series.numbers[row]):
+            with np.errstate(all="ignore"):
+                agreeing.append(np.isclose(value, above.sum() if sums else above.mean(), rtol=0.02))
+    return 2 * sum(agreeing) > len(agreeing)

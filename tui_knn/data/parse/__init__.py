@@ -1,1 +1,1 @@
-"""From bytes to cells: files, lines, records, and columns as arrays."""
+# SHIM

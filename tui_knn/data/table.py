@@ -1,17 +1,86 @@
-"""One column as arrays, and how cells of text become one."""
+"""A table before anything is decided about it: rows of text, and then columns as arrays.
+
+A format gives a `RawTable`, whose records come in batches. `read_columns` makes that a `Table`,
+with a `Series` for each column.
+"""
 
 import math
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.data import cells
-from tui_knn.data.parse.records import Declaration, Origin
+from tui_knn.data.cells import clean, parse_number
+from tui_knn.data.files import File, Origin
+from tui_knn.data.limits import check_size
+from tui_knn.data.options import ReadOptions, Role
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import listed, quoted, shown
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What a file says about a column."""
+
+    name: str = ""
+    role: Role | None = None
+    nominal: bool | None = None
+    levels: frozenset[str] | None = None  # values to take just as written: these, or any if empty
+
+
+class Bulk(NamedTuple):
+    """A batch with its numbers already read, and its other columns as text."""
+
+    lines: Sequence[int]
+    numbers: Floats  # (rows, columns)
+    texts: Mapping[int, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class RowBatch:
+    """Some rows of a table. `bulk` is a shortcut that may decline; `records` is the definition."""
+
+    end: int  # its last line
+    records: Callable[[], Iterable[Record]]
+    bulk: Callable[[Set[int]], Bulk | None] = lambda worded: None
+
+
+@dataclass(frozen=True)
+class RawTable:
+    origin: Origin
+    layout: str
+    declarations: list[Declaration]
+    batches: Callable[[], Iterator[RowBatch]]
+    decimal: str | None = "."  # None where the file does not show it
+    gaps: frozenset[str] = frozenset()  # the format's own marks
+    promised: int | None = None  # how many rows it says it has
+    sparse: bool = False  # a column that the file never mentions is all zeros
+    delimiter: str | None = None  # of plain delimited text
+    header: Record | None = None  # its row of names, if that has a cell for each column
+
+    def records_at(self, lines: Sequence[int]) -> Iterator[Record]:
+        """The records on these lines, which ascend, read again as they were typed."""
+        wanted = iter(lines)
+        line = next(wanted, None)
+        batches = self.batches()
+        while line is not None and (batch := next(batches, None)):
+            for record in batch.records() if line <= batch.end else ():
+                if record.line == line:
+                    yield record
+                    line = next(wanted, None)
+                    if line is None or line > batch.end:
+                        break
+
 
 NO_WORD = -1
 
@@ -202,3 +271,130 @@ class SeriesReader:
                 f'{cells.spell_number(number)}, since the decimal mark is "{self.decimal}".',
                 Advice("To change the mark", "decimal"),
             )
+
+
+_CELLS_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    raw: RawTable
+    series: list[Series]
+    lines: Ints
+
+    @property
+    def origin(self) -> Origin:
+        return self.raw.origin
+
+    @property
+    def name(self) -> str:
+        return self.origin.name
+
+    @cached_property
+    def named(self) -> bool:
+        return any(series.name for series in self.series)
+
+    def at(self, row: int, series: Series) -> str:
+        return f"{self.origin.at(int(self.lines[row]))}, {series.title}"
+
+    def typed(self, series: Series, rows: Ints) -> list[str]:
+        """These cells, whose rows ascend, as the file spells them."""
+        found = self.raw.records_at(self.lines[rows].tolist())
+        return [clean(record.cells[series.number - 1]) for record in found]
+
+    def without(self, rows: Bools, reason: str) -> Table:
+        if not rows.any():
+            return self
+        for line in self.lines[rows].tolist():
+            self.origin.skip(line, reason)
+        return Table(self.raw, [each.select(~rows) for each in self.each()], self.lines[~rows])
+
+    def each(self, series: Sequence[Series] | None = None) -> Iterator[Series]:
+        """These columns or all, with a chance to cancel before each."""
+        for one in self.series if series is None else series:
+            self.origin.report()
+            yield one
+
+
+@dataclass(frozen=True)
+class ReadRequest:
+    """What a format is given."""
+
+    file: File
+    options: ReadOptions
+    training: Table | None = None  # when this is the test file
+
+
+def read_columns(raw: RawTable, request: ReadRequest) -> Table:
+    """Read every row. Numbers are read in bulk wherever the format can do that."""
+    origin, width = raw.origin, len(raw.declarations)
+    check_size(0, width, origin.name)
+    readers = list(_readers(raw, request))
+    marks = [number for mark in raw.gaps if (number := parse_number(mark)) is not None]
+    parts: list[Floats] = []
+    lines: list[Ints] = []
+    count = 0
+    worded = {column for column, reader in enumerate(readers) if reader.needs_text}
+    for batch in raw.batches():
+        for bulk in _bulks(batch, worded, width):
+            check_size(count + len(bulk.lines), width, origin.name)
+            for column, texts in bulk.texts.items():
+                bulk.numbers[:, column] = readers[column].read(texts, bulk.lines, count)
+            worded.update(column for column in bulk.texts if readers[column].words)
+            for mark in marks:
+                bulk.numbers[bulk.numbers == mark] = np.nan
+            parts.append(bulk.numbers)
+            lines.append(np.array(bulk.lines, np.intp))
+            count += len(bulk.lines)
+    if not count:
+        raise origin.no_rows()
+    if raw.promised not in (None, count):
+        origin.note(f"it declares {raw.promised} objects but has {count}, all of them read.")
+
+    series = list(map(SeriesReader.series, readers, _by_column(parts, count, origin), strict=False))
+    # A column of ? is part of the table, but one of empty cells with no name is not.
+    if empty := [each for each in series if not each.name and not each.filled]:
+        first = next(raw.records_at(lines[0][:1].tolist())).cells
+        for each in empty:
+            series[each.number - 1] = replace(each, blank=not first[each.number - 1].strip())
+    return Table(raw, series, np.concatenate(lines))
+
+
+def _readers(raw: RawTable, request: ReadRequest) -> Iterator[SeriesReader]:
+    """What training declares, such as NA or 1.10, is a word in the test file too."""
+    known = request.training.series if request.training else []
+    by_name = {series.name.casefold(): series for series in known}
+    for column, declared in enumerate(raw.declarations):
+        same = by_name.get(declared.name.casefold()) if declared.name else None
+        if not declared.name and len(known) == len(raw.declarations):
+            same = known[column]
+        literal = set(request.options.word)
+        if same and same.declared.levels is not None and declared.nominal is None:
+            literal.update(same.words)
+        if request.options.merge:
+            declared = replace(declared, levels=None)
+        yield SeriesReader(raw.origin, column + 1, declared, raw.decimal, raw.gaps, literal)
+
+
+def _bulks(batch: RowBatch, worded: Set[int], width: int) -> Iterator[Bulk]:
+    if bulk := batch.bulk(worded):
+        yield bulk
+        return
+    records = iter(batch.records())
+    while run := list(islice(records, _CELLS_AT_ONCE // width)):  # short rows may have been padded
+        columns = zip(*(record.cells for record in run), strict=True)
+        yield Bulk([r.line for r in run], np.empty((len(run), width)), dict(enumerate(columns)))
+
+
+def _by_column(parts: list[Floats], rows: int, origin: Origin) -> Floats:
+    """The parts as one array of (columns, rows). Each is freed once it is copied."""
+    numbers = np.empty((parts[0].shape[1], rows))
+    for column in numbers:  # claims the memory in steps, where the first copy would stall on it all
+        origin.report()
+        column.fill(0)
+    while parts:
+        origin.report()
+        part = parts.pop()
+        numbers[:, rows - len(part) : rows] = part.T
+        rows -= len(part)
+    return numbers

@@ -1,22 +1,76 @@
-"""Weka's ARFF, dense or sparse, and KEEL, which adds ranges, @inputs and @outputs."""
+"""Formats whose rows may name only some of their cells: ARFF, KEEL and LIBSVM."""
 
 import re
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterator, Set
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import islice
 
-from tui_knn.data.dataset import Role
-from tui_knn.data.formats import declared
+import numpy as np
+
+from tui_knn.data.cells import is_number, name_key, plain_numbers
+from tui_knn.data.files import File
 from tui_knn.data.formats.declared import declared_table, misdeclared, statements, unfinished, words
-from tui_knn.data.infer.names import name_key
-from tui_knn.data.parse.dialect import QUOTED, Dialect, unquote
-from tui_knn.data.parse.file import File
-from tui_knn.data.parse.records import Declaration, RawTable
-from tui_knn.data.parse.sparse import Entries, Sparse
-from tui_knn.data.parse.table import Request
+from tui_knn.data.limits import check_size
+from tui_knn.data.options import Role
+from tui_knn.data.table import Bulk, Declaration, RawTable, ReadRequest, Record, RowBatch
+from tui_knn.data.text_rows import QUOTED, Dialect, unquote
 from tui_knn.errors import InputError
 from tui_knn.phrases import quoted
 
-OPTIONS = declared.OPTIONS
+Entries = dict[int, str]
+"""A row's cells by column, from 0."""
+
+_CELLS_AT_ONCE = 100_000
+
+
+@dataclass(frozen=True)
+class SparseRows:
+    file: File
+    start: int
+    comment_mark: str
+    unwritten: list[str]  # each column's value where a row is silent
+    parse: Callable[[int, str], Entries]
+
+    def batches(self) -> Iterator[RowBatch]:
+        # A small file can stand for a vast table, so measure it before filling any in.
+        check_size(self._count, len(self.unwritten), self.file.name)
+        lines = self._lines()
+        while run := list(islice(lines, max(_CELLS_AT_ONCE // len(self.unwritten), 1))):
+            self.file.report()
+            yield RowBatch(run[-1][0], partial(self._rows, run), partial(self._bulk, run))
+
+    @cached_property
+    def _count(self) -> int:
+        return sum(1 for _ in self._lines())
+
+    @cached_property
+    def _nonzero(self) -> set[int]:
+        return {column for column, text in enumerate(self.unwritten) if text != "0"}
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        for number, line in self.file.lines(self.start):
+            if not line.lstrip().startswith(self.comment_mark):
+                yield number, line.strip()
+
+    def _rows(self, run: list[tuple[int, str]]) -> list[Record]:
+        rows = [Record(number, self.unwritten.copy()) for number, _ in run]
+        for row, (number, line) in zip(rows, run, strict=True):
+            for column, text in self.parse(number, line).items():
+                row.cells[column] = text
+        return rows
+
+    def _bulk(self, run: list[tuple[int, str]], worded: Set[int]) -> Bulk | None:
+        rows = [self.parse(number, line) for number, line in run]
+        texts = {c: [row.pop(c, self.unwritten[c]) for row in rows] for c in self._nonzero | worded}
+        values = plain_numbers([text for row in rows for text in row.values()])
+        if values is None:
+            return None
+        numbers = np.zeros((len(rows), len(self.unwritten)))
+        places = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+        numbers[places, [column for row in rows for column in row]] = values
+        return Bulk([number for number, _ in run], numbers, texts)
+
 
 _TYPES = {
     **dict.fromkeys(("numeric", "real", "integer"), Declaration(nominal=False)),
@@ -31,11 +85,11 @@ _ENTRY = re.compile(rf"[\s,]*+(\d{{1,9}})[\s,]++({QUOTED}|[^,\s]++)[\s,]*+", re.
 _MEKA_LABELS = re.compile(r":.*-C (-?\d{1,9})\b")  # so many columns at the front, or the back
 
 
-def recognises(file: File) -> bool:
-    return bool(re.match(r"@(relation|attribute)\b", file.opening, re.I))
+def is_arff(file: File) -> bool:
+    return bool(re.match(r"@(relation|attribute)\b", file.first_statement, re.I))
 
 
-def read(request: Request) -> RawTable:
+def read_arff(request: ReadRequest) -> RawTable:
     file = request.file
     columns: list[Declaration] = []
     unwritten: list[str] = []  # what a sparse row means by leaving a column out
@@ -77,7 +131,9 @@ def read(request: Request) -> RawTable:
     table = declared_table(request, name, columns, start, ("%",), ("<null>", "<NULL>"))
     if not sparse:
         return table
-    rows = Sparse(request.file, start, "%", unwritten, partial(_entries, file, len(columns)))
+    rows = SparseRows(
+        request.file, start, "%", unwritten, partial(_arff_entries, file, len(columns))
+    )
     return replace(table, layout=f"sparse {name}, {file.encoding}", batches=rows.batches)
 
 
@@ -121,7 +177,7 @@ def _plain_row(file: File, width: int, line: str) -> str:
     return ",".join(token[0] for token in tokens) if dense else line[:end].rstrip()
 
 
-def _entries(file: File, width: int, number: int, line: str) -> Entries:
+def _arff_entries(file: File, width: int, number: int, line: str) -> Entries:
     if line.startswith("{") and line.endswith("}"):
         inside, entries, end = line[1:-1].strip(), {}, 0
         while entry := _ENTRY.match(inside, end):
@@ -136,3 +192,56 @@ def _entries(file: File, width: int, number: int, line: str) -> Entries:
         f"{file.at(number)}: {quoted(line)} is not a row of {width} values, nor a sparse one like "
         f"{{0 5, 2 yes}}, with each index from 0 to {width - 1} at most once."
     )
+
+
+_LABEL = r"[^\s:;]++(?!\S)"
+_LIBSVM_ROW = re.compile(rf"({_LABEL})?(?:\s+qid:\d+)?((?:\s*+\d{{1,18}}:[^\s:,;]++)*+)", re.A)
+
+
+def is_libsvm(file: File) -> bool:
+    lines = [line for line in map(_uncommented, file.head[:200]) if line][:20]
+    rows = [row for line in lines if (row := _LIBSVM_ROW.fullmatch(line))]
+    return 2 * len(rows) > len(lines) and any(
+        row[2] and is_number((row[1] or "0").partition(",")[0]) for row in rows
+    )
+
+
+def read_libsvm(request: ReadRequest) -> RawTable:
+    file = request.file
+    first, last = 1, 1
+    for number, line in file.lines():
+        if indexes := list(map(int, _libsvm_parts(file, number, line)[1])):
+            first, last = min(first, *indexes), max(last, *indexes)
+            check_size(0, last, file.at(number))
+    columns = [Declaration("class", Role.CLASS)]
+    columns += [Declaration(f"a{index}", nominal=False) for index in range(first, last + 1)]
+    unwritten = ["?"] + ["0"] * (len(columns) - 1)
+    rows = SparseRows(file, 1, "#", unwritten, partial(_libsvm_entries, file, 1 - first))
+    layout = f"LIBSVM, {file.encoding}"
+    return RawTable(file, layout, columns, rows.batches, sparse=True)
+
+
+def _uncommented(line: str) -> str:
+    return line.partition("#")[0].strip()
+
+
+def _libsvm_parts(file: File, number: int, line: str) -> tuple[str, list[str], list[str]]:
+    """A row's class, indexes and values."""
+    if row := _LIBSVM_ROW.fullmatch(_uncommented(line)):
+        if "," in (row[1] or ""):
+            raise InputError(
+                f"{file.at(number)} has the classes {quoted(row[1])}, so this is multi-label data. "
+                "Give each object one class."
+            )
+        parts = row[2].replace(":", " ").split()
+        if len(set(parts[::2])) * 2 == len(parts):
+            return row[1] or "?", parts[::2], parts[1::2]
+    raise InputError(
+        f"{file.at(number)}: {quoted(line)} is not a LIBSVM row. "
+        "Write one class and then index:value pairs, each index at most once."
+    )
+
+
+def _libsvm_entries(file: File, shift: int, number: int, line: str) -> Entries:
+    label, indexes, values = _libsvm_parts(file, number, line)
+    return {0: label} | {int(i) + shift: value for i, value in zip(indexes, values, strict=True)}

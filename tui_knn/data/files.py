@@ -1,0 +1,273 @@
+"""From a path to numbered lines of text: files, pipes and archives."""
+
+import codecs
+import copy
+import io
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import IO
+lazy import tempfile
+lazy import zipfile
+
+lazy import chardet
+
+from tui_knn import progress
+from tui_knn.data.limits import MAX_BYTES, MAX_LINE, MAX_ROWS, refuse_past
+from tui_knn.errors import Advice, InputError, Note
+from tui_knn.phrases import counted, listed, quoted
+
+STANDARD_INPUT = "-"
+
+_QUIET = 0.02  # seconds between reports that have nothing new to say
+_COMPRESSORS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\0": "lzma"}
+_COMPRESSORS |= {b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)}
+_WORKBOOK_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml"}
+
+
+class Origin:
+    """Where a table comes from, as messages name it, and what there is to say about it."""
+
+    def __init__(self, name: str, unit: str = "line") -> None:
+        self.name, self._unit = name, unit
+        self._done = self._next_report = 0.0
+        self._notes: list[Note] = []
+        self._met: set[str] = set()
+        self._skipped: defaultdict[str, set[int]] = defaultdict(set)  # a line may be met twice
+
+    def report(self, done: float = 0.0) -> None:
+        """Pass on progress, which never goes back when a part is read again."""
+        if done > self._done or time.monotonic() >= self._next_report:
+            self._done = max(self._done, min(done, 1.0))
+            self._next_report = time.monotonic() + _QUIET
+            progress.report(f"Reading {self.name}", self._done)
+
+    def at(self, line: int) -> str:
+        return f"{self.name}, {self._unit} {line}"
+
+    def places(self, lines: Iterable[int]) -> str:
+        ordered = sorted(lines)
+        return f"{self._unit if len(ordered) == 1 else f'{self._unit}s'} {listed(ordered, 20)}"
+
+    def note(self, text: str, *advice: Advice) -> None:
+        self._notes.append(Note(f"{self.name}: {text}", advice))
+
+    def is_first(self, oddity: str) -> bool:
+        """Whether it is met for the first time, so that one note serves for all like it."""
+        first = oddity not in self._met
+        self._met.add(oddity)
+        return first
+
+    def skip(self, line: int, reason: str) -> None:
+        self._skipped[reason].add(line)
+
+    @property
+    def notes(self) -> list[Note]:
+        skipped = (f"{self.places(lines)} ({why})" for why, lines in self._skipped.items())
+        return [*self._notes, *(Note(f"{self.name}: left out {each}.") for each in skipped)]
+
+    def no_rows(self) -> InputError:
+        return InputError(f"{self.name} has no rows of data. Add some, or choose another file.")
+
+
+def open_bytes(path: str, origin: Origin, stack: ExitStack) -> IO[bytes]:
+    stream = _standard_input() if path == STANDARD_INPUT else _open(path, stack)
+    if path == STANDARD_INPUT or not stream.seekable():
+        stream = _spool(stream, origin, stack)
+    packed = _packed(stream, origin, stack)
+    return _spool(packed, origin, stack) if packed else stream
+
+
+def _open(path: str, stack: ExitStack) -> IO[bytes]:
+    try:
+        return stack.enter_context(Path(path).expanduser().open("rb"))
+    except FileNotFoundError, RuntimeError, ValueError:  # or an unknown ~user, or a NUL
+        raise InputError(f"{path} does not exist. Check the name and the folder.") from None
+    except IsADirectoryError:
+        raise InputError(f"{path} is a folder. Name a file in it.") from None
+
+
+def _standard_input() -> IO[bytes]:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError("Nothing is piped to standard input. Pipe a table in, or name a file.")
+    return sys.stdin.buffer
+
+
+def _packed(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes] | None:
+    """What a compressed file or an archive holds."""
+    stream.seek(0)
+    start = stream.read(10)
+    stream.seek(0)
+    for signature, module in _COMPRESSORS.items():
+        if start.startswith(signature):
+            return stack.enter_context(import_module(module).open(stream))
+    if not start.startswith(b"PK\x03\x04"):
+        return None
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(stream))
+        if _WORKBOOK_MEMBERS.intersection(names := archive.namelist()):
+            return None
+        # macOS adds hidden files of its own.
+        names = [n for n in names if n.rpartition("/")[2][:1] not in ("", ".")]
+        if len(names) == 1:
+            return stack.enter_context(archive.open(names[0]))
+    except Exception as error:
+        raise _damaged(origin, error) from None
+    raise InputError(
+        f"{origin.name} is an archive of {counted(len(names), 'file')}. Unpack it, and name one."
+    )
+
+
+def _spool(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes]:
+    """A copy on disk. An endless stream ends at the first limit that it passes."""
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    lines = unbroken = 0
+    while True:
+        origin.report()
+        try:
+            piece = stream.read(1 << 18)
+        except Exception as error:  # each compressor has its own kinds
+            raise _damaged(origin, error) from None
+        if not piece:
+            return copy
+        copy.write(piece)
+        breaks = piece.count(b"\n") or piece.count(b"\r")
+        lines, unbroken = lines + breaks, 0 if breaks else unbroken + len(piece)
+        refuse_past(2 * MAX_ROWS, lines, "lines", origin.name)
+        refuse_past(4 * MAX_LINE, unbroken, "bytes in one line", origin.name)
+        refuse_past(MAX_BYTES, copy.tell(), "bytes", origin.name)
+
+
+def _damaged(origin: Origin, error: Exception) -> InputError:
+    return InputError(
+        f"{origin.name} is compressed, and cannot be unpacked: {quoted(str(error))}. "
+        "Get a whole copy, with no password."
+    )
+
+
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1252", "iso-8859-2"),
+)
+_EVIDENCE = 16_000_000  # bytes that the encoding is judged on
+_CONTROLS = bytes([*range(1, 9), *range(14, 32)])
+_CONTROLS_AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
+_CHUNK = 1 << 18
+_NAME_THE_ENCODING = Advice("To name its encoding", "encoding", "NAME")
+
+
+class File(Origin):
+    def __init__(self, path: str, encoding: str | None, stack: ExitStack):
+        name = "standard input" if path == STANDARD_INPUT else Path(path).name or path
+        super().__init__(name)
+        self.stream = open_bytes(path, self, stack)
+        self.size = self.stream.seek(0, io.SEEK_END)
+        self.pair = [self]  # the files that are read together
+        self.parsed: object = None  # what its format has made of it, such as a workbook
+        self._encoding = encoding
+        self._edit: Callable[[list[str]], list[str]] = lambda lines: lines
+        refuse_past(MAX_BYTES, self.size, "bytes", name)
+
+    def read(self, count: int, offset: int = 0) -> bytes:
+        self.stream.seek(offset)
+        return self.stream.read(count)
+
+    def hold(self) -> None:
+        """Keep the bytes in memory, so that they outlast the file and any change to it."""
+        self.stream = io.BytesIO(self.read(self.size))
+
+    def edited(self, edit: Callable[[list[str]], list[str]]) -> File:
+        """The same file, with each run of lines as `edit` leaves it, line for line."""
+        twin = copy.copy(self)
+        twin._edit = edit
+        return twin
+
+    workbook = property(lambda self: import_module("tui_knn.data.formats.sheet").workbook_of(self))  # fmt: skip  # noqa: E501  # SHIM
+
+    @cached_property
+    def encoding(self) -> str:
+        if self._encoding:
+            return self._encoding
+        sample = self.read(_EVIDENCE + 1)
+        if _is_in_code_page(sample):  # a few letters cannot tell which, so both files have a say
+            samples = (file.read(_EVIDENCE // len(self.pair)) for file in self.pair)
+            sample = b"\n".join([each for each in samples if _is_in_code_page(each)]) or sample
+        if b"\0" not in sample:  # binary files have NULs; text may have colour codes and the like
+            sample = sample.translate(_CONTROLS_AS_SPACES)
+        guess = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_EVIDENCE)
+        if (found := guess["encoding"]) is None:
+            raise InputError(
+                f"{self.name} is neither text nor a spreadsheet. Save the table as CSV.",
+                Advice("If it is text after all", "encoding", "NAME"),
+            )
+        return "UTF-8" if found.lower() in ("ascii", "utf-8", "utf-8-sig") else found
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines, to know the format by."""
+        return next(self.chunks(), (1, []))[1][:1000]
+
+    @cached_property
+    def first_statement(self) -> str:
+        """The first line that is neither blank nor a comment."""
+        lines = next(self.chunks(), (1, []))[1]
+        return next((text for line in lines if (text := line.strip())[:1] not in "#%"), "")
+
+    def chunks(self, start: int = 1) -> Iterator[tuple[int, list[str]]]:
+        """Runs of lines from line `start` on, each with the number of its first."""
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        decode = io.IncrementalNewlineDecoder(decoder, translate=True).decode
+        number, unfinished = 1, ""
+        for offset in range(0, self.size, _CHUNK):
+            self.report(offset / self.size)
+            last = offset + _CHUNK >= self.size
+            try:
+                text = unfinished + decode(self.read(_CHUNK, offset), last)
+            except UnicodeError as error:
+                if isinstance(error, UnicodeDecodeError):
+                    number += error.object.count(b"\n", 0, error.start)
+                cause = f"{self.at(number)} is not {self.encoding} text."
+                raise InputError(cause, _NAME_THE_ENCODING) from None
+            # Byte-order marks turn up in joined files, and DOS ended a file with Ctrl+Z.
+            lines = text.replace("\ufeff", "").replace("\x1a", "").split("\n")
+            refuse_past(MAX_LINE, len(lines[0]), "characters", self.at(number))
+            unfinished = "" if last else lines.pop()
+            skipped = max(start - number, 0)
+            if wanted := lines[skipped:]:
+                yield number + skipped, self._edit(wanted)
+            number += len(lines)
+
+    def lines(self, start: int = 1) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank."""
+        for first, lines in self.chunks(start):
+            yield from ((n, line) for n, line in enumerate(lines, first) if line.strip())
+
+
+def _is_in_code_page(sample: bytes) -> bool:
+    """Whether it has one byte for each letter, unlike Unicode, which speaks for itself."""
+    plain = sample.isascii() or b"\0" in sample
+    return not plain and "\ufffd" in codecs.utf_8_decode(sample, "replace")[0]
+
+
+@contextmanager
+def opened(paths: Sequence[str], encoding: str | None) -> Iterator[list[File]]:
+    try:
+        "a".encode(encoding or "utf-8")
+    except LookupError, ValueError:
+        cause = f"The encoding {quoted(encoding or '')} is unknown. Try utf-8, utf-16 or cp1250."
+        raise InputError(cause, _NAME_THE_ENCODING) from None
+    try:
+        with ExitStack() as stack:
+            files = [File(path, encoding, stack) for path in paths]
+            for file in files:
+                file.pair = files
+                stack.callback(setattr, file, "parsed", None)  # too large to await collection
+            yield files
+    except OSError as error:
+        path = error.filename or " or ".join(paths)
+        raise InputError(f"Cannot read {path}: {error.strerror}. Choose another file.") from None
