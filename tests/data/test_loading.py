@@ -167,7 +167,7 @@ def test_parquet(read, monkeypatch):
     with refused("cannot be read as Parquet"):
         read(content[:-20])
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with refused("tui-knn[parquet]"):
+    with refused('pip install ".[parquet]"'):
         read(content)
 
 

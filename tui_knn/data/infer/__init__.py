@@ -14,6 +14,7 @@ from tui_knn.data.limits import MAX_COLUMNS
 Sign = tuple[int, str, object]
 """A weight, a reason, and whether it holds."""
 
+MANY_ROWS = 20  # in fewer, values fall into a pattern by chance
 CLEAR_LEAD = 2  # a reading that wins by less becomes a question
 
 

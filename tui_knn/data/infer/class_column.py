@@ -7,8 +7,7 @@ import numpy as np
 
 from tui_knn.arrays import Floats, spaced
 from tui_knn.data.cells import spell_number
-from tui_knn.data.infer import CLEAR_LEAD, Evidence, Says, says, weigh
-from tui_knn.data.infer.roles import MANY_ROWS
+from tui_knn.data.infer import CLEAR_LEAD, MANY_ROWS, Evidence, Says, says, weigh
 from tui_knn.data.limits import MAX_CLASSES
 from tui_knn.data.options import Role
 from tui_knn.data.table import Series, Table

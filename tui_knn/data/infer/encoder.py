@@ -7,7 +7,6 @@ import numpy as np
 from tui_knn.arrays import Floats, Ints, slices
 from tui_knn.data.cells import parse_number, spell_number, word_key
 from tui_knn.data.dataset import NO_CLASS, Attribute
-from tui_knn.data.infer import Says, says
 from tui_knn.data.infer.roles import Roles
 from tui_knn.data.limits import LARGEST, SMALLEST
 from tui_knn.data.options import ChosenColumns, ReadOptions
@@ -179,7 +178,6 @@ class Levels:
 
 _MOST_GRADES = 12  # different numbers in a scale such as 2, 3, 4, 5more
 _QUANTITY = re.compile(r"[-+<>~$€£]? ?\d")  # how 1:30, 3/4 and <5 begin
-_WITH_UNIT = re.compile(r"([$€£]?) ?[+-]?\d[\d.,]*+\s?([^\d\s]{0,4})")
 
 
 def is_nominal(series: Series, table: Table, choices: ChosenColumns) -> bool:
@@ -210,23 +208,6 @@ def _is_graded(series: Series) -> bool:
     """Whether it is a few numbers and some words that are no slips or placeholders."""
     recurring = len(series.values) <= _MOST_GRADES and series.word_counts.min() > 1
     return bool(recurring and all(any(map(str.isalnum, word)) for word in series.words))
-
-
-def refuse_units(series: Series, table: Table) -> None:
-    """Measurements such as 5.1 cm or $20 must not pass for words."""
-    declared = series.declared.nominal or series.declared.role
-    if len(series.words) < 5 or declared or says(series.name) & Says.TEXT:
-        return
-    matches = [_WITH_UNIT.fullmatch(word) for word in series.words[:100]]
-    units = {match.groups() if match else None for match in matches}
-    if len(units) == 1 and (unit := "".join(units.pop() or "")):
-        row = int(np.argmax(series.codes != NO_WORD))
-        raise InputError(
-            f"{table.at(row, series)}: {quoted(series.text(row))} is a number with a unit. "
-            f"Remove {quoted(unit)} from the column.",
-            Advice("To read it as words", "nominal", series.number),
-            Advice("To leave it out", "ignore", series.number),
-        )
 
 
 def numbers_of(series: Series, table: Table, number: int, forced: bool) -> Floats:

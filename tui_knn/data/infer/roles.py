@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_knn.data.infer import Evidence, Says, says, weigh
+from tui_knn.data.infer import MANY_ROWS, Evidence, Says, says, weigh
 from tui_knn.data.infer.class_column import (
     DECLARED,
     UnclearClass,
@@ -18,16 +18,16 @@ from tui_knn.data.infer.class_column import (
     find_class,
     is_twin,
 )
-from tui_knn.data.infer.encoder import refuse_units
 from tui_knn.data.limits import LARGEST, MAX_CLASSES
 from tui_knn.data.options import ChosenColumns, ReadOptions, Role, resolve
-from tui_knn.data.table import Series, Table
+from tui_knn.data.table import NO_WORD, Series, Table
 from tui_knn.errors import Advice, InputError
-from tui_knn.phrases import listed
+from tui_knn.phrases import listed, quoted
 
 _ASKED = "as asked"
 _GROUPS = "it groups the objects"
 _TWIN = "the class again"
+_WITH_UNIT = re.compile(r"([$€£]?) ?[+-]?\d[\d.,]*+\s?([^\d\s]{0,4})")
 _SHORT_TABLE = 30  # rows; it may have one object for each class
 
 Reasons = dict[Series, str]
@@ -72,7 +72,7 @@ def assign_roles(table: Table, options: ReadOptions) -> tuple[Table, Roles]:
         roles = _assign(table, unasked, by_name)
     for series in table.series:
         if series.number not in {roles.label + 1} | roles.choices.ignore | roles.choices.nominal:
-            refuse_units(series, table)
+            _refuse_units(series, table)
     _note_class(table, roles, unasked)
     _note_attributes(table, roles)
     return table.without(~table.series[roles.label].has_value, "no class"), roles
@@ -175,6 +175,23 @@ def _nothing_left(table: Table, left_out: Reasons) -> InputError:
     )
 
 
+def _refuse_units(series: Series, table: Table) -> None:
+    """Measurements such as 5.1 cm or $20 must not pass for words."""
+    declared = series.declared.nominal or series.declared.role
+    if len(series.words) < 5 or declared or says(series.name) & Says.TEXT:
+        return
+    matches = [_WITH_UNIT.fullmatch(word) for word in series.words[:100]]
+    units = {match.groups() if match else None for match in matches}
+    if len(units) == 1 and (unit := "".join(units.pop() or "")):
+        row = int(np.argmax(series.codes != NO_WORD))
+        raise InputError(
+            f"{table.at(row, series)}: {quoted(series.text(row))} is a number with a unit. "
+            f"Remove {quoted(unit)} from the column.",
+            Advice("To read it as words", "nominal", series.number),
+            Advice("To leave it out", "ignore", series.number),
+        )
+
+
 def _note_class(table: Table, roles: Roles, unasked: Reasons) -> None:
     label, choices, note = table.series[roles.label], roles.choices, table.origin.note
     another = Advice("To choose another", "label")
@@ -219,7 +236,6 @@ COUNTER = "a counter"
 CODE = "a long code"
 NUMBERINGS = (ID, INDEX, COUNTER, CODE)
 
-MANY_ROWS = 20  # in fewer, values fall into a pattern by chance
 _ENOUGH = 4  # the score at which a column is left out
 _MAY_NAME = Says.ID | Says.COUNTER | Says.UNNAMED
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([ T]\d\d?:\d\d.*)?")
