@@ -28,6 +28,7 @@ def counted(count: int, thing: str) -> str:
 
 
 def listed(items: Sequence[object], most: int = 10, last: str = "and") -> str:
+    """A, B and C; or, past `most`, A, B and 7 more."""
     words = [str(item) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")

@@ -189,7 +189,7 @@ def test_pages_hold_the_pictures_in_every_format():
     file = base64.b64decode(re.search('base64,(.*?)"', page)[1])
     rows = np.frombuffer(zlib.decompress(file.partition(b"IDAT")[2]), np.uint8).reshape(8, 9)
     assert rows[:, 1:].tolist() == np.rint(pixels * 255 / 16).tolist()
-    assert page.count("<figure>") == page.count("class &lt;i&gt;") == 8
+    assert page.count("<figure") == page.count("class &lt;i&gt;") == 8
     assert "<b>" not in page
 
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tui_knn.data.dataset import Dataset
-from tui_knn.data.load import load
 from tui_knn.data.options import AS_FOUND, ReadOptions
 from tui_knn.errors import InputError
 from tui_knn.phrases import listed, quoted
+lazy from tui_knn.data.dataset import Dataset
+lazy from tui_knn.data.load import load
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ SAMPLES = {
 
 
 def sample_paths(name: str) -> tuple[str, str | None]:
+    """A sample's training file, and its test file if it has one."""
     if name not in SAMPLES:
         raise InputError(f"There is no sample {quoted(name)}. Choose from {listed([*SAMPLES])}.")
     package = Path(__file__).resolve().parents[1]
@@ -49,14 +50,8 @@ def sample_paths(name: str) -> tuple[str, str | None]:
     return str(folder / sample.train), str(folder / sample.test) if sample.test else None
 
 
-def load_sample(
-    name: str,
-    options: ReadOptions = AS_FOUND,
-    *,
-    originals: bool = False,
-) -> Dataset:
+def load_sample(name: str, options: ReadOptions = AS_FOUND, *, originals: bool = False) -> Dataset:
     # Their encoding is known, and detecting it would be a third of the program's start-up.
     options = replace(options, encoding=options.encoding or "UTF-8")
-    return replace(
-        load(*sample_paths(name), options, originals=originals), title=SAMPLES[name].title
-    )
+    dataset = load(*sample_paths(name), options, originals=originals)
+    return replace(dataset, title=SAMPLES[name].title)

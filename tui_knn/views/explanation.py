@@ -149,10 +149,12 @@ class Explanation:
         return clip(object_name(self.case.name_of(at)), width)
 
     def neighbour(self, at: int, width: int = 16) -> str:
+        """y3, or y3 ×2 for two identical objects."""
         name, copies = self.name_of(at, width), self.working.copies[at]
         return f"{name} ×{copies}" if copies > 1 else name
 
     def form(self, at: int) -> str | None:
+        """The distance exactly, as 3, 0.25, √2 or 17/21, if it has such a form."""
         if at not in self._forms:
             low, high = map(float, self.working.distances.at(at))
             self._forms[at] = self.case.metric.exact_form(low, high)
@@ -251,6 +253,7 @@ class Explanation:
         return line(start, t": {'wrong':bold red}, it is {class_name(self.classes, truth)}.")
 
     def _grounds(self) -> Text:
+        """3 < 5: class A is nearest"""
         leaders, best = self.working.standing[:2], np.flatnonzero(self.working.best)
         winner = class_name(self.classes, leaders[0])
         if len(leaders) == 1:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, Protocol
 lazy import csv
 lazy import html
@@ -31,8 +31,8 @@ _FORMATS |= {".text": "text", ".markdown": "markdown", ".htm": "html"}
 _TABBED = (".tsv", ".tab")
 # The endings of tables, documents and archives that Python's own list of file types lacks.
 _FOREIGN = (
-    r"\.(parquet|parq|pq|feather|arrows?|ipc|orc|avro|arff|libsvm|svm|psv|jsonl|ndjson|toml|ipynb"
-    r"|xl[st][bmx]?|f?ods|numbers|pages|docm|typ|adoc|[rq]md|(duck|acc|m)?db|dbf|sql(ite3?)?"
+    r"\.(parquet|parq|pq|feather|arrows?|ipc|orc|avro|arff|libsvm|svm|psv|jsonl|ndjson|ipynb"
+    r"|xl[st][bmx]?|f?ods|numbers|pages|docm|typ|adoc|[rq]md|(duck|acc|m)?db|dbf"
     r"|pkl|pickle|joblib|np[yz]|mat|rd(s|a|ata)|fst|z?sav|dta|sas7bdat|xpt|hdf5?|zarr"
     r"|t?(gz|bz2?|xz|zst)|gzip|bzip2|zstd|lz(4|ma|o)?|z|br|snappy|gpg)"
 )
@@ -41,34 +41,12 @@ _HEAD = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <meta name="color-scheme" content="light dark">
-<style>
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
-h2 { border-bottom: 1px solid #8886; margin-top: 2em }
-h2, h3 { break-after: avoid }
-div { overflow-x: auto }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 1em 0 }
-th, td { padding: .15em .7em; text-align: left; white-space: nowrap }
-thead, tfoot { border-block: 1px solid #888 }
-tbody tr:nth-child(even) { background: #8881 }
-.number { text-align: right }
-figure { display: inline-block; margin: 0 .7em .7em 0; vertical-align: top }
-img { width: 6em; image-rendering: pixelated }
-pre { background: #8882; padding: .7em; white-space: pre-wrap }
-@page { size: A4; margin: 15mm 18mm }
-@media print {
-  body { font-size: 9pt; line-height: 1.25; margin: 0; max-width: none; padding: 0 }
-  div { overflow: visible }
-  section:has(h3, tfoot), tr { break-inside: avoid }
-  p, table { margin: .5em 0 }
-  tfoot { display: table-row-group }
-  th, td { padding: .1em .5em }
-  td:last-child { white-space: normal }
-}
-</style>
 """
 
 
 class View(Protocol):
+    """A result as blocks for a page, as data for JSON, and as rows for CSV."""
+
     def blocks(self) -> Iterable[Block]: ...
 
     def data(self) -> dict[str, Any]: ...
@@ -88,21 +66,21 @@ def format_of(path: PurePath, asked: str | None = None, *, tabs: bool = False) -
     if not dot or ending == f".{asked}":
         return asked
     promised = "csv" if tabs and ending in _TABBED else _FORMATS.get(ending)
-    if promised is None and _is_foreign(ending):
-        endings = [SUFFIXES.get(asked, f".{asked}")] if asked else [*SUFFIXES.values()]
+    if promised is None and ending in _TABBED:
+        cause = "promises tabs, which only the predictions for a file with tabs have"
+    elif promised is None and _is_foreign(ending):
         cause = "cannot be written"
-        if ending in _TABBED:
-            cause = "promises tabs, which only predictions for a file with tabs have"
-        raise InputError(f"{path}: {ending} {cause}. Use {listed(endings, last='or')}.")
-    if asked and promised not in (None, "text", asked):  # every format is text of some kind
-        fitting = SUFFIXES.get(asked, f".{asked}")
-        raise InputError(f"{path}: {ending} promises {promised}, not {asked}. Use {fitting}.")
-    return asked or promised
+    elif asked and promised not in (None, "text", asked):  # every format is text of some kind
+        cause = f"promises {promised}, not {asked}"
+    else:
+        return asked or promised
+    endings = [SUFFIXES.get(asked, f".{asked}")] if asked else [*SUFFIXES.values()]
+    raise InputError(f"{path}: {ending} {cause}. Use {listed(endings, last='or')}.")
 
 
 def _is_foreign(ending: str) -> bool:
     """Whether the ending names a format that is not ours, as .out and .v2 do not."""
-    if ending in _TABBED or re.fullmatch(_FOREIGN, ending):
+    if re.fullmatch(_FOREIGN, ending):
         return True
     # A new list has only Python's own types, so every machine gives the same answer.
     kind, _ = mimetypes.MimeTypes().guess_file_type(f"a{ending}", strict=False)
@@ -168,9 +146,9 @@ def _painter(console: Console) -> Callable[[Part], str]:
     return paint
 
 
-def _cells(table: Listing, escape: Callable[[str], str]) -> list[list[str]]:
-    """Each column, escaped in one call."""
-    return [escape("\n".join(column)).split("\n") for column in table.columns]
+def _escaped_rows(table: Listing, escape: Callable[[str], str]) -> Iterator[tuple[str, ...]]:
+    """The header and the rest. A column is escaped in one call, which is quicker."""
+    return zip(*(escape("\n".join(column)).split("\n") for column in table.columns), strict=True)
 
 
 def _markdown(blocks: Iterable[Block]) -> Iterator[str]:
@@ -184,7 +162,7 @@ def _markdown(blocks: Iterable[Block]) -> Iterator[str]:
             yield f"    {safe(block.text)}\n"
         elif isinstance(block, Listing | Table):
             table = document.as_listing(block)
-            header, *body = zip(*_cells(table, escaped), strict=True)
+            header, *body = _escaped_rows(table, escaped)
             rule = [{"<": "---", ">": "--:"}[side] for side in table.align]
             yield "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body)) + "\n"
         elif isinstance(block, Drawing):
@@ -197,12 +175,15 @@ def _markdown(blocks: Iterable[Block]) -> Iterator[str]:
 def _html(blocks: Iterator[Block]) -> Iterator[str]:
     title = next(blocks)
     assert isinstance(title, Heading)
-    yield f"{_HEAD}<title>{html.escape(line(title.text).plain)}</title></head><body>\n"
+    yield f"{_HEAD}<style>\n{Path(__file__).with_name('page.css').read_text('utf-8')}</style>\n"
+    yield f"<title>{html.escape(line(title.text).plain)}</title></head><body>\n"
     yield from html_body(chain([title], blocks))
     yield "</body></html>\n"
 
 
 def html_body(blocks: Iterable[Block]) -> Iterator[str]:
+    """The blocks as elements, in sections that a printer keeps together."""
+
     def element(tag: str, text: Text) -> str:
         return f"<{tag}>{html.escape(text.plain)}</{tag}>"
 
@@ -215,7 +196,7 @@ def html_body(blocks: Iterable[Block]) -> Iterator[str]:
     yield "<section>"
     for block in blocks:
         if isinstance(block, Heading):
-            if level and not 1 < level < block.level:  # sections keep to one page
+            if level and not 1 < level < block.level:
                 yield "</section><section>"
             level = block.level
             yield element(f"h{block.level}", line(block.text)) + "\n"
@@ -223,7 +204,7 @@ def html_body(blocks: Iterable[Block]) -> Iterator[str]:
             yield element("pre", line(block.text)) + "\n"
         elif isinstance(block, Listing | Table):
             table = document.as_listing(block)
-            header, *body = zip(*_cells(table, html.escape), strict=True)
+            header, *body = _escaped_rows(table, html.escape)
             yield "<div><table>" + section("thead", "th", [header], table.align)
             yield section("tbody", "td", body[: len(table.rows)], table.align)
             if table.footer:
@@ -241,7 +222,8 @@ def _json(value: Any, end: str = "\n") -> Iterator[str]:
     if isinstance(value, Iterator):
         yield "["
         for at, item in enumerate(value):
-            yield ",\n" if at else ""
+            if at:
+                yield ",\n"
             yield from _json(item, "")
         yield "]"
     elif isinstance(value, dict) and any(isinstance(each, Iterator) for each in value.values()):

@@ -194,13 +194,14 @@ def picture_blocks(explanation: Explanation) -> Iterator[Drawing]:
 
 
 def _figures(explanation: Explanation, square: Square) -> Iterator[str]:
-    """The pictures in HTML."""
+    """The pictures in HTML. They carry their styles, since a notebook has no sheet of ours."""
     for pixels, name, label in _pictures(explanation, square, MOST_PICTURES):
         caption = html.escape(name)
         if label >= 0:
             caption += f"<br>class {html.escape(clip(explanation.classes[label]))}"
-        image = f'<img alt="" src="data:image/png;base64,{b64encode(_png(pixels)).decode()}">'
-        yield f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
+        source = f"data:image/png;base64,{b64encode(_png(pixels)).decode()}"
+        image = f'<img alt="" style="width: 6em; image-rendering: pixelated" src="{source}">'
+        yield f'<figure style="display: inline-block; margin: .4em">{image}<br>{caption}</figure>'
 
 
 def _png(pixels: Floats) -> bytes:

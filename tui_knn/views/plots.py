@@ -13,8 +13,8 @@ from rich.text import Text
 
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.knn.ties import NOT_COVERED
+from tui_knn.study.projection import EMPTY, Plane, Viewport
 from tui_knn.views.text import COLOURS, class_name, class_tag, colour, fit, glyphs, line, marker
-lazy from tui_knn.study.projection import EMPTY, Plane, Viewport
 lazy from tui_knn.views.explanation import Explanation
 
 BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
@@ -67,8 +67,8 @@ class Paints:
             return self.blank
         if not self.inks:
             return ("bright_black", "yellow", name, name)[math.ceil(4 * share) - 1]
-        ends = (parse_rgb_hex(each[1:]) for each in (self.blank, self.inks[COLOURS.index(name)]))
-        return blend_rgb(next(ends), next(ends), 0.2 + 0.8 * share).hex
+        blank, full = self.blank[1:], self.inks[COLOURS.index(name)][1:]
+        return blend_rgb(parse_rgb_hex(blank), parse_rgb_hex(full), 0.2 + 0.8 * share).hex
 
     @staticmethod
     def halves(upper: str, lower: str) -> Spot:
@@ -145,14 +145,14 @@ class MapLayers:
     distances: Floats | None = None
 
 
+@dataclass(frozen=True)
 class Brush:
     """How each thing looks on each ground. A ground is a decision, or None for bare paper."""
 
-    def __init__(self, paints: Paints) -> None:
-        self._paints = paints
+    paints: Paints
 
     def ground(self, upper: int, lower: int) -> Spot:
-        paints = self._paints
+        paints = self.paints
         if upper == NOT_COVERED:
             return UNCOVERED, "dim"
         texture = TEXTURES[upper % len(TEXTURES)]
@@ -160,11 +160,13 @@ class Brush:
             return texture, "dim"
         if upper != lower != NOT_COVERED and paints.has_halves:
             return paints.halves(paints.ground(upper), paints.ground(lower))
-        return " " if upper < len(COLOURS) else texture, self._ink(upper, upper)
+        if upper < len(COLOURS):  # its colour is its own
+            texture = " "
+        return texture, self._ink(upper, upper)
 
     def member(self, label: int, ground: int | None, *, crowded: bool) -> Spot:
         """In a crowd, only an object on another class's ground needs its marker."""
-        if crowded and label == ground and self._paints.grounds:
+        if crowded and label == ground and self.paints.grounds:
             return "·", self._ink(label, ground)
         return marker(label), self._ink(label, ground)
 
@@ -172,14 +174,14 @@ class Brush:
         return chr(0x2800 + dots), f"bold {self._ink(label, ground)}"
 
     def voter(self, label: int) -> Spot:
-        paints = self._paints
+        paints = self.paints
         if not paints.grounds:
             return marker(label), "bold reverse"
         ground = paints.ink(label) if paints.inks else paints.strong
         return marker(label), f"bold {paints.blank} on {ground}"
 
     def _ink(self, label: int | None, ground: int | None) -> str:
-        paints = self._paints
+        paints = self.paints
         if ground is None or ground == NOT_COVERED or not paints.grounds:
             return "" if label is None else colour(label)
         if label is None or not paints.inks:
@@ -201,6 +203,7 @@ def _balls(explanation: Explanation) -> list[tuple[float, int | None]]:
 
 
 def _spots(layers: MapLayers, explanation: Explanation, brush: Brush) -> list[Spot]:
+    """Each cell of the plot, row by row: regions, balls, objects, voters, and the object on top."""
     view, plane, shown = layers.view, layers.plane, layers.shown.ravel()
     cells: list[Spot] = [(" ", "")] * len(shown)
     grounds: list[int | None] = [None] * len(shown)
@@ -243,6 +246,7 @@ def map_lines(layers: MapLayers, explanation: Explanation, paints: Paints) -> li
 def map_legend(
     layers: MapLayers, explanation: Explanation, paints: Paints, width: int, height: int
 ) -> list[Text]:
+    """The classes that fit, the contenders first if not all do, and what the other marks mean."""
     brush, regions, working = Brush(paints), layers.regions, explanation.working
     block = " ", brush.voter(working.standing[0])[1]
     keys = [line((OBJECT, "bold reverse"), f" {explanation.name}"), line(block, " a voter")]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -125,15 +124,20 @@ def most_confused(scores: Scores) -> list[tuple[int, int]]:
     return list(zip(rows[order].tolist(), columns[order].tolist(), strict=True))
 
 
-@dataclass
 class MatrixView:
     """The whole matrix in the room that there is: as a table, a grid of counts or a heat map."""
 
-    scores: Scores
-    classes: Sequence[str]
-    paints: Paints
-    cursor: tuple[int, int] = (-1, -1)  # the three figures count as columns after the classes
-    decorate: Decorate = undecorated
+    def __init__(
+        self,
+        scores: Scores,
+        classes: Sequence[str],
+        paints: Paints,
+        cursor: tuple[int, int] = (-1, -1),  # the three figures count as columns after the classes
+        decorate: Decorate = undecorated,
+    ) -> None:
+        self.scores, self.classes, self.paints = scores, classes, paints
+        self.cursor, self.decorate = cursor, decorate
+        self._longest = max(cell_len(clip(name)) for name in classes)
 
     def lines(self, width: int, height: int) -> list[Text]:
         """The matrix, and what its titles mean."""
@@ -146,10 +150,6 @@ class MatrixView:
         errors = matrix - np.diag(matrix.diagonal())
         scores = [each.score or 0 for each in self.scores.per_class]
         return errors / errors.max(initial=1) + np.diag(scores)
-
-    @cached_property
-    def _longest(self) -> int:
-        return max(cell_len(clip(name)) for name in self.classes)
 
     def _table(self, width: int, height: int) -> list[Text]:
         spare = height - len(self.classes) - RULED_LINES

@@ -16,7 +16,7 @@ from tui_knn.study.tuning import Bracket, Curve
 from tui_knn.views.document import Block, Heading, Listing
 from tui_knn.views.report import opening, plan_data
 from tui_knn.views.text import Part, colour, glyphs, line, marker
-lazy from tui_knn.views.plots import Spot, axis_label, braille, labels_along, painted, round_step
+lazy from tui_knn.views.plots import axis_label, braille, labels_along, painted, round_step
 
 OVERFITTING = (
     "In the training score each object votes on itself, so at k = 1 it is all but perfect."
@@ -35,6 +35,7 @@ def curve_tag(number: int, curve: Curve) -> Text:
 
 
 def score_cell(curve: Curve, k: int, places: int = 1) -> Text:
+    """The score at k, with a star if it is the best of a curve that is not flat."""
     scores = curve.scores
     best = k == curve.best_k and not curve.seen and min(scores) < max(scores)
     text = percent(scores[k - 1], places).removesuffix("%")
@@ -65,6 +66,8 @@ def bracket_sentence(found: Bracket, curves: Sequence[Curve]) -> Text:
 
 @dataclass(frozen=True)
 class Tune:
+    """The page of the `tune` command."""
+
     plan: Plan
     curves: Sequence[Curve]
     picks: Sequence[Curve]  # on the training objects alone
@@ -90,9 +93,7 @@ class Tune:
         yield from opening(self.plan, "k-NN tuning", k=False)
         score = "Balanced score" if self.plan.runs[0].balanced else "Percent correct"
         yield Heading(f"{score} on the test objects")
-        columns = [
-            (at, each) for at, c in enumerate(self.curves) for each in (c, *self.seen[at : at + 1])
-        ]
+        columns = sorted([*enumerate(self.curves), *enumerate(self.seen)], key=lambda each: each[0])
         header: list[Part] = ["k", *(curve_tag(*each) for each in columns)]
         ks = range(1, len(self.curves[0].totals) + 1)
         rows = ([line(str(k)), *(score_cell(curve, k, 2) for _, curve in columns)] for k in ks)
@@ -111,15 +112,8 @@ class Tune:
         data = plan_data(self.plan)
         del data["k"]
         picks = {pick.run: pick.best_k for pick in self.picks}
-        brackets = {
-            each.run: {
-                "objects": each.objects,
-                "error": each.error,
-                "bayes_error": each.bayes_error,
-                "too_sparse": each.too_sparse,
-            }
-            for each in self.brackets
-        }
+        fields = "objects", "error", "bayes_error", "too_sparse"
+        brackets = {b.run: {name: getattr(b, name) for name in fields} for b in self.brackets}
         results = [
             {
                 "metric": curve.run.name,
@@ -176,16 +170,17 @@ def chart(curves: CurveScores, current: int, k: int, width: int, height: int) ->
     def style(at: int) -> str:
         return f"{'bold' if at == current else 'dim'} {colour(at)}"
 
-    cells: list[list[Spot]] = [[(" ", "")] * columns for _ in range(rows)]
+    cells = [[(" ", "")] * columns for _ in range(rows)]
     k = min(k, count)
     for each in cells:
         each[across[k - 1]] = "│", "dim"
     for at in shown:
         thick = at == current and not glyphs.ascii_only
         dots = braille(_stroke(2 * across, down(curves[at]), rows, columns, thick=thick))
-        is_plain = glyphs.ascii_only and at != current
         for row, column in np.argwhere(dots).tolist():
-            cells[row][column] = "." if is_plain else chr(0x2800 + dots[row, column]), style(at)
+            cells[row][column] = chr(0x2800 + dots[row, column]), style(at)
+            if glyphs.ascii_only and at != current:
+                cells[row][column] = ".", style(at)
     for at in shown:
         for place, column in (k - 1, across[k - 1]), (-1, across[-1] + 1):
             cells[int(down(curves[at])[place] // 4)][column] = marker(at), style(at)

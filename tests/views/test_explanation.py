@@ -1,17 +1,24 @@
-"""Whatever is printed as arithmetic can be checked with a calculator."""
+"""A trace has the right distances, and whatever it prints as arithmetic can be checked."""
 
 import math
 import random
 import re
 
+import numpy as np
 import pytest
 
-from tests.app.driving import opened
+from tests import lopsided
+from tests.lopsided import CLASSES, LABELS, TEST, TRAIN
 from tests.making import write
+from tests.views.pages import words
+from tui_knn.study import case
 
 NUMBER = r"\d+(?:\.\d+)?(?:e[-+]\d+)?"
+
 ADDEND = rf"(?:\d+×)?(?:1/)?\(?√?{NUMBER}(?:/\d+)?\)?"
+
 SUM = re.compile(rf"(?<=  )({ADDEND}(?: \+ {ADDEND})+) ([=≈]) ({NUMBER})  ")
+
 FORMULA = re.compile(rf"d\(\w+, \w+\) = ([^=≈Σ]+) ([=≈]) (√?{NUMBER}(?:/\d+)?)(?=  |$)", re.M)
 
 
@@ -64,11 +71,22 @@ def test_a_column_of_rounded_terms(run):
     assert re.search(r"sum ≈ +2.469", run("trace --metric manhattan", *files).out)
 
 
-async def test_a_name_that_is_a_number_cannot_be_read_as_a_value():
-    rows = (f"{at + 101},{at * 7 % 11},{at * 5 % 13},{'AB'[at % 2]}" for at in range(20))
-    async with opened(write("a.csv", "id,p,q,class\n" + "\n".join(rows)), number=1) as user:
-        assert re.search(r"d\(#1\d\d, #1\d\d\).* so #1\d\d (gets|is)", user.words)
-        last = re.findall(r"│ (#1\d\d) +[AB]", user.screen)[-1]
-        await user.press("g")
-        await user.type(last)
-        assert f"{last} = (" in await user.press("enter")
+def test_the_traces_distances_and_voters(run):
+    job = "trace --metric euclidean --rule majority -k 3 --ties first --object 20"
+    page = words(run(job, *lopsided.files()).out)
+    distances = np.linalg.norm(np.array(TRAIN, float) - np.array(TEST[19], float), axis=1)
+    for row, distance in enumerate(distances):
+        assert f"y{row + 1} {CLASSES[LABELS[row]]} {distance:.3f}" in page
+    voters = sorted(np.argsort(distances, kind="stable")[:3] + 1)
+    assert re.findall(r"▸ y(\d+)", page) == [*map(str, voters)]
+
+
+@pytest.mark.parametrize(
+    "options", ["--rule weighted", "--cv 4 --rule majority", "--loo", "--loo --scale minmax"]
+)
+def test_objects_traced_together_read_as_when_traced_alone(options, run, monkeypatch):
+    command = f"trace --sample iris --metric euclidean {options}"
+    together = run(command).out
+    monkeypatch.setattr(case, "MOST_AT_ONCE", 1)
+    assert run(command).out == together
+    assert together.count(", so ") >= 45

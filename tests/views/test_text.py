@@ -1,16 +1,18 @@
-"""The quick ways of writing long pages give what the plain ways give."""
+"""Styled text and listings. The quick ways of writing them give what the plain ways give."""
+
+import subprocess
+import sys
 
 import pytest
+from rich.color import Color, ColorSystem
 from rich.console import Console
 from rich.text import Text
 
 from tests.making import HOSTILE
-from tui_knn.study import case
-from tui_knn.views import glyphs
-from tui_knn.views.document import as_lines
+from tui_knn.views import plots
+from tui_knn.views.document import Listing, as_lines
 from tui_knn.views.formats import as_text
-from tui_knn.views.table import Listing
-from tui_knn.views.text import line
+from tui_knn.views.text import COLOURS, glyphs, line, wrap
 
 
 @pytest.mark.parametrize("ascii_only", [False, True])
@@ -45,12 +47,37 @@ def test_a_listing_painted_cell_by_cell_looks_as_rich_would_print_it(width):
     assert "\x1b[31m[bold]a[/b]" in plainly.get()
 
 
-@pytest.mark.parametrize(
-    "options", ["--rule weighted", "--cv 4 --rule majority", "--loo", "--loo --scale minmax"]
-)
-def test_objects_traced_together_read_as_when_traced_alone(options, run, monkeypatch):
-    command = f"trace --sample iris --metric euclidean {options}"
-    together = run(command).out
-    monkeypatch.setattr(case, "MOST_AT_ONCE", 1)
-    assert run(command).out == together
-    assert together.count(", so ") >= 45
+@pytest.mark.parametrize("colours", [plots.DARK, plots.LIGHT])
+def test_the_grounds_stay_apart_in_256_colours(colours):
+    rounded = {
+        Color.parse(each).downgrade(ColorSystem.EIGHT_BIT).number for each in colours.grounds
+    }
+    assert len(rounded) == len(COLOURS)
+
+
+def test_a_t_string_styles_its_parts_and_obeys_none_of_them():
+    name, tag = "{}[red]\x1b", line(("A", "cyan"))
+    text = line(t"{name} gets {tag:bold}.")
+    assert text.plain == "{}[red]\\x1b gets A."
+    assert [(text.plain[a:b], style) for a, b, style in text.spans] == [
+        ("A", "bold"),
+        ("A", "cyan"),
+    ]
+
+
+def test_wrapped_lines_may_be_restyled_without_changing_the_next_ones():
+    wrap("one two three", 8)[0].stylize("red")
+    assert [(each.plain, each.spans) for each in wrap("one two three", 8)] == [
+        ("one two", []),
+        ("three", []),
+    ]
+
+
+def test_a_module_imports_no_more_than_its_first_use_needs():
+    script = """
+import sys, tui_knn.views.formats, tui_knn.views.text
+assert not {"rich", "numpy"} & {*sys.modules}
+import tui_knn.views.scores
+assert "tui_knn.views.plots" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
