@@ -81,3 +81,12 @@ import tui_knn.views.scores
 assert "tui_knn.views.plots" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "shown"), [("ascii", "Wisnia Loza * sqrt2"), ("iso8859-2", "Wiśnia Łoza * sqrt2")]
+)
+def test_a_terminal_without_unicode_keeps_the_letters_that_it_has(encoding, shown, monkeypatch):
+    monkeypatch.setattr(glyphs, "encoding", encoding)
+    glyphs.ascii_only = True
+    assert line("Wiśnia Łoza × √2").plain == shown

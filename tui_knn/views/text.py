@@ -33,14 +33,25 @@ _LOOKALIKES |= zip(MARKERS, "o^#&v*OAH%V$abgdezhqlmkpstfyw", strict=True)
 class Glyphs:
     """What the terminal can show. A process has one terminal, so this is not passed around."""
 
-    ascii_only = False
+    ascii_only = False  # but for the letters of `encoding`
+    encoding = "ascii"
+
+    def shows(self, character: str) -> bool:
+        if character.isascii() or not self.ascii_only:
+            return True
+        return character.isalpha() and bool(character.encode(self.encoding, "ignore"))
 
     def spelled(self, text: str) -> str:
         """The text as the terminal can show it. Call this before measuring: it may grow."""
         if not self.ascii_only or text.isascii():
             return text
         text = text.replace(" · ", " | ").replace("√Σ", "√ Σ")
-        return "".join(_WORDS.get(c) or self.lookalike(c) or ascii(c)[1:-1] for c in text)
+        return "".join(map(self._stand_in, text))
+
+    def _stand_in(self, character: str) -> str:
+        if self.shows(character):
+            return character
+        return _WORDS.get(character) or self.lookalike(character) or ascii(character)[1:-1]
 
     @staticmethod
     @cache
