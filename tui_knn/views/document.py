@@ -137,7 +137,7 @@ def ruled_table(
         justify: Any = {"<": "left", ">": "right"}[side]
         table.add_column(line(title), line(foot), justify=justify, overflow="fold")
     for row in rows:
-        table.add_row(*map(line, row))
+        table.add_row(*(cell if isinstance(cell, Text) else line(cell) for cell in row))
     return table
 
 
@@ -199,7 +199,8 @@ def table_lines(table: Table, width: int = ANY_WIDTH) -> list[Text]:
         shows = style and (style.bgcolor or not text.isspace())
         return text, style if shows else ""
 
-    return [line(*map(styled, row)) for row in console.render_lines(table, options, pad=False)]
+    rows = map(Segment.simplify, console.render_lines(table, options, pad=False))
+    return [line(*map(styled, row)) for row in rows]
 
 
 def lay_out(block: Block, width: int, colours: str | None = None) -> Iterator[Listing | list[Text]]:

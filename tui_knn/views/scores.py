@@ -26,6 +26,8 @@ SIDES = "Rows are true classes, and columns assigned ones."  # where the corner 
 RULED_LINES = 4  # the header, the rates, and a rule for each
 SHORT_NAME = 12
 RATE_WIDTH = 7  # 0.500 and the gap
+MOST_RULED = 15  # classes on a screen; more are quicker to draw, and to read, as a grid
+NO_COUNT = Text("·", "dim")
 WIDEST_COUNT = 5  # of a column in the grid
 PAIRS_WIDTHS = 18, 28  # beside the heat map, as the names need
 LUCK = 0.05  # a lead that is at least this likely by chance proves nothing
@@ -153,7 +155,7 @@ class MatrixView:
 
     def _table(self, width: int, height: int) -> list[Text]:
         spare = height - len(self.classes) - RULED_LINES
-        if spare < 1 or len(self.classes) * RATE_WIDTH > width:
+        if spare < 1 or len(self.classes) > min(width // RATE_WIDTH, MOST_RULED):
             return []
         for short in 0, SHORT_NAME, 8, RATE_WIDTH - GAP:
             table = matrix_table(self.scores, self.classes, short=short, decorate=self.decorate)
@@ -192,11 +194,10 @@ class MatrixView:
 
     def _count(self, row: int, column: int) -> Text:
         heat = self._heat[row, column]
-        if not heat:
-            dot = line(("·", "dim"))
-            return self.decorate(dot, row, column) if (row, column) == self.cursor else dot
+        if not heat and (row, column) != self.cursor:
+            return NO_COUNT
         cell = count_cell(self.scores, row, column)
-        if not self.paints.inks:
+        if not (heat and self.paints.inks):
             return self.decorate(cell, row, column)
         cell = self.decorate(line(cell.plain), row, column)
         cell.style = f"{self.paints.strong} on {self.paints.heat(heat / 2, good=row == column)}"
