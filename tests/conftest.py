@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from tests.wine import pytest_runtest_call  # noqa: F401
 from tui_knn.cli import main
-from tui_knn.views import glyphs
+from tui_knn.views.text import glyphs
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -30,6 +30,7 @@ def own_folder(tmp_path, monkeypatch):
     """Each test works in an empty folder, with the glyphs as they start."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(glyphs, "ascii_only", False)
+    monkeypatch.setattr(glyphs, "encoding", "ascii")
 
 
 @pytest.fixture

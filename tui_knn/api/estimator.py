@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,10 +12,12 @@ from tui_knn.arrays import Floats
 from tui_knn.data.dataset import NO_CLASS, Dataset, DecisionSystem
 from tui_knn.data.limits import check_size
 from tui_knn.errors import InputError
+from tui_knn.knn.auto import MOST_JUDGED, calibrate
 from tui_knn.knn.method import Method
 from tui_knn.knn.model import Model
 from tui_knn.knn.rules import RULES
 from tui_knn.knn.search import engine
+from tui_knn.knn.shares import Calibration, outcomes
 from tui_knn.knn.ties import NOT_COVERED
 from tui_knn.knn.vote import Precision
 from tui_knn.memory import Memory
@@ -23,6 +26,7 @@ from tui_knn.study.experiment import Experiment
 from tui_knn.study.request import Evaluation, Request
 from tui_knn.study.run import Run
 lazy from tui_knn.study.case import examine
+lazy from tui_knn.study.reasons import reasons_for
 lazy from tui_knn.views.choice import method_words
 lazy from tui_knn.views.document import Block
 lazy from tui_knn.views.explanation import Explanation
@@ -42,6 +46,12 @@ try:
 except ImportError as error:
     raise ImportError('KNNClassifier needs scikit-learn: pip install ".[sklearn]"') from error
 
+# The parameters of scikit-learn's own classifier, and what stands for each.
+PEERS_NAMES = {
+    "n_neighbors": "Pass k, as in KNNClassifier(k=3).",
+    "p": 'Pass a metric, as in metric="minkowski:3".',
+    **dict.fromkeys(["algorithm", "leaf_size", "n_jobs"], "The search sets itself up."),
+}
 UNSEEN = "(new)"  # stands for any word that training lacks
 
 
@@ -52,6 +62,10 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     is chosen from the training objects. `weights` is "learn", text such as "age=2", a mapping from
     names, or one number for each attribute. Once fitted, `setting_` holds what is used.
     """
+
+    def __new__(cls, *_: Any, **parameters: Any) -> Self:
+        _refuse_peers_names(parameters)
+        return super().__new__(cls)
 
     def __init__(
         self,
@@ -75,6 +89,10 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.nominal_metric = nominal_metric
         self.priors = priors
         self.auto = auto
+
+    def set_params(self, **parameters: Any) -> Self:
+        _refuse_peers_names(parameters)
+        return super().set_params(**parameters)
 
     def fit(self, X: Any, y: Any) -> Self:
         X = _checked(X)
@@ -113,11 +131,12 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._listing[decisions]
 
     def predict_proba(self, X: Any) -> Floats:
-        """Each class's share of the vote, in the order of `classes_`."""
+        """Each class's probability, in the order of `classes_`."""
         values = self._read(X)
-        model, shares = self._fitted.model(len(values)), np.empty((len(values), len(self.classes_)))
-        for tally in model.tallies(values, precision=Precision.SCORES) if len(values) else ():
-            shares[tally.objects] = model.method.vote().shares(tally)[0]
+        if not len(values):
+            return np.empty((0, len(self.classes_)))
+        model, calibration = self._fitted.model(len(values)), self._fitted.calibration
+        shares, _ = outcomes(model, values, calibration, Precision.SCORES)
         return shares[:, self._order]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -195,6 +214,10 @@ class _Fitted:
         self.scans_singly = engine.worth_scanning_singly(*self.training.values.shape)
         self._staged: dict[tuple[bool, ...], Model] = {}
 
+    @cached_property
+    def calibration(self) -> Calibration:
+        return calibrate(self.model(MOST_JUDGED))
+
     def __reduce__(self) -> Any:
         return _Fitted, (self.inputs, self.method)
 
@@ -232,8 +255,14 @@ def _working(dataset: Dataset, method: Method, values: Floats) -> Page:
     test = DecisionSystem("", "", values, np.array([NO_CLASS]), np.array([1]), ["x"])
     dataset = replace(dataset, test=test, attributes=attributes)
     run = Run(Experiment.of(dataset, Evaluation(), Memory()), method)
-    heading, *working = case_blocks(Explanation(examine(run, 0)), terms=True)
+    case = examine(run, 0)
+    heading, *working = case_blocks(Explanation(case), terms=True, reasons=reasons_for(case))
     return Page([heading, line(f"{method_words(method)}."), *working])
+
+
+def _refuse_peers_names(parameters: Mapping[str, Any]) -> None:
+    for name in parameters.keys() & PEERS_NAMES.keys():
+        raise TypeError(f"KNNClassifier has no {name}. {PEERS_NAMES[name]}")
 
 
 def _checked(X: Any) -> Any:

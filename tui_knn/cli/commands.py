@@ -3,60 +3,42 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
-lazy from difflib import get_close_matches
 
 import click
 
 from tui_knn.cli import options
-from tui_knn.cli.options import Options, made_from, one_of, request_from, source_from
+from tui_knn.cli.options import FILE, Options, made_from, one_of, request_from, source_from
 from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell, tell_notes
 from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.data.options import ReadOptions
-from tui_knn.errors import Advice, InputError
+from tui_knn.errors import InputError
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import metric_named
 from tui_knn.output import check_targets
-from tui_knn.study.plan import Plan, make_plan
+from tui_knn.study.plan import Plan, make_plan, prediction_plan, suspects_plan
 from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K
 from tui_knn.study.what_if import typed_values
 from tui_knn.views.command import PANES, THEMES, command_line
 from tui_knn.views.formats import View, format_of
-from tui_knn.views.report import Report
-from tui_knn.views.trace import Trace
-from tui_knn.views.tune import Tune
 lazy from tui_knn.app.launch import Opening, launch
 lazy from tui_knn.data.split import split_file
 lazy from tui_knn.views.full_report import FullReport
 lazy from tui_knn.views.predictions import Predictions
+lazy from tui_knn.views.report import Report
 lazy from tui_knn.views.suspects import Suspects
+lazy from tui_knn.views.trace import Trace
+lazy from tui_knn.views.tune import Tune
 
 folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 theme = click.option("--theme", type=one_of(THEMES), default="terminal", help="The colours.")
 
 
-class AppByDefault(click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        named = args and args[0] in (*self.commands, "-h", "--help", "--version")
-        if args and not named and not os.path.exists(args[0]):
-            for meant in get_close_matches(args[0], self.commands, n=1, cutoff=0.78):
-                raise InputError(f"{args[0]} is no file or command. Did you mean {meant}?")
-        return super().parse_args(ctx, args if named else ["app", *args])
+PLANS = {"predict": prediction_plan, "suspects": suspects_plan}  # the rest take `make_plan`
 
-
-@click.group(cls=AppByDefault, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="tui-knn")
-def program() -> None:
-    """k nearest neighbours, with the working shown.
-
-    \b
-    tui-knn                 opens the app on the worked example
-    tui-knn TRAIN [TEST]    opens it on these files
-
-    Each command lists its options under --help.
-    """
+program = click.Group()
 
 
 @program.command()
@@ -87,18 +69,23 @@ def demo(ctx: click.Context, /, **given: Any) -> None:
 @options.study
 @options.output
 @click.option("--table", type=one_of(["predictions", "matrix"]), help="What the CSV holds.")
-@click.option("--full", is_flag=True, help="Put both systems and the working first, to hand in.")
-def report(table: str | None, full: bool, **given: Any) -> None:
+@click.option("--full", is_flag=True, help="Add both systems and the working, to hand in.")
+@click.option("--importance", is_flag=True, help="Also measure how much each attribute matters.")
+def report(table: str | None, full: bool, importance: bool, **given: Any) -> None:
     """Print the confusion matrices and the ranking."""
-    make = partial((FullReport if full else Report).of, table=table)
-    _run("report", given, make, table=table, full=full or None)
+
+    def make(plan: Plan) -> View:
+        view = (FullReport if full else Report).of(plan, table)
+        return replace(view, with_importance=importance)
+
+    _run("report", given, make, table=table, full=full or None, importance=importance or None)
 
 
 @program.command()
 @options.study
 @options.one_object
 @options.output
-def trace(number: int | None, what_if: str | None, **given: Any) -> None:
+def trace(number: str | None, what_if: str | None, **given: Any) -> None:
     """Print the working for every test object, or for one."""
 
     def make(plan: Plan) -> View:
@@ -134,45 +121,52 @@ def tune(max_k: int | None, pick: bool, training: bool, **given: Any) -> None:
 
 
 @program.command()
-@click.argument("train", required=False)
-@click.argument("test", metavar="[NEW]", required=False)
+@click.argument("train", required=False, type=FILE)
+@click.argument("test", metavar="[NEW]", required=False, type=FILE)
 @options.training_only
+@click.option("--threshold", metavar="CLASS=SHARE", help="Give this class from this share on.")
+@click.option(
+    "--only", metavar="COLUMNS", multiple=True, help="The columns to write, such as id,prediction."
+)
 @options.output
-def predict(**given: Any) -> None:
+def predict(threshold: str | None, only: tuple[str, ...], **given: Any) -> None:
     """Write the rows of NEW with a prediction and each class's share.
 
     The setting is chosen automatically unless part of it is given.
     """
 
     def make(plan: Plan) -> View:
-        if plan.dataset.test is None:
-            raise InputError("There are no new objects. Give their file after the training file.")
-        if len(plan.runs) > 1:
-            raise InputError(
-                "Predictions take one metric.", Advice("To choose among these", "auto")
-            )
-        view = Predictions.of(plan)
+        if given["output"] and plan.experiment.tested.original:
+            has_tabs = plan.experiment.tested.original.dialect.delimiter == "\t"
+            format_of(given["output"], given["form"], tabs=has_tabs)
+        view = Predictions.of(plan, only, threshold)
         tell_notes(view.notes)
         return view
 
     _choose_unless_given(given, but_for={"ties"})
-    given["ties"] = given["ties"] or "commonest"
-    _run("predict", given, make)
+    _run("predict", given, make, threshold=threshold, only=only)
 
 
 @program.command()
 @options.study
+@click.option(
+    "--object", "number", metavar="N", help="Trace this training object: its number or name."
+)
 @options.output
-def suspects(**given: Any) -> None:
+def suspects(number: str | None, **given: Any) -> None:
     """List the training objects whose neighbours say another class, worst first."""
+
+    def make(plan: Plan) -> View:
+        view = Suspects.of(plan)
+        return view if number is None else Trace.of(replace(plan, runs=(view.run,)), number)
+
     # How the vote is taken is no reason to give up choosing the distances.
     _choose_unless_given(given, but_for={"k", "rule", "ties", "priors"})
-    given["loo"] = not (given["split"] or given["cv"] or given["test"])
-    _run("suspects", given, Suspects.of)
+    _run("suspects", given, make, object=number)
 
 
 @program.command()
-@click.argument("file")
+@click.argument("file", type=FILE)
 @folder
 @click.option("--split", default=DEFAULT_FRACTION, metavar="FRACTION", help="The share to test on.")
 @options.seed
@@ -203,11 +197,10 @@ def _run[Shown: View](
     **more: object,
 ) -> Shown:
     output = given["output"] and given["output"].expanduser()
-    form = (
-        given["form"]
-        or (output and format_of(output))
-        or ("csv" if more.get("table") or verb == "predict" else "text")
-    )
+    form = given["form"]
+    if output:
+        form = format_of(output, form, tabs=verb == "predict")
+    form = form or ("csv" if more.get("table") or verb == "predict" else "text")
     if given["ascii"] or (form == "text" and not output):
         choose_glyphs(given["ascii"])
     source, request = source_from(given), request_from(given)
@@ -217,9 +210,10 @@ def _run[Shown: View](
         dataset = source.load(originals=verb == "predict")
     tell_notes(dataset.notes)  # these first, since they may explain an error below
     with progress_line():
-        plan = make_plan(dataset, request)
+        plan = PLANS.get(verb, make_plan)(dataset, request)
     advice = plan.speed_advice
     tell_notes([*plan.notes[len(dataset.notes) :], *_idle_options(given | more, form), advice])
+    tell_notes([plan.long_wait])
     command = command_line(verb, source, request, form, **more)
     # On a screen, a trace is its own progress.
     with progress_line(shown=bool(verb != "trace" or output or not sys.stdout.isatty())):
@@ -236,6 +230,10 @@ def _idle_options(given: Options, form: str) -> Iterator[str]:
         yield f"--table says what a CSV holds, so it changes nothing in {form}."
     if given.get("full") and form in ("csv", "json"):
         yield f"--full is for a document to read, so it changes nothing in {form}."
+    if given.get("only") and form == "json":
+        yield "JSON does not hold the rows, so --only changes nothing."
+    if given.get("importance") and form == "csv":
+        yield "A CSV has no place for it, so --importance changes nothing."
     if given["ascii"] and form == "csv":
         yield "A CSV keeps the data's own characters, so --ascii changes nothing."
 

@@ -14,13 +14,26 @@ from tui_knn.errors import InputError, flag
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import METRIC_NAMES, metric_named
 from tui_knn.options import Option, options_of
-from tui_knn.study.request import Evaluation, Request, Source, parse_lines, parse_weights
+from tui_knn.study.request import (
+    Evaluation,
+    Request,
+    Source,
+    parse_lines,
+    parse_relabel,
+    parse_weights,
+)
 from tui_knn.views.formats import SUFFIXES
 
 Decorator = Callable[[Any], Any]
 Options = dict[str, Any]
 
-PARSERS: dict[str, Callable[[str], Any]] = {"weights": parse_weights, "drop_lines": parse_lines}
+PARSERS: dict[str, Callable[[Any], Any]] = {
+    "weights": parse_weights,
+    "drop_lines": parse_lines,
+    "relabel": parse_relabel,
+}
+WRITTEN_AS_ONE = {"weights", "drop_lines"}  # the other options with several values are repeated
+FILE = click.Path(readable=False)  # so that a shell completes it; reading says what is wrong
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -45,7 +58,7 @@ def declared(group: type, *only: str) -> Decorator:
             if each.default is None:
                 name += f"/{flag(each.name, off=True)}"
             return option(name, is_flag=True, default=each.default, help=each.help)
-        repeats = each.default == () and each.name not in PARSERS
+        repeats = each.default == () and each.name not in WRITTEN_AS_ONE
         return option(
             name,
             each.name,
@@ -62,11 +75,11 @@ seed = option("--seed", type=int, default=0, help="Seed of the shuffle or the ge
 force = option("--force", is_flag=True, help="Replace files that exist.")
 in_ascii = option("--ascii", is_flag=True, help="Use no characters but ASCII.")
 one_object = together(
-    option("--object", "number", type=int, metavar="N", help="This test object, from 1."),
+    option("--object", "number", metavar="N", help="One test object: its number or its name."),
     option("--what-if", metavar="VALUES", help="A new object, such as '2 4 2 1'."),
 )
 reading = declared(ReadOptions)
-_files = together(click.argument("train", required=False), click.argument("test", required=False))
+_files = together(*(click.argument(name, required=False, type=FILE) for name in ("train", "test")))
 _method = together(
     option("--sample", type=one_of(SAMPLES), help="A built-in data set, in place of files."),
     option("--auto", is_flag=True, help="Choose whatever is not given, from the training objects."),
@@ -80,7 +93,9 @@ _method = together(
     ),
 )
 study = together(_files, _method, declared(Evaluation), reading, in_ascii)
-training_only = together(_method, declared(Evaluation, "drop_lines"), reading, in_ascii)
+training_only = together(
+    _method, declared(Evaluation, "in_order", "drop_lines", "relabel"), reading, in_ascii
+)
 output = together(
     option("--format", "form", type=one_of(SUFFIXES), help="Text, unless --output suggests one."),
     option("--output", type=click.Path(path_type=Path, readable=False), help="Write to this file."),

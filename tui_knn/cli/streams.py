@@ -12,14 +12,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 lazy import ctypes
 
-from rich.console import Console
+lazy from rich.console import Console
 
 from tui_knn.compiling.loading import LOADING
 from tui_knn.output import write_files
 from tui_knn.progress import watched_by
-from tui_knn.views import glyphs
 from tui_knn.views.formats import PAGE_WIDTH, View, render
-from tui_knn.views.text import safe
+from tui_knn.views.text import glyphs, safe
 lazy from tui_knn.data.source_rows import Copy
 
 QUIET_SECONDS = 0.5  # quicker work shows no progress
@@ -30,6 +29,7 @@ _CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 def choose_glyphs(ascii_wanted: bool) -> None:
     _follow_locale()
+    glyphs.encoding = "ascii" if ascii_wanted else sys.stdout.encoding
     glyphs.ascii_only = ascii_wanted or "utf" not in sys.stdout.encoding.lower()
 
 

@@ -1,20 +1,24 @@
-"""Choosing a method's free settings, by leave-one-out on the training objects alone."""
+"""What is settled by testing the training objects against each other: a method, and its shares.
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+An object is judged by all the others. Where the objects come in `blocks`, such as runs of rows, it
+is judged by those of the other blocks.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tui_knn import progress
-from tui_knn.arrays import Floats, Ints
+from tui_knn.arrays import Bools, Floats, Ints, present
 from tui_knn.knn.method import LEARN, Method, titles_of
 from tui_knn.knn.model import Model
 from tui_knn.knn.rules import RULES
 from tui_knn.knn.search.engine import Workload
+from tui_knn.knn.shares import Calibration, brier_scores, fit, level_scores, shares_of
 from tui_knn.knn.space import Training
-from tui_knn.knn.vote import PRIORS, Precision
+from tui_knn.knn.vote import PRIORS, Precision, Tally
 from tui_knn.memory import Memory
 
 KS = 1, 2, 3, 4, 5, 7, 9, 13, 17, 23, 31, 45, 65
@@ -24,19 +28,19 @@ MOST_TERMS = 4e9  # in one search; past that, wide data gets fewer voters
 MOST_PROFILE_COLUMNS = 2000
 REMEMBERED_BYTES = 200_000_000
 ROOM_FOR_CONCEPT = 9  # if a small class holds k below this, concept sums rank distances badly
+# How far a candidate must lower the sum of the Brier scores to replace a plainer one. One wrong
+# answer, given with full confidence, adds 2.
+LEAST_GAIN = 1
 
-# The distances to try. Manhattan is tried with value differences too.
+# The distances to try, plainest first. The Manhattan ones may take value differences.
 RECIPES: tuple[dict[str, Any], ...] = (
-    {},
-    {"metric": "manhattan", "scale": "rank"},
+    {},  # for attributes in one unit
+    {"metric": "manhattan", "scale": "rank"},  # for mixed units and outliers
     {"metric": "manhattan", "scale": "rank", "weights": LEARN},
     {"metric": "manhattan", "scale": "standard", "weights": LEARN},
     {"metric": "canberra-abs", "scale": "standard"},  # for classes that differ in spread
     {"metric": "cosine"},  # for classes that differ in proportions
 )
-# Some settings often lead by luck, so they must lead by this many standard errors.
-HANDICAPS = {"majority": 1.5, "weighted": 1.5, "standard": 0.5, "canberra-abs": 1, "cosine": 1.5}
-
 INGREDIENTS = {
     "metric": "the metric",
     "scale": "scaling",
@@ -70,137 +74,212 @@ class Auto:
 class Trial(NamedTuple):
     method: Method
     score: float  # it flatters, since the best of many is kept
-    soft_error: float
+    briers: Floats  # of each judged object
+    calibration: Calibration
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    method: Method
+    candidates: Sequence[Sequence[Trial]]  # each distance and rule, at each k
+    rows: Ints  # the training objects that were judged
     start: float  # the score of the default settings
-    steps: tuple[tuple[str, float], ...]  # each ingredient, and the score once it is in
-    tried: tuple[Trial, ...]  # each distance with its best vote, from the chosen one down
-    judged: int  # objects
-    nbytes = 0
+
+    @property
+    def chosen(self) -> Trial:
+        return _leader(self.candidates)
+
+    @property
+    def method(self) -> Method:
+        return self.chosen.method
+
+    @property
+    def judged(self) -> int:
+        return len(self.rows)
+
+    @property
+    def tried(self) -> list[Trial]:
+        """Each candidate at its best k: the chosen one, and then the rest from the best down."""
+        best, chosen = map(_best_k, self.candidates), self.chosen
+        return sorted(best, key=lambda trial: (trial is not chosen, trial.briers.sum()))
+
+    @property
+    def steps(self) -> list[tuple[str, float]]:
+        """The way from the default settings to the chosen ones: what is added, and the score."""
+        scores = {trial.method.but(k=1): trial.score for trial in self.tried}
+        so_far, chosen = self.candidates[0][0].method.but(k=1), self.method
+        steps, added = [("the vote", scores[so_far])], []
+        for name, title in INGREDIENTS.items():
+            if getattr(so_far, name) != getattr(chosen, name):
+                so_far = so_far.but(**{name: getattr(chosen, name)})
+                added.append(title)
+                if so_far in scores:
+                    steps.append((" with ".join(added), scores[so_far]))
+                    added = []
+        return steps
+
+    @property
+    def nbytes(self) -> int:
+        return sum(trial.briers.nbytes for trials in self.candidates for trial in trials)
+
+    def ignoring(self, rows: Ints) -> Trial:
+        """The trial that would be chosen if these training objects were not judged."""
+        return _leader(self.candidates, ~np.isin(self.rows, rows))
 
 
-def choose(training: Training, auto: Auto) -> Choice:
-    judge = _Judge(training, auto)
+def choose(training: Training, auto: Auto, blocks: Ints | None = None) -> Choice:
+    """The method with the lowest Brier score, unless a plainer one is about as good."""
+    room = max(MOST_JUDGED, int(MOST_TERMS / MOST_JUDGED / len(training.nominal)))
+    sample = training.shuffled[: min(MOST_VOTERS, room)]
+    judge = _Judge(training[sample], None if blocks is None else blocks[sample])
+    tried: dict[Method, list[Trial]] = {}
+
+    def ks_under(rule: str) -> list[int]:
+        """None at all, if the rule does not allow the k that is held."""
+        if "k" not in auto.held:
+            return [k for k in KS if k <= judge.most_k(rule)]
+        allowed = RULES[rule].limit(training.sizes[None], range(training.classes)).k
+        return [k for k in [auto.held["k"]] if k <= allowed]
+
+    def trials(method: Method) -> list[Trial]:
+        method = method.but(k=1)
+        if method not in tried:
+            tried[method] = judge.trials(method, ks_under(method.rule))
+        return tried[method]
+
     # The distance first, under one rule: that halves the work, and leaves less to luck.
-    trials = map(judge.best, progress.steps(judge.distances, "Choosing"))
-    leader, *others = sorted(trials, key=judge.mark)
-    best = min((judge.best(replace(leader.method, rule=r)) for r in judge.rules), key=judge.mark)
+    plain = Method(ties="commonest").but(**auto.held)
+    if "rule" in auto.held:
+        rules = [plain.rule]
+    elif PRIORS[plain.priors].by_size:
+        rules = ["weighted", "majority"]
+    elif judge.most_k("concept") < ROOM_FOR_CONCEPT or not ks_under("concept"):
+        rules = [*filter(ks_under, ["weighted", "concept"])]
+    else:
+        rules = ["concept"]
+    plain = plain.but(rule=rules[0])
+    words = plain.nominal_metric
+    for recipe in progress.steps(_recipes(training), "Choosing"):
+        for metric in auto.metrics or [recipe.get("metric", plain.metric)]:
+            changes = {name: recipe[name] for name in recipe.keys() - auto.held.keys()}
+            distance = plain.but(**changes | {"metric": metric})
+            if recipe.get("metric") != "manhattan":
+                trials(distance)
+            elif "weights" in recipe or not _may_take_profiles(training, auto):
+                trials(distance.but(nominal_metric=words))
+            else:  # learning is slow, so the way to compare words is settled before it
+                both = [trials(distance), trials(distance.but(nominal_metric="vdm"))]
+                words = _leader(both).method.nominal_metric
+    leader = _leader([*tried.values()]).method
+    for rule in rules[1:]:
+        trials(leader.but(rule=rule))
 
-    # The way there from the default settings, an ingredient at a time.
-    so_far = judge.distances[0]
-    steps = [("the vote", judge.best(so_far).score)]
-    for name, title in INGREDIENTS.items():
-        if (value := getattr(best.method, name)) != getattr(so_far, name):
-            so_far = replace(so_far, **{name: value})
-            steps.append((title, judge.best(so_far).score))
-    return Choice(
-        best.method, judge.default_score(), tuple(steps), (best, *others), len(judge.rows)
-    )
+    candidates = [*tried.values()]
+    default_k = auto.held.get("k", RULES[plain.rule].default_k)
+    default = min(candidates[0], key=lambda trial: abs(trial.method.k - default_k))
+    return Choice(candidates, sample[judge.rows], default.score)
+
+
+def calibrate(model: Model, blocks: Ints | None = None) -> Calibration:
+    """The calibration under which a model's shares fit its own training objects best."""
+    if not model.method.vote().rule.per_class:
+        return Calibration()
+    judge = _Judge(model.training, blocks, model.training.shuffled[:MOST_JUDGED])
+    (trial,) = judge.trials(model.method, [model.method.k], model)
+    return trial.calibration
+
+
+def _recipes(training: Training) -> Sequence[dict[str, Any]]:
+    """Those that suit the attributes, less the settings that would change nothing."""
+    nominal, recipes = training.nominal, []
+    idle = {"scale": nominal.all(), "weights": len(nominal) < 2}
+    for recipe in RECIPES:
+        if recipe.get("metric") == "cosine" and (nominal.any() or len(nominal) < 2):
+            continue  # it would skip the words, or see no angle
+        if recipe.get("metric") == "canberra-abs" and nominal.all():
+            continue
+        recipes.append({name: value for name, value in recipe.items() if not idle.get(name)})
+    return recipes
+
+
+def _may_take_profiles(training: Training, auto: Auto) -> bool:
+    columns = int(training.nominal.sum()) * training.classes
+    return "nominal_metric" not in auto.held and 0 < columns <= MOST_PROFILE_COLUMNS
+
+
+def _leader(candidates: Sequence[Sequence[Trial]], counted: Bools | slice = np.s_[:]) -> Trial:
+    """The best of the trials, going by the judged objects that are `counted`."""
+    leader, *others = (_best_k(trials, counted) for trials in candidates)
+    for other in others:
+        if other.briers[counted].sum() < leader.briers[counted].sum() - LEAST_GAIN:
+            leader = other
+    return leader
+
+
+def _best_k(trials: Sequence[Trial], counted: Bools | slice = np.s_[:]) -> Trial:
+    # Rounded, so that the last digits of a sum pick nothing.
+    return min(trials, key=lambda trial: round(float(trial.briers[counted].sum()), 2))
 
 
 class _Judge:
-    def __init__(self, training: Training, auto: Auto) -> None:
-        self._auto, self._all_sizes = auto, training.sizes
-        room = max(MOST_JUDGED, int(MOST_TERMS / MOST_JUDGED / len(training.nominal)))
-        self._sample = training[training.shuffled[: min(MOST_VOTERS, room)]]
-        self.rows = np.arange(min(len(self._sample), MOST_JUDGED) if len(training) > 1 else 0)
-        self._labels = self._sample.labels[self.rows]
-        by_size = PRIORS[auto.held.get("priors", Method.priors)].by_size
-        counts = np.bincount(self._labels)[self._labels] if by_size else np.ones(len(self.rows))
-        self._importance = 1 / counts / (1 / counts).sum()
+    """Puts methods to some of the training objects."""
+
+    def __init__(self, training: Training, blocks: Ints | None, rows: Ints | None = None) -> None:
+        self.rows = np.arange(len(training))[:MOST_JUDGED] if rows is None else np.sort(rows)
+        if len(training) < 2:
+            self.rows = self.rows[:0]
+        self._training, self._labels = training, training.labels[self.rows]
         self._memory = Memory(REMEMBERED_BYTES)  # so that weights are not learnt twice
-        self._trials: dict[Method, list[Trial]] = {}
+        # For each block: its judged objects, and its voters.
+        self._blocks: list[tuple[Ints, Training]] = []
+        if blocks is not None and len(present(blocks)) > 1:
+            for block in present(blocks[self.rows]):
+                judged = np.flatnonzero(blocks[self.rows] == block)
+                self._blocks.append((judged, training[blocks != block]))
 
-        rules = ["majority" if by_size else "concept", "weighted"]
-        self.rules = [auto.held["rule"]] if "rule" in auto.held else [*filter(self._ks, rules)]
-        roomy = self.rules[0] == "concept" and self._most_k("concept") >= ROOM_FOR_CONCEPT
-        self.distances = list(dict.fromkeys(self._distances(self.rules[0 if roomy else -1])))
+    def most_k(self, rule: str) -> int:
+        sizes = [voters.sizes for _, voters in self._blocks] or [self._training.sizes]
+        classes = range(self._training.classes)
+        return RULES[rule].limit(np.array(sizes), classes, less_one=not self._blocks).k
 
-    def best(self, method: Method) -> Trial:
-        """With the k that suits it, unless k is held."""
-        return min(self._trials_of(method), key=self.mark)
+    def trials(self, method: Method, ks: list[int], model: Model | None = None) -> list[Trial]:
+        """A trial for each k. `model` is the method on these training objects, if there is one."""
+        if not len(self.rows):
+            return [Trial(method.but(k=k), 0, np.zeros(0), Calibration()) for k in ks]
+        scores = np.empty((len(ks), len(self.rows), self._training.classes))
+        right = np.empty(scores.shape[:2], bool)
+        reachable = [min(k, self.most_k(method.rule)) for k in ks]
+        for tally in self._tallies(model or self._model(self._training, method), reachable):
+            scores[:, tally.objects] = level_scores(tally)
+            right[:, tally.objects] = tally.decisions == self._labels[tally.objects]
 
-    def mark(self, trial: Trial) -> float:
-        """Lower is better. The standard error of twice the root of a count is about 1."""
-        method = trial.method
-        errors = 2 * math.sqrt(trial.soft_error * len(self.rows) + 1)
-        names = method.rule, method.scale, method.metric
-        handicap = sum(HANDICAPS.get(name, 0) for name in names)
-        return round(errors + handicap, 3)  # so that the last digits of a sum pick nothing
+        # Under equal priors every class counts alike.
+        worth = np.ones(len(self.rows))
+        if PRIORS[method.priors].by_size:
+            worth /= np.bincount(self._labels)[self._labels]
+            worth /= worth.mean()
+        trials, rule = [], RULES[method.rule]
+        for k, scores_at_k, right_at_k in zip(ks, scores, right, strict=True):
+            if rule.per_class:
+                calibration, briers = fit(scores_at_k, self._labels)
+            else:
+                calibration = Calibration()
+                briers = brier_scores(shares_of(scores_at_k, rule), self._labels)
+            score = float(np.average(right_at_k, weights=worth))
+            trials.append(Trial(method.but(k=k), score, briers * worth, calibration))
+        return trials
 
-    def default_score(self) -> float:
-        plain = replace(self.distances[0], rule=self.rules[0])
-        k = self._auto.held.get("k", RULES[plain.rule].default_k)
-        return min(self._trials_of(plain), key=lambda trial: abs((trial.method.k or 0) - k)).score
+    def _tallies(self, model: Model, ks: list[int]) -> Iterator[Tally]:
+        if not self._blocks:
+            yield from model.trial_tallies(self.rows, ks, precision=Precision.ROUGH)
+            return
+        # Weights are learnt once, as they are when each object is judged by all the others.
+        weights = model.space.weights
+        method = model.method.but(weights=() if weights is None else tuple(weights.tolist()))
+        for judged, voters in self._blocks:
+            values = self._training.values[self.rows[judged]]
+            for tally in self._model(voters, method).tallies(values, ks, precision=Precision.ROUGH):
+                yield tally.renumbered(judged)
 
-    def _distances(self, rule: str) -> Iterator[Method]:
-        """The plain one first."""
-        auto, nominal = self._auto, self._sample.nominal
-        plain = Method(ties="commonest").but(**auto.held).but(rule=rule)
-        matters = {
-            "metric": True,
-            "scale": not nominal.all(),
-            "weights": len(nominal) > 1,
-            "nominal_metric": 0 < nominal.sum() * self._sample.classes <= MOST_PROFILE_COLUMNS,
-        }
-        for recipe in RECIPES:
-            if recipe.get("metric") == "cosine" and (nominal.any() or len(nominal) < 2):
-                continue  # it would skip the words, or see no angle
-            if recipe.get("metric") == "canberra-abs" and nominal.all():
-                continue
-            for words in ("overlap", "vdm")[: 1 + (recipe.get("metric") == "manhattan")]:
-                wanted: dict[str, Any] = recipe | {"nominal_metric": words}
-                changes = {n: v for n, v in wanted.items() if n not in auto.held and matters[n]}
-                distance = replace(plain, **changes)
-                yield from (replace(distance, metric=m) for m in auto.metrics or [distance.metric])
-
-    def _most_k(self, rule: str) -> int:
-        sample = self._sample
-        return RULES[rule].limit(sample.sizes[None], range(sample.classes), less_one=True).k
-
-    def _ks(self, rule: str) -> list[int]:
-        """None, if the rule does not allow the k that is held."""
-        held = self._auto.held.get("k")
-        if held is None:
-            return [k for k in KS if k <= self._most_k(rule)]
-        allowed = RULES[rule].limit(self._all_sizes[None], range(self._sample.classes)).k
-        return [held] if held <= allowed else []
-
-    def _trials_of(self, method: Method) -> list[Trial]:
-        method = replace(method, k=self.distances[0].k)
-        if method not in self._trials:
-            self._trials[method] = list(self._judged(method))
-        return self._trials[method]
-
-    def _judged(self, method: Method) -> Iterator[Trial]:
-        ks, most = self._ks(method.rule), self._most_k(method.rule)
-        margins, right = np.zeros((2, len(ks), len(self.rows)))
-        if len(self.rows):
-            terms = self._sample.values.size * len(self.rows) * 2 * len(self.distances)
-            workload = Workload(len(self.rows), terms=terms)
-            model = Model(self._sample, method, workload, self._memory)
-            reachable, per_class = [min(k, most) for k in ks], RULES[method.rule].per_class
-            for tally in model.trial_tallies(self.rows, reachable, precision=Precision.ROUGH):
-                labels = self._labels[tally.objects]
-                margins[:, tally.objects] = _margins(tally.scores.low, labels, per_class)
-                right[:, tally.objects] = tally.decisions == labels
-        # A near miss or a narrow win counts as half an error, which is steadier than a count.
-        usual = np.abs(margins) @ self._importance + 1e-12
-        soft_errors = (0.5 - 0.5 * np.tanh(2.5 * margins / usual[:, None])) @ self._importance
-        for k, score, soft_error in zip(ks, right @ self._importance, soft_errors, strict=True):
-            yield Trial(replace(method, k=k), float(score), float(soft_error))
-
-
-def _margins(scores: Floats, labels: Ints, smallest_wins: bool) -> Floats:
-    """The own class's lead in share over its best rival, from −1 to 1, (values of k, objects)."""
-    cells = np.s_[:, np.arange(len(labels)), labels]
-    with np.errstate(all="ignore"):
-        parts = 1 / scores if smallest_wins else scores.copy()
-        own = np.fmax(parts[cells], 0)  # a class with no voter has NaN
-        parts[cells] = 0
-        odds = own / np.fmax.reduce(parts, axis=-1)
-    return np.nan_to_num(1 - 2 / (1 + odds))  # 0/0 and ∞/∞ are ties
+    def _model(self, voters: Training, method: Method) -> Model:
+        terms = self._training.values.size * len(self.rows) * 2 * len(RECIPES)
+        return Model(voters, method, Workload(len(self.rows), terms=terms), self._memory)

@@ -1,4 +1,4 @@
-"""The majority rule read as Bayes' rule, and what the 1-NN error says of the Bayes error."""
+"""A vote read as Bayes' rule, and what the 1-NN error says of the Bayes error."""
 
 import math
 from dataclasses import dataclass
@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_knn.arrays import Floats
 from tui_knn.knn.metrics import Metric
+from tui_knn.knn.shares import Calibration
 from tui_knn.knn.working import Working
 
 
@@ -24,6 +26,13 @@ class Reading:
     radius: float
     log_volume: float | None  # None where it has no closed form
     estimates: list[Estimate]  # largest posterior first
+
+
+class Balls(NamedTuple):
+    """The concept rule's reading, which has a ball for each class. `knn.shares` explains it."""
+
+    calibration: Calibration
+    posteriors: Floats
 
 
 def bayes_reading(

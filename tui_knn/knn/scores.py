@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Ints
+from tui_knn.arrays import Floats, Ints
 
 Z_95 = 1.959964
 
@@ -89,6 +89,15 @@ def total(truth: Ints, decisions: Ints) -> Figures:
     covered = int(np.count_nonzero(scored & (decisions >= 0)))
     correct = int(np.count_nonzero(scored & (decisions == truth)))
     return Figures(int(np.count_nonzero(scored)), covered, correct, covered)
+
+
+def area_under_curve(truth: Ints, shares: Floats) -> float | None:
+    """The chance that an object of class 1 has a larger share than one of 0. A tie is half."""
+    lower, higher = np.sort(shares[truth == 0]), shares[truth == 1]
+    if not (len(lower) and len(higher)):
+        return None
+    below = lower.searchsorted(higher, "left") + lower.searchsorted(higher, "right")
+    return float(below.mean() / (2 * len(lower)))
 
 
 def places(totals: Sequence[Figures], *, by_balance: bool) -> list[int]:

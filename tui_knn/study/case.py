@@ -2,17 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints, slices
 from tui_knn.data.dataset import NO_CLASS, Dataset
-from tui_knn.knn.bayes import Reading, bayes_reading
-from tui_knn.knn.method import Method
+from tui_knn.knn.bayes import Balls, Reading, bayes_reading
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.model import Model
 from tui_knn.knn.points import Points
+from tui_knn.knn.shares import Calibration, shares_of
 from tui_knn.knn.working import Working
 from tui_knn.study.experiment import Fold
 from tui_knn.study.run import Run
@@ -69,18 +69,26 @@ class Case:
         """Each attribute's term, (neighbours, attributes)."""
         return self.metric.terms(self.point, self.points_of(neighbours))
 
-    def bayes(self) -> Reading | None:
+    @property
+    def calibration(self) -> Calibration:
+        return self.run.calibration(self.fold)
+
+    def shares(self) -> Floats:
+        """Each class's share. Under the concept rule, the first call fits the exponent."""
+        working = self.working
+        scores = working.scores.middle
+        scores = np.where(working.best, scores[working.standing[0]], scores)
+        return shares_of(scores, self.model.method.vote().rule, self.calibration)
+
+    def bayes(self) -> Reading | Balls | None:
+        """The vote read as Bayes' rule. A weighted vote has no such reading."""
         vote, point = self.model.method.vote(), self.point
+        if vote.rule.per_class:
+            return Balls(self.calibration, self.shares())
         if not vote.rule.counts_heads:
             return None
         dimensions = None if point.codes.size or point.weights is not None else point.width
         return bayes_reading(self.working, self.metric, dimensions, vote.by_size)
-
-    def under(self, method: Method) -> Case:
-        """The same object among the same training objects, with other votes."""
-        model = replace(self.run, method=method).model(self.fold)
-        (working,) = model.explain(self.point, None if self.own is None else np.array([self.own]))
-        return replace(self, model=model, working=working)
 
 
 def examine(run: Run, which: int | Values) -> Case:

@@ -1,5 +1,6 @@
 """Which objects are tested, and against which."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -7,14 +8,17 @@ import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints, take_rows
 from tui_knn.data.dataset import Dataset, DecisionSystem
-from tui_knn.data.folds import DEFAULT_FRACTION, fold_numbers, held_out
+from tui_knn.data.folds import DEFAULT_FRACTION, fold_numbers, held_out, twin_numbers
 from tui_knn.errors import Advice, InputError
 from tui_knn.knn.rules import RULES, Limit
 from tui_knn.knn.space import Training
 from tui_knn.memory import Memory
+from tui_knn.phrases import listed, quoted, shown
 from tui_knn.study.request import Evaluation, spelled_lines
 
 MOST_FOLDS = 1000
+DEFAULT = Evaluation()
+FOLDS = 5  # where nobody has said how many
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,7 @@ class Fold:
     training: Training
     objects: Ints  # its test objects
     values: Floats
+    blocks: Ints | None  # training objects of one block may not judge a setting for each other
 
     @property
     def nbytes(self) -> int:
@@ -35,7 +40,7 @@ class Fold:
 class Experiment:
     """Test objects are numbered from 0 in file order. Each belongs to one fold.
 
-    The first three fields settle all the rest, so they are what is compared.
+    Its arrays follow from its other fields, so they are not compared.
     """
 
     dataset: Dataset
@@ -46,10 +51,12 @@ class Experiment:
     train_rows: Ints = field(compare=False)  # in the training system
     fold_of: Ints = field(compare=False)  # (objects,)
     memory: Memory = field(compare=False)  # for all that is worked out on the data set
+    as_read: Dataset = field(compare=False)  # before any object was given another class
     lookahead: int = 1  # searches go this deep, so that k can change up to there for nothing
     folds: int = 1
     leave_one_out: bool = False
     refits: bool = True  # under leave-one-out, for each object; else it only ranks
+    silent: frozenset[int] = frozenset()  # training rows that may not vote, beside the dropped
 
     @classmethod
     def of(
@@ -58,8 +65,8 @@ class Experiment:
         """The experiment that an evaluation describes. Raises InputError if there is none."""
 
         def design() -> Experiment:
-            whole = cls.untested(dataset, memory)
-            experiment = _divided(replace(whole, evaluation=evaluation, lookahead=lookahead))
+            whole = replace(cls.untested(dataset, memory, evaluation), lookahead=lookahead)
+            experiment = _divided(whole)
             if experiment.sizes.sum(axis=1).min() <= experiment.leave_one_out:
                 raise InputError(
                     "Without those lines, too few training objects are left. Drop fewer."
@@ -69,14 +76,17 @@ class Experiment:
         return memory.recall((dataset, evaluation, lookahead), design)
 
     @classmethod
-    def untested(cls, dataset: Dataset, memory: Memory) -> Experiment:
+    def untested(
+        cls, dataset: Dataset, memory: Memory, evaluation: Evaluation = DEFAULT
+    ) -> Experiment:
         """Every object is for training, and none is tested."""
-        rows = np.arange(len(dataset.train))
-        return cls(dataset, Evaluation(), "", dataset.train, rows[:0], rows, rows[:0], memory)
+        rows, mended = np.arange(len(dataset.train)), _relabelled(dataset, evaluation)
+        none = rows[:0]
+        return cls(mended, evaluation, "", mended.train, none, rows, none, memory, dataset)
 
     def under(self, evaluation: Evaluation) -> Experiment:
         """Another experiment on the same data set, with the same memory."""
-        return Experiment.of(self.dataset, evaluation, self.memory, self.lookahead)
+        return Experiment.of(self.as_read, evaluation, self.memory, self.lookahead)
 
     @property
     def nbytes(self) -> int:
@@ -95,16 +105,28 @@ class Experiment:
         """How many attributes hold numbers."""
         return int(np.count_nonzero(~self.nominal))
 
+    @property
+    def way(self) -> str:
+        """How the training objects are divided, whether to test or to choose."""
+        if self.dataset.train.groups is not None:
+            return "by group"
+        return "in runs" if self.evaluation.in_order else "shuffled"
+
+    @cached_property
+    def groups(self) -> Ints | None:
+        """A number for each of the `train_rows`. Those with one number stay together."""
+        train = self.dataset.train
+        if train.groups is not None:
+            return train.groups[self.train_rows]
+        if self.evaluation.twins_together:
+            return twin_numbers(take_rows(train.values, self.train_rows))
+        return None
+
     @cached_property
     def dropped(self) -> frozenset[int]:
         """The training rows that may not vote. They are still tested."""
-        train, rows = self.dataset.train, set[int]()
-        for lines in self.evaluation.drop_lines:
-            found = range(*train.lines.searchsorted([lines.start, lines.stop]))
-            if not found:
-                raise InputError(f"{train.source} has no object on line {spelled_lines((lines,))}.")
-            rows.update(found)
-        return frozenset(rows)
+        stretches = self.evaluation.drop_lines
+        return frozenset(row for lines in stretches for row in _rows_on(lines, self.dataset.train))
 
     @cached_property
     def truth(self) -> Ints:
@@ -121,7 +143,7 @@ class Experiment:
     @cached_property
     def votes(self) -> Bools:
         """Which of the `train_rows` may."""
-        return ~np.isin(self.train_rows, [*self.dropped])
+        return ~np.isin(self.train_rows, [*self.dropped, *self.silent])
 
     @cached_property
     def class_sizes(self) -> Ints:
@@ -172,6 +194,26 @@ class Experiment:
             leave_one_out=False,
         )
 
+    def in_folds(self, folds: int) -> Experiment:
+        """Its training objects in at most this many folds, each of which is tested in turn."""
+        evaluation, labels = self.evaluation, self.as_read.train.labels[self.train_rows]
+        fold_of = fold_numbers(
+            labels, folds, evaluation.seed, self.groups, in_order=evaluation.in_order
+        )
+        folds = int(fold_of.max()) + 1
+        if folds < 2:
+            raise InputError(f"{self.dataset.train.source} has one group, so none can be tested.")
+        return replace(
+            self,
+            title=f"{folds}-fold cross-validation{_how_divided(self)}",
+            tested=self.dataset.train,
+            test_rows=self.train_rows,
+            fold_of=fold_of,
+            folds=folds,
+            leave_one_out=False,
+            refits=True,
+        )
+
     def limit(self, rule: str) -> Limit:
         """The largest k that this rule allows in every fold."""
         return RULES[rule].limit(self.sizes, self.dataset.classes, less_one=self.leave_one_out)
@@ -192,16 +234,38 @@ class Experiment:
                 take_rows(train.values, rows), train.labels[rows], self.nominal, classes
             )
             values = take_rows(self.tested.values, self.test_rows[objects])
-            return Fold(rows, training, objects, values)
+            blocks = None
+            if self.way != "shuffled":
+                groups = None if self.groups is None else self.groups[votes]
+                seed, in_order = self.evaluation.seed, self.evaluation.in_order
+                blocks = fold_numbers(training.labels, FOLDS, seed, groups, in_order=in_order)
+            return Fold(rows, training, objects, values, blocks)
 
         return self.memory.recall((self, number), make)
 
-    def object_number(self, counted_from_1: int) -> int:
-        if not 1 <= counted_from_1 <= len(self):
+    def object_called(self, text: str) -> int:
+        """The test object with this number from 1 or, failing that, with this name."""
+        text = text.strip()
+        is_number = re.fullmatch(r"-?[0-9]{1,12}", text)
+        if is_number and 1 <= int(text) <= len(self):
+            return int(text) - 1
+        names = [self.test_name(number) for number in range(len(self))]
+        # A name that is a number is shown behind a #.
+        wanted = {text.casefold(), text.removeprefix("#").casefold()}
+        found = [at for at, name in enumerate(names) if name == text]
+        found = found or [at for at, name in enumerate(names) if name.casefold() in wanted]
+        if len(found) > 1:
+            numbers = listed([at + 1 for at in found])
+            raise InputError(f"Test objects {numbers} are all {quoted(text)}. Give a number.")
+        if not found:
             raise InputError(
-                f"There is no test object {counted_from_1}. They go from 1 to {len(self)}."
+                f"There is no test object {shown(text)}. They go from 1 to {len(self)}, and the "
+                f"first is called {quoted(names[0])}."
             )
-        return counted_from_1 - 1
+        return found[0]
+
+    def object_number(self, counted_from_1: int) -> int:  # SHIM
+        return self.object_called(str(counted_from_1))  # SHIM
 
     def values(self, number: int) -> Floats:
         return self.tested.values[self.test_rows[number]]
@@ -224,10 +288,12 @@ def memory_for(dataset: Dataset) -> Memory:
 
 
 def _divided(whole: Experiment) -> Experiment:
-    """The objects divided as the evaluation says. Dropped lines have no say in that."""
+    """The objects divided as the evaluation says. Dropping and relabelling move none."""
     evaluation, test = whole.evaluation, whole.dataset.test
     if evaluation.cv:
         return _cross_validation(whole, evaluation.cv)
+    if evaluation.loo and whole.groups is not None:
+        return _leave_one_group_out(whole, whole.groups)
     if evaluation.loo:
         return _leave_one_out(whole)
     if test is None or evaluation.split:
@@ -237,7 +303,7 @@ def _divided(whole: Experiment) -> Experiment:
 
 
 def _cross_validation(whole: Experiment, folds: int) -> Experiment:
-    train, seed = whole.dataset.train, whole.evaluation.seed
+    train = whole.dataset.train
     most = min(len(train), MOST_FOLDS)
     if folds > most:
         raise InputError(
@@ -245,24 +311,43 @@ def _cross_validation(whole: Experiment, folds: int) -> Experiment:
             f"{train.source}. Use at most {most}.",
             Advice("To test each object against the rest", "loo"),
         )
-    title = f"{folds}-fold cross-validation, seed {seed}"
-    fold_of = fold_numbers(train.labels, folds, seed)
-    return replace(whole, title=title, test_rows=whole.train_rows, fold_of=fold_of, folds=folds)
+    return whole.in_folds(folds)
 
 
 def _split(whole: Experiment, fraction: float) -> Experiment:
-    train, seed = whole.dataset.train, whole.evaluation.seed
-    held = held_out(train.labels, fraction, seed)
+    train, evaluation = whole.as_read.train, whole.evaluation
+    held = held_out(
+        train.labels, fraction, evaluation.seed, whole.groups, in_order=evaluation.in_order
+    )
     tests, share = np.flatnonzero(held), f"{fraction * 100:g}%"
     if not len(tests):
+        things = "objects" if whole.groups is None else "groups"
         raise InputError(
-            f"{train.source} has too few objects in each class to keep {share} for testing. "
+            f"{train.source} has too few {things} in each class to keep {share} for testing. "
             "Give a test file, or a larger share.",
-            Advice("To test each object against the rest", "loo"),
+            Advice(f"To test each of the {things} against the rest", "loo"),
         )
-    title = f"{share} of each class, seed {seed}"
+    title = f"{share} of each class{_how_divided(whole)}"
     rows = np.flatnonzero(~held)
     return replace(whole, title=title, test_rows=tests, train_rows=rows, fold_of=tests * 0)
+
+
+def _how_divided(experiment: Experiment) -> str:
+    """The end of a title."""
+    by_group = ", by group" if experiment.way == "by group" else ""
+    if experiment.evaluation.in_order:
+        return f"{by_group}, in order"
+    return f"{by_group}, seed {experiment.evaluation.seed}"
+
+
+def _leave_one_group_out(whole: Experiment, groups: Ints) -> Experiment:
+    count = int(groups.max()) + 1
+    if count > MOST_FOLDS:
+        raise InputError(
+            f"{count:,} groups are too many to leave out in turn. The limit is {MOST_FOLDS:,}.",
+            Advice("To leave several out at a time", "cv", FOLDS),
+        )
+    return replace(whole.in_folds(count), title="leave-one-group-out")
 
 
 def _leave_one_out(experiment: Experiment) -> Experiment:
@@ -279,3 +364,22 @@ def _leave_one_out(experiment: Experiment) -> Experiment:
         folds=len(rows),
         leave_one_out=True,
     )
+
+
+def _relabelled(dataset: Dataset, evaluation: Evaluation) -> Dataset:
+    if not evaluation.relabel:
+        return dataset
+    train, labels = dataset.train, dataset.train.labels.copy()
+    for line, name in evaluation.relabel:
+        if name not in dataset.classes:
+            classes = listed([quoted(each) for each in dataset.classes], last="or")
+            raise InputError(f"There is no class {quoted(name)}. Give {classes}.")
+        labels[_rows_on(range(line, line + 1), train)] = dataset.classes.index(name)
+    return replace(dataset, train=replace(train, labels=labels))
+
+
+def _rows_on(lines: range, system: DecisionSystem) -> range:
+    rows = range(*system.lines.searchsorted([lines.start, lines.stop]))
+    if not rows:
+        raise InputError(f"{system.source} has no object on line {spelled_lines((lines,))}.")
+    return rows

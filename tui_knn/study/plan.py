@@ -1,5 +1,6 @@
 """A request made definite for one data set, with a note wherever the data had a say."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,20 +12,23 @@ from tui_knn import progress
 from tui_knn.arrays import present
 from tui_knn.compiling import loading
 from tui_knn.data.dataset import Column, Dataset, Role
-from tui_knn.data.infer.choices import columns_named
-from tui_knn.errors import InputError, Note
+from tui_knn.data.options import columns_named
+from tui_knn.errors import Advice, InputError, Note
 from tui_knn.knn.auto import Auto, Choice
-from tui_knn.knn.method import Method
+from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics import DEFAULT_METRICS, listing_order, metric_named
 from tui_knn.knn.rules import RULES, Limit
 from tui_knn.knn.space import Space, Training
 from tui_knn.memory import Memory
 from tui_knn.phrases import counted, listed, quoted
 from tui_knn.study.experiment import Experiment, memory_for
+from tui_knn.study.likeness import lie_farther
 from tui_knn.study.request import Evaluation, Request
 from tui_knn.study.run import Run
 
 LOOKAHEAD = 25
+LONG_WAIT = 10  # seconds
+UNITS = ("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,7 @@ class Plan:
     runs: tuple[Run, ...]  # one for each metric
     notes: tuple[Note, ...]
     choice: Choice | None = None  # if one automatic choice serves all the test objects
+    long_wait: Note | None = None  # to be said before the work starts
 
     @property
     def experiment(self) -> Experiment:
@@ -92,7 +97,9 @@ def limit_of_k(request: Request, experiment: Experiment) -> Limit:
     return experiment.limit(request.given.get("rule", roomiest))
 
 
-def make_plan(dataset: Dataset, request: Request, memory: Memory | None = None) -> Plan:
+def make_plan(
+    dataset: Dataset, request: Request, memory: Memory | None = None, *, predicting: bool = False
+) -> Plan:
     """The runs that a request asks for. Raises InputError if the data does not allow it.
 
     Whoever gives a `memory` means to ask again, so searches then look ahead to larger k.
@@ -101,8 +108,16 @@ def make_plan(dataset: Dataset, request: Request, memory: Memory | None = None) 
     experiment = Experiment.of(
         dataset, request.evaluation, memory or memory_for(dataset), lookahead
     )
+    notes = [*_notes_on_testing(experiment)]
+    predicting |= request.auto and not experiment.scored
+    if predicting and experiment.way == "shuffled" and lie_farther(experiment):
+        experiment = experiment.under(request.evaluation.in_runs)
+        notes.append(
+            "The new objects lie farther from the training objects than those lie from each "
+            "other, so settings are judged on runs of rows, with twins kept together."
+        )
     run = Run(experiment, resolve(request, experiment))
-    notes, runs, choice = [*_notes_on_testing(experiment)], [run], None
+    runs, choice = [run], None
     if isinstance(run.method, Method):
         k, default = run.method.k, _default_k(request)
         if k != default and "k" not in request.given:
@@ -111,10 +126,34 @@ def make_plan(dataset: Dataset, request: Request, memory: Memory | None = None) 
         runs = [replace(run.but(metric=name), runs_in_job=len(names)) for name in names]
     elif experiment.folds == 1:
         choice = run.choice(experiment.fold())
-        runs = [replace(run, method=choice.method)]
+        runs = [Run(experiment, choice.method, chosen_from=run.method)]
     notes += filter(None, (each.caveat for each in runs))
     notes += _idle_settings(request, run)
-    return Plan(request, tuple(runs), (*dataset.notes, *map(Note, notes)), choice)
+    all_notes = (*dataset.notes, *map(Note, notes))
+    return Plan(request, tuple(runs), all_notes, choice, _long_wait(runs))
+
+
+def prediction_plan(dataset: Dataset, request: Request, memory: Memory | None = None) -> Plan:
+    """The one run that gives each new object a class."""
+    if dataset.test is None:
+        raise InputError("There are no new objects. Give their file after the training file.")
+    request = request.but(ties=request.given.get("ties", "commonest"))
+    if not (request.auto or request.metrics):
+        request = request.but(metrics=(Method.metric,))
+    plan = make_plan(dataset, request, memory, predicting=True)
+    if len(plan.runs) > 1:
+        raise InputError("Predictions take one metric.", Advice("To choose among these", "auto"))
+    return plan
+
+
+def suspects_plan(dataset: Dataset, request: Request, memory: Memory | None = None) -> Plan:
+    """A plan that trains on every object, unless the request asks for a split. It runs nothing."""
+    evaluation = request.evaluation
+    experiment = Experiment.untested(dataset, memory or memory_for(dataset), evaluation)
+    if evaluation.split:
+        experiment = experiment.under(evaluation)
+    notes = [*dataset.notes, *map(Note, _notes_on_changes(experiment))]
+    return Plan(request, (Run(experiment, resolve(request, experiment)),), tuple(notes))
 
 
 def carried_over(request: Request, dataset: Dataset) -> Request:
@@ -177,6 +216,21 @@ def _each_weight(named: Mapping[str, float], dataset: Dataset) -> tuple[float, .
     return weights
 
 
+def _long_wait(runs: Sequence[Run]) -> Note | None:
+    """How long leave-one-out will take where each object needs its own learning, if it is long."""
+    run, experiment = runs[0], runs[0].experiment
+    if not (experiment.leave_one_out and (run.chooses or run.definite.weights == LEARN)):
+        return None
+    started = time.monotonic()
+    run.model(experiment.fold(0))
+    seconds = (time.monotonic() - started) * len(experiment) * len(runs)
+    if seconds < LONG_WAIT:
+        return None
+    count, unit = next((round(seconds / size), unit) for unit, size in UNITS if seconds >= 2 * size)
+    text = f"Each of the {len(experiment):,} objects needs its own learning: about {count} {unit}."
+    return Note(text, (Advice("To learn only ten times", "cv", 10),))
+
+
 def _default_k(request: Request) -> int:
     return RULES[request.given.get("rule", Method.rule)].default_k
 
@@ -209,17 +263,33 @@ def _idle_settings(request: Request, run: Run) -> Iterator[str]:
         yield "Concept sums take as many voters from each class, so the priors change nothing."
 
 
-def _notes_on_testing(experiment: Experiment) -> Iterator[str]:
-    dataset, truth, sizes = experiment.dataset, experiment.truth, experiment.sizes
-    evaluation = experiment.evaluation
-    if dropped := int(np.count_nonzero(~experiment.votes)):
-        still = " They are still tested." if experiment.folds > 1 else ""
+def _notes_on_changes(experiment: Experiment) -> Iterator[str]:
+    """What dropping and relabelling did to the training objects."""
+    are_tested, relabel = experiment.folds > 1, experiment.evaluation.relabel
+    dropped = int(np.count_nonzero(~experiment.votes))
+    if dropped:
+        still = " They are still tested." if are_tested else ""
         yield f"Left out of training: {counted(dropped, 'object')}.{still}"
     if idle := len(experiment.dropped) - dropped:
         yield f"Dropping changes nothing for the test objects on those lines: {idle} here."
+    if relabel:
+        yield f"Given another class: {counted(len(relabel), 'object')}."
+    if relabel and len(experiment) and experiment.tested is experiment.dataset.train:
+        yield "An object that is given another class is scored by it too, which flatters."
+
+
+def _notes_on_testing(experiment: Experiment) -> Iterator[str]:
+    dataset, truth, sizes = experiment.dataset, experiment.truth, experiment.sizes
+    evaluation = experiment.evaluation
+    yield from _notes_on_changes(experiment)
+    if evaluation.cv and experiment.folds < evaluation.cv:
+        yield f"There are only {experiment.folds} groups, so there are as many folds."
+    if evaluation.in_order and experiment.leave_one_out:
+        yield "Leave-one-out tests each object beside its neighbours in the file, in any order."
     if dataset.test is not None and evaluation.chosen:
         yield f"{dataset.test.source} is not used: the test objects come from the training file."
-    if evaluation.seed and (experiment.leave_one_out or experiment.tested is dataset.test):
+    unshuffled = evaluation.loo or evaluation.in_order or experiment.tested is dataset.test
+    if evaluation.seed and unshuffled:
         yield f"The seed changes nothing: testing on {experiment.title} shuffles no objects."
     trained = np.flatnonzero(sizes.any(axis=0))
     if len(trained) == 1:

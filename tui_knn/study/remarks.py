@@ -1,18 +1,23 @@
 """Saying when a result is poor, and what would help."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
+from tui_knn.arrays import spaced
+from tui_knn.data.dataset import Dataset
 from tui_knn.errors import Advice, Note
 from tui_knn.knn.method import Method
 from tui_knn.phrases import listed, shown
-from tui_knn.study.findings import swamping
 from tui_knn.study.run import Result, Run, ranked
 
 FEWEST_OBJECTS = 10  # fewer prove nothing, and are worked by hand for other reasons
 FEWEST_IN_CLASS = 3
 MUCH_UNCOVERED = 0.1
+SWAMPING_SHARE = 0.8
+MOST_SWAMPING = 3  # attributes
+SWAMPING_FACTOR = 25  # of variance: five times the spread of a typical attribute
 
 
 def remarks(results: Sequence[Result], *, automatic: bool = False) -> Iterator[Note]:
@@ -63,3 +68,23 @@ def swamping_note(run: Run) -> Note | None:
     who = listed([shown(name, 20) for name in names])
     text = f"{who} {verb} up {share:.0%} of the squared distance."
     return Note(text, (Advice("To scale", "scale", "standard"),))
+
+
+@lru_cache(1)
+def swamping(dataset: Dataset) -> tuple[list[str], float] | None:
+    """The few attributes that make up most of an unscaled squared distance, and their share."""
+    sample = dataset.train.values[spaced(len(dataset.train), 5000)]
+    known = np.maximum(np.count_nonzero(~np.isnan(sample), axis=0), 1)
+    squares = np.nansum((sample - np.nansum(sample, axis=0) / known) ** 2, axis=0)
+    nominal = [attribute.levels is not None for attribute in dataset.attributes]
+    variances = np.where(nominal, 0.25, squares / known)
+    order = np.argsort(-variances, kind="stable")
+    for count in range(1, min(MOST_SWAMPING, len(order) // 2) + 1):
+        widest, others = order[:count], variances[order[count:]]
+        if nominal[widest[-1]] or not others.any():
+            break
+        share = variances[widest].sum() / variances.sum()
+        stands_out = variances[widest[-1]] >= SWAMPING_FACTOR * np.median(others[others > 0])
+        if share >= SWAMPING_SHARE and stands_out:
+            return [dataset.attributes[at].name for at in widest], share
+    return None

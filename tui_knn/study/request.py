@@ -1,7 +1,7 @@
 """What the user asks for, before any data has had a say. Text becomes values here, once."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, Literal
@@ -55,9 +55,14 @@ class Evaluation:
     cv: int | None = option(None, "Cross-validate.", "FOLDS", kind=int)
     loo: bool = option(False, "Leave one out.")
     seed: int = option(0, "Seed of the shuffle.")
+    in_order: bool = option(False, "Test on runs of consecutive rows, and not on shuffled ones.")
     drop_lines: tuple[range, ...] = option(
         (), "Training objects that may not vote, such as 12,40-42.", "LINES"
     )
+    relabel: tuple[tuple[int, str], ...] = option(
+        (), "Another class for the training object on a line, such as 12=cat.", "LINE=CLASS"
+    )
+    twins_together: bool = False  # identical objects stay in one fold
 
     def __post_init__(self) -> None:
         if (self.split is not None) + (self.cv is not None) + self.loo > 1:
@@ -72,6 +77,14 @@ class Evaluation:
     @property
     def chosen(self) -> bool:
         return self.split is not None or self.cv is not None or self.loo
+
+    @property
+    def in_runs(self) -> Evaluation:
+        """The same, for objects that are not independent and name no group."""
+        return replace(self, in_order=True, twins_together=True)
+
+    def with_folds(self, folds: int) -> Evaluation:
+        return replace(self, split=None, cv=folds, loo=False)
 
 
 @dataclass(frozen=True)
@@ -118,6 +131,17 @@ def spelled_lines(stretches: tuple[range, ...]) -> str:
     """The text that `parse_lines` reads back."""
     ends = (dict.fromkeys([each.start, each.stop - 1]) for each in stretches)
     return ",".join("-".join(map(str, both)) for both in ends)
+
+
+def parse_relabel(texts: Iterable[str]) -> tuple[tuple[int, str], ...]:
+    """The line and the class in each text such as 12=cat."""
+    pairs = []
+    for text in texts:
+        parts = re.fullmatch(r"\s*(\d{1,12})\s*=(.+)", text, re.ASCII | re.DOTALL)
+        if not parts:
+            raise InputError(f"{quoted(text)} is no line and class. Give such as 12=cat.")
+        pairs.append((int(parts[1]), parts[2]))
+    return tuple(pairs)
 
 
 def parse_weights(text: str) -> Weights:

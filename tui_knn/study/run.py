@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,14 @@ import numpy as np
 from tui_knn import progress
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.data.dataset import Dataset
-from tui_knn.knn.auto import Auto, Choice, choose
+from tui_knn.knn.auto import Auto, Choice, calibrate, choose
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import Metric, metric_named
 from tui_knn.knn.model import Model
 from tui_knn.knn.rules import Limit
-from tui_knn.knn.scores import Scores, places, score
+from tui_knn.knn.scores import Scores, area_under_curve, places, score
 from tui_knn.knn.search.engine import Workload
+from tui_knn.knn.shares import Calibration, level_scores, shares_of
 from tui_knn.knn.vote import Precision, Tally
 from tui_knn.study.experiment import Experiment, Fold
 
@@ -27,6 +29,7 @@ class Run:
     experiment: Experiment
     method: Method | Auto  # `Auto` chooses afresh in each fold
     runs_in_job: int = field(default=1, compare=False)  # how many are wanted together
+    chosen_from: Auto | None = field(default=None, compare=False)  # if `method` was chosen
 
     @property
     def dataset(self) -> Dataset:
@@ -91,13 +94,13 @@ class Run:
         return self.but(k=None if self.chooses else 1)
 
     def but(self, **changes: Any) -> Run:
-        return replace(self, method=self.method.but(**changes))
+        return replace(self, method=self.method.but(**changes), chosen_from=None)
 
     def choice(self, fold: Fold) -> Choice:
         """What a run that chooses makes of this fold's training objects."""
         assert isinstance(self.method, Auto)
-        job = fold.training, self.method
-        return self.experiment.memory.recall((choose, *job), lambda: choose(*job))
+        make = partial(choose, fold.training, self.method, fold.blocks)
+        return self.experiment.memory.recall((choose, fold.training, self.method), make)
 
     def method_in(self, fold: Fold) -> Method:
         return self.choice(fold).method if self.chooses else self.definite
@@ -105,6 +108,11 @@ class Run:
     def model(self, fold: Fold) -> Model:
         workload = Workload(len(fold.objects), self.experiment.lookahead, self.work)
         return Model(fold.training, self.method_in(fold), workload, self.experiment.memory)
+
+    def calibration(self, fold: Fold) -> Calibration:
+        """What turns a fold's scores into shares. Its own training objects settle that."""
+        make = partial(calibrate, self.model(fold), fold.blocks)
+        return self.experiment.memory.recall((calibrate, fold.training, self.method_in(fold)), make)
 
     def weights(self, fold: int | None = None) -> Floats | None:
         return self.model(self.experiment.fold(fold)).space.weights
@@ -116,26 +124,37 @@ class Run:
         precision: Precision = Precision.DECISIONS,
     ) -> Iterator[Tally]:
         """The votes on every test object, in pieces."""
-        for fold in self._rounds():
+        for fold in self.rounds():
             yield from self._tallies(fold, ks, precision)
 
+    def shares(self) -> Iterator[tuple[Tally, Floats]]:
+        """The votes on every test object in pieces, with the shares, (objects, classes)."""
+        for fold in self.rounds():
+            rule, calibration = self.method_in(fold).vote().rule, self.calibration(fold)
+            for tally in self._tallies(fold, (), Precision.SHARES):
+                yield tally, shares_of(level_scores(tally)[0], rule, calibration)
+
     def result(self) -> Result:
-        def make() -> Result:
-            decisions, choices = np.empty(len(self.experiment), np.intp), []
-            for fold in self._rounds():
-                for tally in self._tallies(fold, (), Precision.DECISIONS):
-                    decisions[tally.objects] = tally.decisions[0]
-                if self.chooses:
-                    choices.append(self.choice(fold))
-            classes = len(self.dataset.classes)
-            return Result(
-                self, decisions, score(self.experiment.truth, decisions, classes), choices
-            )
+        return self.experiment.memory.recall(self, self._result)
 
-        return self.experiment.memory.recall(self, make)
+    def _result(self) -> Result:
+        experiment, classes = self.experiment, len(self.dataset.classes)
+        decisions, choices = np.empty(len(experiment), np.intp), []
+        has_auc = classes == 2 and experiment.scored
+        scores = np.empty((len(experiment) if has_auc else 0, 2))
+        for fold in self.rounds():
+            precision = Precision.SHARES if has_auc else Precision.DECISIONS
+            for tally in self._tallies(fold, (), precision):
+                decisions[tally.objects] = tally.decisions[0]
+                if has_auc:
+                    scores[tally.objects] = level_scores(tally)[0]
+            if self.chooses:
+                choices.append(self.choice(fold))
+        figures = score(experiment.truth, decisions, classes)
+        return Result(self, decisions, figures, choices, scores)
 
-    def _rounds(self) -> Iterator[Fold]:
-        """Leave-one-out is one round, unless each object needs a choice of its own."""
+    def rounds(self) -> Iterator[Fold]:
+        """The folds. Leave-one-out is one round, unless each object needs a choice of its own."""
         experiment = self.experiment
         together = experiment.leave_one_out and not (self.chooses and experiment.refits)
         numbers: Sequence[int | None] = [None] if together else range(experiment.folds)
@@ -167,14 +186,36 @@ class Result:
     decisions: Ints
     scores: Scores
     choices: Sequence[Choice] = ()  # of each fold, if the run chooses
+    class_scores: Floats = field(default_factory=lambda: np.empty((0, 2)))  # if there are two
 
     @property
     def nbytes(self) -> int:
-        return self.decisions.nbytes + self.scores.matrix.nbytes
+        return self.decisions.nbytes + self.scores.matrix.nbytes + self.class_scores.nbytes
 
     @property
     def right(self) -> Bools:
         return (self.decisions == self.run.experiment.truth) & (self.decisions >= 0)
+
+    @cached_property
+    def auc(self) -> float | None:
+        """The area under the ROC curve, if there are two classes and both are tested."""
+        if not len(self.class_scores):
+            return None
+        if self.run.chooses:
+            shares = self.shares()
+        else:  # only the order counts, so the search that fits the exponent is saved
+            rule = self.run.definite.vote().rule
+            shares = shares_of(self.class_scores, rule, Calibration.unfitted(self.class_scores))
+            shares = shares.round(6)  # so that rounding parts no equals
+        return area_under_curve(self.run.experiment.truth, shares[:, 1])
+
+    def shares(self) -> Floats:
+        """With two classes, each test object's shares, (objects, 2)."""
+        shares = np.empty_like(self.class_scores)
+        for fold in self.run.rounds():
+            rule, scores = self.run.method_in(fold).vote().rule, self.class_scores[fold.objects]
+            shares[fold.objects] = shares_of(scores, rule, self.run.calibration(fold))
+        return shares
 
 
 def ranked(results: Sequence[Result]) -> list[tuple[int | None, Result]]:

@@ -1,52 +1,96 @@
 """Training objects whose neighbours say that they are of another class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tui_knn.arrays import Ints
+from tui_knn.data.folds import twin_numbers
 from tui_knn.knn.auto import Auto
 from tui_knn.knn.method import Method
 from tui_knn.knn.rules import RULES
+from tui_knn.knn.shares import level_scores, shares_of
 from tui_knn.knn.vote import Precision
 from tui_knn.options import values_of
 from tui_knn.study.experiment import Experiment
+from tui_knn.study.likeness import copied
 from tui_knn.study.plan import resolve
 from tui_knn.study.request import Request
 from tui_knn.study.run import Run
 
 FEWEST_VOTERS = 15  # when all classes vote together, since few voters give coarse shares
+FEW_TWINS = 3  # so few are no evidence of each other's class, even where chance explains them
+GROUP_FOLDS = 20
 
 
 @dataclass(frozen=True)
 class Suspect:
     number: int  # among the training objects
     suggested: int
-    share: float  # its own class's: of the vote or, under concept sums, against the winner alone
+    share: float  # its own class's
+    judged_as: int  # the object whose trace shows why: itself, or the first of its twins
 
 
-def judging_run(experiment: Experiment, request: Request) -> Run:
-    """The training objects' vote on each other, with the k that suits them if none is given."""
+@dataclass(frozen=True)
+class SuspectList:
+    run: Run  # the training objects' vote on each other
+    found: list[Suspect]  # the worst first
+
+
+def find_suspects(experiment: Experiment, request: Request) -> SuspectList:
+    """The suspects among an experiment's training objects, under the k that suits them."""
     method = resolve(request, experiment)
-    experiment, k = experiment.within_training, request.given.get("k")
+    experiment, judged_as = _among_themselves(experiment)
+    k = request.given.get("k")
     if isinstance(method, Method) and (k is None or len(request.metrics) > 1):
         method = Auto(metrics=request.metrics).but(**values_of(method) | {"k": k})
-    method = Run(experiment, method).definite
-    rule = RULES[method.rule]
-    k = k or max(method.k, rule.default_k if rule.per_class else FEWEST_VOTERS)
-    return Run(experiment, method.but(k=min(k, experiment.limit(method.rule).k), ties="commonest"))
+    run = Run(experiment, Run(experiment, method).definite)
+    rule = RULES[run.definite.rule]
+    k = k or max(run.definite.k, rule.default_k if rule.per_class else FEWEST_VOTERS)
+    run = run.but(k=min(k, run.limit.k), ties="commonest")
+    if experiment.refits and (weights := run.weights()) is not None:
+        run = run.but(weights=tuple(weights.tolist()))  # learnt once, and not in each fold
+
+    truth, calibration = experiment.truth, run.calibration(experiment.fold())
+    own_shares, suggested = np.ones(len(truth)), truth.copy()
+    for tally in run.tallies(precision=Precision.SCORES):
+        cells = np.arange(len(tally.objects)), truth[tally.objects]
+        outvoted = ~tally.best[0][cells]
+        own_shares[tally.objects] = shares_of(level_scores(tally)[0], rule, calibration)[cells]
+        suggested[tally.objects[outvoted]] = tally.decisions[0, outvoted]
+    found = [
+        Suspect(number, int(suggested[twin]), float(own_shares[twin]), twin)
+        for number, twin in enumerate(judged_as.tolist())
+        if suggested[twin] != truth[twin]
+    ]
+    return SuspectList(run, sorted(found, key=lambda each: float(f"{each.share:.9g}")))
 
 
-def suspects(jury: Run) -> list[Suspect]:
-    """The worst first."""
-    truth, vote, found = jury.experiment.truth, jury.definite.vote(), []
-    for tally in jury.tallies(precision=Precision.SCORES):
-        labels, places = truth[tally.objects], np.arange(len(tally.objects))
-        shares = vote.shares(tally)[0]
-        own = shares[places, labels]
-        if vote.rule.per_class:  # even the farthest class has a sum, and would blur the contest
-            own /= own + shares.max(axis=1)
-        for at in np.flatnonzero(~tally.best[0, places, labels]):
-            found.append(
-                Suspect(int(tally.objects[at]), int(tally.decisions[0, at]), float(own[at]))
-            )
-    return sorted(found, key=lambda suspect: (round(suspect.share, 12), suspect.number))
+def _among_themselves(experiment: Experiment) -> tuple[Experiment, Ints]:
+    """The test of the training objects against each other, and whose verdict each one takes.
+
+    A twin would vouch for a wrong label, so only the first of the twins with one class votes.
+    """
+    within, train = experiment.within_training, experiment.dataset.train
+    values, numbers = train.values[within.train_rows], np.arange(len(within))
+    twins = twin_numbers(values)
+    are_copies = (np.bincount(twins)[twins] <= FEW_TWINS) | copied(values, twins)
+    keys = twins * len(experiment.dataset.classes) + within.truth
+    keys = np.where(are_copies & within.votes, keys, -1 - numbers)
+    _, firsts, sets = np.unique(keys, return_index=True, return_inverse=True)
+    judged_as = firsts[sets]
+    if len(firsts) < 2:
+        return within, numbers
+    within = replace(within, silent=frozenset(within.train_rows[judged_as != numbers].tolist()))
+    if experiment.way != "shuffled":
+        within = within.in_folds(GROUP_FOLDS)
+    return within, judged_as
+
+
+def judging_run(experiment: Experiment, request: Request) -> Run:  # SHIM
+    return find_suspects(experiment, request).run  # SHIM
+
+
+def suspects(run: Run) -> list[Suspect]:  # SHIM
+    experiment = run.experiment.under(run.experiment.evaluation)  # SHIM
+    return find_suspects(experiment, Request(auto=True)).found  # SHIM

@@ -10,6 +10,7 @@ from tui_knn.errors import Advice, InputError
 from tui_knn.knn.auto import Auto
 from tui_knn.knn.bayes import cover_hart
 from tui_knn.knn.scores import Figures, balanced
+from tui_knn.knn.shares import level_scores, shares_of
 from tui_knn.knn.vote import Precision
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.run import Run
@@ -89,7 +90,7 @@ def bracket(run: Run) -> Bracket | None:
         return None
     nearest, right = method.before_voting.but(rule="majority", k=1), 0.0
     for tally in replace(run, method=nearest).tallies(precision=Precision.SCORES):
-        (shares,) = nearest.vote().shares(tally)  # the chances of a fair draw
+        (shares,) = shares_of(level_scores(tally), nearest.vote().rule)  # of a fair draw
         right += float(shares[truth[tally.objects, None] == np.arange(shares.shape[1])].sum())
     error = max(0, 1 - right / objects)
     return Bracket(run, objects, error, cover_hart(error, classes))

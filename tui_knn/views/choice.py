@@ -7,12 +7,10 @@ from rich.text import Text
 
 from tui_knn.arrays import Floats
 from tui_knn.data.dataset import Attribute
-from tui_knn.digits import exactly
 from tui_knn.knn.auto import Choice
 from tui_knn.knn.method import Method
-from tui_knn.phrases import counted, listed
-from tui_knn.views.numbers import percent
-from tui_knn.views.table import Listing
+from tui_knn.phrases import counted, exactly, listed, percent
+from tui_knn.views.document import Listing
 from tui_knn.views.text import Part, clip, line
 
 MOST_WEIGHTS = 12
@@ -25,12 +23,12 @@ def method_words(method: Method) -> str:
 
 
 def gains(choice: Choice) -> str:
-    before = [choice.start, *(score for _, score in choice.steps)]
-    steps = [
-        f"{name} {100 * (score - earlier):+.1f}".replace("-", "−")
-        for (name, score), earlier in zip(choice.steps, before, strict=False)
-    ]
-    return f"{percent(choice.start)} to {percent(before[-1])}: {listed(steps)}"
+    """Such as "71.2% to 96.0%: the vote +1.6 and scaling +23.2"."""
+    steps, so_far = [], choice.start
+    for name, score in choice.steps:
+        steps.append(f"{name} {100 * (score - so_far):+.1f}".replace("-", "−"))
+        so_far = score
+    return f"{percent(choice.start)} to {percent(so_far)}: {listed(steps)}"
 
 
 def choice_lines(choices: Sequence[Choice]) -> Iterator[Text]:
@@ -39,7 +37,7 @@ def choice_lines(choices: Sequence[Choice]) -> Iterator[Text]:
         (choice,) = choices
         yield line("Chosen automatically: ", (method_words(choice.method), "bold"), ".")
         objects = counted(choice.judged, "training object")
-        yield line(f"Leave-one-out on {objects}, which flatters, went from {gains(choice)}.")
+        yield line(f"The score on {objects}, which flatters, went from {gains(choice)}.")
         return
     words, counts = np.unique([method_words(each.method) for each in choices], return_counts=True)
     often = np.argsort(-counts, kind="stable")[:3]
@@ -50,7 +48,10 @@ def choice_lines(choices: Sequence[Choice]) -> Iterator[Text]:
 def weights_line(weights: Floats, attributes: Sequence[Attribute]) -> Text:
     order = np.argsort(-weights, kind="stable")
     pairs = [f"{clip(attributes[at].name)} {exactly(weights[at])}" for at in order]
-    return line(f"Weights: {listed(pairs, MOST_WEIGHTS)}.")
+    return line(
+        "Weights, which multiply the attributes' gaps and do not measure their importance: ",
+        f"{listed(pairs, MOST_WEIGHTS)}.",
+    )
 
 
 def tried_table(choice: Choice, most: int) -> Listing:
@@ -70,6 +71,4 @@ def tried_table(choice: Choice, most: int) -> Listing:
         return [(text, "bold" if method == choice.method else "") for text in texts]
 
     rows = (cells(trial.method, trial.score) for trial in choice.tried[:most])
-    return Listing(
-        ["tried on the training objects, steadiest first", "rule, k", "score"], rows, "<<>"
-    )
+    return Listing(["tried on the training objects, surest first", "rule, k", "score"], rows, "<<>")

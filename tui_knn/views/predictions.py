@@ -1,5 +1,6 @@
 """A new file's rows as they were, each with its prediction and the classes' shares."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,21 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_knn.arrays import Ints
-from tui_knn.data.infer.choices import columns_named
+from tui_knn.data.cells import parse_number
+from tui_knn.data.options import columns_named
 from tui_knn.data.source_rows import Copy, NewColumn, SourceRows
-from tui_knn.errors import Advice, Note
-from tui_knn.knn.scores import Figures, total
-from tui_knn.knn.vote import Precision
-from tui_knn.phrases import counted, on_lines, shown
-from tui_knn.study.outlook import outlook
+from tui_knn.errors import Advice, InputError, Note
+from tui_knn.knn.scores import total
+from tui_knn.knn.shares import PLACES, Threshold
+from tui_knn.phrases import counted, listed, on_lines, percent, quoted, shown
+from tui_knn.study.expected import Expected, expected_score
 from tui_knn.study.plan import Plan
+from tui_knn.study.remarks import remarks
 from tui_knn.views.choice import method_words
-from tui_knn.views.document import Block, NoteText
-from tui_knn.views.numbers import percent
-from tui_knn.views.report import label_names, opening, plan_data
-from tui_knn.views.table import Listing
+from tui_knn.views.document import Block, Listing, NoteText
+from tui_knn.views.report import expected_data, label_names, opening, plan_data
 
-PARTS = 10_000  # shares have four decimals
+PARTS = 10**PLACES
+WAYS = {"shuffled": "", "in runs": " in runs", "by group": " by group"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,59 +36,94 @@ class Predictions:
     decisions: Ints
     labels: Ints  # the classes that training has
     shares: NDArray[np.uint16]  # (objects, labels), in PARTS
-    expected: Figures | None
+    expected: Expected | Note  # or why there is none
     only: Sequence[int] = ()  # the columns to write, by their places in `titles`
+    threshold: Threshold | None = None
 
     @classmethod
-    def of(cls, plan: Plan, only: Sequence[str] = ()) -> Predictions:
-        """`only` has lists of columns, such as "id,prediction"."""
-        (run,), experiment = plan.runs, plan.experiment
-        assert experiment.tested.original
-        labels, decisions = (
-            np.flatnonzero(experiment.class_sizes),
-            np.empty(len(experiment), np.intp),
-        )
-        titles = _titles(
-            experiment.tested.original.names, label_names(plan.dataset, labels.tolist())
-        )
+    def of(cls, plan: Plan, only: Sequence[str] = (), cut_off: str | None = None) -> Predictions:
+        """`only` has lists of columns, such as "id,prediction". `cut_off` is such as "yes=0.2"."""
+        experiment, original = plan.experiment, plan.experiment.tested.original
+        assert original
+        labels = np.flatnonzero(experiment.class_sizes)
+        titles = _titles(original.names, label_names(plan.dataset, labels.tolist()))
         chosen = [n - 1 for entry in only for n in columns_named(entry, titles, "The output")]
-        shares = np.empty((len(experiment), len(labels)), np.uint16)
-        for tally in run.tallies(precision=Precision.SHARES):
-            decisions[tally.objects] = tally.decisions[0]
-            shares[tally.objects] = np.rint(plan.method.vote().shares(tally)[0][:, labels] * PARTS)
-        return cls(
-            plan, experiment.tested.original, decisions, labels, shares, outlook(plan), chosen
-        )
+        threshold = None if cut_off is None else _threshold(cut_off, plan.dataset.classes, labels)
 
-    @property
+        decisions = np.empty(len(experiment), np.intp)
+        parts = np.empty((len(experiment), len(labels)), np.uint16)
+        for tally, shares in plan.runs[0].shares():
+            given = tally.decisions[0]
+            if threshold:
+                given = threshold.applied(shares, given, experiment.class_sizes)
+            decisions[tally.objects] = given
+            parts[tally.objects] = np.rint(shares[:, labels] * PARTS)
+        expected = expected_score(plan, threshold)
+        return cls(plan, original, decisions, labels, parts, expected, chosen, threshold)
+
+    @cached_property
     def notes(self) -> list[Note]:
         """The setting, and how far to trust it."""
-        how = "Chose" if self.plan.choice else "Used"
-        sentences = [f"{how} {method_words(self.plan.method)}."]
-        if expected := self.expected:
-            low, high = (percent(end, 0) for end in expected.interval)
-            sentences.append(
-                f"Expect about {percent(expected.score, 0)} to be right ({low} to {high}), by "
-                f"cross-validation on {counted(expected.objects, 'training object')}."
-            )
-        else:
-            sentences.append("There are too few training objects to say what score to expect.")
-        if (known := total(self.plan.experiment.truth, self.decisions)).objects:
+        plan = self.plan
+        notes = [Note(f"{'Chose' if plan.choice else 'Used'} {method_words(plan.method)}.")]
+        notes += (
+            self._outlook(self.expected) if isinstance(self.expected, Expected) else [self.expected]
+        )
+        known = total(plan.experiment.truth, self.decisions)
+        if known.objects:
             objects = counted(known.objects, "new object")
-            sentences.append(f"Of the {objects} with a class, {percent(known.score)} are right.")
-        return [*map(Note, sentences), *self._cautions()]
-
-    def _cautions(self) -> Iterator[Note]:
-        plan, sizes = self.plan, self.plan.experiment.class_sizes
-        choose = () if plan.choice else (Advice("To find a better setting", "auto"),)
-        score, baseline = self.expected and self.expected.score, sizes.max() / sizes.sum()
-        if score is not None and score <= baseline < 1 and not plan.runs[0].balanced:
-            commonest = shown(plan.dataset.classes[sizes.argmax()], 20)
-            yield Note(f"Always answering {commonest} would score {percent(baseline, 0)}.", choose)
-        elif choose:
-            yield Note("Part of the setting was given, so none of it was chosen.", choose)
+            notes.append(Note(f"Of the {objects} with a class, {percent(known.score)} are right."))
         if skipped := self.original.skipped:
-            yield Note(f"Rows with no object are not written, from {on_lines(skipped)}.")
+            notes.append(Note(f"Rows with no object are not written, from {on_lines(skipped)}."))
+        return notes
+
+    def _outlook(self, expected: Expected) -> Iterator[Note]:
+        low, high = (percent(end, 0) for end in expected.interval)
+        objects = counted(expected.figures.objects, "training object")
+        yield Note(
+            f"Expect about {percent(expected.figures.score, 0)} to be right ({low} to {high}), by "
+            f"cross-validation{WAYS[expected.tested]} on {objects}."
+        )
+        rare = self.threshold.label if self.threshold else None
+        if rare is None and expected.cut_offs:
+            rare = expected.cut_offs[0].threshold.label
+        if rare is not None:
+            yield from self._finding(rare, expected)
+        found = self._remarks(expected)
+        yield from found
+        advised = {each.option for remark in found for each in remark.advice}
+        if not (self.plan.choice or "auto" in advised):
+            text = "Part of the setting was given, so none of it was chosen."
+            yield Note(text, (Advice("To find a better setting", "auto"),))
+
+    def _finding(self, label: int, expected: Expected) -> Iterator[Note]:
+        """How much of one class is found, and what a lower cut-off would find."""
+        name, own = self.plan.dataset.classes[label], expected.result.scores.per_class[label]
+        others = expected.figures.objects - own.objects
+        if not (own.objects and others):
+            return
+        text = (
+            f"Expect to find {percent(own.score, 0)} of class {shown(name, 20)}, and to flag "
+            f"{percent((own.assigned - own.correct) / others)} of the rest wrongly."
+        )
+        lower = expected.cut_offs[len(expected.cut_offs) // 2 :][:1]
+        advice = [
+            Advice(
+                f"To find {percent(each.found / each.rare, 0)} and flag "
+                f"{percent(each.wrongly_flagged / each.others)}",
+                "threshold",
+                shlex.quote(f"{name}={each.threshold.share:g}"),
+            )
+            for each in lower
+            if each.found > own.correct and not self.threshold
+        ]
+        yield Note(text, tuple(advice))
+
+    def _remarks(self, expected: Expected) -> list[Note]:
+        """What `report` would say of the result. A threshold gives up score on purpose."""
+        if self.threshold:
+            return []
+        return [*remarks([expected.result], automatic=self.plan.request.auto)]
 
     @property
     def titles(self) -> list[str]:
@@ -124,20 +161,36 @@ class Predictions:
         yield Listing(header, rows, "<")
 
     def data(self) -> dict[str, Any]:
+        names = label_names(self.plan.dataset, self.labels.tolist())
+        expected = self.expected if isinstance(self.expected, Expected) else None
         return plan_data(self.plan) | {
             "metric": self.plan.method.metric,
-            "expected": self.expected
-            and {"score": self.expected.score, "interval": self.expected.interval},
+            "expected": expected and expected_data(expected),
+            "remarks": [*map(str, self._remarks(expected) if expected else [self.expected])],
             "lines": self.plan.experiment.lines.tolist(),
             "predictions": label_names(self.plan.dataset, self.decisions.tolist()),
-            "shares": dict(
-                zip(
-                    label_names(self.plan.dataset, self.labels.tolist()),
-                    (self.shares.T / PARTS).tolist(),
-                    strict=True,
-                )
-            ),
+            "shares": dict(zip(names, (self.shares.T / PARTS).tolist(), strict=True)),
         }
+
+
+def _threshold(text: str, classes: Sequence[str], trained: Ints) -> Threshold:
+    """What text such as yes=0.2 or yes=20% stands for."""
+    name, _, number = (part.strip() for part in text.rpartition("="))
+    share = parse_number(number.removesuffix("%"))
+    if share is not None and number.endswith("%"):
+        share /= 100
+    if not name or share is None or not 0 < share <= 1:
+        raise InputError(
+            f"{quoted(text)} is no threshold. Give a class and a share up to 1, such as yes=0.2."
+        )
+    labels = [at for at in trained.tolist() if classes[at] == name]
+    labels = labels or [at for at in trained.tolist() if classes[at].casefold() == name.casefold()]
+    if len(labels) != 1:
+        names = listed([quoted(classes[at]) for at in trained], last="or")
+        raise InputError(f"Training has no class {quoted(name)}. Give {names}.")
+    if len(trained) < 2:
+        raise InputError("Training has one class only, so a threshold has nothing to choose.")
+    return Threshold(labels[0], share)
 
 
 def _titles(given: Sequence[str], classes: Sequence[str | None]) -> list[str]:

@@ -1,61 +1,136 @@
-"""Why one decision went as it did, and the objects that no decision can get right."""
+"""Why one decision went as it did: what would change it, and its reading as Bayes' rule."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple
 
-import numpy as np
 from rich.text import Text
 
-from tui_knn.digits import brief
-from tui_knn.phrases import counted, listed, object_name
+from tui_knn.knn.bayes import Balls, Estimate, Reading
+from tui_knn.phrases import brief, counted, from_log, listed, object_name, percent, ratio
 from tui_knn.study.experiment import Experiment
-from tui_knn.study.findings import Conflict
-from tui_knn.study.reasons import Reasons
-from tui_knn.views.document import Block
+from tui_knn.study.likeness import Conflict
+from tui_knn.study.reasons import Effect, Reasons
+from tui_knn.views.data import value_text
+from tui_knn.views.document import Block, Listing
 from tui_knn.views.explanation import Explanation, outcome
-from tui_knn.views.numbers import cell
-from tui_knn.views.table import Table
 from tui_knn.views.text import Part, bar, class_name, class_tag, clip, joined, line, listed_parts
 
 MOST_ROWS = 10
 BAR_WIDTH = 6
+FAINTEST = 0.005  # an effect that would show as 0.00
+FEW_CLASSES = 4  # up to this many, even those with no chance are listed
 
 
 def decision_blocks(explanation: Explanation, reasons: Reasons) -> Iterator[Block]:
     classes, case = explanation.classes, explanation.case
+    winner, share = class_tag(classes, reasons.winner), percent(reasons.shares[reasons.winner], 0)
+    summary = line(t"{winner} has a share of {share:bold}. {_margin(explanation)}")
     others = [
         line(f"{run.title} ", class_name(classes, decision, 12), outcome(case.truth, decision))
         for run, decision in reasons.others
     ]
-    yield line(_margin(explanation), " By metric: ", listed_parts(others, len(others)), ".")
-    if reasons.rival is None:
+    if len(others) > 1:
+        summary = line(summary, " By metric: ", listed_parts(others, len(others)), ".")
+    yield summary
+    shown = [
+        each
+        for each in reasons.effects
+        if abs(each.effect) >= FAINTEST or each.flip_value is not None
+    ]
+    if not shown:
+        yield line("No one attribute moves that share, whichever other object's value it takes.")
         return
-    order = np.argsort(-np.abs(reasons.pulls), kind="stable")[: np.count_nonzero(reasons.pulls)]
-    sizes = np.abs(reasons.pulls)
-    strongest = sizes[np.isfinite(sizes)].max(initial=0) or 1
 
-    def cells(at: int) -> list[Part]:
-        attribute = case.dataset.attributes[at]
-        towards = reasons.leader if reasons.pulls[at] > 0 else reasons.rival
-        assert towards is not None
-        strength = bar(sizes[at] / strongest, BAR_WIDTH)
-        value = clip(cell(attribute, case.values[at]), 7)
+    def cells(each: Effect) -> list[Part]:
+        attribute, flip = case.dataset.attributes[each.attribute], line()
+        if each.flip_value is not None and each.flip_class is not None:
+            value = clip(value_text(attribute, each.flip_value), 10)
+            flip = line(t"{value} → {class_name(classes, each.flip_class, 10)}")
         return [
-            clip(attribute.name, 26),
-            value,
-            class_tag(classes, towards, 9),
-            brief(sizes[at], 3),
-            strength,
+            clip(attribute.name, 18),
+            clip(value_text(attribute, case.values[each.attribute]), 10),
+            f"{each.effect:.2f}".replace("-0.00", "0.00").replace("-", "−"),
+            bar(
+                abs(each.effect) / max(abs(shown[0].effect), 0.1), BAR_WIDTH, faint=each.effect < 0
+            ),
+            flip,
         ]
 
-    yield Table(
-        ["attribute", "value", "pulls to", "by", ""], map(cells, order[:MOST_ROWS]), "<><><"
-    )
-    leader, rival = (class_tag(classes, label) for label in (reasons.leader, reasons.rival))
+    header = ["attribute", "value", "effect", "", "flips at"]
+    yield Listing(header, map(cells, shown[:MOST_ROWS]), "<>><")
     yield line(
-        "A pull is an attribute's part in the gap between the mean distances to the ",
-        f"{reasons.k} nearest of ", leader, " and of ", rival, ".",
+        "The effect is how far that share falls, on average, if the attribute takes other objects' "
+        "values. Below 0, its own value speaks against the class.",
         style="dim",
-    )  # fmt: skip
+    )
+
+
+def bayes_blocks(explanation: Explanation, reading: Reading | Balls) -> Iterator[Block]:
+    if isinstance(reading, Balls):
+        return _balls_blocks(explanation, reading)
+    return _one_ball_blocks(explanation, reading)
+
+
+def _balls_blocks(explanation: Explanation, reading: Balls) -> Iterator[Block]:
+    (exponent, offset), posteriors = astuple(reading.calibration), reading.posteriors
+    working, truth = explanation.working, explanation.case.truth
+    yield line(
+        f"Each class has a ball that holds k = {explanation.k} of its Ni objects. With prior Ni/N "
+        "and likelihood k/(Ni·Vi), the posterior goes by 1/Vi."
+    )
+
+    def cells(label: int) -> list[Part]:
+        name, size = class_tag(explanation.classes, label, 12), str(working.sizes[label])
+        return [name, size, explanation.score(label), ratio(posteriors[label])]
+
+    likely = [
+        label
+        for place, label in enumerate(working.standing)
+        if place < FEW_CLASSES or posteriors[label] >= FAINTEST or label == truth
+    ]
+    yield Listing(["class", "Ni", "sum", "posterior"], map(cells, likely), "<>")
+    yield line(
+        f"Vi is taken as (sum + {brief(offset)})^{exponent:g}: the training objects, each judged "
+        f"by the others, behave as if they had {exponent:g} dimensions."
+    )
+
+
+def _one_ball_blocks(explanation: Explanation, reading: Reading) -> Iterator[Block]:
+    estimates, truth = reading.estimates, explanation.case.truth
+    k, n = sum(each.votes for each in estimates), sum(each.size for each in estimates)
+    ball = f"A ball of radius {brief(reading.radius)} holds k = {k:,} of N = {n:,}."
+    if reading.log_volume is None:
+        yield line(ball, " Its volume has no closed form here, and cancels.")
+    else:
+        yield line(ball, f" Its volume V is {from_log(reading.log_volume)}.")
+    has_likelihood = estimates[0].log_likelihood is not None
+
+    def cells(each: Estimate) -> list[Part]:
+        likelihood = [] if each.log_likelihood is None else [from_log(each.log_likelihood)]
+        counts = str(each.votes), str(each.size), ratio(each.prior)
+        return [
+            class_tag(explanation.classes, each.label, 12),
+            *counts,
+            *likelihood,
+            ratio(each.posterior),
+        ]
+
+    few = len(estimates) <= FEW_CLASSES
+    shown = [each for each in estimates if few or each.votes or each.label == truth]
+    likelihood = ["likelihood"] if has_likelihood else []
+    yield Listing(["class", "ki", "Ni", "prior", *likelihood, "posterior"], map(cells, shown), "<>")
+    prior, posterior = (
+        ("1/M", "in proportion to ki/Ni") if explanation.vote.by_size else ("Ni/N", "ki/k")
+    )
+    key = (
+        f"Prior {prior}, likelihood ki/(Ni·V), posterior {posterior}."
+        if likelihood
+        else f"Prior {prior}, posterior {posterior}."
+    )
+    top = [each.label for each in estimates if each.posterior == estimates[0].posterior]
+    names = listed_parts([class_tag(explanation.classes, label) for label in top], 4)
+    verdict = "is the vote's winner" if len(top) == 1 else "is shared, as the vote is"
+    yield line(f"{key} The largest posterior {verdict}: ", names, ".")
 
 
 def _margin(explanation: Explanation) -> Part:

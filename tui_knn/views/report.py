@@ -1,5 +1,6 @@
 """The report: every metric's matrix, and the ranking."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,25 +9,31 @@ import numpy as np
 
 from tui_knn.arrays import Floats
 from tui_knn.data.dataset import Dataset
-from tui_knn.errors import Note
+from tui_knn.errors import Advice, Note
 from tui_knn.knn.auto import Auto
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.options import values_of
-from tui_knn.phrases import counted
+from tui_knn.phrases import counted, percent, ratio
+from tui_knn.study.expected import CutOff, Expected, cut_offs, score_in_runs
 from tui_knn.study.plan import Plan
+from tui_knn.study.reasons import importance
 from tui_knn.study.remarks import remarks
 from tui_knn.study.request import spelled_lines
 from tui_knn.study.run import Result, Run, ranked
-from tui_knn.views import tables
+from tui_knn.views import scores as tables
 from tui_knn.views.choice import choice_lines, weights_line
-from tui_knn.views.document import Block, Heading, NoteText
-from tui_knn.views.table import Listing
-from tui_knn.views.text import class_part, clip, line
+from tui_knn.views.document import Block, Heading, Listing, NoteText
+from tui_knn.views.text import Part, bar, class_name, class_part, clip, line
 
 WIDEST_MATRIX = 60  # classes
+MOST_IMPORTANT = 30  # attributes on a page
+IMPORTANCE = (
+    "Importance is how much worse the shares get, by the Brier score, when the column is shuffled. "
+    "Attributes that say the same thing share theirs."
+)
 
 
-def opening(plan: Plan, title: str, *, k: bool = True) -> Iterator[Block]:
+def opening(plan: Plan, title: str, *, k: bool = True, weights: bool = True) -> Iterator[Block]:
     """What was done to which data."""
     experiment, dataset = plan.experiment, plan.dataset
     yield Heading(f"{title}: {clip(dataset.title, 70)}", 1)
@@ -41,8 +48,9 @@ def opening(plan: Plan, title: str, *, k: bool = True) -> Iterator[Block]:
     yield from map(NoteText, plan.notes)
     if plan.choice:
         yield from choice_lines([plan.choice])
-    if (weights := _one_weighting(plan.runs[0])) is not None:
-        yield weights_line(weights, dataset.attributes)
+    weighting = _one_weighting(plan.runs[0]) if weights else None
+    if weighting is not None:
+        yield weights_line(weighting, dataset.attributes)
 
 
 def _settings(method: Method | Auto) -> dict[str, Any]:
@@ -86,6 +94,11 @@ def plan_data(plan: Plan) -> dict[str, Any]:
     }
 
 
+def expected_data(expected: Expected) -> dict[str, Any]:
+    score = expected.figures.score
+    return {"score": score, "interval": expected.interval, "tested": expected.tested}
+
+
 def label_names(dataset: Dataset, labels: Sequence[int]) -> list[str | None]:
     names = [*dataset.classes, None]  # no class and no decision are both −1
     return [names[label] for label in labels]
@@ -98,22 +111,80 @@ def matrix_blocks(result: Result) -> Iterator[Block]:
     yield from (tables.totals_line(result.scores.total), tables.scores_line(result))
 
 
+def in_runs_note(result: Result, in_runs: Expected) -> Note:
+    """The score in runs, beside the shuffled one."""
+    low, high = (percent(end, 0) for end in in_runs.interval)
+    text = (
+        f"{result.run.title} scores {percent(result.scores.total.score)} shuffled, but "
+        f"{percent(in_runs.figures.score)} ({low} to {high}) on runs of rows with twins kept "
+        "together. If new rows will come from other times or people, trust the second."
+    )
+    by_group = Advice("If a column says which rows belong together", "group", "COLUMN")
+    return Note(text, (Advice("To test on runs", "in_order"), by_group))
+
+
+def cut_off_blocks(result: Result, found: Sequence[CutOff]) -> Iterator[Block]:
+    name = class_name(result.run.dataset.classes, found[0].threshold.label)
+    yield line(
+        t"Class {name} is rare. If it were given whenever its share reached the cut-off, "
+        t"{result.run.title} would get:"
+    )
+
+    def cells(each: CutOff) -> list[Part]:
+        flagged = each.found + each.wrongly_flagged
+        return [
+            f"{each.threshold.share:g}",
+            f"{each.found:,} of {each.rare:,}",
+            ratio(each.found / each.rare),
+            f"{each.wrongly_flagged:,} of {each.others:,}",
+            ratio(each.found / flagged if flagged else None),
+        ]
+
+    yield Listing(
+        ["cut-off", "found", "recall", "wrongly flagged", "precision"], map(cells, found), ">"
+    )
+
+
+def importance_blocks(run: Run, rises: Floats) -> Iterator[Block]:
+    yield Heading(f"Importance under {run.title}")
+    order, largest = np.argsort(-rises, kind="stable"), max(rises.max(), 0.01)
+    rows: list[list[Part]] = [
+        [
+            clip(run.dataset.attributes[at].name, 30),
+            f"{rises[at]:.4f}".replace("-", "−"),
+            (bar(rises[at] / largest, 30), "blue"),
+        ]
+        for at in order[:MOST_IMPORTANT]
+    ]
+    if len(order) > MOST_IMPORTANT:
+        rows.append([f"{len(order) - MOST_IMPORTANT:,} more", "", ""])
+    yield Listing(["attribute", "importance", ""], rows, "<><")
+    yield line(IMPORTANCE, style="dim")
+
+
 @dataclass(frozen=True)
 class Report:
     plan: Plan
     results: Sequence[Result]
     table: str | None = None  # "matrix" for the CSV to hold that, and not the predictions
+    with_importance: bool = False
 
     @classmethod
     def of(cls, plan: Plan, table: str | None = None) -> Report:
         return cls(plan, [run.result() for run in plan.runs], table)
 
-    def blocks(self) -> Iterator[Block]:
-        yield from self.opening()
-        yield from self.scores() if self.plan.experiment.scored else self.predictions()
+    @property
+    def _best(self) -> Result:
+        return ranked(self.results)[0][1]
 
-    def opening(self) -> Iterator[Block]:
-        yield from opening(self.plan, "k-NN report")
+    def blocks(self) -> Iterator[Block]:
+        yield from self.opening(weights=False)
+        yield from self.scores() if self.plan.experiment.scored else self.predictions()
+        if self.with_importance:
+            yield from importance_blocks(self._best.run, importance(self._best.run))
+
+    def opening(self, *, weights: bool = True) -> Iterator[Block]:
+        yield from opening(self.plan, "k-NN report", weights=weights)
         if choices := self.results[0].choices:
             yield from choice_lines(choices)
 
@@ -121,16 +192,29 @@ class Report:
         for result in self.results:
             yield Heading(result.run.heading, level)
             yield from matrix_blocks(result)
+            if result is self.results[0]:
+                yield tables.recall_line()
         yield Heading("Ranking")
         yield tables.ranking_table(self.results, 79)
         yield tables.ranking_verdict(self.results)
+        if in_runs := score_in_runs(self._best):
+            yield line(f"! {in_runs_note(self._best, in_runs)}", style="bold")
         yield from (line(f"! {remark}", style="bold") for remark in self._remarks())
+        if found := cut_offs(self._best):
+            yield Heading("Cut-offs")
+            yield from cut_off_blocks(self._best, found)
+            rare = self.plan.dataset.classes[found[0].threshold.label]
+            example = shlex.quote(f"{rare}={found[len(found) // 2].threshold.share:g}")
+            yield line(f"To apply one in predict, pass such as --threshold {example}.")
 
     def _remarks(self) -> Iterator[Note]:
         return remarks(self.results, automatic=self.plan.request.auto)
 
     def data(self) -> dict[str, Any]:
+        in_runs = score_in_runs(self._best)
         return plan_data(self.plan) | {
+            "in_runs": in_runs and {"metric": self._best.run.name, **expected_data(in_runs)},
+            "cut_offs": [*map(self._cut_off_data, cut_offs(self._best))],
             "baseline": self.plan.experiment.baseline[1] if self.plan.experiment.scored else None,
             "remarks": [*map(str, self._remarks())],
             "lines": self.plan.experiment.lines.tolist(),
@@ -140,9 +224,14 @@ class Report:
     def rows(self) -> Iterator[Sequence[object]]:
         return self._matrix_rows() if self.table == "matrix" else self._prediction_rows()
 
+    def _cut_off_data(self, each: CutOff) -> dict[str, Any]:
+        label, share = each.threshold
+        counts = {"found": each.found, "wrongly_flagged": each.wrongly_flagged}
+        return {"class": self.plan.dataset.classes[label], "share": share, **counts}
+
     def _result_data(self, place: int | None, result: Result) -> dict[str, Any]:
         total = result.scores.total
-        return {
+        data: dict[str, Any] = {
             "metric": result.run.name,
             "place": place,
             "objects": total.objects,
@@ -169,6 +258,12 @@ class Report:
             ],
             "predictions": label_names(self.plan.dataset, result.decisions.tolist()),
         }
+        if len(self.plan.dataset.classes) == 2:
+            data["auc"] = result.auc
+        if self.with_importance:
+            names = (each.name for each in self.plan.dataset.attributes)
+            data["importance"] = dict(zip(names, importance(result.run).tolist(), strict=True))
+        return data
 
     def predictions(self, most: int | None = None) -> Iterator[Block]:
         experiment, classes = self.plan.experiment, self.plan.dataset.classes

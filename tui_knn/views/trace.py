@@ -10,20 +10,20 @@ import numpy as np
 
 from tui_knn import progress
 from tui_knn.arrays import Ints
-from tui_knn.digits import shortest
+from tui_knn.knn.bayes import Reading
 from tui_knn.knn.method import LEARN
-from tui_knn.phrases import listed
+from tui_knn.phrases import listed, shortest
 from tui_knn.study.case import Case, examine, examine_each
 from tui_knn.study.plan import Plan
+from tui_knn.study.reasons import Effect, Reasons, reasons_for
 from tui_knn.study.run import Run
 from tui_knn.study.what_if import Values
-from tui_knn.views.bayes import bayes_blocks
 from tui_knn.views.choice import method_words, weights_line
-from tui_knn.views.document import Block, Heading
-from tui_knn.views.explanation import MOST_LISTED, Explanation
+from tui_knn.views.document import Block, Heading, Listing
+from tui_knn.views.explanation import MOST_LISTED, DistanceTerms, Explanation, edge_notes
+from tui_knn.views.pictures import picture_blocks
+from tui_knn.views.reasons import bayes_blocks, decision_blocks
 from tui_knn.views.report import label_names, opening, plan_data, setting_data
-from tui_knn.views.table import Listing
-from tui_knn.views.terms import Terms, edge_notes
 from tui_knn.views.text import Part, class_part, class_tag, line
 
 FORMULA_WIDTH = 70
@@ -35,31 +35,35 @@ class Trace:
     plan: Plan
     objects: Sequence[int]
     what_if: Values | None = None  # stands in for the one object
+    with_reasons: bool = False  # they take a search of their own, so only one object has them
 
     @classmethod
     def of(
         cls,
         plan: Plan,
-        number: int | None = None,
+        which: str | None = None,
         what_if: Values | None = None,
     ) -> Trace:
-        """`number` counts from 1. With neither it nor a what-if, every object is traced."""
-        one = None if number is None else [plan.experiment.object_number(number)]
-        objects = [0] if what_if else one or range(len(plan.experiment))
-        return cls(plan, objects, what_if)
+        """Of the object with this number or name. With neither it nor a what-if, of them all."""
+        if what_if:
+            return cls(plan, [0], what_if, with_reasons=True)
+        if which is not None:
+            return cls(plan, [plan.experiment.object_called(str(which))], with_reasons=True)
+        return cls(plan, range(len(plan.experiment)))
 
     def blocks(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN trace")
         for run in self.plan.runs:
             yield Heading(run.heading)
             for case in self._cases(run):
-                yield from case_blocks(Explanation(case), terms=len(self.objects) == 1)
+                terms, reasons = len(self.objects) == 1, self._reasons(case)
+                yield from case_blocks(Explanation(case), terms=terms, reasons=reasons)
 
     def data(self) -> dict[str, Any]:
-        results = (
-            {"metric": run.name, "objects": map(_case_data, self._cases(run))}
-            for run in self.plan.runs
-        )
+        def objects(run: Run) -> Iterator[dict[str, Any]]:
+            return (_case_data(case, self._reasons(case)) for case in self._cases(run))
+
+        results = ({"metric": run.name, "objects": objects(run)} for run in self.plan.runs)
         return plan_data(self.plan) | {"results": results}
 
     def rows(self) -> Iterator[Sequence[object]]:
@@ -69,6 +73,9 @@ class Trace:
             for data in map(_case_data, self._cases(run)):
                 start = run.name, data["name"], data["line"], data["class"], data["decision"]
                 yield from ((*start, *each.values()) for each in data["neighbours"])
+
+    def _reasons(self, case: Case) -> Reasons | None:
+        return reasons_for(case) if self.with_reasons else None
 
     def _cases(self, run: Run) -> Iterator[Case]:
         if self.what_if:
@@ -87,9 +94,13 @@ def _shown(explanation: Explanation) -> Ints:
     return np.concatenate([nearest, voting[voting >= len(nearest)]])
 
 
-def case_blocks(explanation: Explanation, *, terms: bool) -> Iterator[Block]:
+def case_blocks(
+    explanation: Explanation, *, terms: bool, reasons: Reasons | None = None
+) -> Iterator[Block]:
+    """One object's working. With `terms`, the nearest distance is worked out in full."""
     case, working, shown = explanation.case, explanation.working, _shown(explanation)
     yield Heading(explanation.title(96), 3)
+    yield from picture_blocks(explanation)
     if case.run.chooses:
         yield line(f"Its fold chose {method_words(case.model.method)}.")
     if case.run.experiment.folds > 1 and case.model.method.weights == LEARN:
@@ -105,7 +116,7 @@ def case_blocks(explanation: Explanation, *, terms: bool) -> Iterator[Block]:
             name(at),
             classes[labels[at]],
             explanation.distance(at),
-            Terms(explanation, at).formula(FORMULA_WIDTH)
+            DistanceTerms(explanation, at).formula(FORMULA_WIDTH)
             if explanation.lists_all
             else explanation.root(at),
             (note, "dim"),
@@ -120,13 +131,17 @@ def case_blocks(explanation: Explanation, *, terms: bool) -> Iterator[Block]:
     yield line(explanation.who_votes(), " ", explanation.how_they_count())
     yield Listing(["class", "score", "voters"], map(votes, working.standing), "<")
     yield explanation.sentence()
-    if reading := case.bayes():
+    if reasons:
+        yield from decision_blocks(explanation, reasons)
+    # Under the concept rule the reading takes a search too.
+    reading = case.bayes() if reasons or explanation.vote.rule.counts_heads else None
+    if reading:
         yield from bayes_blocks(explanation, reading)
     if terms:
-        yield from Terms(explanation, 0).blocks()
+        yield from DistanceTerms(explanation, 0).blocks()
 
 
-def _case_data(case: Case) -> dict[str, Any]:
+def _case_data(case: Case, reasons: Reasons | None = None) -> dict[str, Any]:
     working, classes = case.working, case.dataset.classes
     truth, decision = label_names(case.dataset, [case.truth, working.decision])
     explanation = Explanation(case)
@@ -151,7 +166,11 @@ def _case_data(case: Case) -> dict[str, Any]:
     if case.run.chooses or case.model.method.weights == LEARN:
         setting = setting_data(case.model.method, case.model.space.weights, case.dataset)
         data["setting"] = setting | {"metric": case.metric.name}
-    if reading := case.bayes():
+    if reasons:
+        data["shares"] = {classes[at]: reasons.shares[at] for at in working.standing}
+        data["why"] = [_effect_data(case, each) for each in reasons.effects]
+    reading = case.bayes() if explanation.vote.rule.counts_heads else None
+    if isinstance(reading, Reading):
         data["bayes"] = {
             "radius": _number(reading.radius, reading.radius),
             "log_volume": _finite(reading.log_volume),
@@ -168,6 +187,16 @@ def _case_data(case: Case) -> dict[str, Any]:
             ],
         }
     return data
+
+
+def _effect_data(case: Case, each: Effect) -> dict[str, Any]:
+    attribute, flip = case.dataset.attributes[each.attribute], None
+    if each.flip_value is not None and each.flip_class is not None:
+        value = (
+            each.flip_value if attribute.levels is None else attribute.levels[int(each.flip_value)]
+        )
+        flip = {"value": value, "decision": case.dataset.classes[each.flip_class]}
+    return {"attribute": attribute.name, "effect": each.effect, "flip": flip}
 
 
 def _number(low: Any, high: Any) -> float | str | None:
