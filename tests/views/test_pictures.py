@@ -68,6 +68,14 @@ def test_pixels_are_known_wherever_the_class_is_and_with_some_left_out(side, row
     assert pixels == pytest.approx(values.reshape(-1, side, side) / values.max())
 
 
+def test_a_sparse_file_may_end_before_the_last_blank_pixels():
+    values = digits(28)[0]
+    dataset = loaded(values[:, :780])
+    assert square_of(dataset).pixels(dataset.train.values).ravel() == pytest.approx(
+        values.ravel() / 240
+    )
+
+
 @pytest.mark.parametrize("change", [lambda x: x / 16, lambda x: 255 - 15 * x, lambda x: x / 8 - 1])
 def test_ink_is_told_from_paper_on_any_scale(change):
     dataset = loaded(change(digits()[0]))

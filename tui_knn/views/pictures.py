@@ -22,6 +22,8 @@ from tui_knn.views.text import beside, class_tag, clip, line
 lazy from tui_knn.views.plots import Paints, painted, paints_for
 
 WIDTHS = {8: (16, 8), 28: (28, 18, 14, 12, 10)}  # in characters, for a square of each side
+# A few columns may be names or notes, and a sparse file ends at the last pixel that has ink.
+COLUMNS = {8: range(64, 72), 28: range(756, 812)}
 FEWEST_OBJECTS, JUDGED_OBJECTS = 10, 300
 LEAST_CONTRAST = 0.1  # digits have 0.2 or more; spectra and series, 0 or less
 ROWS_DIFFER = 0.03  # of the variance; digits have 0.08
@@ -77,9 +79,10 @@ def _arrangements(dataset: Dataset) -> Iterator[tuple[int, Ints]]:
         count = side**2
         if len(dataset.attributes) == count:
             yield side, np.arange(count)
-        elif count / 2 < len(used) and len(roles) < count + side:  # a few may be names or notes
-            starts = range(max(used[-1] + 1 - count, 0), min(used[0], len(roles) - count) + 1)
-            yield from ((side, used - start) for start in starts)
+        elif len(roles) in COLUMNS[side] and len(used) > count / 2:
+            last_start = min(used[0], max(len(roles) - count, 0))
+            for start in range(max(used[-1] + 1 - count, 0), last_start + 1):
+                yield side, used - start
 
 
 def _paper_and_ink(values: Floats) -> tuple[float, float] | None:
