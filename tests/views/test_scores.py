@@ -165,3 +165,14 @@ def test_the_grid_has_every_count_in_its_place():
     rows = [each.plain.replace("·", "0").split()[1:11] for each in lines[1:11]]
     assert np.array(rows, int).tolist() == scores.matrix.tolist()
     assert any(span.style.bgcolor for span in lines[1].spans)
+
+
+def test_two_classes_have_an_auc_and_three_have_none(run):
+    """The nearer to 10, the likelier is B: of four pairs of an A and a B, three are in order."""
+    files = write("a", "0 A\n10 B"), write("b", "1 A\n6 A\n4 B\n9 B")
+    assert " · AUC 0.750" in run("report -k 1 --metric manhattan", *files).out
+    assert "AUC" not in run("report --metric manhattan", *lopsided.files()).out
+
+
+def test_a_report_names_recall_and_precision_once(run):
+    assert run("report --sample worked").out.count("is recall among covered objects") == 1

@@ -107,7 +107,7 @@ def totals_line(total: Figures) -> Text:
 
 
 def scores_line(result: Result) -> Text:
-    """The score, and two figures that keep it honest."""
+    """The score, two figures that keep it honest and, with two classes, the AUC."""
     total, experiment = result.scores.total, result.run.experiment
     score, balanced = percent(total.score), percent(total.balanced)
     tested = sum(of.objects > 0 for of in result.scores.per_class)
@@ -116,7 +116,10 @@ def scores_line(result: Result) -> Text:
         start = t"Score {score} · balanced {balanced:bold} (chance {percent(1 / tested, 0)})"
     label, baseline = experiment.baseline
     commonest = class_name(experiment.dataset.classes, label, SHORT_NAME)
-    return line(start, t" · baseline {percent(baseline)} (always {commonest})")
+    start += t" · baseline {percent(baseline)} (always {commonest})"
+    if result.auc is None:
+        return line(start)
+    return line(start, f" · AUC {ratio(result.auc)}")
 
 
 def most_confused(scores: Scores) -> list[tuple[int, int]]:
