@@ -7,10 +7,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.data.examples import FILES, NAMED, SHEET, xlsx
 from tests.data.tables import rows
-from tests.data.test_delimited import NAMED
-from tests.data.test_formats import FILES
-from tests.data.test_sheets import TABLE, xlsx
 from tui_knn.data.load import load
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.text_rows import TextRows
@@ -23,7 +21,7 @@ CELLS = [
     *("a", "b", "class", "id", "Total", "ż", "?", "NA", "", " ", '"', "'", '"a b"', "#", "#a", "%"),
 ]
 PIECES = [*CELLS, *"\n\n\r\t,;{}@\\\0", "\n@data\n", "sep="]
-SOUND = [*FILES.values(), *NAMED.values(), "1 1:2 3:4\n2 2:5\n", xlsx(data=TABLE)]
+SOUND = [*FILES.values(), *NAMED.values(), "1 1:2 3:4\n2 2:5\n", xlsx(data=SHEET)]
 
 
 @st.composite

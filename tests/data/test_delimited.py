@@ -2,45 +2,10 @@
 
 import pytest
 
+from tests.data.examples import BODY, CSV, NAMED
 from tests.data.tables import lines, names, notes, refused, rows
 
 TABLE = [[1.5, 2, "red"], [-3, 4.25, "blue"], [5, 6, "red"]]
-CSV = "w,h,kind\n1.5,2,red\n-3,4.25,blue\n5,6,red\n"
-BODY = CSV.partition("\n")[2]
-
-NAMED = {
-    "commas": CSV,
-    "tabs": CSV.replace(",", "\t"),
-    "bars": CSV.replace(",", " | "),
-    "spaces": CSV.replace(",", "   "),
-    "semicolons and decimal commas": CSV.replace(",", ";").replace(".", ","),
-    "spaces and decimal commas": CSV.replace(",", " ").replace(".", ","),
-    "quoted decimal commas": 'w,h,kind\n"1,5",2,red\n-3,"4,25",blue\n5,6,red',
-    "all quoted": '"w","h","kind"\n"1.5","2","red"\n"-3","4.25", "blue"\n"5","6","red"\n',
-    "single quotes": CSV.replace("red", "'red'"),
-    "windows": CSV.replace("\n", "\r\n"),
-    "old mac": CSV.replace("\n", "\r"),
-    "doubled line ends": CSV.replace("\n", "\r\r\n"),
-    "byte-order mark": CSV.encode("utf-8-sig"),
-    "utf-16": CSV.encode("utf-16"),
-    "utf-16 without a mark": CSV.encode("utf-16-le"),
-    "sep line": "sep=;\n" + CSV.replace(",", ";"),
-    "title": "Shapes measured in 2024\n\n" + CSV,
-    "title in a cell": "Shapes,,\n,,\n" + CSV,
-    "title as wide as the table": "Shapes we measured\n" + CSV.replace(",", " "),
-    "facts above": "Year,2024\nRoom,7\n" + CSV,
-    "comments": "# one, two, three\n% 4\n" + CSV + "// the end\n",
-    "many comments": "# note\n" * 500 + CSV,
-    "header in a comment": "# " + CSV,
-    "empty rows and columns": "".join(f",{line},,\n,,,,,\n" for line in CSV.split()),
-    "some trailing delimiters": CSV.replace("blue", "blue,"),
-    "remarks after rows": CSV.replace(",", " ").replace("red", "red # checked"),
-    "markdown": "".join(
-        f"|{line}|\n" for line in CSV.replace("d\n", "d\n-,-,-\n", 1).split()
-    ).replace(",", "|"),
-    "in a code fence": f"```csv\n{CSV}```\n",
-    "typeset minus": CSV.replace("-", "−"),
-}
 
 
 @pytest.mark.parametrize("content", NAMED.values(), ids=NAMED)
@@ -207,7 +172,7 @@ def test_a_comma_that_reads_two_ways(read):
         ('1,2,a\n3,4,"b\n5,6,a\n7,8,b\n', ["line 2", "quote"]),
         ('1,2,a\n3,4,"b\n5,6,a"\n7,8,b\n', ["line 2", "quote"]),
         (lines(lambda n: f"{n}.5 cm,{n},{'ab'[n % 2]}", 9), ["line 1", '"cm"', "--nominal 1"]),
-        ('[{"w": 1, "kind": "a"}]', ["JSON", "CSV"]),
+        ("<html><table>", ["HTML", "CSV"]),
         (b"\x1f\x8b\x08\x00" + bytes(range(256)), ["compressed"]),
     ],
 )
@@ -319,3 +284,36 @@ def test_classes_that_are_one_number_merge_with_a_note_or_stay_apart(read):
     assert read(text).classes == ("1.1", "1.2")
     assert 'read "1.10" as "1.1"' in notes(read(text))
     assert read(text, merge=False).classes == ("1.1", "1.10", "1.2")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", "длина ширина сорт груша яблоко"),
+        ("cp949", "무게 길이 품종 배 사과"),
+        ("gbk", "重量 密度 类别 好瓜 坏瓜"),
+        ("cp932", "重さ 長さ 種類 みかん りんご"),
+        ("cp1254", "ağırlık genişlik sınıf çilek şeftali"),
+        ("cp1250", "waga wiek gatunek mąka pączek"),
+    ],
+)
+def test_other_alphabets(read, encoding, words):
+    *header, one, other = words.split()
+    text = ";".join(header) + "\n" + lines(lambda n: f"{n}.5;{n}.25;{[one, other][n % 2]}", 24)
+    dataset = read(text.encode(encoding), f"1;2;{one}".encode(encoding))
+    assert (dataset.label, set(dataset.classes)) == (header[-1], {one, other})
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [['"as seen', "b", "c"], ["a", "b", '"c'], ['"a', '"b', "c"], ['"a', "b", 'c 5"']],
+    ids=" ".join,
+)
+def test_between_tabs_an_open_quote_is_part_of_its_cell(read, cells):
+    text = "w\tsaid\tclass\n" + "".join(f"{n}.5\t{cell}\tx\n" for n, cell in enumerate(cells))
+    assert [row[1] for row in rows(read(text))] == cells
+
+
+def test_between_tabs_a_closed_quote_may_still_hold_lines(read):
+    dataset = read('w\tsaid\tclass\n1.5\t"a\nb"\tx\n2.5\tc\ty\n')
+    assert rows(dataset) == [[1.5, "a\nb", "x"], [2.5, "c", "y"]]

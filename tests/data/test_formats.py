@@ -2,54 +2,8 @@
 
 import pytest
 
+from tests.data.examples import ARFF, FILES, RSES
 from tests.data.tables import names, notes, refused, rows
-
-ARFF = """% shapes
-@RELATION shapes
-@ATTRIBUTE 'top width' REAL
-@attribute grade{1, 2}
-@attribute seen date "yyyy-MM-dd"
-@attribute kind { 'dark, red', "it's" }
-@DATA
-"""
-RSES = """TABLE "my shapes"
-ATTRIBUTES 3
- "top width" numeric 1
- grade symbolic
- kind symbolic
-OBJECTS 2
-"""
-FILES = {
-    "ARFF": ARFF + "0, 2, 2024-01-01, 'dark, red'\n% note\n?,1,2024-01-02,'it\\'s'\n",
-    "sparse ARFF": ARFF + '{1 2}\n{0 ?, 3 "it\'s"}\n',
-    "KEEL": """@relation shapes
-@attribute kind {'dark, red', "it's"}
-@attribute "top width" real[0.0, 1.5]
-@attribute unused integer [0, 9]
-@attribute grade {1, 2}
-@inputs 'top width', grade
-@outputs kind
-@data
-'dark, red', 0, 5, 2
-"it's", <null>, 6, 1
-""",
-    "RSES": RSES + '0 2 "dark, red"\nMISSING 1 "it\'s"\n',
-    "Rseslib": """# shapes
-\\beginheader
-missing_value -
-kind decision, nominal { "dark, red", "it's" }
-"top width" c, num
-remark skip
-grade nominal
-\\endheader
-"dark, red",0,x,2
-"it's",-,x,1
-""",
-    "Orange": "kind\ttop width\tgrade\tweight\nd\tc\t1 2\tc\nclass\t\t\tmeta\n"
-    "dark, red\t0\t2\t5\nit's\t\t1\t6\n",
-    "Orange, UTF-8, commas, header": 'cD#kind,C#top width,D#grade,mC#more\n"dark, red",0,2,5\n'
-    "it's,?,1,6\n",
-}
 
 
 @pytest.mark.parametrize(("layout", "text"), FILES.items(), ids=FILES)
@@ -172,3 +126,9 @@ def test_an_option_that_the_format_has_no_use_for(read):
     for option in ("sheet", "test_sheet"):
         with refused("no workbook"):
             read("1,a\n", **{option: "1"})
+
+
+@pytest.mark.parametrize("flags", ["\t\tclass", "\t\tc", "\t\t", ""])
+def test_an_orange_header_may_list_the_values_of_every_column(read, flags):
+    text = f"sky\twind\tplay\nsun fog\tlow high\tyes no\n{flags}\nsun\tlow\tyes\nfog\thigh\tno\n"
+    assert rows(read(text)) == [["sun", "low", "yes"], ["fog", "high", "no"]]

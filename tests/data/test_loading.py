@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.data.examples import zipped
 from tests.data.tables import lines, refused, rows
-from tests.data.test_sheets import zipped
 from tui_knn.data import limits
 from tui_knn.data.load import load
 from tui_knn.data.samples import SAMPLES, load_sample

@@ -6,33 +6,8 @@ import openpyxl
 import pytest
 import xlwt
 
+from tests.data.examples import SHEET, xlsx, zipped
 from tests.data.tables import names, notes, refused, rows
-
-TABLE = [["w", "ok", "kind"], [1.234, True, 1], [3, False, 2]]
-
-
-def xlsx(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, table in sheets.items():
-        sheet = book.create_sheet(name)
-        if isinstance(table, dict):
-            for place, value in table.items():
-                sheet[place] = value
-        else:
-            for row in table:
-                sheet.append(row)
-    content = io.BytesIO()
-    book.save(content)
-    return content.getvalue()
-
-
-def zipped(members):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, text in members.items():
-            archive.writestr(name, text)
-    return content.getvalue()
 
 
 def ods(*table):
@@ -58,14 +33,14 @@ def ods(*table):
 
 
 def test_a_table_away_from_the_corner(read):
-    dataset = read(xlsx(data=[[], [None, "Shapes"], [], *([None, *row] for row in TABLE)]))
+    dataset = read(xlsx(data=[[], [None, "Shapes"], [], *([None, *row] for row in SHEET)]))
     assert rows(dataset) == [[1.234, "TRUE", "1"], [3, "FALSE", "2"]]
     assert dataset.train.lines.tolist() == [5, 6]
     assert [column.number for column in dataset.columns] == [2, 3, 4]
 
 
 def test_several_sheets(read):
-    content = xlsx(none=[], cover=[["Read me"]], first=TABLE, second=[["h", "class"], [1, "a"]])
+    content = xlsx(none=[], cover=[["Read me"]], first=SHEET, second=[["h", "class"], [1, "a"]])
     dataset = read(content)
     assert names(dataset) == ["w", "ok"]
     assert '"second"' in notes(dataset)
@@ -77,7 +52,7 @@ def test_several_sheets(read):
 
 
 def test_text_with_decimal_commas_beside_stored_numbers(read):
-    assert rows(read(xlsx(data=[*TABLE, ["2,5", True, 1]])))[::2] == [
+    assert rows(read(xlsx(data=[*SHEET, ["2,5", True, 1]])))[::2] == [
         [1.234, "TRUE", "1"],
         [2.5, "TRUE", "1"],
     ]
@@ -85,11 +60,11 @@ def test_text_with_decimal_commas_beside_stored_numbers(read):
 
 def test_a_date_among_numbers(read):
     with refused('sheet "data", line 4', "column 1 (w)", "2024-01-05"):
-        read(xlsx(data=[*TABLE, [datetime.date(2024, 1, 5), True, 1]]))
+        read(xlsx(data=[*SHEET, [datetime.date(2024, 1, 5), True, 1]]))
 
 
 def test_an_error_is_a_gap(read):
-    dataset = read(xlsx(data=[*TABLE, ["#DIV/0!", True, 1], [5, True, "#REF!"]]))
+    dataset = read(xlsx(data=[*SHEET, ["#DIV/0!", True, 1], [5, True, "#REF!"]]))
     assert rows(dataset)[2:] == [[None, "TRUE", "1"]]
     assert '"#DIV/0!" on line 4' in notes(dataset)
 
@@ -111,7 +86,7 @@ def test_a_small_file_that_would_expand_hugely(read, content):
 
 @pytest.mark.parametrize(
     "content",
-    [zipped({"[Content_Types].xml": ""}), xlsx(data=TABLE)[:900], b"\xd0\xcf\x11\xe0" + bytes(600)],
+    [zipped({"[Content_Types].xml": ""}), xlsx(data=SHEET)[:900], b"\xd0\xcf\x11\xe0" + bytes(600)],
     ids=["no sheets", "cut short", "broken xls"],
 )
 def test_not_a_workbook(read, content):
@@ -161,7 +136,7 @@ def test_merged_cells_in_ods(read):
 
 
 def with_shared_string(text, count):
-    with zipfile.ZipFile(io.BytesIO(xlsx(data=TABLE))) as archive:
+    with zipfile.ZipFile(io.BytesIO(xlsx(data=SHEET))) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     cells = "".join(f'<row r="{n}"><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(1, count))
     members["xl/sharedStrings.xml"] = f"<sst><si><t>{text}</t></si></sst>"
@@ -187,14 +162,14 @@ def test_limits_hold_before_a_workbook_expands(read, monkeypatch, make, mention)
 
 
 def test_a_pair_of_sheets(read):
-    new = [TABLE[0], [9, True, 2]]
-    content = xlsx(Testowy=new, Treningowy=TABLE)
+    new = [SHEET[0], [9, True, 2]]
+    content = xlsx(Testowy=new, Treningowy=SHEET)
     assert [len(read(content).train), len(read(content).test)] == [2, 1]
     assert read(content, sheet="Treningowy").test is None
-    content = xlsx(later=new, first=TABLE)
+    content = xlsx(later=new, first=SHEET)
     dataset = read(content, test_sheet="later")
     assert (len(dataset.train), dataset.test.source) == (2, 'train.txt, sheet "later"')
-    assert len(read(xlsx(a=TABLE), content, test_sheet="2").test) == 2
+    assert len(read(xlsx(a=SHEET), content, test_sheet="2").test) == 2
 
 
 @pytest.mark.parametrize(
@@ -206,20 +181,20 @@ def test_a_pair_of_sheets(read):
     ],
 )
 def test_a_description_is_not_the_data(read, name, about):
-    assert names(read(xlsx(**{name: about, "two": TABLE}))) == ["w", "ok"]
+    assert names(read(xlsx(**{name: about, "two": SHEET}))) == ["w", "ok"]
 
 
 def test_a_name_must_really_say_training(read):
     assert (
-        len(read(xlsx(data=TABLE, Trends=TABLE[:2], Constraints=TABLE[:2], Latest=[])).train) == 2
+        len(read(xlsx(data=SHEET, Trends=SHEET[:2], Constraints=SHEET[:2], Latest=[])).train) == 2
     )
-    assert read(xlsx(IrisTest=TABLE, iris_train=TABLE)).test
+    assert read(xlsx(IrisTest=SHEET, iris_train=SHEET)).test
 
 
 def test_formulas_with_no_stored_value(read):
     with refused('sheet "data"', "column 3", "formulas"):
-        read(xlsx(data=[TABLE[0], [1, 2, "=A2"], [3, 4, "=A3"]]))
-    assert "no stored value (line 4)" in notes(read(xlsx(data=[*TABLE, ["=A2", True, 1]])))
+        read(xlsx(data=[SHEET[0], [1, 2, "=A2"], [3, 4, "=A3"]]))
+    assert "no stored value (line 4)" in notes(read(xlsx(data=[*SHEET, ["=A2", True, 1]])))
 
 
 @pytest.mark.parametrize(
@@ -230,4 +205,4 @@ def test_an_orange_header(read, top):
 
 
 def test_a_delimiter_has_no_effect(read):
-    assert "no choice of delimiter" in notes(read(xlsx(data=TABLE), delimiter=";"))
+    assert "no choice of delimiter" in notes(read(xlsx(data=SHEET), delimiter=";"))

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from tests.data.examples import FILES
 from tests.data.tables import lines, names, refused, rows
-from tests.data.test_formats import FILES
 from tui_knn.data.folds import held_out
 from tui_knn.data.load import load
 from tui_knn.data.options import ReadOptions

@@ -3,6 +3,7 @@
 import codecs
 import copy
 import io
+import re
 import sys
 import time
 from collections import defaultdict
@@ -18,14 +19,18 @@ lazy import zipfile
 lazy import chardet
 
 from tui_knn import progress
-from tui_knn.data.limits import MAX_BYTES, MAX_LINE, MAX_ROWS, refuse_past
+from tui_knn.data.limits import MAX_BYTES, MAX_LINE, MAX_ROWS, MAX_TEXT, refuse_past
 from tui_knn.errors import Advice, InputError, Note
 from tui_knn.phrases import counted, listed, quoted
 
 STANDARD_INPUT = "-"
 
 _QUIET = 0.02  # seconds between reports that have nothing new to say
-_COMPRESSORS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\0": "lzma"}
+_COMPRESSORS = {
+    b"\x28\xb5\x2f\xfd": "compression.zstd",
+    b"\x1f\x8b\x08": "gzip",
+    b"\xfd7zXZ\0": "lzma",
+}
 _COMPRESSORS |= {b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)}
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 
@@ -126,7 +131,7 @@ def _packed(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes] | 
 def _spool(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes]:
     """A copy on disk. An endless stream ends at the first limit that it passes."""
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    lines = unbroken = 0
+    lines, unbroken, longest = 0, 0, 4 * MAX_LINE
     while True:
         origin.report()
         try:
@@ -139,7 +144,9 @@ def _spool(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes]:
         breaks = piece.count(b"\n") or piece.count(b"\r")
         lines, unbroken = lines + breaks, 0 if breaks else unbroken + len(piece)
         refuse_past(2 * MAX_ROWS, lines, "lines", origin.name)
-        refuse_past(4 * MAX_LINE, unbroken, "bytes in one line", origin.name)
+        if copy.tell() == len(piece) and piece.lstrip().startswith((b"[", b"{")):
+            longest = MAX_TEXT  # JSON may be all one line
+        refuse_past(longest, unbroken, "bytes in one line", origin.name)
         refuse_past(MAX_BYTES, copy.tell(), "bytes", origin.name)
 
 
@@ -150,13 +157,10 @@ def _damaged(origin: Origin, error: Exception) -> InputError:
     )
 
 
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1252", "iso-8859-2"),
-)
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "gb18030", "iso-8859-2")
+_LATIN_2_LETTERS = rb"[\xa1\xa6\xa9\xab\xac\xae\xb1\xb6\xbb\xbc\xbe]"  # mostly signs in cp1250
 _EVIDENCE = 16_000_000  # bytes that the encoding is judged on
-_CONTROLS = bytes([*range(1, 9), *range(14, 32)])
-_CONTROLS_AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 _CHUNK = 1 << 18
 _NAME_THE_ENCODING = Advice("To name its encoding", "encoding", "NAME")
 
@@ -167,7 +171,8 @@ class File(Origin):
         super().__init__(name)
         self.stream = open_bytes(path, self, stack)
         self.size = self.stream.seek(0, io.SEEK_END)
-        self.pair = [self]  # the files that are read together
+        self.path = path
+        self.training_encoding = "UTF-8"
         self.parsed: object = None  # what its format has made of it, such as a workbook
         self._encoding = encoding
         self._edit: Callable[[list[str]], list[str]] = lambda lines: lines
@@ -194,12 +199,14 @@ class File(Origin):
         if self._encoding:
             return self._encoding
         sample = self.read(_EVIDENCE + 1)
-        if _is_in_code_page(sample):  # a few letters cannot tell which, so both files have a say
-            samples = (file.read(_EVIDENCE // len(self.pair)) for file in self.pair)
-            sample = b"\n".join([each for each in samples if _is_in_code_page(each)]) or sample
-        if b"\0" not in sample:  # binary files have NULs; text may have colour codes and the like
-            sample = sample.translate(_CONTROLS_AS_SPACES)
-        guess = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_EVIDENCE)
+        if sample.isascii() and b"\0" not in sample:  # chardet takes long to start
+            return "UTF-8"
+        pages: tuple[str, ...] = _CODE_PAGES
+        if self.training_encoding.upper()[:3] != "UTF":  # a few new rows cannot tell which
+            pages = (self.training_encoding,)
+        elif not re.search(_LATIN_2_LETTERS, sample):
+            pages = pages[:-1]
+        guess = chardet.detect(sample, include_encodings=_UNICODE + pages, max_bytes=_EVIDENCE)
         if (found := guess["encoding"]) is None:
             raise InputError(
                 f"{self.name} is neither text nor a spreadsheet. Save the table as CSV.",
@@ -248,12 +255,6 @@ class File(Origin):
             yield from ((n, line) for n, line in enumerate(lines, first) if line.strip())
 
 
-def _is_in_code_page(sample: bytes) -> bool:
-    """Whether it has one byte for each letter, unlike Unicode, which speaks for itself."""
-    plain = sample.isascii() or b"\0" in sample
-    return not plain and "\ufffd" in codecs.utf_8_decode(sample, "replace")[0]
-
-
 @contextmanager
 def opened(paths: Sequence[str], encoding: str | None) -> Iterator[list[File]]:
     try:
@@ -265,7 +266,6 @@ def opened(paths: Sequence[str], encoding: str | None) -> Iterator[list[File]]:
         with ExitStack() as stack:
             files = [File(path, encoding, stack) for path in paths]
             for file in files:
-                file.pair = files
                 stack.callback(setattr, file, "parsed", None)  # too large to await collection
             yield files
     except OSError as error:

@@ -9,7 +9,7 @@ MAX_COLUMNS = 50_000
 MAX_ROWS = 20_000_000
 MAX_CELLS = 250_000_000
 MAX_SHEET_CELLS = 25_000_000
-MAX_SHEET_TEXT = 250_000_000  # characters, counting a shared or repeated text each time
+MAX_TEXT = 250_000_000  # characters, counting a shared or repeated text each time
 MAX_CLASSES = 1_000
 
 # Within these, sums of squares and their products neither overflow nor vanish.

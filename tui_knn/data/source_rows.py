@@ -21,7 +21,7 @@ from tui_knn.data.cells import FORMULA_SIGNS, is_formula, is_missing
 from tui_knn.data.files import File
 from tui_knn.data.table import RawTable
 from tui_knn.data.text_rows import Dialect
-from tui_knn.errors import Note
+from tui_knn.errors import InputError, Note
 from tui_knn.phrases import counted, listed, quoted
 
 _CELLS_AT_ONCE = 200_000
@@ -108,7 +108,8 @@ class SourceRows:
 
     def mended(self, left_out: Collection[int], classes: Mapping[int, str]) -> Copy:
         """The whole file without the rows on some lines, and with a new class on some others."""
-        assert self.label is not None
+        if self.label is None or self.label >= len(self.names):
+            raise InputError(f"{self.table.origin.name} does not hold its classes. Add them to it.")
         writer = _Writer(self, classes.values())
         rows = self._by_line.copy()
         for line, name in classes.items():

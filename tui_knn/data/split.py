@@ -57,6 +57,10 @@ def split_file(
         raise InputError("A split divides one table, so it has no use for a test sheet.")
     with opened([path], options.encoding) as files:
         table, roles = assign_roles(read_tables(files, options)[0], options)
+        if roles.label >= len(table.raw.declarations):
+            raise InputError(
+                f"{table.name} does not hold its classes. Add them to it, to split it."
+            )
         dataset = assemble(table.name, table, roles, None, options)
         tested = held_out(dataset.train.labels, fraction, seed)
         if not tested.any():

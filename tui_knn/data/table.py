@@ -66,6 +66,7 @@ class RawTable:
     promised: int | None = None  # how many rows it says it has
     sparse: bool = False  # a column that the file never mentions is all zeros
     delimiter: str | None = None  # of plain delimited text
+    sheet: str = ""  # its name, in a workbook
     header: Record | None = None  # its row of names, if that has a cell for each column
 
     def records_at(self, lines: Sequence[int]) -> Iterator[Record]:
@@ -194,6 +195,7 @@ class SeriesReader:
     gaps: Set[str] = frozenset()  # beyond the usual marks
     literal: Set[str] = frozenset()  # words, whatever they look like
     words: dict[str, int] = field(default_factory=dict)
+    _saw_na: bool = False
     _codes: list[tuple[int, Ints]] = field(default_factory=list)
 
     @property
@@ -224,6 +226,9 @@ class SeriesReader:
     def series(self, numbers: Floats) -> Series:
         if not self.words:
             return Series.of_numbers(self.number, self.declared, numbers)
+        if self._saw_na and min(map(len, self.words)) == 2 and all(map(str.isupper, self.words)):
+            text = f'"NA" is read as missing in {_title(self.number, self.declared.name)}.'
+            self.origin.note(text, Advice("If it is a code like the others", "word", "NA"))
         codes = np.full(len(numbers), NO_WORD, np.intp)
         while self._codes:
             start, run = self._codes.pop()
@@ -252,6 +257,7 @@ class SeriesReader:
         if levels is not None:
             return text
         if (number := cells.read_number(text, self.decimal)) is None:
+            self._saw_na |= text == "NA"
             return math.nan if cells.is_missing(text) else cells.clean(text)
         if ("." if self.decimal == "," else ",") in text and cells.reads_two_ways(text):
             self._doubt_thousands(text, number, line)
@@ -299,6 +305,8 @@ class Table:
 
     def typed(self, series: Series, rows: Ints) -> list[str]:
         """These cells, whose rows ascend, as the file spells them."""
+        if series.number > len(self.raw.declarations):  # it was joined from elsewhere
+            return [series.text(row) for row in rows]
         found = self.raw.records_at(self.lines[rows].tolist())
         return [clean(record.cells[series.number - 1]) for record in found]
 
@@ -323,6 +331,7 @@ class ReadRequest:
     file: File
     options: ReadOptions
     training: Table | None = None  # when this is the test file
+    alone: bool = False  # whether this one file holds both parts
 
 
 def read_columns(raw: RawTable, request: ReadRequest) -> Table:

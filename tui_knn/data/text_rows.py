@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 lazy from _csv import Reader
 
@@ -100,19 +100,26 @@ class Dialect:
         if not self.spans_lines or not any('"' in line for line in lines):
             yield from (Record(n, self.split(line)) for n, line in enumerate(lines, first))
             return
-        # The added line is swallowed only if a quote is still open at the end.
-        reader = self._csv(f"{line}\n" for line in [*lines, ""])
         start = 0
-        for cells in reader:
-            taken = lines[start : reader.line_num]
-            if file and (reader.line_num > len(lines) > start or self._swallows(taken, cells)):
-                raise InputError(
-                    f'{file.at(first + start)}: a quote (") opens and does not close on its '
-                    "line. Close it or remove it."
-                )
-            if taken:
-                yield Record(first + start, cells)
-            start = reader.line_num
+        while start < len(lines):
+            # The added line is swallowed only if a quote is still open at the end.
+            rest = (lines[at] for at in range(start, len(lines)))
+            reader, skipped = self._csv(f"{line}\n" for line in chain(rest, [""])), start
+            for cells in reader:
+                end = skipped + reader.line_num
+                taken, unclosed = lines[start:end], end > len(lines) > start
+                if self.delimiter == "\t" and ((file and unclosed) or _joins_rows(taken, cells)):
+                    yield Record(first + start, taken[0].split("\t"))  # the quote is just a letter
+                    start += 1
+                    break
+                if file and (unclosed or self._swallows(taken, cells)):
+                    raise InputError(
+                        f'{file.at(first + start)}: a quote (") opens and does not close on its '
+                        "line. Close it or remove it."
+                    )
+                if taken:
+                    yield Record(first + start, cells)
+                start = end
 
     def _swallows(self, lines: Sequence[str], cells: list[str]) -> bool:
         """Whether a cell of several lines is really several rows between two stray quotes."""
@@ -123,6 +130,12 @@ class Dialect:
     def _csv(self, lines: Iterable[str]) -> Reader:
         csv.field_size_limit(8 * MAX_LINE)
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
+
+
+def _joins_rows(lines: Sequence[str], cells: list[str]) -> bool:
+    """Whether a quoted cell has run over lines that each have the tabs of a whole row."""
+    spans_cells = any("\n" in cell and "\t" in cell for cell in cells)
+    return spans_cells and len({line.count("\t") for line in lines if line}) == 1
 
 
 def unquote(text: str) -> str:

@@ -219,7 +219,7 @@ def three_lines(rows: Sequence[Sequence[str]]) -> list[Declaration] | None:
         keywords + lists == len(names) > 1
         and (any(types) or all(names))
         and all(flag in _CLASS | _ASIDE or "=" in flag for mark in marks for flag in mark)
-        and (any("class" in mark for mark in marks) or (keywords and "" in flags))
+        and (any("class" in mark for mark in marks) or ((keywords or all(types)) and "" in flags))
     ):
         return list(map(_orange_column, names, types, marks, strict=False))
     return None

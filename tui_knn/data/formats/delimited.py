@@ -15,7 +15,6 @@ _SAMPLE_LINES = 200
 _SAMPLE_SIZE = 20_000  # characters
 _FEWEST_LINES = 8
 _JUDGED_COLUMNS = 1_000
-_OTHER_TEXT = re.compile(r'\s*(?:<\?xml|<!doctype|<html|<table|\{\s*"|\[\s*[\[{]|[\[{]\s*$)', re.I)
 
 
 def read_delimited(request: ReadRequest) -> RawTable:
@@ -24,8 +23,6 @@ def read_delimited(request: ReadRequest) -> RawTable:
     if not lines:
         raise InputError(f"{file.name} is empty. Choose a file with a table in it.")
     opening = next(iter(lines.values()))
-    if _OTHER_TEXT.match(opening):
-        raise InputError(f"{file.name} is JSON, HTML or XML. Save the table as CSV.")
 
     delimiter = options.delimiter
     if declared := re.fullmatch(r'"?sep=(.)"?\1*', opening, re.I):  # Excel's own convention

@@ -168,7 +168,7 @@ def read_sheet(request: ReadRequest) -> RawTable:
 
     layout = f"sheet {quoted(name)}, {top.description}"
     gaps = ORANGE_GAPS if declared else frozenset()
-    table = RawTable(origin, layout, top.declarations, batches, decimal, gaps)
+    table = RawTable(origin, layout, top.declarations, batches, decimal, gaps, sheet=name)
     return unprefixed(table) if prefixed else table
 
 
@@ -178,7 +178,7 @@ def _choose(request: ReadRequest) -> str:
         return _named(options.test_sheet, file)
     if options.sheet is not None:
         return _named(options.sheet, file)
-    alone = len(file.pair) == 1 and options.test_sheet is not None
+    alone = request.alone and options.test_sheet is not None
     taken = _named(options.test_sheet or "", file) if alone else None
     called = _called(_TEST if request.training else _TRAINING, file)
     if called and called != taken:
@@ -222,6 +222,7 @@ def _sample(file: File, name: str) -> list[Record]:
 def _called(purpose: re.Pattern[str], file: File) -> str | None:
     """The first sheet that is named for training, or for testing, and not for both."""
     keys = ((name, " ".join(words_of(name))) for name in workbook_of(file).visible)
+    keys = (each for each in keys if not {"y", "labels", "classes"} & {*each[1].split()})
     both = (_TRAINING, _TEST)
     return next((n for n, key in keys if [p for p in both if p.search(key)] == [purpose]), None)
 

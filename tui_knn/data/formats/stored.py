@@ -1,10 +1,12 @@
 """Columns of values that are stored, not typed: Parquet, JSON, a data frame or an array."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
+lazy import json
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +17,7 @@ from tui_knn.data.cells import decimal_mark, spell_number
 from tui_knn.data.files import File, Origin
 from tui_knn.data.float32 import widened
 from tui_knn.data.infer import Says, says
-from tui_knn.data.limits import MAX_BYTES, MAX_SHEET_TEXT, check_size, refuse_past
+from tui_knn.data.limits import MAX_BYTES, MAX_TEXT, check_size, refuse_past
 from tui_knn.data.options import ReadOptions, Role
 from tui_knn.data.table import (
     Declaration,
@@ -28,7 +30,7 @@ from tui_knn.data.table import (
     Table,
 )
 from tui_knn.errors import InputError
-from tui_knn.phrases import quoted
+from tui_knn.phrases import quoted, shown
 
 _CELLS_AT_ONCE = 20_000
 
@@ -70,7 +72,9 @@ def _spelled(cells: Floats | list[str]) -> list[str]:
     return ["" if math.isnan(number) else spell_number(number) for number in cells.tolist()]
 
 
-def table_of(origin: Origin, columns: dict[int, Stored], options: ReadOptions) -> Table:
+def table_of(
+    origin: Origin, columns: dict[int, Stored], options: ReadOptions, layout: str = ""
+) -> Table:
     """The table of these columns, which go by their numbers from 1."""
     count = len(next(iter(columns.values()))[1])
     sample = (text for _, cells in columns.values() if type(cells) is list for text in cells[:200])
@@ -96,7 +100,7 @@ def table_of(origin: Origin, columns: dict[int, Stored], options: ReadOptions) -
 
     series = [read(number, stored) for number, stored in columns.items()]
     declarations = [each.declared for each in series]
-    raw = RawTable(origin, "", declarations, batches, decimal)
+    raw = RawTable(origin, layout, declarations, batches, decimal)
     return Table(raw, series, np.arange(1, count + 1))
 
 
@@ -119,9 +123,7 @@ def read_parquet(request: ReadRequest) -> Table:
         refuse_past(MAX_BYTES, unpacked, "bytes when unpacked", file.name)
         schema = about.schema.to_arrow_schema()
         if nested := [each.name for each in schema if pa.types.is_nested(each.type)]:
-            raise InputError(
-                f"{file.name}: {quoted(nested[0])} holds lists or records. Flatten it."
-            )
+            raise _nested(file, nested[0])
         # As dictionaries, texts can be measured before each is copied to all its rows.
         stored = parquet.ParquetFile(file.stream, read_dictionary=schema.names).read()
         texts = (
@@ -129,7 +131,7 @@ def read_parquet(request: ReadRequest) -> Table:
         )
         sizes = (compute.sum(compute.binary_length(c.dictionary).take(c.indices)) for c in texts)
         size = sum(each.as_py() or 0 for each in sizes)
-        refuse_past(MAX_SHEET_TEXT, size, "characters of text", file.name)
+        refuse_past(MAX_TEXT, size, "characters of text", file.name)
         views = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
         plain = pa.schema([each.with_type(views.get(each.type, each.type)) for each in schema])
         columns = nw.from_native(stored.cast(plain), eager_only=True).iter_columns()
@@ -146,5 +148,60 @@ def read_parquet(request: ReadRequest) -> Table:
     for number, (declared, cells) in numbered.items():
         if declared.name in index and not says(declared.name) & (Says.CLASS | Says.UNNAMED):
             numbered[number] = replace(declared, role=Role.IGNORED), cells
-    table = table_of(Origin(file.name, "row"), numbered, request.options)
-    return replace(table, raw=replace(table.raw, layout="Parquet"))
+    return table_of(Origin(file.name, "row"), numbered, request.options, "Parquet")
+
+
+def is_json(file: File) -> bool:
+    start = file.read(1000).decode(file.encoding, "ignore")
+    return bool(re.match(r'\ufeff?\s*(?:\{\s*["}]|\[\s*[\[\]{])', start))
+
+
+def read_json(request: ReadRequest) -> Table:
+    """A list of records, alone or under a key, or one record to a line."""
+    file = request.file
+    refuse_past(MAX_TEXT, file.size, "bytes of JSON", file.name)
+    records = _json_values(file)
+    if len(records) == 1 and isinstance(records[0], dict):
+        lists = [each for each in records[0].values() if isinstance(each, list)]
+        records = max((each for each in lists if _are_records(each)), key=len, default=records)
+    elif len(records) == 1:
+        records = records[0]
+    if not _are_records(records):
+        raise InputError(
+            f'{file.name} is JSON, but no list of records like {{"x": 1, "class": "a"}}.'
+        )
+    names = dict.fromkeys(name for record in records for name in record)
+    check_size(len(records), len(names), file.name)
+    columns: dict[int, Stored] = {}
+    for number, name in enumerate(names, 1):
+        file.report()
+        cells = [record.get(name) for record in records]
+        if {list, dict} & set(map(type, cells)):
+            raise _nested(file, name)
+        texts = _texts([str(cell).lower() if type(cell) is bool else cell for cell in cells])
+        columns[number] = Declaration(name), texts
+    return table_of(Origin(file.name, "row"), columns, request.options, "JSON")
+
+
+def _json_values(file: File) -> list[Any]:
+    """The values that follow one another in the file. Numbers keep their spelling."""
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+    values, at, next_value = [], 0, re.compile(r"[^\s\ufeff]")
+    try:
+        text = file.read(file.size).decode(file.encoding)
+        while start := next_value.search(text, at):
+            file.report(at / len(text))
+            value, at = decoder.raw_decode(text, start.start())
+            values.append(value)
+    except (ValueError, RecursionError) as error:
+        cause = f"{file.name} cannot be read as JSON: {shown(str(error), 100)}."
+        raise InputError(f"{cause} Mend it, or save the table as CSV.") from None
+    return values
+
+
+def _are_records(values: list[Any]) -> bool:
+    return any(values) and all(isinstance(each, dict) for each in values)
+
+
+def _nested(file: File, name: str) -> InputError:
+    return InputError(f"{file.name}: {quoted(name)} holds lists or records. Flatten it.")

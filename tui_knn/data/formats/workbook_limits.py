@@ -13,7 +13,7 @@ from xml.parsers import expat
 
 lazy import olefile
 
-from tui_knn.data.limits import MAX_SHEET_BYTES, MAX_SHEET_CELLS, MAX_SHEET_TEXT, refuse_past
+from tui_knn.data.limits import MAX_SHEET_BYTES, MAX_SHEET_CELLS, MAX_TEXT, refuse_past
 from tui_knn.errors import InputError
 from tui_knn.phrases import quoted
 
@@ -67,7 +67,7 @@ def survey(content: IO[bytes], name: str) -> Surveys:
             )
     extents = sum(sheet.rows * sheet.columns for sheet in sheets.values())
     refuse_past(MAX_SHEET_CELLS, extents if together else 0, "cells in its sheets", name)
-    refuse_past(MAX_SHEET_TEXT, sum(s.text for s in sheets.values()), "characters of text", name)
+    refuse_past(MAX_TEXT, sum(s.text for s in sheets.values()), "characters of text", name)
     return sheets
 
 

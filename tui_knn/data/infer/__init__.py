@@ -33,9 +33,13 @@ def weigh(*signs: Sign) -> Evidence:
 class Says(Flag):
     CLASS = auto()
     OUTCOME = auto()  # as many classes are named, but many attributes too
+    VERDICT = auto()  # "loan status" or "is fraud": a hint that counts only beside others
+    ESTIMATED = auto()  # an outcome, or an amount that people estimate
+    TRAIT = auto()  # "sex" or "month": a few values, but seldom the class
     ID = auto()
     COUNTER = auto()  # "No." or "sample number", which a measurement could be called as well
     PERSON = auto()  # "subject", whose numbers recur when each is measured several times
+    NAME = auto()  # of a person, or whatever else the object is
     MEASURE = auto()
     REMARKS = auto()
     TITLE = auto()
@@ -53,12 +57,18 @@ _CLASS = _set("""class classes classlabel label labels target decision outcome s
     cultivar diagnosis survived klasa decyzja etykieta gatunek klasse classe clase класс""")
 _BESIDE_CLASS = _set("name names id attribute variable value true")
 _OUTCOME = _set("""y d c dec type category group kind result letter default status quality churn
-    response verdict fraud spam approved deposit attrition exited purchased typ tipo rodzaj wynik
+    response verdict fraud spam approved deposit attrition exited purchased purchase admit
+    admitted survival sentiment genre typ tipo rodzaj wynik
     kategoria grupa kategorie gruppe ergebnis categoria categoría catégorie resultado résultat""")
+_VERDICT = _set("grade stars rating risk disease success failure condition severity") | _OUTCOME
+_ESTIMATED = _set("""price prices cost rent sales charges salary wage revenue profit spending demand
+    rating yield strength mpg medv output cena preis precio prix""")
+_TRAIT = _set("sex gender race age region country state city year month day season split partition")
 _ID = _set("id uid uuid identifier rowid rowname rownames pesel")
 _COUNTER = {*_set("no nr num number numer lp index idx indeks"), "l p", ""}
 _COUNTED = _set("row obs observation record sample case object serial code")
-_PERSON = _set("subject participant respondent patient person student customer")
+_PERSON = _set("subject participant respondent patient person student customer player user")
+_NAME = _set("name surname firstname lastname fullname athlete author driver nazwisko") | _PERSON
 _MEASURE = _set("""age year height weight length width size area mass income salary price cost
     amount revenue population miles distance score wiek rok wzrost waga cena dochód alter jahr""")
 _REMARKS = _set("comment comments note notes remark remarks description uwagi")
@@ -76,9 +86,14 @@ def says(name: str) -> Says:
     uncounted = " ".join(word for word in words if word not in _COUNTED and word not in _PERSON)
     counter = name and uncounted in _COUNTER
     unnamed = re.fullmatch(r"|Unnamed: [\d.]+|\.\.\.\d+|__index_level_\d+__", name)
+    outcome = last & _CLASS or " ".join(words) in _OUTCOME
     meanings = {
         Says.CLASS: each & _CLASS and each - _BESIDE_CLASS <= _CLASS,
-        Says.OUTCOME: last & _CLASS or " ".join(words) in _OUTCOME,
+        Says.OUTCOME: outcome,
+        Says.VERDICT: any(len(word) > 1 and word in _VERDICT for word in words),
+        Says.ESTIMATED: each & (_ESTIMATED | _CLASS) or (outcome and len(name) > 1),
+        Says.TRAIT: each & _TRAIT,
+        Says.NAME: last & _NAME,
         Says.ID: _ID.intersection(words[:1] + words[-1:]),
         Says.COUNTER: counter,
         Says.PERSON: counter and each & _PERSON,

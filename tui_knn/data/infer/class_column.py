@@ -16,141 +16,184 @@ from tui_knn.phrases import counted, listed, shown
 
 DECLARED = "declared by the file"
 
-_FEW = 30  # different numbers that may plainly be classes
-_MOST_OFFERED = 9
-_LAST = 7  # the weight of the convention
-_DEPOSED = 9  # the lead that another column needs over the last
+_FEW = 10  # whole numbers that may be classes, whichever they are
+_SOME = 30  # those that may be, if they leave few gaps
+_MOST_VALUES = 100  # of a column that a question offers
+_MOST_OFFERED = 6
+_FEWEST_IN_CLASS = 3  # so that one outlier with a class of its own is not enough
+_AMOUNT = "looks like an amount, which this program does not estimate"
 
 
 class UnclearClass(InputError):
-    """The user must say which column is the class."""
+    """The user must say which column is the class. The likeliest candidate comes first."""
 
     def __init__(self, name: str, cause: str, offered: Sequence[Series]) -> None:
         self.candidates = tuple((series.number, _describe(series)) for series in offered)
-        choices = "; ".join(description for _, description in self.candidates)
+        choices = [description for _, description in self.candidates[:_MOST_OFFERED]]
+        if len(offered) > _MOST_OFFERED:
+            choices.append(f"and {len(offered) - _MOST_OFFERED:,} more")
         super().__init__(
-            f"{name}: it is unclear which column is the class, as {cause} ({choices}).",
+            f"{name}: it is unclear which column is the class, as {cause}. "
+            f"It could be {'; '.join(choices)}.",
             Advice("To take the first of these", "label", offered[0].number),
         )
 
 
-class Verdict(NamedTuple):
+class FoundClass(NamedTuple):
     label: Series
     reason: str
     note: str = ""
 
 
-def find_class(table: Table, columns: Sequence[Series]) -> Verdict:
-    """The class among `columns`, which are those not left out."""
+def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series]) -> FoundClass:
+    """The class among `columns`. Those that hold `names` are never taken, but may be offered."""
+    *others, last = columns
+
+    def question(cause: str) -> InputError:
+        offered = [each for each in table.each([*columns, *names]) if _may_be_offered(each)]
+        offered.sort(key=lambda series: -_likelihood(series, columns))
+        if offered:
+            return UnclearClass(table.name, cause, offered)
+        any_column = Advice("If one is a class all the same", "label")
+        remedy = "No column has a few values that recur. Add one with each object's class."
+        return InputError(f"{table.name} has no class: {cause}. {remedy}", any_column)
+
     declared = [series for series in columns if series.declared.role is Role.CLASS]
     if len(declared) > 1:
-        cause = "multi-label data has several for each object"
-        raise UnclearClass(table.name, cause, declared[:_MOST_OFFERED])
-    *others, last = columns
-    named = declared or [series for series in columns if says(series.name) & Says.CLASS]
-    if named:  # no values outweigh a name
-        evidence = {series: weigh((_LAST, "is last", series is last)) for series in named}
-    else:
-        evidence = {last: _as_last(last, others, table.named), **_rivals(table, columns)}
+        raise UnclearClass(table.name, "multi-label data has several for each object", declared)
+    the_last = f"the last, {last.title},"
+    lone_y = last.name.lower() == "y" and all(series.name.lower() != "x" for series in others)
+    if not declared and _is_amount(last) and (lone_y or says(last.name) & Says.ESTIMATED):
+        raise question(f"{the_last} {_AMOUNT}")
 
-    best, *rest = sorted(evidence, key=lambda s: (-evidence[s].score, -len(s.words)))
-    rest = [series for series in rest if not (table.named and is_twin(series, best))]
-    lead = {series: evidence[best].score - evidence[series].score for series in rest}
-    if unfit := _unfit(best, columns, bool(named)):
-        plain = [s for s in columns if s is not best and _is_plain(s)]
-        plain.sort(key=lambda series: not says(series.name) & Says.OUTCOME)
-        anything = [best, *(s for s in columns if s is not best and s.filled)]
-        offered = [*plain[:_MOST_OFFERED], best] if plain else anything[: _MOST_OFFERED + 1]
-        raise UnclearClass(table.name, unfit, offered)
-    if any(by < CLEAR_LEAD for by in lead.values()) or lead.get(last, _DEPOSED) < _DEPOSED:
-        close = [s for s in (best, *rest) if s is not last and lead.get(s, 0) <= CLEAR_LEAD]
-        if named:
-            raise UnclearClass(table.name, "several are named like one", close)
-        cause = f"the last {evidence[last].objection or 'is no likelier than another'}"
-        raise UnclearClass(table.name, cause, [*close[:_MOST_OFFERED], last])
+    if named := declared or [series for series in columns if says(series.name) & Says.CLASS]:
+        label = named[-1]
+        if len(named) > 1 and label is not last:
+            raise question("several are named like one")
+        if _is_amount(label):
+            raise question(f"{label.title} {_AMOUNT}")
+        unique = label.filled == label.distinct > 0 and label is not last and not declared
+        if unique and any(_is_plain(s) and (s.worded or _is_hinted(s, last)) for s in columns):
+            raise question(f"{label.title} differs in every row")
+        return FoundClass(label, DECLARED if declared else "named like a class")
 
-    if named:
-        return Verdict(best, DECLARED if declared else "named like a class")
-    if best is not last:
-        cause = evidence[last].objection or "is the same under other names"
-        note = f"{best.title} is read as the class, since the last column {cause}."
-        return Verdict(best, "class-like values", note)
-    alone = evidence[last].score <= _LAST + _as_values(last).score  # only its place speaks for it
-    alone = alone and (table.named or len(table.lines) >= MANY_ROWS)
-    peers = [s.title for s in rest if alone and _as_values(s).score >= _as_values(last).score]
-    note = f"{last.title} is read as the class, since it is last; {listed(peers, 5)} could be too."
-    return Verdict(last, "last column", note if peers else "")
+    rivals = [series for series in table.each(others) if _is_plain(series)]
+    if objection := _why_not_last(last):
+        hinted = [series for series in rivals if _is_hinted(series, columns[0])]
+        in_doubt = objection == _AMOUNT and not hinted and last.whole and last.recurs
+        in_doubt = in_doubt and last.distinct <= _SOME  # grades, perhaps
+        # Another takes its place only if its name or its values single it out.
+        heirs = hinted or rivals
+        if heirs and all(is_twin(each, heirs[0]) for each in heirs[1:]) and not in_doubt:
+            cause = objection.partition(",")[0]
+            note = f"{heirs[0].title} is read as the class, since {the_last} {cause}."
+            return FoundClass(heirs[0], "class-like values", note)
+        by_hand = not table.named and last.whole and last.filled < MANY_ROWS  # any codes will do
+        if rivals or (_is_amount(last) and not by_hand):
+            raise question(f"{the_last} {objection}")
+
+    evidence = _as_last(last, others, table.named)
+    rivals = [series for series in rivals if not (table.named and is_twin(series, last))]
+    if any(_as_rival(series, columns) > evidence.score - CLEAR_LEAD for series in rivals):
+        raise question(f"{the_last} {evidence.objection or 'is no likelier than another'}")
+    doubts = _doubts(last, others, rivals) if table.named else []
+    note = f"{last.title} is read as the class, since it is last; {listed(doubts, 4)} could be too."
+    return FoundClass(last, "last column", note if doubts else "")
 
 
-def _as_values(series: Series) -> Evidence:
+def _why_not_last(last: Series) -> str | None:
+    """Why the last column seems to be no class at all, if so."""
+    name = says(last.name)
+    if _is_amount(last):
+        return _AMOUNT
+    if name & Says.REMARKS:
+        return "is named like free text"
+    if 2 * last.filled < len(last.numbers) and not name & Says.OUTCOME:
+        return "is mostly empty"
+    return None
+
+
+def _as_values(series: Series) -> int:
+    """How much its values speak for its being the class."""
     return weigh(
         (2, "a few values that recur", _is_plain(series)),
         (1, "words, or yes and no", _is_categorical(series) or series.distinct == 2),
-    )
+    ).score
 
 
 def _as_last(last: Series, others: Sequence[Series], named: bool) -> Evidence:
-    name, rows = says(last.name), len(last.numbers)
-    hinted = name & Says.OUTCOME
+    hinted, rows = says(last.name) & Says.OUTCOME, len(last.numbers)
     neighbours = others[1:][-2:]
     alike = not hinted and neighbours and all(_are_alike(each, last) for each in neighbours)
-    in_order = last.numbers[0] in (0, 1) and last.distinct > 1 and _rises_by_one(last)
+    steps = np.diff(last.numbers.clip(-1, MAX_CLASSES))
+    in_order = last.numbers[0] in (0, 1) and steps.any() and ((steps == 0) | (steps == 1)).all()
     return weigh(
-        (_LAST, "is last", True),
-        (_as_values(last).score, "has values like classes", True),
+        (7, "is last", True),
+        (_as_values(last), "has values like classes", True),
         (2, "is named like an outcome", hinted),
         (2, "has the only words", _is_categorical(last) and not any(map(_is_categorical, others))),
         (6, "numbers the classes in order", not named and in_order),
         (-4, "looks like the columns beside it", alike),
         (-6, "has gaps", last.filled < rows and not hinted),
         (-6, "has only one value", last.distinct == 1 and rows >= MANY_ROWS and not hinted),
-        (-20, "holds measurements", not _is_likely(last)),
-        (-21, "is named like free text", name & Says.REMARKS),
-        (-21, "is mostly empty", _is_margin(last) and not name & Says.REMARKS),
     )
 
 
-def _rises_by_one(series: Series) -> bool:
-    return bool(np.isin(np.diff(series.numbers.clip(-1, MAX_CLASSES)), (0, 1)).all())
+def _as_rival(series: Series, columns: Sequence[Series]) -> int:
+    """The score of a column that is like a class, but is not last."""
+    hinted = _is_hinted(series, columns[0])
+    leads = series is columns[0] and _is_categorical(series) and not hinted
+    return weigh(
+        (_as_values(series), "has values like classes", True),
+        (3, "is named like an outcome", hinted),
+        (2, "has the only words", leads and sum(map(_is_categorical, columns)) == 1),
+        (-9, "has gaps", series.filled < len(series.numbers)),
+    ).score
 
 
-def _rivals(table: Table, columns: Sequence[Series]) -> dict[Series, Evidence]:
-    """The other columns that could be the class. To replace the last takes more than values."""
-    *others, last = columns
-    margin = _is_margin(last)
-    vacant = margin or not _is_likely(last)
-    rivals = {}
-    for place, series in enumerate(table.each(others)):
-        if _is_plain(series):
-            # Among other columns, y or d is just a letter.
-            hinted = says(series.name) & Says.OUTCOME and (place == 0 or len(series.name) > 1)
-            leads = place == 0 and _is_categorical(series) and not (vacant or hinted)
-            rivals[series] = weigh(
-                (_as_values(series).score, "has values like classes", True),
-                (3, "is named like an outcome", hinted),
-                (2, "has the only words", leads and sum(map(_is_categorical, columns)) == 1),
-                (3, "stands where a class may", margin or (vacant and place < 3)),
-                (-6, "has gaps", series.filled < len(series.numbers) and not vacant),
-            )
-    return {s: each for s, each in rivals.items() if each.score >= (4 if vacant else 2)}
+def _doubts(last: Series, others: Sequence[Series], rivals: Sequence[Series]) -> list[str]:
+    """The titles of the rivals to name, if something besides their values casts doubt."""
+    name = says(last.name)
+    if name & (Says.OUTCOME | Says.VERDICT | Says.NOTHING):
+        return []
+    hinted = [series for series in rivals if _is_hinted(series, others[0])]
+    same = [series for series in rivals if _have_same_values(series, last)]
+    if same and same[-1] is others[-1]:  # it may be just one more of a run of flags
+        return [series.title for series in dict.fromkeys([*hinted, *reversed(same)])]
+    return [series.title for series in hinted or (rivals if name & Says.TRAIT else ())]
 
 
-def _unfit(best: Series, columns: Sequence[Series], named: bool) -> str | None:
-    """Why the likeliest column cannot be the class after all, if so."""
-    which = "the one that the file names" if named else "the last"
-    if not (_is_likely(best) or (best.whole and (best.distinct <= 20 or best.recurs))):
-        return f"{which} holds measurements"
-    unique = 0 < best.filled == best.distinct
-    if named and unique and best is not columns[-1] and not best.declared.role:
-        grouping = (s for s in columns if s.worded or says(s.name) & Says.OUTCOME)
-        return f"{which} differs in every row" if any(map(_is_plain, grouping)) else None
-    return None
+def _likelihood(series: Series, columns: Sequence[Series]) -> int:
+    """The score by which a question orders its columns."""
+    name = says(series.name)
+    return weigh(
+        (6, "is named like a class", name & Says.CLASS),
+        (6, "is named like an outcome", _is_hinted(series, columns[0])),
+        (3, "has a word for one in its name", name & Says.VERDICT),
+        (1, "has two values", series.distinct == 2),
+        (-2, "is named like an attribute", name & (Says.TRAIT | Says.MEASURE)),
+        (2 * _as_values(series), "has values like classes", True),
+        (-3, "has many values", series.distinct > _FEW),
+        (3, "stands first", series is columns[0]),
+        (2, "stands last, or nearly", series in columns[-2:]),
+        (1, "stands last", series is columns[-1]),
+        (3, "has the only words", series.worded and sum(s.worded for s in columns) == 1),
+        (-3, "has gaps", series.filled < len(series.numbers)),
+    ).score
 
 
-def _is_margin(last: Series) -> bool:
-    """Whether it seems to be kept for remarks."""
-    name, sparse = says(last.name), 2 * last.filled < len(last.numbers)
-    return bool(name & Says.REMARKS or (sparse and not name & Says.OUTCOME))
+def _may_be_offered(series: Series) -> bool:
+    if series.filled < MANY_ROWS:  # too few for values to recur
+        return series.distinct < series.filled and (series.whole or series.recurs)
+    most = _MOST_VALUES if _is_categorical(series) or not _is_amount(series) else _SOME
+    return (
+        1 < series.distinct <= most and series.recurs and (series.whole or series.distinct <= _FEW)
+    )
+
+
+def _is_hinted(series: Series, first: Series) -> bool:
+    """Whether it is named like an outcome. Among other columns, y or d is just a letter."""
+    return bool(says(series.name) & Says.OUTCOME) and (series is first or len(series.name) > 1)
 
 
 def _is_categorical(series: Series) -> bool:
@@ -158,21 +201,40 @@ def _is_categorical(series: Series) -> bool:
 
 
 def _is_plain(series: Series) -> bool:
+    """Whether it has a few values that recur, as a class has."""
     if _is_categorical(series):
-        return 1 < series.distinct < series.filled
-    if not series.whole or len(np.unique(series.numbers[:200])) > _FEW + 1:  # spares a sort
+        return 1 < series.distinct < series.filled and series.distinct <= MAX_CLASSES
+    if not series.whole or len(set(series.numbers[:200][series.has_number[:200]])) > _SOME:
+        return False  # which spares most columns a sort
+    return series.distinct > 1 and series.recurs and not _is_amount(series)
+
+
+def _is_amount(series: Series) -> bool:
+    """Whether its numbers measure or count something, where those of a class only name it."""
+    count, name = series.distinct, says(series.name)
+    if _is_categorical(series) or not series.filled or (series.words and count <= _SOME):
         return False
-    return 1 < series.distinct <= _FEW and series.recurs
-
-
-def _is_likely(series: Series) -> bool:
-    if _is_categorical(series) or _is_plain(series) or (series.words and series.distinct <= _FEW):
-        return True
     if not series.whole:
-        return series.distinct <= 5 and 4 * series.distinct <= series.filled
+        return count > 5 or 4 * count > series.filled
+    if count <= 3 or (count <= _FEW and series.recurs):
+        return False
+    if name & Says.CLASS or series.declared.role is Role.CLASS:
+        if count <= MANY_ROWS or (count <= _SOME and series.recurs) or 10 * count <= series.filled:
+            return False
+    elif name & (Says.MEASURE | Says.ESTIMATED) and not name & Says.NOTHING:
+        return True
     low, high = series.bounds
-    numbered = low in (0, 1) and high - low + 1 == series.distinct <= MAX_CLASSES
-    return numbered or series.distinct <= 3
+    span = high - low + 1
+    packed = count <= _SOME and span <= 1.5 * count and (count <= _FEW or series.recurs)
+    numbered = low in (0, 1) and 0.9 * span <= count <= MAX_CLASSES
+    if not (packed or numbered):
+        return True
+    sizes = np.unique(series.numbers[series.has_number], return_counts=True)[1]
+    return bool(sizes.min() == 1 and sizes.max() >= 5)  # counts thin out into single cases
+
+
+def _have_same_values(one: Series, other: Series) -> bool:
+    return set(one.words) == set(other.words) and np.array_equal(one.values, other.values)
 
 
 def _are_alike(one: Series, other: Series) -> bool:
@@ -189,9 +251,6 @@ def _describe(series: Series) -> str:
         return f"{series.title}: {counted(series.distinct, 'word')} such as {examples}"
     low, high = map(spell_number, series.bounds)
     return f"{series.title}: {counted(series.distinct, 'number')} from {low} to {high}"
-
-
-_FEWEST_IN_CLASS = 3  # so that one outlier with a class of its own is not enough
 
 
 def is_twin(series: Series, label: Series) -> bool:

@@ -220,6 +220,7 @@ class _Finder:
         self.origin, self.width, self.training = shape.origin, shape.width, request.training
         theirs = self.training.series if self.training else []
         self.known = {name_key(series.name) for series in theirs if series.name}
+        self.label = request.options.label or ""
         # The option is for the training file, whose names show whether the test file has them.
         self.told = None if request.options.header and self.training else request.options.header
 
@@ -365,8 +366,12 @@ class _Finder:
             return Record(last.line, cells) if fits and cells[-1].strip() and sure else None
         if len(cells) == self.width - 1:
             theirs = self.training.series if self.training and known else []
-            if (place := nameless_column(cells, self.first_rows, theirs, self.spaced)) is not None:
-                if place:  # row names get a note when they are left out
+            if (
+                place := nameless_column(cells, self.first_rows, theirs, self.spaced, self.label)
+            ) is not None:
+                if (
+                    place or not self.first_rows.could_name_rows()
+                ):  # row names get a note when they are left out
                     self.origin.note(f"the header has no name for column {place + 1}.")
                 return Record(last.line, [*cells[:place], "", *cells[place:]])
         near = abs(len(cells) - self.width) == 1 and len(cells) > 2 and all(cells) and not prose
@@ -385,7 +390,11 @@ def _is_telling(name: str) -> bool:
 
 
 def nameless_column(
-    names: Sequence[str], first_rows: FirstRows, training: Sequence[Series], spaced: bool
+    names: Sequence[str],
+    first_rows: FirstRows,
+    training: Sequence[Series],
+    spaced: bool,
+    label: str,
 ) -> int | None:
     """The place of the column that plainly has no name, under a header that is one short.
 
@@ -395,6 +404,11 @@ def nameless_column(
     row_names = first_rows.is_empty(0) or first_rows.has_row_names(sure=not (training or outcome))
     unnamed_rows = row_names and not says(names[0]) & Says.TEXT  # "id" is for that very column
     class_last = first_rows.repeats(-1) and not (first_rows.repeats(0) or outcome or spaced)
+    measured_last = any(_is_fraction(cell) and "." in cell for cell in first_rows.column(-1))
+    words_first = first_rows.repeats(0) and not first_rows.numeric[0]
+    class_first = (label == "1" or (words_first and measured_last)) and not says(
+        names[0]
+    ) & Says.OUTCOME
     known = {name_key(series.name): series for series in training}
     found = [known.get(name_key(clean(name))) for name in names]
     absent = {series.number - 1: series for series in set(training).difference(found)}
@@ -406,6 +420,7 @@ def nameless_column(
         misfit = any(first_rows.misfits(n, series) for n, series in expected if series)
         return weigh(
             (3, "the first column names the rows", place == 0 and unnamed_rows),
+            (5, "the first is like a class", place == 0 and class_first),
             (3, "training has one more column there", place in absent),
             (
                 2,

@@ -12,8 +12,7 @@ import numpy as np
 from tui_knn.data.infer import MANY_ROWS, Evidence, Says, says, weigh
 from tui_knn.data.infer.class_column import (
     DECLARED,
-    UnclearClass,
-    Verdict,
+    FoundClass,
     decides,
     find_class,
     is_twin,
@@ -101,7 +100,9 @@ def _assign(table: Table, unasked: Reasons, choices: ChosenColumns) -> Roles:
             elif table.named and not says(series.name) & Says.ATTRIBUTE and is_twin(series, label):
                 left_out[series] = _TWIN
     if len(left_out) == len(others):  # what the values only suggest must leave something
-        left_out = {s: why for s, why in left_out.items() if why not in (COUNTER, CODE, _TWIN)}
+        left_out = {
+            s: why for s, why in left_out.items() if why not in (COUNTER, CODE, _TWIN, _NAMES)
+        }
     if len(left_out) == len(others):
         raise _nothing_left(table, left_out)
 
@@ -117,17 +118,24 @@ def _assign(table: Table, unasked: Reasons, choices: ChosenColumns) -> Roles:
             given.get(s, f"column {s.number}") if says(s.name) & Says.UNNAMED else s.name
             for s in table.series
         ],
-        naming=next((s.number - 1 for s in others if _can_name(s, left_out.get(s))), None),
+        naming=next(
+            (
+                s.number - 1
+                for s in others
+                if s in left_out and _can_name(s, unasked.get(s, left_out[s]))
+            ),
+            None,
+        ),
         choices=choices,
         note=note,
     )
 
 
-def _label(table: Table, left_out: Reasons, choices: ChosenColumns) -> Verdict:
+def _label(table: Table, left_out: Reasons, choices: ChosenColumns) -> FoundClass:
     if choices.label:
-        verdict = Verdict(table.series[min(choices.label) - 1], _ASKED)
+        verdict = FoundClass(table.series[min(choices.label) - 1], _ASKED)
     elif candidates := _candidates(table, left_out):
-        verdict = find_class(table, candidates)
+        verdict = find_class(table, candidates, [s for s in left_out if left_out[s] == _NAMES])
     else:
         raise _nothing_left(table, left_out)
     if not verdict.label.filled:
@@ -148,7 +156,7 @@ def _candidates(table: Table, left_out: Reasons) -> list[Series]:
         named = name & Says.CLASS or series.declared.role is Role.CLASS
         if reason == EMPTY:
             return bool(named or (last and name & Says.OUTCOME))
-        if reason not in (ID, TEXT):
+        if reason not in (ID, TEXT, _NAMES):
             return reason is None
         if series.recurs:
             return bool(named or last)  # such as type_id
@@ -158,10 +166,8 @@ def _candidates(table: Table, left_out: Reasons) -> list[Series]:
     return list(filter(may_be_class, columns))
 
 
-def _can_name(series: Series, reason: str | None) -> bool:
-    if reason is None or reason in NUMBERINGS:
-        return reason is not None
-    if reason == DECLARED and says(series.name) & Says.ID:
+def _can_name(series: Series, reason: str) -> bool:
+    if reason in (*NUMBERINGS, _NAMES) or (reason == DECLARED and says(series.name) & Says.ID):
         return True
     return bool(series.words) and 2 * series.distinct > len(series.numbers) and series.whole
 
@@ -200,8 +206,8 @@ def _note_class(table: Table, roles: Roles, unasked: Reasons) -> None:
     if label.number in choices.keep | choices.numeric:
         note(f"{label.title} is the class, so it has no type or part in the distance.", another)
     if choices.ignore and not choices.label:
-        with suppress(UnclearClass):
-            usual = find_class(table, _candidates(table, unasked) or [label]).label
+        with suppress(InputError):
+            usual = find_class(table, _candidates(table, unasked) or [label], ()).label
             if usual.number in choices.ignore:
                 note(f"{usual.title} is left out, so {label.title} is the class instead.", another)
 
@@ -222,7 +228,10 @@ def _note_attributes(table: Table, roles: Roles) -> None:
     for reason, columns in by_reason.items():
         titles = listed([series.title for series in columns], len(columns))
         keep = Advice("To undo that", "keep", ",".join(str(series.number) for series in columns))
-        advice = () if reason in (_ASKED, _GROUPS, EMPTY) else (keep,)
+        advice: tuple[Advice, ...] = () if reason in (_ASKED, _GROUPS, EMPTY) else (keep,)
+        people = [s for s in columns if reason in (ID, _NAMES) and 1 < s.distinct < 0.8 * s.filled]
+        if people and not choices.group:
+            advice += (Advice("To keep the rows of each together", "group", people[0].number),)
         note(f"left {titles} out of the distance: {reason}.", *advice)
     for number in sorted((choices.ignore | choices.group) & (choices.nominal | choices.numeric)):
         note(f"{table.series[number - 1].title} is left out, so its type has no effect.")
@@ -230,12 +239,14 @@ def _note_attributes(table: Table, roles: Roles) -> None:
 
 EMPTY = "empty"
 TEXT = "names or free text"
+_NAMES = "names that recur"
 ID = "an id"
 INDEX = "a row index"
 COUNTER = "a counter"
 CODE = "a long code"
 NUMBERINGS = (ID, INDEX, COUNTER, CODE)
 
+_CAREER = 30  # rows that one name may have; a category has more
 _ENOUGH = 4  # the score at which a column is left out
 _MAY_NAME = Says.ID | Says.COUNTER | Says.UNNAMED
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([ T]\d\d?:\d\d.*)?")
@@ -262,8 +273,20 @@ def _as_text(series: Series, filled: Sequence[Series], named: bool) -> Evidence:
         (4, TEXT, name & Says.REMARKS and series is filled[-1]),
         (4, TEXT, name & Says.UNNAMED and named and series is filled[0] and share >= 0.9),
         (4, text, (name & Says.TEXT or series.distinct > MANY_ROWS) and share >= 0.7),
+        (4, _NAMES, share < 0.7 and _holds_names(series)),
         (4, text, share == 1 and series.filled >= fewest and not series.declared.levels),
     )
+
+
+def _holds_names(series: Series) -> bool:
+    """Whether it names many people or things, each met a few times, as players are over seasons."""
+    if series.distinct < 10 or series.declared.levels or says(series.name) & Says.CLASS:
+        return False
+    if says(series.name) & Says.PERSON:
+        return True
+    full = sum(len(word.split()) > 1 and word.split()[-1][0].isupper() for word in series.words)
+    personal = says(series.name) & Says.NAME or full >= 0.9 * series.distinct
+    return bool(personal and series.word_counts.max() <= min(_CAREER, series.filled / 5))
 
 
 def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evidence:
@@ -274,7 +297,9 @@ def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evid
     # Most columns show at a glance that they need not be sorted and compared.
     rising = np.count_nonzero(head[1:] > head[:-1]) >= 0.7 * (len(head) - 1)
     striking = rising or rows <= high - low + 1 <= 2 * rows or high >= 1e6
-    if not striking and not (named and name & _MAY_NAME):
+    # R calls its row names X. Beside Y, that is a coordinate.
+    from_r = first and series.name == "X" and all(s.name != "Y" for s in filled[1:2])
+    if not (striking or from_r or (named and name & _MAY_NAME)):
         return weigh()
     # Past 2^53, neighbouring ids become one float.
     crowded = 2**53 <= low < high < low + 2 * series.distinct * math.ulp(high)
@@ -297,6 +322,7 @@ def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evid
         (8, ID, name & Says.PERSON and series.distinct >= 10),
         (4, COUNTER, many and (rises or shuffled or (counts and series.distinct >= MANY_ROWS))),
         (4, COUNTER, not given and first and rows >= 10 and from_one and (steps == 1).all()),
+        (4, COUNTER, from_r and series.distinct == rows and (rises or rows >= 10) and low >= 0),
         (4, CODE, many and unique and _is_long_code(series, filled)),
         (-2, "it starts where measurements do", not name & Says.NOTHING and not plain_start),
         (-5, "it is named like a measurement", name & Says.MEASURE),

@@ -1,4 +1,4 @@
-"""Small files that each stand for a kind of fault, where they lie beside the checkout."""
+"""Other people's files with known readings, where they lie beside the checkout."""
 
 import pytest
 
@@ -7,10 +7,16 @@ from tui_knn.data.load import load
 
 pytestmark = needs_shared
 
+CASES = [
+    pytest.param(folder, case, id=case["shows"])
+    for folder in ("faults", "wrong/files", "data/courses")
+    for case in entries(f"{folder}/expected.toml", "case")
+]
 
-@pytest.mark.parametrize("case", entries("faults/expected.toml", "case"), ids=lambda c: c["shows"])
-def test_fault(case, run):
-    files = [str(SHARED / "faults" / name) for name in case["files"]]
+
+@pytest.mark.parametrize(("folder", "case"), CASES)
+def test_a_file_is_read_rightly_or_asked_about(folder, case, run):
+    files = [str(SHARED / folder / name) for name in case["files"]]
     alone = len(files) == 1 and "predictions" not in case
     outcome = run(
         f"report -k 1 --metric euclidean --format json {'--cv 2' if alone else ''}", *files
@@ -18,6 +24,8 @@ def test_fault(case, run):
     if "refused" in case or (outcome.status == 2 and "or_refused" in case):
         assert outcome.status == 2
         assert all(words in outcome.err for words in case.get("refused") or case["or_refused"])
+        return
+    if "or_says" in case and all(words in outcome.err for words in case["or_says"]):
         return
     result = outcome.json["results"][0]
     found = {
