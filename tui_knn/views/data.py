@@ -11,6 +11,8 @@ from tui_knn.views.document import Listing
 from tui_knn.views.text import Part, bar, class_name, class_tag, clip, line
 
 WEIGHT_BAR = 8
+SLIGHT = 0.01  # a smaller figure never fills the bar, even if it is the largest
+FIGURE_FORMS = {"weight": "g", "importance": "z.4f"}
 ROLE_STYLES = {Role.CLASS: "bold", Role.IGNORED: "dim", Role.ATTRIBUTE: ""}
 
 
@@ -20,27 +22,27 @@ def value_text(attribute: Attribute, value: float) -> str:
 
 
 def columns_table(
-    columns: Sequence[Column], name_width: int, weights: Mapping[int, float]
+    columns: Sequence[Column], name_width: int, figures: Mapping[int, float], title: str = "weight"
 ) -> Listing:
-    """`weights` go by the columns' numbers."""
-    heaviest = max(weights.values(), default=1)
+    """How each column was read, and its weight or importance, which go by the columns' numbers."""
+    largest = max([*figures.values(), SLIGHT])
 
     def cells(column: Column) -> list[Part]:
         kind = "nominal" if column.nominal else "numeric"
         texts = [str(column.number), clip(column.name, name_width), column.role, kind]
         texts += [clip(column.span, 20), str(column.missing or "")]
         last: Part = (column.reason, "dim")
-        if column.number in weights:
-            weight = weights[column.number]
-            stroke = bar(weight / heaviest, WEIGHT_BAR).ljust(WEIGHT_BAR)
-            last = line((stroke, "blue"), f" {weight:g}")
+        if column.number in figures:
+            figure = figures[column.number]
+            stroke = bar(figure / largest, WEIGHT_BAR).ljust(WEIGHT_BAR)
+            last = line((stroke, "blue"), f" {figure:{FIGURE_FORMS[title]}}")
         return [*((text, ROLE_STYLES[column.role]) for text in texts), last]
 
     titles = ["", "column", "role", "type", "range", "missing"]
-    if not weights:
+    if not figures:
         return Listing([*titles, ""], map(cells, columns), "><<<<><")
-    # The weights take the room of the roles, which they show too.
-    return Listing([*titles, "weight"], map(cells, columns), "><<<<><").only([0, 1, 3, 4, 5, 6])
+    # The figures take the room of the roles, which they show too.
+    return Listing([*titles, title], map(cells, columns), "><<<<><").only([0, 1, 3, 4, 5, 6])
 
 
 def classes_table(experiment: Experiment, labels: range) -> Listing:
