@@ -4,11 +4,16 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
+from functools import cache
 from itertools import chain
+from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from threadpoolctl import ThreadpoolController
 
 from tui_knn import progress
 from tui_knn.arrays import slices
@@ -20,11 +25,11 @@ CELLS_PER_THREAD = 2 * PIECE  # fewer are not worth starting one
 # of this size freed. Never being written to, the block costs nothing.
 np.empty(15 * PIECE)
 
+_blas_lock, _blas_limit, _blas_users = Lock(), ExitStack(), 0
+
 
 def in_parallel[Job, Done](
-    work: Callable[[Job], Done],
-    jobs: Sequence[Job],
-    activity: str = "",
+    work: Callable[[Job], Done], jobs: Sequence[Job], activity: str = ""
 ) -> Iterator[Done]:
     """The results of the jobs, in order. Few run ahead of the reader, so few are held at once."""
     if activity:
@@ -34,10 +39,11 @@ def in_parallel[Job, Done](
         return
     pool, ahead = ThreadPoolExecutor(CORES), 2 * CORES
     try:
-        running = deque(pool.submit(work, job) for job in jobs[:ahead])
+        running = deque(pool.submit(copy_context().run, work, job) for job in jobs[:ahead])
         for done in range(len(jobs)):
             result = running.popleft().result()
-            running.extend(pool.submit(work, job) for job in jobs[done + ahead : done + ahead + 1])
+            if done + ahead < len(jobs):
+                running.append(pool.submit(copy_context().run, work, jobs[done + ahead]))
             if activity:
                 progress.report(activity, (done + 1) / len(jobs))
             yield result
@@ -46,10 +52,32 @@ def in_parallel[Job, Done](
 
 
 def in_pieces[Done](work: Callable[[slice], Done], table: NDArray[Any]) -> list[Done]:
-    """Work on a table's rows, in pieces, on all cores."""
+    """The results of working on a table's rows in pieces, on all cores."""
     if table.size <= PIECE:
         return [work(slice(None))]
     pieces = slices(len(table), PIECE * len(table) // table.size)
     shares = slices(len(pieces), max(-(-len(pieces) // CORES), CELLS_PER_THREAD // PIECE))
     done = in_parallel(lambda share: [*map(work, pieces[share])], shares)
     return [*chain.from_iterable(done)]
+
+
+@contextmanager
+def one_core_for_each_product() -> Iterator[None]:
+    """Hold BLAS to one thread. That holds for the whole process, so the last user lifts it."""
+    global _blas_users
+    with _blas_lock:
+        if not _blas_users:
+            _blas_limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if not _blas_users:
+                _blas_limit.close()
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()

@@ -10,7 +10,7 @@ import numpy as np
 
 from tests.bench.peer import peer
 from tests.bench.timing import best_of, peak_memory
-from tests.knn.test_classify import scipy_distances
+from tests.knn.peers import scipy_distances
 from tests.shared import DATA
 from tui_knn import classify
 

@@ -3,24 +3,15 @@
 import random
 from decimal import Decimal
 
-import numpy as np
-import pytest
-
-from tests.knn import reference
+from tests.knn import reference, scans
+from tests.knn.reference import METRICS
 from tests.making import dataset, planned
-from tui_knn.knn.method import Method
-from tui_knn.knn.model import Model
-from tui_knn.knn.profiles import NOMINAL_METRICS
-from tui_knn.knn.scales import SCALES
-from tui_knn.knn.space import Space, Training
+from tui_knn.knn.scales import NOMINAL_METRICS, SCALES
 from tui_knn.knn.ties import TIES
 from tui_knn.knn.vote import PRIORS
 from tui_knn.study.case import examine
-from tui_knn.study.settings import Evaluation
-from tui_knn.study.study import Study
+from tui_knn.study.request import Evaluation
 
-METRICS = ["euclidean", "canberra", "chebyshev", "manhattan", "pearson"]
-METRICS += ["canberra-abs", "minkowski:3", "cosine", "hamming"]
 GRIDS = [("0", "1"), ("-2", "1"), ("0", "0.1"), ("-0.6", "0.3"), ("0", "1e-20"), ("-1e50", "1e50")]
 FAR_FROM_ZERO = [("1000000", "0.1"), ("1700000000", "1")]
 WEIGHTS = ["0", "0.1", "0.2", "0.3", "1", "1", "2"]
@@ -43,7 +34,7 @@ def tables(draw, metric):
     return [row() for _ in range(draw.randint(4, 40))], [row() for _ in range(6)], nominal
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@scans.each(METRICS)
 def test_decisions_and_traces_match_exact_arithmetic(metric, any_scan):
     for seed in range(ROUNDS):
         draw = random.Random(f"{metric} {seed}")
@@ -52,13 +43,13 @@ def test_decisions_and_traces_match_exact_arithmetic(metric, any_scan):
         evaluation = Evaluation(loo=len(train) < 16 and draw.random() < 0.7)
         data = dataset(train, labels, test, nominal=nominal)
         rule = draw.choice(["concept", "majority", "weighted"])
-        k = draw.randint(1, min(6, Study(data).experiment(evaluation).limit(Method(rule=rule)).k))
+        k = draw.randint(1, min(6, planned(data, evaluation=evaluation, rule=rule).limit.k))
         how = {"k": k, "rule": rule, "ties": draw.choice([*TIES]), "scale": draw.choice([*SCALES])}
 
         weights = [draw.choice(WEIGHTS) for _ in train[0][1:]] + ["0.3"] if seed % 2 else None
         how |= {"nominal_metric": draw.choice([*NOMINAL_METRICS]), "priors": draw.choice([*PRIORS])}
 
-        typed = tuple(map(float, weights or ())) or ""
+        typed = tuple(map(float, weights or ()))
         run = planned(data, metric, evaluation=evaluation, weights=typed, **how)
         tested = None if evaluation.loo else test
         expected = reference.decisions(
@@ -67,30 +58,3 @@ def test_decisions_and_traces_match_exact_arithmetic(metric, any_scan):
         assert run.result().decisions.tolist() == expected, seed
         traced = [examine(run, at).working.decision for at in range(4)]
         assert traced == expected[:4], seed
-        if tested:
-            model = run.model(run.study.fold(run.experiment))
-            assert [model.decide_one(row[None]) for row in data.test.values] == expected, seed
-
-
-@pytest.mark.parametrize("scale", SCALES)
-@pytest.mark.parametrize("metric", METRICS)
-def test_leaving_an_object_out_moves_no_distance_past_its_slack(metric, scale):
-    method = Method(metric=metric, scale=scale)
-
-    def measured(x, y):
-        return method.distance.measure(method.distance.prepare(x), method.distance.prepare(y))
-
-    for seed in range(3):
-        draw = np.random.default_rng(seed)
-        values = draw.normal(size=(80, 3 + seed)) + seed
-        values[draw.random(values.shape) < 0.02 * seed] = np.nan
-        training = Training(values, np.zeros(80, int), np.zeros(3 + seed, bool), 1)
-        model = Model(training, method)
-        for row in range(80):
-            others = np.flatnonzero(np.arange(80) != row)
-            refitted = Space(training[others], method)
-            before = measured(model.space.place(values[[row]]), model.space.train[others])
-            after = measured(refitted.place(values[[row]]), refitted.train)
-            with np.errstate(all="ignore"):
-                allowed = model.slack.widen(before, np.full(79, row)).widened(1000)
-            assert not ((after.high < allowed.low) | (after.low > allowed.high)).any(), (seed, row)

@@ -7,10 +7,9 @@ import sys
 import numpy as np
 import pytest
 
-from tests.knn.test_classify import scipy_distances
+from tests.knn import scans
+from tests.knn.peers import scipy_distances
 from tui_knn import KNNClassifier
-from tui_knn.compiling import loading
-from tui_knn.knn.search import engine
 
 sieve = pytest.importorskip("tui_knn.knn.search.sieve")
 
@@ -24,14 +23,14 @@ def shells(values, random):
     return np.r_[values[:70], values[:70].repeat(12, axis=0)[:600] + directions * radii]
 
 
-def far_clumps(values, random):
+def far_clusters(values, random):
     return values + 1e6 * random.normal(size=(5, WIDTH))[random.integers(5, size=len(values))]
 
 
 KINDS = {
     "plain": lambda values, random: values,
     "shells": shells,
-    "far clumps": far_clumps,
+    "far clusters": far_clusters,
     "heavy tails": lambda values, random: values / random.random(values.shape) ** 3,
     "one long axis": lambda values, random: values * np.r_[1e5, np.ones(WIDTH - 1)],
     "too large for float32": lambda values, random: values * 1e60,
@@ -40,38 +39,42 @@ KINDS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def always_sifting(monkeypatch):
-    monkeypatch.setattr(loading, "WORTH_LOADING", 0)
-    monkeypatch.setattr(engine, "is_x86", lambda: True)
+@pytest.fixture
+def sieves(monkeypatch):
+    """Every search takes the sieve. These are the indexes that are built."""
+    scans.use("sieve", monkeypatch)
     monkeypatch.setattr(sieve, "CHUNK", 250)
+    built, lay_out = [], sieve.SieveIndex.lay_out
+    monkeypatch.setattr(
+        sieve.SieveIndex, "lay_out", lambda each: built.append(each) or lay_out(each)
+    )
+    return built
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "pearson"])
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_nearest_are_those_that_scipy_finds(kind, metric, monkeypatch):
-    random, scans, scan = np.random.default_rng(0), [], sieve.SieveScanner.scan
-    monkeypatch.setattr(sieve.SieveScanner, "scan", lambda *job: scans.append(1) or scan(*job))
+def test_the_nearest_are_those_that_scipy_finds(kind, metric, sieves):
+    random = np.random.default_rng(0)
     test, train = np.split(KINDS[kind](random.normal(size=(670, WIDTH)), random), [70])
     model = KNNClassifier(metric=metric).fit(train, random.integers(2, size=600))
     found = model.kneighbors(test, K)[0]
     expected = np.sort(scipy_distances(metric, test, train))[:, :K]
     np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-15 * (metric == "pearson"))
-    assert scans
+    assert sieves
 
 
-def test_each_clump_gets_an_origin():
+def test_each_cluster_gets_an_origin(sieves):
     random = np.random.default_rng(0)
     plain = random.normal(size=(2000, WIDTH))
-    for table, clumps in (plain, 1), (far_clumps(plain, random), 5):
-        (scanner,) = sieve.scanners(table, [np.arange(len(table))], mirrored=False)
-        assert len(scanner.clumps.origins) == clumps
-        assert scanner.marks.max() < 5  # no row is much further from its origin than from others
+    for table, clusters in (plain, 1), (far_clusters(plain, random), 5):
+        KNNClassifier().fit(table, np.zeros(2000, int)).kneighbors(table[:1])
+        assert len(sieves[-1].origins) == clusters
+        assert sieves[-1].marks.max() < 5  # no row is much further from its origin than from others
 
 
-def test_a_processor_with_narrow_registers_finds_the_same(tmp_path):
+def test_a_processor_with_narrow_registers_finds_the_same():
     test = f"{__file__}::test_the_nearest_are_those_that_scipy_finds[shells-euclidean]"
-    plainest = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", test]
+    plainest = {"NUMBA_CPU_NAME": "generic"}
+    command = [sys.executable, "-m", "pytest", "-n0", "-p", "no:cacheprovider", test]
     done = subprocess.run(command, env=os.environ | plainest, capture_output=True, text=True)
     assert "1 passed" in done.stdout, done.stdout

@@ -1,57 +1,58 @@
 """The fitted classifier. The app, the commands and Python all ask it, and nothing else."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from tui_knn import progress
-from tui_knn.arrays import Floats, Ints, take_rows
+from tui_knn.arrays import Bools, Floats, Ints, grouped, take_rows
 from tui_knn.knn.method import LEARN, Method
-from tui_knn.knn.metrics.base import Slack
+from tui_knn.knn.metrics.norms import Hamming
 from tui_knn.knn.points import Points
-from tui_knn.knn.search.decide import Search
-from tui_knn.knn.search.distinct import DistinctSearch, search_for
-from tui_knn.knn.search.drifting import SPARE, DriftingSearch
-from tui_knn.knn.search.engine import Workload
+from tui_knn.knn.search import Search
+from tui_knn.knn.search.choice import ScanJob, index_for
+from tui_knn.knn.search.choice import Workload as Workload
 from tui_knn.knn.search.index import Index
-from tui_knn.knn.search.rough import Queries, unbounded
-from tui_knn.knn.search.single import SingleSearch
+from tui_knn.knn.search.rough import ScanMode
 from tui_knn.knn.space import Space, Training
+from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Precision, Tally, Vote
-from tui_knn.knn.working import Working, work_out
 from tui_knn.memory import Memory
+lazy from tui_knn.knn.leave_one_out import LeaveOneOut, Refits
+
+LIST_ALL_UP_TO = 100  # training objects, in a working
+RUNNERS_UP = 10
 
 
 class Model:
+    """A method fitted to some training objects. Call it again and again: it keeps its indexes.
+
+    Models that share a `memory` share whatever their methods have in common. The `workload`
+    affects speed, and never an answer.
+    """
+
     def __init__(
         self,
         training: Training,
         method: Method,
-        workload: Workload = Workload(),
+        workload: Workload | None = None,
         memory: Memory | None = None,
     ) -> None:
-        """Models that share a `memory` share whatever their methods have in common."""
         self.training, self.method, self.metric = training, method, method.distance
-        self._workload, self._memory = workload, memory or Memory()
-        shaping = replace(method.before_voting, metric=Method.metric)
+        self._workload, self._memory = workload or Workload(), memory or Memory()
+        shaping = method.before_voting.but(metric=Method.metric)
         self.space = self._memory.recall((training, shaping), lambda: Space(training, shaping))
+        self._queries_so_far = 0
 
     def decide(self, values: Floats) -> Ints:
         """Each object's class, or NOT_COVERED."""
         return decisions_of(self.tallies(values), 1, len(values))[0]
 
-    def decide_one(self, values: Floats) -> int:
-        """The same for a single row, with as little work around it as can be."""
-        return self._single.decide(self.space.place(values))
-
-    @cached_property
-    def _single(self) -> SingleSearch:
-        return self._memory.recall(
-            (self.space, self.method),
-            lambda: SingleSearch(self.space, self.metric, self.method.vote()),
-        )
+    def decide_one(self, values: Floats) -> int:  # SHIM
+        return int(self.decide(values)[0])  # SHIM
 
     def tallies(
         self,
@@ -63,99 +64,120 @@ class Model:
     ) -> Iterator[Tally]:
         """The votes on some objects, in pieces. Under a `name`, their scan is remembered."""
         vote = self.method.vote(ks)
-        index = self._index(vote)
-
-        def scan() -> Search | DistinctSearch:
-            return search_for(index, self.space.place(values))
-
-        search = scan() if name is None else self._memory.recall((index, name), scan)
-        return search.tallies(vote, precision=precision)
+        return self._search(vote, values, None, name).tallies(vote, precision)
 
     def tallies_of_own(
         self, ks: Iterable[int] = (), *, precision: Precision = Precision.DECISIONS
     ) -> Iterator[Tally]:
-        """Leave-one-out: the votes on each training object, by a model that has never met it.
-
-        One scan serves all the objects whose leaving cannot change their answer.
-        """
+        """Leave-one-out: the votes on each training object, by a model that has never met it."""
         vote, everyone = self.method.vote(ks), np.arange(len(self.training))
-        waiting = np.ones(len(everyone), dtype=bool)
-        for drifting in () if self.method.weights == LEARN else (False, True):
-            if len(rows := everyone[self.slack.changes == drifting]):
-                search = self._own_search(vote, rows, drifting=drifting)
-                for tally in search.tallies(vote, precision=precision):
-                    waiting[rows[tally.objects]] = False
-                    yield tally.renumbered(rows)
-        for row in progress.steps(everyone[waiting].tolist(), "Fitting without each object"):
-            model = Model(self.training[everyone != row], self.method)
-            for tally in model.tallies(self.training.values[[row]], vote.ks, precision=precision):
-                yield tally.renumbered(np.array([row]))
+        refits = self._refits()
+        if refits is None:
+            for row in progress.steps(everyone.tolist(), "Fitting without each object"):
+                model = Model(self.training[everyone != row], self.method)
+                for tally in model.tallies(
+                    self.training.values[[row]], vote.ks, precision=precision
+                ):
+                    yield tally.renumbered(np.array([row]))
+            return
+        matters = refits.refills if isinstance(self.metric, Hamming) else refits.changes
+        matters = matters | (self.space.profiles is not None and self.metric.uses_profiles)
+        if len(rows := everyone[~matters]):
+            search = self._search(vote, take_rows(self.training.values, rows), rows, name=Refits)
+            yield from (tally.renumbered(rows) for tally in search.tallies(vote, precision))
+        if len(rows := everyone[matters]):
+            depth, per_class = self._depth(vote), vote.rule.per_class
+            index_in = partial(self._index, per_class, depth, len(rows))
+            make = partial(
+                LeaveOneOut, index_in, refits, self.metric, rows, depth, per_class=per_class
+            )
+            search = self._memory.recall((refits, self.metric, per_class, depth), make)
+            if precision is Precision.ROUGH:  # the widened ranges are too rough even for that
+                precision = Precision.SHARES
+            yield from (tally.renumbered(rows) for tally in search.tallies(vote, precision))
 
     def trial_tallies(
         self, rows: Ints, ks: Iterable[int] = (), *, precision: Precision = Precision.DECISIONS
     ) -> Iterator[Tally]:
         """Leave-one-out on one fit. It is fair for ranking candidates, but flatters as a score."""
         vote = self.method.vote(ks)
-        index = self._index(vote)
-        points = self.space.place(take_rows(self.training.values, rows), own=rows)
-        return Search(index, index.queries(points, rows)).tallies(vote, precision=precision)
+        search = self._search(vote, take_rows(self.training.values, rows), rows, name=None)
+        return search.tallies(vote, precision)
 
     def explain(self, points: Points, own: Ints | None = None) -> Iterator[Working]:
-        """Each object's neighbours and votes. Its `own` training row may not vote."""
-        vote = self.method.vote()
-        index = self._index(vote)
-        return work_out(index, index.queries(points, own), vote)
+        """Each object's voters and those just behind them; in a small table, every training
+        object. Its `own` training row may not vote."""
+        vote, depth = self.method.vote(), len(self.training)
+        if depth > LIST_ALL_UP_TO:
+            depth = vote.ks[0] + RUNNERS_UP
+        index = self._index(
+            vote.rule.per_class, self._depth(vote), len(points), None, ScanMode.QUICK
+        )
+        search = Search(lambda _: index, points, own, depth)  # in one mode, so that ties are listed
+        return _workings(
+            search, vote, np.broadcast_to(index.sizes_without(own), (len(points), len(index.sizes)))
+        )
 
     def depends_on(self, row: int) -> bool:
         """Whether leaving a training object out could change anything that is fitted."""
-        return self.method.weights == LEARN or any(part[row].any() for part in self.space.drift)
+        if self.space.profiles:
+            return True
+        refits = self._refits()
+        return refits is None or bool(refits.changes[row])
 
     def nearest(self, values: Floats | None, k: int) -> tuple[Floats, Ints]:
         """The distances and rows of each object's k nearest. None means each training object's."""
-        vote = replace(self.method, rule="majority", ties="first").vote([k])
-        own = np.arange(len(self.training)) if values is None else None
-        index, points = (
-            self._index(vote),
-            self.space.place(self.training.values if values is None else values),
-        )
-        distances, rows = np.empty((len(points), k)), np.empty((len(points), k), np.intp)
-        for near in Search(index, index.queries(points, own)).neighbours(k):
+        vote, own = self.method.but(rule="majority", ties="first").vote([k]), None
+        if values is None:
+            values, own = self.training.values, np.arange(len(self.training))
+        index_in = partial(self._index, False, k, len(values), None)
+        distances, rows = np.empty((len(values), k)), np.empty((len(values), k), np.intp)
+        for near in Search(index_in, self.space.place(values), own, k).neighbours():
             first = np.argsort(vote.ballots(near)[0])[:, :k]
             rows[near.objects] = np.take_along_axis(near.rows, first, axis=1)
             distances[near.objects] = np.take_along_axis(near.distances.middle, first, axis=1)
         return distances, rows
 
-    @cached_property
-    def slack(self) -> Slack:
-        def make() -> Slack:
-            with unbounded():
-                return self.metric.slack(self.space.train, self.space.drift)
+    def _refits(self) -> Refits | None:
+        """None if each object needs a fit from the start."""
+        if self.method.weights == LEARN or not Refits.can_follow(self.space.scaling):
+            return None
+        return self._memory.recall((self.space, Refits), lambda: Refits(self.space))
 
-        return self._memory.recall((self.space, self.metric), make)
+    def _depth(self, vote: Vote) -> int:
+        lookahead = self._workload.lookahead
+        return -(-vote.ks[-1] // lookahead) * lookahead
 
-    def _own_search(self, vote: Vote, rows: Ints, *, drifting: bool) -> Search:
-        index = self._index(vote, SPARE if drifting and not vote.rule.per_class else 0)
+    def _search(self, vote: Vote, values: Floats, own: Ints | None, name: Hashable) -> Search:
+        per_class, depth = vote.rule.per_class, self._depth(vote)
 
-        def queries() -> Queries:
-            return index.queries(self.space.place(take_rows(self.training.values, rows)), rows)
-
-        def scan() -> Search:
-            return (
-                DriftingSearch(index, queries(), self.slack)
-                if drifting
-                else Search(index, queries())
+        def make() -> Search:
+            index_in = partial(self._index, per_class, depth, len(values), None)
+            return Search(
+                index_in, self.space.place(values, own), own, depth, remembers=name is not None
             )
 
-        return self._memory.recall((index, drifting, len(rows)), scan)
+        if name is None:
+            return make()
+        return self._memory.recall((self.space, self.metric, per_class, depth, name), make)
 
-    def _index(self, vote: Vote, spare: int = 0) -> Index:
-        load, per_class = self._workload, vote.rule.per_class
-        depth = -(-vote.ks[-1] // load.lookahead) * load.lookahead + spare
-
-        def build() -> Index:
-            return Index(self.space, self.metric, load, per_class=per_class, depth=depth)
-
-        return self._memory.recall((self.space, self.metric, per_class, depth, load), build)
+    def _index(
+        self,
+        per_class: bool,
+        depth: int,
+        queries: int,
+        representatives: Ints | None,
+        mode: ScanMode,
+    ) -> Index:
+        space, metric = self.space, self.metric
+        train = self._memory.recall((space, metric), lambda: metric.prepare(space.train))
+        if mode is ScanMode.QUICK:
+            self._queries_so_far += queries
+        job = ScanJob.of(
+            space, metric, train, per_class=per_class, depth=depth, queries=queries,
+            queries_so_far=self._queries_so_far, mode=mode,
+        )  # fmt: skip
+        return index_for(job, train, self.training, self._workload, self._memory, representatives)
 
 
 def decisions_of(tallies: Iterable[Tally], ks: int, objects: int) -> Ints:
@@ -164,3 +186,67 @@ def decisions_of(tallies: Iterable[Tally], ks: int, objects: int) -> Ints:
     for tally in tallies:
         decisions[:, tally.objects] = tally.decisions
     return decisions
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    """One object's neighbours, their votes and the decision.
+
+    The first five fields have an entry for each listed neighbour, nearest first.
+    """
+
+    rows: Ints
+    labels: Ints
+    copies: Ints
+    votes: Ints
+    distances: Bounds
+    sizes: Ints  # (classes,): the training objects that could vote
+    scores: Bounds  # (classes,); NaN for a class with no voter
+    best: Bools  # (classes,): those that share the best score
+    decision: int
+    standing: list[int]  # the classes with a voter, best first
+
+    def voters(self, label: int) -> Ints:
+        return np.logical_and(self.labels == label, self.votes).nonzero()[0]
+
+
+def _workings(search: Search, vote: Vote, sizes: Ints) -> Iterator[Working]:
+    """`sizes` counts each class's training objects that could vote on each object."""
+    objects, labels = np.arange(len(sizes)), search.index.labels
+    scores, parts = unknown((1, *sizes.shape)), []
+    for near in search.neighbours():
+        if vote.rule.per_class:
+            sums = vote.sums(near.distances.smallest(vote.ks[0]))
+            scores.put(np.s_[:, near.objects, near.labels[:, 0]], sums)
+        else:
+            scores.put(np.s_[:, near.objects], vote.scores(near, sizes.shape[1]))
+        listed = np.nonzero(~np.isnan(near.distances.low))
+        tables = near.rows, near.copies, vote.votes(near), *near.distances
+        parts.append([near.objects[listed[0]], *(each[listed] for each in tables)])
+    tally = vote.tally(objects, scores, sizes)
+    scores, best = tally.scores.at(0), tally.best[0]
+    level = scores.surely_smaller() * (1 if vote.rule.per_class else -1)
+    ranked, absent = np.lexsort((level, ~best)), np.isnan(scores.low)
+
+    owners, *columns = map(np.concatenate, zip(*parts, strict=True))
+    counts = np.bincount(owners)
+    rows, copies, votes, low, high = (_padded(each[grouped(owners)], counts) for each in columns)
+    padding = np.arange(counts.max()) >= counts[:, None]
+    low[padding] = high[padding] = np.nan
+    order = np.lexsort((rows, votes == 0, Bounds(low, high).surely_smaller()))
+    columns = [rows, labels[rows], copies, votes, low, high]
+    columns = [np.take_along_axis(each, order, axis=1) for each in columns]
+    for at, length in enumerate(counts.tolist()):
+        rows, labels, copies, votes, low, high = (each[at, :length] for each in columns)
+        yield Working(
+            rows, labels, copies, votes, Bounds(low, high), sizes[at], scores.at(at), best[at],
+            decision=int(tally.decisions[0, at]),
+            standing=ranked[at][~absent[at][ranked[at]]].tolist(),
+        )  # fmt: skip
+
+
+def _padded(values: Any, counts: Ints) -> Any:
+    """Consecutive runs as the rows of a table."""
+    table = np.zeros((len(counts), counts.max()), values.dtype)
+    table[np.arange(counts.max()) < counts[:, None]] = values
+    return table

@@ -19,29 +19,35 @@ class Points:
 
     numbers: Floats  # (objects, numeric columns)
     codes: Floats  # (objects, nominal columns), only ever compared by `differs`
-    floor: Floats  # (numeric columns,)
-    ratio: Floats  # (numeric columns,)
+    floor: Floats  # (numeric columns,), or a row for each object if each has its own fit
+    ratio: Floats  # likewise
     attributes: Ints  # the attribute behind each column, numeric ones first; −1 for none
     training: bool
     object_error: Floats | None = None  # (objects, 1), where whole objects were transformed
     weights: Floats | None = None  # (columns,), still to be applied
     profiles: Floats | None = None  # (objects, nominal columns × classes), to replace the codes
-    offsets: Floats | None = None  # (numeric columns,), common to all; given with the weights
+    offsets: Floats | None = None  # (numeric columns,): a huge part that all values have
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def __getitem__(self, rows: Ints | slice) -> Points:
         def part(table: Any) -> Any:
-            if table is None:
-                return None
+            if table is None or table.ndim == 1:
+                return table
             return table[rows] if isinstance(rows, slice) else table.take(rows, axis=0)
 
         return Points(
-            part(self.numbers), part(self.codes), self.floor, self.ratio, self.attributes,
-            self.training, part(self.object_error), self.weights, part(self.profiles),
-            self.offsets,
+            part(self.numbers), part(self.codes), part(self.floor), part(self.ratio),
+            self.attributes, self.training, part(self.object_error), self.weights,
+            part(self.profiles), self.offsets,
         )  # fmt: skip
+
+    @property
+    def nbytes(self) -> int:
+        return sum(
+            each.nbytes for each in (self.numbers, self.codes, self.profiles) if each is not None
+        )
 
     def with_profiles(self) -> Points:
         """Each word as a number for each class, where words have profiles."""
@@ -49,23 +55,26 @@ class Points:
             return self
         added = self.profiles.shape[1]
         repeats = np.where(np.arange(self.width) < self.numeric, 1, added // self.codes.shape[1])
+        none = np.zeros((*self.floor.shape[:-1], added))
         return replace(
             self,
             numbers=np.hstack([self.numbers, self.profiles]),
             codes=self.codes[:, :0],
-            floor=np.append(self.floor, np.zeros(added)),
-            ratio=np.append(self.ratio, np.full(added, ROUNDING)),
+            floor=np.hstack([self.floor, none]),
+            ratio=np.hstack([self.ratio, none + ROUNDING]),
             attributes=self.attributes.repeat(repeats),
             weights=None if self.weights is None else self.weights.repeat(repeats),
             profiles=None,
         )
 
     def without_offsets(self) -> Points:
-        """Moved towards 0, so that a weight's rounding does not drown the gaps."""
+        """Moved towards 0, so that the rounding of huge numbers does not drown the gaps."""
         if self.offsets is None:
             return self
-        floor = self.floor + self.ratio * np.abs(self.offsets)
-        return replace(self, numbers=self.numbers - self.offsets, floor=floor, offsets=None)
+        offsets = np.pad(self.offsets, (0, self.numeric - len(self.offsets)))  # for added columns
+        numbers = self.numbers - offsets
+        floor = self.floor + self.ratio * np.abs(offsets) * numbers.any(axis=0)
+        return replace(self, numbers=numbers, floor=floor, offsets=None)
 
     def stretched(self) -> Points:
         """With the weights of the numbers multiplied into them."""
@@ -114,22 +123,14 @@ class Points:
         return (self.ratio + self.floor / least).max()
 
     def error_bound(self) -> Floats:
-        own = 0 if self.object_error is None else self.object_error
-        floor = self.floor * (self.numbers != 0) if self.floor.any() else 0  # a 0 is exact
-        return error_of(self.numbers, self.ratio, floor, own)
-
-
-def error_of(number: Any, ratio: Any, floor: Any, object_error: Any) -> Any:
-    error = abs(number)
-    error *= ratio
-    error += floor
-    error += object_error
-    return error
-
-
-def error_between(x: Any, y: Any, errors: Any) -> Any:
-    """Equal floats were typed alike, however large they are."""
-    return errors * (x != y)
+        """The most that each number may be off by."""
+        error = np.abs(self.numbers)
+        error *= self.ratio
+        if self.floor.any():
+            error += self.floor * (self.numbers != 0)  # a 0 is exact
+        if self.object_error is not None:
+            error += self.object_error
+        return error
 
 
 def differs(x: Any, y: Any) -> Any:
@@ -139,8 +140,6 @@ def differs(x: Any, y: Any) -> Any:
 
 def storage_error(numbers: Floats) -> Floats:
     """Each column's relative error from being stored in binary: none for whole numbers."""
-    if len(numbers) == 1:
-        return ((np.rint(row := numbers[0]) != row) | (np.abs(row) >= 2**53)) * ROUNDING
     whole = _whole_columns(numbers[:FIRST_LOOK])
     if len(numbers) > FIRST_LOOK and whole.any():
         whole = np.all(in_pieces(lambda part: _whole_columns(numbers[part]), numbers), axis=0)
@@ -151,4 +150,6 @@ def _whole_columns(numbers: Floats) -> Bools:
     exact = np.rint(numbers) == numbers
     if largest_size(numbers) >= 2**53:
         exact &= np.abs(numbers) < 2**53
-    return np.ones(numbers.shape[1], dtype=bool) if exact.all() else exact.all(axis=0)
+    if exact.all():  # this is far quicker than going by column
+        return np.ones(numbers.shape[1], dtype=bool)
+    return exact.all(axis=0)

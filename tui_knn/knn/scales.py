@@ -1,36 +1,21 @@
-"""The ways to scale numeric attributes. Each is fitted on the training objects."""
+"""The ways to turn numbers and words into coordinates. Each is fitted on the training objects."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Floats
+from tui_knn.arrays import Floats, Ints
+from tui_knn.errors import Advice, InputError
 from tui_knn.knn.points import storage_error
 from tui_knn.knn.ties import ROUNDING
 
 SUMMING = 32 * ROUNDING  # covers NumPy's pairwise sum of a column of any length
-
-
-class Drift(NamedTuple):
-    """How a fit changes when one training object is left out of it, (objects, columns).
-
-    Every value v becomes (v + shift + e) × s. The shift and s are common to all values, s is
-    within a factor of 1 + stretch from 1, and two values' e differ from 0 and each other by at
-    most the slip.
-    """
-
-    stretch: Floats
-    shift: Floats  # its size
-    slip: Floats
+MOST_COORDINATES = 250_000_000  # objects × nominal attributes × classes
 
 
 class Scaling:
     """Leaves the numbers as they are."""
-
-    def __init__(self, training: Floats) -> None:
-        pass
 
     def apply(self, numbers: Floats) -> tuple[Floats, Floats, Floats]:
         """The scaled numbers, and the `floor` and `ratio` of their error."""
@@ -39,39 +24,36 @@ class Scaling:
     def undo(self, scaled: Floats) -> Floats:
         return scaled
 
-    def drift(self, scaled: Floats, filling: Floats) -> Drift:
-        """`filling` is the most that a changed median moves the values that it fills."""
-        return Drift(np.zeros_like(filling), np.zeros_like(filling), filling)
-
 
 class Linear(Scaling):
-    """A value becomes ((value − origin) − centre) / spread."""
+    """A value becomes ((value − origin) − centre) / spread.
 
-    def __init__(self, training: Floats) -> None:
-        # The minimum goes first, so that a large offset costs no precision.
-        self.origin, high = training.min(axis=0), training.max(axis=0)
-        stored = storage_error(training)
-        largest_error = stored * np.maximum(np.abs(self.origin), np.abs(high))
-        self.centre, spread, self.shift_error = self.fit(training, high, stored)
-        varies = high > self.origin
-        self.spread = np.where(varies, spread, 1)
-        self.spread_error = varies * (2 * largest_error / self.spread + self.summing)  # relative
+    The origin is the minimum, so that a large offset costs no precision. `moments` are the mean
+    from there and the deviation. Without them, the centre is 0 and the spread is the range.
+    """
 
-    summing = 0.0
+    def __init__(
+        self, low: Floats, high: Floats, stored: Floats, moments: tuple[Floats, Floats] | None
+    ) -> None:
+        self.origin, self.is_standard = low, moments is not None
+        self.centre, spread = moments or (np.zeros_like(low), high - low)
+        self.spread = np.where(high > low, spread, 1)
+        largest_error = stored * np.maximum(np.abs(low), np.abs(high))
+        self._shift_error, spread_error = stored * np.abs(low), 2 * largest_error / self.spread
+        if self.is_standard:
+            self._shift_error = largest_error + SUMMING * self.centre
+            spread_error += SUMMING
+        self._spread_error = spread_error * (high > low)  # relative
 
-    def fit(self, training: Floats, high: Floats, stored: Floats) -> tuple[Floats, Floats, Floats]:
-        """The centre, the spread, and the error of origin + centre."""
-        raise NotImplementedError
+    def errors(self, stored: Floats) -> tuple[Floats, Floats]:
+        """The `floor` and `ratio` of the scaled numbers' error, from the given ones' error."""
+        floor = (stored * np.abs(self.origin + self.centre) + self._shift_error) / self.spread
+        only_shifted = (stored + self._shift_error + self._spread_error == 0) & (self.spread == 1)
+        return floor, np.where(only_shifted, 0, stored + self._spread_error + 4 * ROUNDING)
 
     def apply(self, numbers: Floats) -> tuple[Floats, Floats, Floats]:
-        stored = storage_error(numbers)
-        floor = (stored * np.abs(self.origin + self.centre) + self.shift_error) / self.spread
-        only_shifted = (stored + self.shift_error + self.spread_error == 0) & (self.spread == 1)
-        ratio = np.where(only_shifted, 0, stored + self.spread_error + 4 * ROUNDING)
-        scaled = numbers - self.origin
-        scaled -= self.centre
-        scaled /= self.spread
-        scaled[np.abs(scaled) <= floor] = 0  # a value at the mean is exactly 0
+        floor, ratio = self.errors(storage_error(numbers))
+        scaled = rescaled(numbers, self.origin, self.centre, self.spread, floor)
         floor *= scaled.any(axis=0)  # so a constant attribute has no error, however large it is
         return scaled, floor, ratio
 
@@ -79,32 +61,25 @@ class Linear(Scaling):
         return scaled * self.spread + self.centre + self.origin
 
 
-class MinMax(Linear):
-    def fit(self, training: Floats, high: Floats, stored: Floats) -> tuple[Floats, Floats, Floats]:
-        return np.zeros_like(high), high - self.origin, stored * np.abs(self.origin)
-
-    def drift(self, scaled: Floats, filling: Floats) -> Drift:
-        # Only an object that alone holds an end of the range takes any of it away.
-        ends = np.partition(scaled, [1, -2], axis=0)
-        shift = np.maximum(ends[1] - scaled, 0)
-        lost = shift + np.maximum(scaled - ends[-2], 0)
-        moved = np.where(lost > 0, filling, 0)
-        return Drift(_stretch(1 - lost - moved), shift + moved, filling)
+def rescaled(
+    numbers: Floats, origin: Floats, centre: Floats, spread: Floats, floor: Floats
+) -> Floats:
+    scaled = numbers - origin
+    scaled -= centre
+    scaled /= spread
+    scaled[np.abs(scaled) <= floor] = 0  # a value at the mean is exactly 0
+    return scaled
 
 
-class Standard(Linear):
-    summing = SUMMING
+def min_max(training: Floats) -> Linear:
+    return Linear(training.min(axis=0), training.max(axis=0), storage_error(training), None)
 
-    def fit(self, training: Floats, high: Floats, stored: Floats) -> tuple[Floats, Floats, Floats]:
-        columns = np.subtract(training, self.origin, order="F")  # so that sums are pairwise
-        centre, size = columns.mean(axis=0), np.maximum(np.abs(self.origin), np.abs(high))
-        return centre, columns.std(axis=0), stored * size + SUMMING * centre
 
-    def drift(self, scaled: Floats, filling: Floats) -> Drift:
-        others = len(scaled) - 1
-        spread = np.sqrt(np.maximum(1 - scaled**2 / others, 0) * (1 + 1 / others))
-        stretch = np.maximum(_stretch(spread - filling), _stretch(spread + filling))
-        return Drift(stretch, np.abs(scaled) / others + filling, filling)
+def standard(training: Floats) -> Linear:
+    low = training.min(axis=0)
+    columns = np.subtract(training, low, order="F")  # so that sums are pairwise
+    moments = columns.mean(axis=0), columns.std(axis=0)
+    return Linear(low, training.max(axis=0), storage_error(training), moments)
 
 
 class Rank(Scaling):
@@ -113,29 +88,23 @@ class Rank(Scaling):
     def __init__(self, training: Floats) -> None:
         self._columns = np.sort(training.T)
 
-    def apply(self, numbers: Floats) -> tuple[Floats, Floats, Floats]:
-        ranks = np.empty_like(numbers)
+    def counts(self, numbers: Floats) -> Floats:
+        """For each number, the training values below it plus those at or below it."""
+        counts = np.empty_like(numbers)
         for at, known in enumerate(self._columns):
-            # Many values are found several times as fast in order.
-            order = np.argsort(numbers[:, at]) if len(numbers) > 100 else slice(None)
+            order = np.argsort(numbers[:, at])  # in order, they are found several times as fast
             ordered = numbers[order, at]
-            ranks[order, at] = known.searchsorted(ordered) + known.searchsorted(ordered, "right")
+            counts[order, at] = known.searchsorted(ordered) + known.searchsorted(ordered, "right")
+        return counts
+
+    def apply(self, numbers: Floats) -> tuple[Floats, Floats, Floats]:
         none = np.zeros(len(self._columns))
-        return ranks / (2 * self._columns.shape[1]), none, none + ROUNDING
+        return self.counts(numbers) / (2 * self._columns.shape[1]), none, none + ROUNDING
 
     def undo(self, scaled: Floats) -> Floats:
         ranks = (np.arange(self._columns.shape[1]) + 0.5) / self._columns.shape[1]
         pairs = zip(scaled.T, self._columns, strict=True)
         return np.transpose([np.interp(column, ranks, known) for column, known in pairs])
-
-    def drift(self, scaled: Floats, filling: Floats) -> Drift:
-        one = np.full_like(filling, 1 / (len(scaled) - 1))
-        return Drift(one, np.zeros_like(filling), one + filling)
-
-
-def _stretch(spread: Floats) -> Floats:
-    """From the new spread, in units of the old. One that all but vanishes bounds nothing."""
-    return np.where(spread > 0.1, np.maximum(spread, 1 / np.maximum(spread, 0.1)) - 1, np.inf)
 
 
 @dataclass(frozen=True)
@@ -149,17 +118,17 @@ SCALES = {
     "none": Scale(
         "unscaled",
         "Values are used as they are, so an attribute with large numbers counts for more.",
-        Scaling,
+        lambda _: Scaling(),
     ),
     "minmax": Scale(
         "min-max",
         "Each attribute is mapped onto 0 to 1, by its training minimum and maximum.",
-        MinMax,
+        min_max,
     ),
     "standard": Scale(
         "standardised",
         "Each attribute loses its training mean, and is divided by its deviation.",
-        Standard,
+        standard,
     ),
     "rank": Scale(
         "ranks",
@@ -167,3 +136,61 @@ SCALES = {
         Rank,
     ),
 }
+
+
+@dataclass(frozen=True)
+class NominalMetric:
+    title: str
+    summary: str
+    by_profile: bool
+
+
+NOMINAL_METRICS = {
+    "overlap": NominalMetric("", "Two words are at 0 if they are equal, and else at 1.", False),
+    "vdm": NominalMetric(
+        "value differences",
+        "A word stands for the shares of the classes among the training objects that have it. "
+        "Two words are as far apart as those profiles.",
+        True,
+    ),
+}
+
+
+class Profiles:
+    """P(c | v) = (n(v, c) + P(c)) / (n(v) + 1), over the classes that training has."""
+
+    def __init__(self, codes: Floats, labels: Ints) -> None:
+        self.classes, self._labels = np.unique(labels, return_inverse=True)
+        width = len(self.classes)
+        if codes.size * width > MOST_COORDINATES:
+            raise InputError(
+                f"Value differences would take more than {MOST_COORDINATES:,} numbers here "
+                "(objects × nominal attributes × classes), which is the limit.",
+                Advice("To compare words as equal or not", "nominal_metric", "overlap"),
+            )
+        self.sizes = np.bincount(self._labels)
+        self._counts = []  # for each attribute, (its values and then a row of zeros, classes)
+        for column in codes.T.astype(np.intp):
+            cells = (column * width + self._labels)[column >= 0]
+            counts = np.bincount(cells, minlength=(column.max() + 2) * width)
+            self._counts.append(counts.reshape(-1, width))
+
+    def counts(self, codes: Floats) -> Ints:
+        """n(v, c), as (attributes, classes, objects). It is 0 for a missing or unseen value."""
+        columns = zip(codes.T.astype(np.intp), self._counts, strict=True)
+        return np.stack([n.T.take(np.clip(words, -1, len(n) - 1), axis=1) for words, n in columns])
+
+    def of(self, codes: Floats, own: Ints | None = None) -> Floats:
+        """Each object's profiles, side by side. Training rows that are `own` count for nothing."""
+        counts = self.counts(codes)
+        if own is not None:
+            counts[:, self._labels[own], np.arange(len(own))] -= codes.T >= 0
+        return np.ascontiguousarray(profile_columns(counts, self.sizes[:, None]).T)
+
+
+def profile_columns(counts: Ints, sizes: Ints) -> Floats:
+    """P(c | v), as (attributes × classes, objects), from n(v, c) and the classes' sizes."""
+    objects, alike = sizes.sum(axis=0), counts.sum(axis=1, keepdims=True)
+    # One division of whole numbers, so that equal profiles are equal floats.
+    shares = (counts * objects + sizes) / ((alike + 1) * objects)
+    return shares.reshape(counts.shape[0] * counts.shape[1], -1)

@@ -11,9 +11,10 @@ from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.knn.learning import MOST_OBJECTS, learn_weights
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.points import Points
-from tui_knn.knn.profiles import NOMINAL_METRICS, Profiles
 from tui_knn.knn.sampling import Shuffle, shuffle
-from tui_knn.knn.scales import SCALES, Drift
+from tui_knn.knn.scales import NOMINAL_METRICS, SCALES, Profiles
+
+HUGE = 1e9  # below this, a column's offset costs too few digits to matter
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,6 @@ class Training:
     labels: Ints
     nominal: Bools  # (attributes,)
     classes: int
-    is_complete: bool = False  # known to have no gaps
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -49,107 +49,75 @@ class Training:
 
 
 class Space:
+    """The medians, scale, profiles and weights that make training objects the `train` points."""
+
     def __init__(self, training: Training, method: Method) -> None:
         self.training, self.nominal = training, training.nominal
-        self._has_words = bool(self.nominal.any())
         self._order = self.nominal.argsort(kind="stable")  # of the attributes in `Points`
-        numbers = self._filled(training.values, is_complete=training.is_complete)
-        codes = self._codes(training.values, training=True)
+        numbers, codes = self._split(training.values, missing_word=-1)
         self.scaling = SCALES[method.scale].fit(numbers)
-        by_profile = NOMINAL_METRICS[method.nominal_metric].by_profile and codes.size
-        self.profiles = Profiles(codes, training.labels) if by_profile else None
-        self.weights: Floats | None = None  # in the attributes' order
-        self._offsets: Floats | None = None
-        self.train = self._points(numbers, codes, training=True)
-        if method.weights == LEARN:
-            rows = training.shuffled[:MOST_OBJECTS]
-            judged = self.place(training.values[rows], own=rows)
-            self.weights = learn_weights(
-                self.train[rows], judged, training.labels[rows], training.shuffle
-            )
-        elif method.weights:
-            self.weights = np.array(method.weights, float)
+        self.profiles = None
+        if NOMINAL_METRICS[method.nominal_metric].by_profile and codes.size:
+            self.profiles = Profiles(codes, training.labels)
+        scaled, floor, ratio = self.scaling.apply(numbers)
+        profiles = self.profiles.of(codes) if self.profiles else None
+        train = Points(scaled, codes, floor, ratio, self._order, training=True, profiles=profiles)
+        self.train = replace(train, offsets=_offsets(train))
+        self.weights = self._weights(method)  # in the attributes' order
         if self.weights is not None:
-            least, most = self.train.numbers.min(axis=0), self.train.numbers.max(axis=0)
-            self._offsets = np.clip(0, least, most) * self.train.whole
-            self.train = replace(
-                self.train, weights=self.weights[self._order], offsets=self._offsets
-            )
-        self.nbytes = training.nbytes + (
-            0 if self.train.profiles is None else self.train.profiles.nbytes
-        )
+            self.train = replace(self.train, weights=self.weights[self._order])
+        self.nbytes = self.train.nbytes
 
     def place(self, values: Floats, own: Ints | None = None) -> Points:
         """Objects to be classified. Training rows that are `own` get no say in their profiles."""
-        return self._points(
-            self._filled(values), self._codes(values, training=False), training=False, own=own
-        )
-
-    @cached_property
-    def drift(self) -> Drift:
-        """What leaving each training object out would do to each column of `Points`."""
-        numbers = self.training.values.compress(~self.nominal, axis=1)
-        gaps, filling = np.isnan(numbers), np.zeros((1, numbers.shape[1]))
-        if gaps.any():
-            # Without one value, a median stays between the values on either side of the middle.
-            around = np.array([_middle(column, 2)[[0, -1]] for column in numbers.T]).T
-            step = np.ptp(self.scaling.apply(around)[0], axis=0) * gaps.any(axis=0)
-            step[gaps.sum(axis=0) == len(gaps) - 1] = np.inf  # without its one value, it is 0
-            filling = np.where(gaps, 0, 2 * step)
-        with np.errstate(invalid="ignore"):
-            parts = self.scaling.drift(self.train.numbers, filling)
-        # These bounds are rounded too.
-        parts = Drift(
-            *(np.broadcast_to(np.fmin(1.01 * each, np.inf), gaps.shape) for each in parts)
-        )
-        if not self._has_words:
-            return parts
-        none = np.zeros_like(self.train.codes)
-        words = Drift(none, none, self.profiles.slip(self.train.codes) if self.profiles else none)
-        return Drift(*map(np.hstack, zip(parts, words, strict=True)))
-
-    @cached_property
-    def _medians(self) -> Floats:
-        """Of the decimals as typed: 0.15 for 0.1 and 0.2, which floats would miss."""
-        middles = (_middle(self.training.values[:, at]) for at in np.flatnonzero(~self.nominal))
-        return np.array([float(sum(Fraction(str(v)) for v in two) / len(two)) for two in middles])
-
-    def _filled(self, values: Floats, *, is_complete: bool = False) -> Floats:
-        numbers = values.compress(~self.nominal, axis=1) if self._has_words else values
-        if not is_complete and math.isnan(numbers.min(initial=0)):
-            return np.where(np.isnan(numbers), self._medians, numbers)
-        return numbers
-
-    def _codes(self, values: Floats, *, training: bool) -> Floats:
-        # A missing nominal value differs from everything, even from another that is missing.
-        if not self._has_words:
-            return values[:, :0]
-        codes = values.compress(self.nominal, axis=1)
-        codes[np.isnan(codes)] = -1 if training else -2
-        return codes
-
-    def _points(
-        self, numbers: Floats, codes: Floats, *, training: bool, own: Ints | None = None
-    ) -> Points:
+        # A missing word differs from everything, even from another that is missing.
+        numbers, codes = self._split(values, missing_word=-2)
         scaled, floor, ratio = self.scaling.apply(numbers)
-        weights = None if self.weights is None else self.weights[self._order]
         profiles = self.profiles.of(codes, own) if self.profiles else None
-        return Points(
-            scaled,
-            codes,
-            floor,
-            ratio,
-            self._order,
-            training,
-            None,
-            weights,
-            profiles,
-            self._offsets,
+        return replace(
+            self.train, numbers=scaled, codes=codes, floor=floor, ratio=ratio, training=False,
+            profiles=profiles,
+        )  # fmt: skip
+
+    @cached_property
+    def medians(self) -> Floats:
+        """What fills the gaps of each numeric attribute."""
+        return np.array(
+            [median(self.training.values[:, at]) for at in np.flatnonzero(~self.nominal)]
         )
 
+    def _split(self, values: Floats, missing_word: int) -> tuple[Floats, Floats]:
+        """The numbers and the words' codes, with their gaps filled."""
+        numbers, codes = values, values[:, :0]
+        if self.nominal.any():
+            numbers = values.compress(~self.nominal, axis=1)
+            codes = values.compress(self.nominal, axis=1)
+            codes[np.isnan(codes)] = missing_word
+        if math.isnan(numbers.min(initial=0)):
+            numbers = np.where(np.isnan(numbers), self.medians, numbers)
+        return numbers, codes
 
-def _middle(column: Floats, reach: int = 1) -> Floats:
-    """The known values that are less than `reach` places from the middle, or else just 0."""
+    def _weights(self, method: Method) -> Floats | None:
+        if method.weights != LEARN:
+            return np.array(method.weights, float) if method.weights else None
+        training = self.training
+        rows = training.shuffled[:MOST_OBJECTS]
+        judged = self.place(training.values[rows], own=rows)
+        return learn_weights(self.train[rows], judged, training.labels[rows], training.shuffle)
+
+
+def median(column: Floats) -> float:
+    """Of the known decimals as typed: 0.15 for 0.1 and 0.2, which floats would miss. Or else 0."""
     known = np.sort(column[~np.isnan(column)])
-    start = max(0, (len(known) + 1) // 2 - reach)
-    return known[start : len(known) - start] if len(known) else np.zeros(1)
+    if not len(known):
+        return 0.0
+    middles = known[(len(known) - 1) // 2], known[len(known) // 2]
+    return float(sum(Fraction(str(each)) for each in middles) / 2)
+
+
+def _offsets(train: Points) -> Floats | None:
+    """What can be taken off each column with no rounding, if any column is far from 0."""
+    if not (np.abs(train.numbers[0]) > HUGE).any():
+        return None
+    least, most = train.numbers.min(axis=0), train.numbers.max(axis=0)
+    return np.clip(0, least, most) * (train.whole | (least == most))

@@ -9,8 +9,15 @@ from tui_knn.errors import InputError
 from tui_knn.knn.metrics.angles import Cosine, Pearson
 from tui_knn.knn.metrics.base import Metric
 from tui_knn.knn.metrics.canberra import Canberra, gap_over_sizes, gap_over_sum
-from tui_knn.knn.metrics.gaps import gap, powered_gap, squared_gap
-from tui_knn.knn.metrics.norms import Euclidean, Hamming, Minkowski, Norm
+from tui_knn.knn.metrics.norms import (
+    Euclidean,
+    Hamming,
+    Minkowski,
+    Norm,
+    gap,
+    powered_gap,
+    squared_gap,
+)
 
 __all__ = ["Metric"]
 

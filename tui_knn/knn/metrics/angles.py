@@ -6,14 +6,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.arrays import Bools, Floats
 from tui_knn.cores import in_pieces
 from tui_knn.digits import bracketed, brief
-from tui_knn.knn.metrics.base import Pair, Slack, Worksheet
+from tui_knn.knn.metrics.base import Pair, Worksheet
 from tui_knn.knn.metrics.norms import Norm
 from tui_knn.knn.points import Points
-from tui_knn.knn.scales import Drift
-from tui_knn.knn.ties import ROUNDING, Bounds
+from tui_knn.knn.ties import ROUNDING
 
 
 class Cosine(Norm):
@@ -33,7 +32,8 @@ class Cosine(Norm):
 
     def prepare(self, points: Points) -> Points:
         points = points.stretched()
-        numbers, error = np.empty((len(points), points.numeric + 2)), np.empty((len(points), 1))
+        numbers = np.empty_like(points.numbers, shape=(len(points), points.numeric + 2))
+        error = np.empty((len(points), 1))
 
         def fill(part: slice) -> None:
             error[part] = self._directions(points[part], numbers[part])
@@ -43,7 +43,7 @@ class Cosine(Norm):
         return replace(
             points, numbers=numbers, codes=numbers[:, :0], floor=none, ratio=none,
             attributes=np.append(attributes, [-1, -1]), object_error=error, weights=None,
-            profiles=None,
+            profiles=None, offsets=None,
         )  # fmt: skip
 
     def _directions(self, points: Points, out: Floats) -> Floats:
@@ -61,32 +61,6 @@ class Cosine(Norm):
 
     def _from_origin(self, numbers: Floats) -> Floats:
         return numbers
-
-    def slack(self, train: Points, drift: Drift) -> Slack:
-        """If a vector moves by r times its length, its direction moves by at most r(1 + r)."""
-        numeric, weights = (
-            train.numeric,
-            1 if train.weights is None else train.weights[: train.numeric],
-        )
-        train = train.stretched()
-        lengths, stretch = _lengths(self.centred(train.numbers)), drift.stretch.max(axis=1)
-        move = _lengths(np.fmin((drift.shift + drift.slip)[:, :numeric] * weights, np.inf))[:, 0]
-        ratios = np.fmax(_lengths(train.numbers) / lengths, 1)
-
-        def turn(ratio: Floats | float, length: Floats | float) -> Floats:
-            r = np.where(stretch > 0, stretch * ratio, 0)
-            r += np.where(move > 0, (1 + stretch) * move / length, 0)
-            return r * (1 + r)
-
-        pad = turn(ratios[:, 0], lengths[:, 0]) + turn(ratios.max(), lengths.min())
-
-        def widen(distances: Bounds, objects: Ints) -> Bounds:
-            low, high = (np.sqrt(2 * side) for side in distances)
-            return Bounds(
-                np.maximum(low - pad[objects], 0) ** 2 / 2, (high + pad[objects]) ** 2 / 2
-            )
-
-        return Slack(pad > 0, widen)
 
     def unfit(self, numeric: int) -> str | None:
         if numeric < 2:

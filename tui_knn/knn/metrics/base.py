@@ -1,44 +1,27 @@
 """What a metric is: one term per attribute, folded into a total, with its errors and its words."""
 
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.arrays import Bools, Floats
 from tui_knn.digits import CHECKABLE, bracketed, brief, exactly, shortest, value_of
-from tui_knn.knn.points import Points, differs, error_between
-from tui_knn.knn.scales import Drift
-from tui_knn.knn.ties import Bounds
+from tui_knn.knn.points import Points, differs
+from tui_knn.knn.ties import ROUNDING, Bounds
 
-# Terms use only operators and `abs`, so the same function runs on arrays and in the compiled scan.
 Term = Callable[[Any, Any], Any]
 INLINE_TERMS = 16
 
 
 class Margin(NamedTuple):
-    """Of a rough total and the exact one, neither is above `grow` × the other + `pad`.
+    """Of a rough total and the exact one, neither is above `factor` × the other + `addend`."""
 
-    That holds up to `horizon`. Past it, a total is only known to be large.
-    """
-
-    grow: float
-    pad: Floats  # (queries,)
-    horizon: float = math.inf
-
-
-class Slack(NamedTuple):
-    """How each training object's distances may change once it is left out of the fit."""
-
-    changes: Bools  # (objects,)
-    widen: Callable[[Bounds, Ints], Bounds]  # distances, and the object that each belongs to
-
-    @property
-    def nbytes(self) -> int:
-        return 20 * len(self.changes)
+    factor: float
+    addend: Floats  # (queries,)
+    valid_below: float = math.inf  # past this, a total is only known to be large
 
 
 class Pair(NamedTuple):
@@ -61,7 +44,13 @@ class Worksheet(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Metric(ABC):
+class Metric:
+    """A distance that needs only its `term`: a symmetric function of two arrays, never negative.
+
+    Such a metric is exact but slow, since every pair is measured. A subclass makes it fast with a
+    `margin`. It `compiles` too if its term is a named function of operators and `abs` alone.
+    """
+
     name: str
     title: str
     formula: str
@@ -72,6 +61,7 @@ class Metric(ABC):
     combine: np.ufunc = np.add
     mirrored: bool = False  # whether an object is as near as its negative
 
+    compiles: ClassVar = False
     rough_type: ClassVar[type] = np.float32  # the least precision that a scan may use
     rises_until: ClassVar = math.inf  # a term grows as y moves away from x, up to this
     closes_in: ClassVar = True  # with more data, the nearest neighbour approaches the object
@@ -95,23 +85,29 @@ class Metric(ABC):
         """The distances that these totals of terms stand for."""
         return totals
 
-    @abstractmethod
     def term_bounds(self, x: Floats, y: Floats, error: Floats) -> Bounds:
         """The range of each term, if x and y together may be off by `error`."""
+        error = error + 4 * ROUNDING * (abs(x) + abs(y)) * (x != y)  # for the term's own steps
+        moves = (0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)
+        with np.errstate(all="ignore"):
+            corners = [self.term(x + ours * error, y + theirs * error) for ours, theirs in moves]
+        least = np.where(abs(x - y) < error, 0, np.fmin.reduce(corners))
+        return Bounds(least, np.fmax.reduce(corners)).widened(8)
 
     def measure(self, x: Points, y: Points) -> Bounds:
         """The distance of each prepared x to the y beside it."""
-        nominal, sides = differs(x.codes, y.codes), []
-        for terms in self._bounded_terms(x, y):
-            sides.append([self._fold(_beside(side, nominal), x.weights) for side in terms])
-        distances = self.rounded(Bounds(*np.min(sides, axis=0)), x.width)
-        return distances if x.weights is None else distances.widened(2)
+        nominal, errors = differs(x.codes, y.codes), x.error_bound() + y.error_bound()
 
-    def _bounded_terms(self, x: Points, y: Points) -> Iterator[Bounds]:
-        """To y and, if that is as near, to its negative."""
-        errors = x.error_bound() + y.error_bound()
-        for other in (y.numbers, -y.numbers) if self.mirrored else (y.numbers,):
-            yield self.term_bounds(x.numbers, other, error_between(x.numbers, other, errors))
+        def distances_to(numbers: Floats) -> list[Floats]:
+            # Equal floats were typed alike, however large they are.
+            terms = self.term_bounds(x.numbers, numbers, errors * (x.numbers != numbers))
+            return [self._fold(_beside(side, nominal), x.weights) for side in terms]
+
+        sides = distances_to(y.numbers)
+        if self.mirrored:
+            sides = list(np.minimum(sides, distances_to(-y.numbers)))
+        distances = self.rounded(Bounds(*sides), x.width)
+        return distances if x.weights is None else distances.widened(2)
 
     def rounded(self, distances: Bounds, width: int) -> Bounds:
         """Allow for the arithmetic of folding `width` terms."""
@@ -131,9 +127,12 @@ class Metric(ABC):
 
     # Searching
 
-    @abstractmethod
     def margin(self, queries: Points, train: Points, origin: Floats, epsilon: float) -> Margin:
-        """The error of totals worked out at precision `epsilon`, after subtracting `origin`."""
+        """The error of totals worked out at precision `epsilon`, after subtracting `origin`.
+
+        This one rules nothing out.
+        """
+        return Margin(1.0, np.full(len(queries), np.inf))
 
     @property
     def ignores_origin(self) -> bool:
@@ -145,10 +144,11 @@ class Metric(ABC):
         """Whether whole numbers give whole terms."""
         return False
 
-    def slack(self, train: Points, drift: Drift) -> Slack:
-        """With no bound of its own, any change in the fit may change any distance."""
-        changes = np.any(drift, axis=(0, 2))
-        return Slack(changes, lambda d, _: Bounds(np.minimum(d.low, 0), d.high + np.inf))
+    @property
+    def recipe(self) -> str:
+        """All that its kernel is compiled from. Metrics with the same recipe share one."""
+        term = getattr(self.term, "__name__", self.name)
+        return f"{term} {self.combine} {self.mirrored} {self.rises_until} {self.weighs_terms}"
 
     # Explaining
 

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints
-from tui_knn.knn.metrics.base import Margin, Metric, Slack
+from tui_knn.arrays import Bools, Floats
+from tui_knn.knn.metrics.base import Margin, Metric
 from tui_knn.knn.points import Points
-from tui_knn.knn.scales import Drift
 from tui_knn.knn.ties import Bounds
 
 LARGEST_DENOMINATOR = 999
@@ -30,7 +29,7 @@ class Canberra(Metric):
     """
 
     rises_until = 1
-    weighs_terms = True
+    compiles = weighs_terms = True
     feels_size = False
 
     def prepare(self, points: Points) -> Points:
@@ -51,31 +50,18 @@ class Canberra(Metric):
 
     def margin(self, queries: Points, train: Points, origin: Floats, epsilon: float) -> Margin:
         relative = epsilon + queries.relative_error + train.relative_error
-        # A term passes 1 only across signs, and then the horizon caps it.
-        unbounded = self.term is gap_over_sum and (queries.signed or train.signed)
-        lightest, heaviest = _extremes(train.weights)
-        horizon = (100.0 + 20 * queries.width) * heaviest if unbounded else math.inf
-        steepest = 2 * horizon / lightest if unbounded else 1
-        pad = 4 * relative * queries.width * heaviest if relative * steepest < 0.1 else math.inf
-        grow = 1 + (queries.width + 8) * epsilon + 2 * relative * (steepest + 2)
-        return Margin(grow, np.full(len(queries), pad), horizon)
-
-    def slack(self, train: Points, drift: Drift) -> Slack:
-        """A stretch cancels, and no term is above the total."""
-        moves = np.where(np.isinf(drift.stretch), np.inf, drift.shift + drift.slip)
-        sizes = np.abs(np.hstack([train.numbers, 0 * train.codes]))  # a profile may be near 0
-        relative = np.where(moves > 0, moves / sizes, 0).max(axis=1)
-        lightest, heaviest = _extremes(train.weights)
-
-        def widen(distances: Bounds, objects: Ints) -> Bounds:
-            r, (low, high) = relative[objects], np.minimum(distances, 1e100)
-            added = r * train.width * heaviest
-            least = np.maximum(low * (1 - r) - added, 0) / (1 + r * (1 + low / lightest))
-            return Bounds(
-                least, (high * (1 + r) + added) / np.maximum(1 - r * (1 + high / lightest), 0)
-            )
-
-        return Slack(relative > 0, widen)
+        lightest, heaviest = 1.0, 1.0
+        if train.weights is not None:
+            lightest, heaviest = train.weights[train.weights > 0].min(), train.weights.max()
+        valid_below, steepest = math.inf, 1.0
+        if self.term is gap_over_sum and (queries.signed or train.signed):  # a term can pass 1
+            valid_below = (100.0 + 20 * queries.width) * heaviest
+            steepest = 2 * valid_below / lightest
+        if relative * steepest >= 0.1:
+            return super().margin(queries, train, origin, epsilon)
+        factor = 1 + (queries.width + 8) * epsilon + 2 * relative * (steepest + 2)
+        addend = 4 * relative * queries.width * heaviest
+        return Margin(factor, np.full(len(queries), addend), valid_below)
 
     def _numeric_terms(self, x: Points, y: Points) -> Floats:
         # Whether a denominator is 0 is for the bounds to say.
@@ -95,8 +81,3 @@ class Canberra(Metric):
         if high - low < 1e-12 and low <= fraction <= high:
             return str(fraction)
         return super()._short_form(low, high)
-
-
-def _extremes(weights: Floats | None) -> tuple[float, float]:
-    """The smallest weight above 0, and the largest."""
-    return (1, 1) if weights is None else (weights[weights > 0].min(), weights.max())

@@ -1,23 +1,35 @@
 """Metrics whose term is a power of the gap, so that only differences matter."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints, largest_size
-from tui_knn.knn.metrics import gaps
-from tui_knn.knn.metrics.base import Margin, Metric, Slack, Term
-from tui_knn.knn.metrics.gaps import around, gap, squared_gap
-from tui_knn.knn.points import Points, differs
-from tui_knn.knn.scales import Drift
+from tui_knn.arrays import Floats, largest_size
+from tui_knn.knn.metrics.base import Margin, Metric
+from tui_knn.knn.points import Points
 from tui_knn.knn.ties import ROUNDING, Bounds
+
+
+def gap(x: Any, y: Any) -> Any:
+    return abs(x - y)
+
+
+def squared_gap(x: Any, y: Any) -> Any:
+    difference = x - y
+    return difference * difference
+
+
+def powered_gap(power: float, x: Any, y: Any) -> Any:
+    return abs(x - y) ** power
 
 
 @dataclass(frozen=True)
 class Norm(Metric):
     power: float = 1
+
+    compiles = True
 
     @property
     def ignores_origin(self) -> bool:
@@ -38,16 +50,11 @@ class Norm(Metric):
             return np.minimum(self.term(weights, 0), np.finfo(float).max)
 
     def term_bounds(self, x: Floats, y: Floats, error: Floats) -> Bounds:
-        return Bounds(*(self._measured_term(side, 0) for side in around(gap(x, y), error)))
+        size = gap(x, y)
+        return Bounds(self._of_gap(np.maximum(size - error, 0)), self._of_gap(size + error))
 
-    @property
-    def _measured_term(self) -> Term:
-        return self.term
-
-    def _bounded_terms(self, x: Points, y: Points) -> Iterator[Bounds]:
-        if kernel := gaps.kernel_for(self._measured_term, y):
-            return (gaps.bounded(kernel, x, y, sign) for sign in (1, -1)[: 1 + self.mirrored])
-        return super()._bounded_terms(x, y)
+    def _of_gap(self, size: Floats) -> Floats:
+        return size if self.power == 1 else size**self.power
 
     def margin(self, queries: Points, train: Points, origin: Floats, epsilon: float) -> Margin:
         """A neighbour's value is the query's plus the gap d. So the error of d has a part s that
@@ -55,7 +62,7 @@ class Norm(Metric):
 
             (d + s)ᵖ ≤ (1 + t)ᵖ⁻¹·dᵖ + (1 + 1/t)ᵖ⁻¹·sᵖ
 
-        which is a factor and a pad. Adding n terms costs a further factor of (1 + ε/2)ⁿ.
+        which is a factor and an addend. Adding n terms costs a further factor of (1 + ε/2)ⁿ.
         """
         moved, ratio = queries.numbers - origin, queries.ratio + train.ratio
         floor = queries.floor + train.floor + train.largest_object_error + ratio * np.abs(origin)
@@ -66,25 +73,13 @@ class Norm(Metric):
         shift = copied.error_bound()
         steps = queries.width + 8
         relative = 2 * (epsilon + steps * ROUNDING + train.ratio.max(initial=0))
-        least = 2.0**-16 if epsilon > 1e-10 else 2.0**-21  # a finer copy can afford a larger pad
+        least = 2.0**-16 if epsilon > 1e-10 else 2.0**-21  # a finer copy affords a larger addend
         t = min(least + 30 * train.largest_object_error, 0.5)
         shift *= 2 * (1 + 1 / t)
-        pads = self._across(self.term(shift, 0))
-        grow = (1 + t) ** (self.power - 1) * np.float64(1 + relative) ** self.power
+        addends = self._across(self.term(shift, 0)) / (1 + 1 / t)
+        factor = (1 + t) ** (self.power - 1) * np.float64(1 + relative) ** self.power
         summing = math.exp(steps * epsilon / 2)
-        return Margin(grow * summing, pads / (1 + 1 / t) * summing)
-
-    def slack(self, train: Points, drift: Drift) -> Slack:
-        """A shift cancels, and by the triangle inequality the slips at most add up."""
-        slips = self._weighed_sum(drift.slip, train.weights)
-        return _linear_slack(1 + drift.stretch.max(axis=1), slips)
-
-    def _weighed_sum(self, amounts: Floats, weights: Floats | None) -> Floats:
-        return (
-            amounts.sum(axis=1)
-            if weights is None
-            else amounts[:, weights > 0] @ weights[weights > 0]
-        )
+        return Margin(factor * summing, addends * summing)
 
     def log_ball_volume(self, dimensions: int, radius: float) -> float | None:
         if not self.closes_in:
@@ -107,9 +102,8 @@ class Euclidean(Norm):
 class Minkowski(Norm):
     """Any power. Gaps are divided by the largest first, or a high power would overflow."""
 
-    @property
-    def _measured_term(self) -> Term:
-        return gap
+    def _of_gap(self, size: Floats) -> Floats:
+        return size
 
     def _fold(self, terms: Floats, weights: Floats | None) -> Floats:
         terms = terms if weights is None else terms * weights
@@ -129,16 +123,3 @@ class Hamming(Norm):
         return replace(
             points, numbers=codes[:, :0], codes=codes, floor=none, ratio=none, profiles=None
         )
-
-    def slack(self, train: Points, drift: Drift) -> Slack:
-        moved = differs(drift.slip, 0) | np.isinf(drift.stretch)
-        moved[:, train.numeric :] = False
-        return _linear_slack(np.ones(len(train)), self._weighed_sum(moved, train.weights))
-
-
-def _linear_slack(grow: Floats, pad: Floats) -> Slack:
-    def widen(distances: Bounds, objects: Ints) -> Bounds:
-        low = np.maximum(distances.low - pad[objects], 0) / grow[objects]
-        return Bounds(low, (distances.high + pad[objects]) * grow[objects])
-
-    return Slack((grow > 1) | (pad > 0), widen)

@@ -1,166 +1,385 @@
-"""The training objects, arranged so that their nearest can be found under one metric."""
+"""The training objects, laid out so that their nearest can be found, and the scans in NumPy."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Ints, grouped, present, slices
-from tui_knn.cores import PIECE
-from tui_knn.knn.metrics import Metric
+from tui_knn.arrays import Bools, Floats, Ints, grouped, present, slices, spaced
+from tui_knn.cores import PIECE, in_pieces
+from tui_knn.knn.metrics.base import Margin
 from tui_knn.knn.points import Points
-from tui_knn.knn.search import engine
-from tui_knn.knn.search.copies import stand_ins
-from tui_knn.knn.search.engine import Scan
-from tui_knn.knn.search.pools import Layout
-from tui_knn.knn.search.rough import Queries, Rough, RoughCopy, Way
-from tui_knn.knn.search.shortlist import Shortlist
-from tui_knn.knn.search.totals import Product
-from tui_knn.knn.space import Space
-from tui_knn.knn.ties import Bounds, unknown
+from tui_knn.knn.search.rough import Rough, RoughCopy, ScanMode, above, doubled, unbounded
+from tui_knn.knn.space import Training
+from tui_knn.knn.ties import Bounds
 from tui_knn.knn.vote import Neighbours
 
-HITS_AT_ONCE = 1_000_000
-FIRST_PART = 16  # objects
+HELD_TOTALS = 500_000  # at once
+FEWEST_IN_PRODUCT = 32  # queries
+STRIPS = 256
+CROWD = 50  # rows that tie, from which counting beats listing
 TERMS_PER_GROUP = 3_000_000  # few enough to cancel between
+LEFT_OUT = -1  # as a row's representative
 
 
-class Index:
-    def __init__(
-        self,
-        space: Space,
-        metric: Metric,
-        job: engine.Workload,
-        *,
-        per_class: bool,
-        depth: int,
-        way: Way = Way.QUICK,
-    ) -> None:
-        """`depth` is the largest k that will be asked for."""
-        labels, self._sizes = space.training.labels, space.training.sizes
-        self.metric, self.labels, self.depth = metric, labels, depth
-        self.classes = space.training.classes
-        self.train = metric.prepare(space.train)
-        if way is not Way.COUNTING and engine.sifts(self.train, metric, job, depth):
-            self.rough = RoughCopy(self.train, metric, Way.PRECISE, centred=False)
-            self.scan = Scan.SIEVE
-        else:
-            self.rough = RoughCopy(self.train, metric, way, centred=way is not Way.COUNTING)
-            pools = self.classes if per_class else 1
-            self.scan = engine.choose(self.rough, job, pools, depth)
-        self._again = partial(Index, space, metric, per_class=per_class, depth=depth)
-        self._job, self._others = job, dict[Way, Index]()
-        self.nbytes = (1 if self.scan is Scan.SIEVE else 3) * self.rough.rows.nbytes
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """Objects whose neighbours are wanted, in the form that one index scans for."""
 
-        self._stand_ins = stand_ins(self.train, labels, depth + 1, per_class=per_class)
-        self._copies = None if self._stand_ins is None else np.bincount(self._stand_ins)
-        rows = np.arange(len(labels)) if self._copies is None else np.flatnonzero(self._copies)
-        groups = _by_class(rows, labels[rows], self.classes) if per_class else [rows]
-        self.pools = Layout(self.scan, self.rough, labels, self._copies).pools(groups)
+    index: Index
+    objects: Ints  # their numbers in the search
+    points: Points
+    own: Ints | None  # under leave-one-out, the training row that each one is
+    rough: Rough
+    margin: Margin
+    lossless: bool  # small whole numbers: rough totals are the exact ones
 
-    def queries(self, points: Points, own: Ints | None = None) -> Queries:
-        return self.rough_queries(self.metric.prepare(points), own)
+    def __len__(self) -> int:
+        return len(self.objects)
 
-    def rough_queries(self, prepared: Points, own: Ints | None) -> Queries:
-        queries = self.rough.queries(prepared, own)
-        if self.scan is Scan.PRODUCT and not queries.lossless:
-            margin = Product.loosened(self.rough, queries.rough, queries.margin)
-            return replace(queries, margin=margin)
-        return queries
+    def __getitem__(self, which: Ints) -> Queries:
+        return Queries(
+            self.index, self.objects[which], self.points[which],
+            None if self.own is None else self.own[which], self.rough[which],
+            self.margin._replace(addend=self.margin.addend[which]), self.lossless,
+        )  # fmt: skip
 
-    def in_way(self, way: Way) -> Index:
-        if way not in self._others:
-            terms = self._job.terms * (engine.MEASURING_IS_SLOWER if way is Way.COUNTING else 1)
-            self._others[way] = self._again(replace(self._job, terms=terms), way=way)
-        return self._others[way]
+    def limits(self, kth: Rough, which: slice = slice(None)) -> Floats:
+        """The largest rough total that can still vote, given the k-th of the queries `which`."""
+        factor, addend, valid_below = doubled(self.margin)
+        with unbounded():
+            return above(kth.astype(float), factor, addend[which], valid_below)
 
-    def sizes_for(self, queries: Queries, objects: Ints) -> Ints:
-        """Each class's training objects that may vote, in one row or in a row for each object."""
-        if queries.own is None:
-            return self._sizes[None]
-        return self._sizes - (self.labels[queries.own[objects], None] == np.arange(self.classes))
+    def exact_totals(self, totals: Rough, which: Any) -> Bounds:
+        """What rough totals say of the exact ones. `which` lines the queries up with them."""
+        wide, (factor, addend, valid_below) = totals.astype(float), self.margin
+        low = np.maximum(np.minimum(wide, valid_below) - addend[which], 0) / factor
+        with unbounded():
+            return Bounds(low, above(wide, factor, addend[which], valid_below))
 
-    def smallest(self, pool: int, queries: Queries, depth: int) -> Rough:
-        """Each query's smallest rough totals in one pool, with NaN where the pool runs out."""
-        members = self.pools[pool]
-        if members is None:
-            return np.full((len(queries), depth), np.nan)
-        smallest, _ = members.scanner.scan(queries, depth + (queries.own is not None), 0)
-        smallest[:, len(members.rows) :] = np.nan
-        if queries.own is None:
-            return smallest
-        # An object leaves from its own place in the list, which is all but always the first.
-        inside = np.flatnonzero(self.labels[queries.own] == pool)
-        itself = self._measure(queries.points, inside, queries.own[inside]).low[:, None]
-        kept, after = smallest[:, :-1], smallest[inside, 1:]
-        nearer = self.rough.distances(queries, kept[inside], inside[:, None]).high < itself
-        kept[inside] = np.where(nearer, kept[inside], after)
-        return kept
+    def distances(self, totals: Rough, which: Any) -> Bounds:
+        """The same as distances."""
+        metric = self.index.rough.metric
+        if self.lossless:
+            exact = metric.finish(totals.astype(float))
+            return metric.rounded(Bounds(exact, exact), self.points.width)
+        return Bounds(*map(metric.finish, self.exact_totals(totals, which)))
 
-    def shortlists(
-        self, pool: int, queries: Queries, objects: Ints, depth: int
-    ) -> Iterator[Shortlist]:
-        """All rows of a pool that may be among the objects' `depth` nearest, in bounded parts."""
-        members = self.pools[pool]
-        if members is None:
-            return
-        asked, leaving = queries[objects], int(queries.own is not None)
-        if asked.own is not None and self._stand_ins is not None:
-            asked = replace(asked, own=self._stand_ins[asked.own])
-        room = min(max(HITS_AT_ONCE, len(members.rows)), len(objects) * len(members.rows))
-        smallest, hits = members.scanner.scan(asked, depth + leaving, room)
-        if hits is None:
-            first = min(FIRST_PART, -(-len(objects) // 4))  # small, as it may change the way
-            for part in filter(len, (objects[:first], *np.array_split(objects[first:], 3))):
-                yield from self.shortlists(pool, queries, part, depth)
-            return
-        rows = members.rows.take(hits.rows)
-        copies = np.ones_like(rows) if self._copies is None else self._copies.take(rows)
-        copies += 0 if hits.followers is None else hits.followers
-        found = Shortlist(objects, smallest[:, leaving:], hits._replace(rows=rows), copies)
-        if asked.own is not None:
-            copies -= rows == asked.own[hits.queries]
-            found = found.only(copies > 0)
-        yield found
 
-    def neighbours(
-        self, queries: Queries, found: Shortlist, *, roughly: bool | Bools = False
-    ) -> Iterator[Neighbours]:
-        """A shortlist measured, in small groups of objects with lists of like length.
+class Hits(NamedTuple):
+    """Pairs of a query and a training row that may be near enough to vote."""
 
-        `roughly` says whether, or for which hits, the scan's own bounds will do.
-        """
-        exactly = ~np.broadcast_to(roughly | queries.lossless, len(found.copies))
-        owners, rows, totals, _ = found.hits
+    queries: Ints
+    rows: Ints
+    totals: Rough
+    duplicates: Ints  # unlisted objects of the same class that are just as near
+
+    def only(self, keep: Bools) -> Hits:
+        kept = np.flatnonzero(keep)
+        return Hits._make(each.take(kept) for each in self)
+
+
+class Shortlist(NamedTuple):
+    """What a scan found for some queries."""
+
+    queries: Queries
+    smallest: Rough  # (queries, depth)
+    hits: Hits
+
+    def within(self, k: int) -> Shortlist:
+        """With only the hits that may be among the k nearest."""
+        if k >= self.smallest.shape[1]:
+            return self
+        limits = self.queries.limits(self.smallest[:, k - 1])
+        return self._replace(
+            hits=self.hits.only(self.hits.totals <= limits.take(self.hits.queries))
+        )
+
+    def neighbours(self, distances: Callable[..., Bounds]) -> Iterator[Neighbours]:
+        """The hits with their rough `distances`, in groups of objects with lists of like length."""
+        queries, (owners, rows, totals, duplicates) = self.queries, self.hits
         order, counts = grouped(owners), np.bincount(owners)
         starts, sizes = np.cumsum(counts) - counts, np.frexp(counts + 15)[1]
         for size in present(sizes[counts > 0]):
             alike = np.flatnonzero((sizes == size) & (counts > 0))
             places = np.arange(counts[alike].max())
-            for part in slices(
-                len(alike), TERMS_PER_GROUP // (len(places) * (self.train.width + 20))
-            ):
-                group = alike[part]
-                objects, listed = found.objects[group], places < counts[group, None]
-                hits = order.take(starts[group, None] + places, mode="clip")
-                near, measured = rows.take(hits), np.flatnonzero(exactly.take(hits) & listed)
-                rough = np.where(listed, totals.take(hits), np.nan)
-                distances = self.rough.distances(queries, rough, objects[:, None])
-                whose = objects.take(measured // len(places))
-                low, high = self._measure(queries.points, whose, near.take(measured))
-                distances.low.put(measured, low)
-                distances.high.put(measured, high)
-                yield Neighbours(
-                    objects, near, self.labels.take(near), found.copies.take(hits), distances
+            terms = len(places) * (queries.points.width + 20)
+            for part in slices(len(alike), TERMS_PER_GROUP // terms):
+                group = alike[part, None]
+                hits = order.take(starts[group] + places, mode="clip")
+                near, listed = (
+                    rows.take(hits),
+                    np.where(places < counts[group], totals.take(hits), np.nan),
                 )
-
-    def _measure(self, points: Points, objects: Ints, rows: Ints) -> Bounds:
-        distances = unknown(objects.shape)
-        for part in slices(len(objects), PIECE // self.train.width):
-            distances.put(part, self.metric.measure(points[objects[part]], self.train[rows[part]]))
-        return distances
+                yield Neighbours(
+                    queries.objects[alike[part]], near, queries.index.labels.take(near),
+                    duplicates.take(hits) + 1, distances(queries, listed, group),
+                )  # fmt: skip
 
 
-def _by_class(rows: Ints, labels: Ints, classes: int) -> list[Ints]:
-    return np.split(rows[grouped(labels)], np.cumsum(np.bincount(labels, minlength=classes))[:-1])
+class Index:
+    """Rows that compete for the same k places are a pool: each class's rows, or all of them.
+
+    This one scans in NumPy, term by term. The others replace `lay_out`, and `scan` or `totals`.
+    """
+
+    lanes = 1  # queries that are scanned for the price of one
+    terms_per_batch = 3e8  # few enough to cancel between, and enough to hide Python
+
+    def __init__(
+        self,
+        rough: RoughCopy,
+        training: Training,
+        representatives: Ints | None,
+        *,
+        per_class: bool,
+        kernel: Sequence[Any] = (),
+    ) -> None:
+        self.rough, self.labels, self.sizes = rough, training.labels, training.sizes
+        self.kernel, self.nbytes = kernel, rough.rows.nbytes
+        self._representatives, self.copies = representatives, np.ones_like(self.labels)
+        if representatives is not None:
+            self.copies = np.bincount(
+                representatives[representatives != LEFT_OUT], minlength=len(self.labels)
+            )
+        rows = np.flatnonzero(self.copies)
+        self.pools = [rows]
+        if per_class:
+            ends = np.bincount(self.labels[rows], minlength=training.classes).cumsum()
+            self.pools = np.split(rows[grouped(self.labels[rows])], ends[:-1])
+        self.spans = [
+            slice(*ends) for ends in pairwise(accumulate(map(len, self.pools), initial=0))
+        ]
+        self.lay_out()
+
+    def lay_out(self) -> None:
+        self.columns = self.rough.rows.T.take(np.concatenate(self.pools), axis=1)
+
+    def representative_of(self, rows: Ints) -> Ints:
+        return rows if self._representatives is None else self._representatives[rows]
+
+    def sizes_without(self, own: Ints | None) -> Ints:
+        """Each class's training objects that may vote, in one row or in a row for each object."""
+        if own is None:
+            return self.sizes[None]
+        return self.sizes - (self.labels[own, None] == np.arange(len(self.sizes)))
+
+    def order_for(self, points: Points) -> Ints | None:
+        """The order in which it is quickest to take these queries, if that matters."""
+        return None
+
+    def terms_per_query(self) -> float:
+        """The work of scanning for one query."""
+        count, width = self.rough.rows.shape
+        return count * (width + 3)
+
+    def queries(self, objects: Ints, points: Points, own: Ints | None) -> Queries:
+        rough, margin = self.rough.of(points)
+        exact = Margin(1.0, np.zeros(len(points)))
+        return Queries(self, objects, points, own, rough, margin or exact, lossless=not margin)
+
+    def measure(self, points: Points, own: Ints | None, rows: Ints) -> Bounds:
+        """The exact distance from each of the points to the training row beside it."""
+        return self.rough.metric.measure(points, self.rough.train[rows])
+
+    def smallest(self, queries: Queries, depth: int) -> Rough:
+        """The smallest rough totals, (queries, pools, depth), with NaN where a pool runs out."""
+        own = queries.own
+        lists = self.smallest_of_all(queries, depth + (own is not None))
+        for totals, rows in zip(lists, self.pools, strict=True):
+            totals[:, len(rows) :] = np.nan
+        if own is not None:
+            # An object leaves from its own place in the list, which is all but always the first.
+            everyone = np.arange(len(queries))
+            its_list = lists[self.labels[own], everyone]
+            itself = self.measure(queries.points, own, own).low[:, None]
+            nearer = queries.distances(its_list[:, :-1], everyone[:, None]).high < itself
+            lists[self.labels[own], everyone, :-1] = np.where(
+                nearer, its_list[:, :-1], its_list[:, 1:]
+            )
+        return lists[..., :depth].swapaxes(0, 1)
+
+    def shortlist(self, pool: int, queries: Queries, depth: int, room: int) -> Shortlist | None:
+        """A pool's rows that may be among the `depth` nearest, unless they outgrow the room."""
+        own = None if queries.own is None else self.representative_of(queries.own)
+        leaving = int(own is not None)
+        smallest, hits = self.scan(pool, replace(queries, own=own), depth + leaving, room)
+        if hits is None:
+            return None
+        hits.duplicates[:] += self.copies.take(hits.rows) - 1
+        if own is not None:
+            hits.duplicates[:] -= hits.rows == own.take(hits.queries)
+            hits = hits.only(hits.duplicates >= 0)
+        return Shortlist(queries, smallest[:, leaving:], hits)
+
+    def smallest_of_all(self, queries: Queries, depth: int) -> Rough:
+        """The smallest rough totals, own rows included, (pools, queries, depth)."""
+        lists = np.full((len(self.pools), len(queries), depth), np.inf, queries.rough.dtype)
+        for part, totals in self.totals(queries, slice(None)):
+            for pool, span in enumerate(self.spans):
+                lists[pool, part, : span.stop - span.start] = _smallest(totals[:, span], depth)
+        return lists
+
+    def scan(self, pool: int, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
+        """Each query's `depth` smallest totals, and all rows within reach of the last of them.
+
+        The hits are None if there are more than `room`, and of no use if that is 0.
+        """
+        smallest = np.full((len(queries), depth), np.inf, queries.rough.dtype)
+        rows, found = self.pools[pool], list[tuple[Any, ...]]()
+        for part, totals in self.totals(queries, self.spans[pool]):
+            smallest[part, : len(rows)] = _smallest(totals, depth)
+            if not room:
+                continue
+            with unbounded():
+                near = (
+                    totals <= queries.limits(smallest[part, -1], part).astype(totals.dtype)[:, None]
+                )
+            duplicates = np.zeros(totals.shape, np.intp)
+            if self.rough.mode is ScanMode.COUNTING:
+                own = None if queries.own is None else queries.own[part]
+                self._count_ties(rows, totals, smallest[part], own, near, duplicates)
+            cells = np.flatnonzero(near)
+            if len(cells) + sum(len(each[0]) for each in found) > room:
+                return smallest, None
+            owners, places = np.divmod(cells, len(rows))
+            found.append(
+                (owners + part.start, rows.take(places), totals.take(cells), duplicates.take(cells))
+            )
+        if not found:
+            return smallest, None
+        return smallest, Hits(*map(np.concatenate, zip(*found, strict=True)))
+
+    def totals(self, queries: Queries, span: slice) -> Iterator[tuple[slice, Rough]]:
+        """A few queries at a time, with their totals to the rows in a span of the pools."""
+        columns = self.columns[:, span]
+        return self.rough.totals(queries.rough, columns, HELD_TOTALS // columns.shape[1])
+
+    def _count_ties(
+        self,
+        rows: Ints,
+        totals: Rough,
+        smallest: Rough,
+        own: Ints | None,
+        near: Bools,
+        duplicates: Ints,
+    ) -> None:
+        """Of the rows that tie too late to be among the nearest, leave one of each class `near`."""
+        kth, depth = smallest[:, -1], smallest.shape[1]
+        # Totals that have overflowed, or lost digits to underflow, are equal without being ties.
+        is_sound = (kth < 1e300) & ((kth > 1e-290) | (self.rough.metric.term(1e-140, 0.0) > 0))
+        for query in np.flatnonzero(is_sound & (np.count_nonzero(near, axis=1) > depth + CROWD)):
+            late = np.flatnonzero(totals[query] == kth[query])[depth:]
+            if own is not None:
+                late = late[rows.take(late) != own[query]]
+            labels = self.labels.take(rows.take(late))
+            counts = np.bincount(labels, self.copies.take(rows.take(late)))
+            one_of_each = np.zeros(len(counts), np.intp)
+            one_of_each[labels] = late
+            kept = one_of_each[counts > 0]
+            near[query, late], near[query, kept] = False, True
+            duplicates[query, kept] = counts[counts > 0] - self.copies[rows[kept]]
+
+
+class ProductIndex(Index):
+    """Σ(x − y)² as one matrix product, x² + y² − 2xy, which is far quicker and less precise."""
+
+    terms_per_batch = 4e9
+
+    def lay_out(self) -> None:
+        rows = self.rough.rows.take(np.concatenate(self.pools), axis=0)
+        self.columns = np.vstack([rows.T, np.vecdot(rows, rows), np.ones_like(rows[:, 0])])
+
+    def terms_per_query(self) -> float:
+        count, width = self.rough.rows.shape
+        return min(count * (width + 60), self.terms_per_batch / FEWEST_IN_PRODUCT)
+
+    def queries(self, objects: Ints, points: Points, own: Ints | None) -> Queries:
+        """A sum of n products is off by at most n roundings of their sizes, so all three sums are
+        off by that many of 3x² + 3y². And y² is at most 2x² + 2 × the total.
+        """
+        queries = super().queries(objects, points, own)
+        if queries.lossless:
+            return queries
+        factor, addend, valid_below = queries.margin
+        roundings = (points.width + 4) * float(np.finfo(self.rough.dtype).epsneg)
+        error = 9 * roundings * np.vecdot(queries.rough, queries.rough)
+        factor /= 1 - 7 * roundings
+        return replace(
+            queries, margin=Margin(factor, (4 * addend + error) * factor, valid_below / 2)
+        )
+
+    def totals(self, queries: Queries, span: slice) -> Iterator[tuple[slice, Rough]]:
+        columns, rough = self.columns[:, span], queries.rough
+        squares = np.vecdot(rough, rough)[:, None]
+        factors = np.hstack([-2 * rough, np.ones_like(squares), squares])
+        for part in slices(
+            len(queries), max(2 * HELD_TOTALS // columns.shape[1], FEWEST_IN_PRODUCT)
+        ):
+            totals = factors[part] @ columns
+            if self.rough.metric.mirrored:
+                factors[part, :-2] *= -1
+                np.minimum(totals, factors[part] @ columns, out=totals)
+            yield part, totals
+
+
+def _smallest(totals: Rough, depth: int) -> Rough:
+    """The `depth` smallest of each row in order, or all that it has."""
+    deals = totals.shape[1] // STRIPS
+    if deals >= 4 and depth <= STRIPS // 8:
+        # Dealt into strips, they are all in the strips whose least are smallest.
+        dealt = totals[:, : deals * STRIPS].reshape(len(totals), deals, STRIPS)
+        best = np.argpartition(dealt.min(axis=1), depth)[:, :depth]
+        chosen = dealt[np.arange(len(totals))[:, None], :, best].reshape(len(totals), -1)
+        totals = np.hstack([chosen, totals[:, deals * STRIPS :]])
+    if totals.shape[1] > depth:
+        totals = np.partition(totals, depth - 1)[:, :depth]
+    return np.sort(totals)
+
+
+def representatives_of(train: Points, labels: Ints, keep: int, *, per_class: bool) -> Ints | None:
+    """The row that stands for each row, or None if each stands for itself.
+
+    Of identical objects in one pool the first `keep` stay, which is all that any list of
+    neighbours has room for. Of the rest, the first of each class stands for the others.
+    """
+    count, pools = len(train), labels * per_class
+    sample = spaced(count, min(1024, PIECE // train.width + 100))
+    _, repeats = np.unique(_fingerprints(train[sample]) + pools[sample], return_counts=True)
+    if (repeats * (repeats - 1)).sum() * count < keep * repeats.sum() ** 2:
+        return None  # a typical object has fewer than `keep` copies
+    order, starts_run = _copies_together(train, pools)
+    representatives = np.arange(count)
+    run_start = np.maximum.accumulate(representatives * starts_run)
+    late = np.flatnonzero(representatives - run_start >= keep)
+    kinds = run_start[late] * (labels.max() + 1) + labels[order[late]]
+    _, first, kind = np.unique(kinds, return_index=True, return_inverse=True)
+    representatives[order[late]] = order[late[first]][kind]
+    return representatives
+
+
+def _copies_together(points: Points, groups: Ints) -> tuple[Ints, Bools]:
+    """An order with runs of identical objects of one group, and where in it each run starts."""
+    prints = _fingerprints(points) + groups
+    order = np.argsort(prints, kind="stable")
+    starts_run = np.append(True, np.diff(prints[order]) != 0)
+    alike = np.flatnonzero(~starts_run)
+    for part in slices(len(alike), PIECE // points.width):
+        these, before = order[alike[part]], order[alike[part] - 1]
+        for table in (groups[:, None], points.numbers, points.codes):
+            differ = table.take(these, axis=0) != table.take(before, axis=0)
+            starts_run[alike[part]] |= differ.any(axis=1)
+    return order, starts_run
+
+
+def _fingerprints(points: Points) -> Floats:
+    """Equal for identical objects, and seldom otherwise."""
+    weights = np.sin(np.arange(1, points.width + 1) ** 2)
+
+    def of(part: slice) -> Floats:
+        numbers = np.einsum("ij,j->i", points.numbers[part], weights[: points.numeric])
+        return numbers + np.einsum("ij,j->i", points.codes[part], weights[points.numeric :])
+
+    return np.concatenate(in_pieces(of, points.numbers))

@@ -1,52 +1,161 @@
-# mypy: allow-untyped-defs, allow-untyped-calls
+# mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
 """The compiled scan. One kernel serves every metric.
 
 It measures 64 queries against one training row at a time, each query in a lane of its own, and
-walks the tree so as to skip every box that no lane can gain from.
+walks a k-d tree so as to skip every box that no lane can gain from.
 
 Given the rows' classes, it counts ties instead of listing them. A hit that comes too late to be
-among the nearest becomes its class's speaker, and later rows with that very total its followers.
+among the nearest represents its class, and later rows with that very total are its duplicates.
 """
 
-from typing import Any
+import math
+from functools import partial
+from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 
-from tui_knn.compiling.kernel_cache import make_compilable
+from tui_knn.arrays import Ints, slices, spaced, take_rows
+from tui_knn.cores import CELLS_PER_THREAD, in_parallel
 from tui_knn.knn.metrics.base import Metric
-from tui_knn.knn.search.lane_lists import clear, insert, pour
-from tui_knn.knn.search.lane_totals import totals_with
+from tui_knn.knn.points import Points, differs
+from tui_knn.knn.search.index import Hits, Index, Queries
 from tui_knn.knn.search.lanes import (
     WIDTH,
     align_stack,
+    clear,
     count_bits,
+    inlined,
+    insert,
+    keep_rolled,
     load,
+    pour,
+    scratch,
+    short_length,
     store,
     where_at_most,
     where_less,
     zeros,
-)
-from tui_knn.knn.search.rough import above
+)  # fmt: skip
+from tui_knn.knn.search.rough import Rough, RoughCopy, ScanMode, above, doubled
 
-LIMITS, PADS, OWN = range(SPARE_ROWS := 3)  # the rows of the kernel's `spare` lanes
-RESOLVED = 1e6  # a total this many times its pad has lost nothing to underflow
-make_compilable(above)
+LEAF = 100  # rows, at most
+TREE_HEIGHT = 64  # more than any tree has
+HELD_ROWS = 1000  # near ones, whose totals wait to be listed
+LIMITS, ADDENDS, OWN = range(SPARE_ROWS := 3)  # the rows of the kernel's `spare` lanes
+RESOLVED = 1e6  # a total this many times its addend has lost nothing to underflow
 
 
-def scan_with(metric: Metric, counts_ties: bool) -> Any:
-    to_row, to_box = totals_with(metric)
+class _Tree(NamedTuple):
+    """One pool in nested boxes. Node 1 is the root, and node n has the children 2n and 2n + 1."""
+
+    rows: Rough
+    lows: Rough  # (nodes, attributes)
+    highs: Rough
+    starts: Ints  # (leaves + 1,): where each leaf's rows begin
+    numbers: Ints  # of the rows, among all the training objects
+    labels: Ints  # from 0 up, if ties are to be counted
+
+
+class KernelIndex(Index):
+    """Each pool is a tree of one leaf, so every row is met."""
+
+    lanes, terms_per_batch = WIDTH, 2e9
+
+    def lay_out(self) -> None:
+        def plant(part: slice) -> list[_Tree]:
+            return [self._tree(rows) for rows in self.pools[part]]
+
+        at_once = -(-len(self.pools) * CELLS_PER_THREAD // self.rough.rows.size)
+        planted = in_parallel(plant, slices(len(self.pools), at_once), "Indexing")
+        self._trees = [tree for some in planted for tree in some]
+
+    def _tree(self, rows: Ints) -> _Tree:
+        table, labels = self.rough.rows, rows[:0]
+        if self.rough.mode is ScanMode.COUNTING:  # in the file's order: those counted come last
+            labels = np.unique(self.labels[rows], return_inverse=True)[1]
+        if self.rough.mode is ScanMode.COUNTING or table.shape[1] > 24:
+            laid = take_rows(table, rows)
+        else:  # in a narrow, sorted file, each row would be the nearest so far
+            rows = rows[_scattered(len(rows))]
+            laid = table.take(rows, axis=0)
+        return _Tree(laid, laid[:1], laid[:1], np.array([0, len(rows)]), rows, labels)
+
+    def smallest_of_all(self, queries: Queries, depth: int) -> Rough:
+        return np.stack([self.scan(pool, queries, depth, 0)[0] for pool in range(len(self.pools))])
+
+    def scan(self, pool: int, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
+        tree, dtype = self._trees[pool], queries.rough.dtype
+        # With no room for hits, only a total below the last of the list is of any interest.
+        reach: Any = 1 - float(np.finfo(dtype).epsneg), np.zeros(len(queries)), np.inf
+        classes, held = 0, min(HELD_ROWS, room)
+        if room:
+            reach, classes = doubled(queries.margin), int(tree.labels.max(initial=-1)) + 1
+        heights = tree.rows.shape[1], depth, short_length(depth), held, TREE_HEIGHT, SPARE_ROWS
+        # The kernel takes no strided view, which a slice of the queries may hold.
+        own = np.full(len(queries), -1) if queries.own is None else queries.own.copy()
+        smallest = np.empty((len(queries), depth), dtype)
+        hits = [np.empty(room, kind) for kind in (np.intp, np.intp, dtype, np.intp)]
+        count = self.kernel[0](
+            *(*tree, self.copies, self.rough.train.numeric, self.rough.factors),
+            *(queries.rough, own, *reach),
+            *scratch(dtype, *heights, classes, classes),
+            *(np.empty(size, np.intp) for size in ((classes, WIDTH), TREE_HEIGHT, held, held)),
+            *(smallest, *hits),
+        )
+        if count < 0:
+            return smallest, None
+        return smallest, Hits(*(each[:count].copy() for each in hits))
+
+
+class TreeIndex(KernelIndex):
+    def _tree(self, rows: Ints) -> _Tree:
+        if not len(rows):
+            return super()._tree(rows)
+        order, starts = _by_neighbourhood(take_rows(self.rough.rows, rows))
+        laid = self.rough.rows.take(rows[order], axis=0)
+        lows, highs = (_boxes(laid, starts, extreme) for extreme in (np.minimum, np.maximum))
+        return _Tree(laid, lows, highs, starts, rows[order], rows[:0])
+
+    def order_for(self, points: Points) -> Ints | None:
+        """Queries that share lanes should lie together, so that they can skip the same boxes."""
+        if len(points) <= WIDTH:
+            return None
+        return _by_neighbourhood(np.hstack([points.numbers, points.codes]))[0]
+
+    def terms_per_query(self) -> float:
+        count, width = self.rough.rows.shape
+        return min(count, 2000 * len(self.pools) * 2**width) * (width + 3)
+
+
+def kernel_source(rough: RoughCopy) -> list[tuple[Any, Any]]:
+    """The kernel's one function, with its signature."""
+    real, whole = numba.from_dtype(rough.dtype), numba.intp
+    table, indices, double = real[:, ::1], whole[::1], numba.float64
+    given = table.copy(readonly=True)  # it may be the caller's own array
+    signature = whole(
+        *(*[given] * 3, *[indices] * 4, whole, real[::1]),
+        *(given, indices, double, double[::1], double),
+        *(*[table] * 8, whole[:, ::1], *[indices] * 3),
+        *(table, indices, indices, real[::1], indices),
+    )
+    return [(_scan_with(rough.metric), signature)]
+
+
+def _scan_with(metric: Metric) -> Any:
+    to_row, to_box = _totals_with(metric)
+    inlined(above)
 
     def scan(
-        rows, numeric, factors, lows, highs, starts,  # the training objects and their tree
-        numbers, labels, copies,  # who they are, if ties are to be counted
-        queries, own, pads, grow, horizon,  # the queries and their reach
-        tile, best, waiting, holding, bounds, spare, levels, followers,  # scratch lanes
-        speakers, stack, held_rows, held_lanes,
-        smallest, hit_queries, hit_rows, hit_totals, hit_followers,
+        rows, lows, highs, starts, numbers, labels, copies, numeric, factors,  # the pool
+        queries, own, factor, addends, valid_below,  # the queries and their reach
+        tile, best, waiting, holding, bounds, spare, levels, duplicates,  # scratch lanes
+        representatives, stack, held_rows, held_lanes,
+        smallest, hit_queries, hit_rows, hit_totals, hit_duplicates,
     ):  # fmt: skip
         """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
         width, depth, leaves, room = len(tile), len(best), len(starts) - 1, len(hit_rows)
-        zero = zeros(tile)
+        zero, counts_ties = zeros(tile), len(levels) > 0
         align_stack()
 
         def wanted(totals):
@@ -54,19 +163,23 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
 
         def admit_waiting():
             pour(waiting, best)
-            store(spare, LIMITS, above(load(best, depth - 1), grow, load(spare, PADS), horizon))
+            store(
+                spare,
+                LIMITS,
+                above(load(best, depth - 1), factor, load(spare, ADDENDS), valid_below),
+            )
 
-        def follow(row, totals):
-            """The lanes in which the row is not a follower."""
+        def count_ties(row, totals):
+            """The lanes in which the row is not a duplicate."""
             label = labels[row]
-            follows = (totals == load(levels, label)) * (load(spare, OWN) != numbers[row])
-            store(followers, label, load(followers, label) + follows * copies[row])
-            return where_at_most(follows, zero)
+            is_duplicate = (totals == load(levels, label)) * (load(spare, OWN) != numbers[row])
+            store(duplicates, label, load(duplicates, label) + is_duplicate * copies[numbers[row]])
+            return where_at_most(is_duplicate, zero)
 
-        def dismiss_speaker(label, lane):
-            if followers[label, lane]:
-                hit_followers[speakers[label, lane]] = followers[label, lane]
-                followers[label, lane] = 0
+        def close_count(label, lane):
+            if duplicates[label, lane]:
+                hit_duplicates[representatives[label, lane]] = duplicates[label, lane]
+                duplicates[label, lane] = 0
 
         def list_held(first, count, held):
             """The count of hits with these added, or −1."""
@@ -77,14 +190,14 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
                 while near:
                     lane = count_bits(~near & (near - 1))
                     total = hit_totals[count] = holding[at, lane]
-                    hit_queries[count], hit_rows[count] = first + lane, row
+                    hit_queries[count], hit_rows[count] = first + lane, numbers[row]
+                    hit_duplicates[count] = 0
                     if counts_ties:
-                        hit_followers[count] = 0
-                        late = max(best[depth - 1, lane], RESOLVED * spare[PADS, lane])
-                        if late <= total <= horizon:
+                        late = max(best[depth - 1, lane], RESOLVED * spare[ADDENDS, lane])
+                        if late <= total <= valid_below:
                             label = labels[row]
-                            dismiss_speaker(label, lane)
-                            levels[label, lane], speakers[label, lane] = total, count
+                            close_count(label, lane)
+                            levels[label, lane], representatives[label, lane] = total, count
                     count, near = count + 1, near & (near - 1)
             return count
 
@@ -94,14 +207,14 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
             active = -1 if used == WIDTH else (1 << used) - 1
             for lane in range(WIDTH):
                 query = first + min(lane, used - 1)
-                spare[PADS, lane], spare[OWN, lane] = pads[query], own[query]
+                spare[ADDENDS, lane], spare[OWN, lane] = addends[query], own[query]
                 for at in range(width):
                     tile[at, lane] = queries[query, at]
             clear(best)
             clear(waiting)
             for label in range(len(levels)):
                 store(levels, label, zero - 1)
-                store(followers, label, zero)
+                store(duplicates, label, zero)
             store(spare, LIMITS, zero + np.inf)
             store(bounds, 0, zero)
             stack[0], top = 1, 1
@@ -128,8 +241,8 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
                 for row in range(starts[node - leaves], starts[node - leaves + 1]):
                     totals = to_row(tile, rows, row, numeric, factors)
                     near = wanted(totals) & active
-                    if counts_ties and near and room:
-                        near &= follow(row, totals)
+                    if counts_ties and near:
+                        near &= count_ties(row, totals)
                     if not near:
                         continue
                     if room:  # most will be too far by the time they are listed
@@ -149,10 +262,9 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
             count = list_held(first, count, held)
             if count < 0:
                 return -1
-            if counts_ties:
-                for label in range(len(levels)):
-                    for lane in range(WIDTH):
-                        dismiss_speaker(label, lane)
+            for label in range(len(levels)):
+                for lane in range(WIDTH):
+                    close_count(label, lane)
             for lane in range(used):
                 for place in range(depth):
                     smallest[first + lane, place] = best[place, lane]
@@ -161,9 +273,106 @@ def scan_with(metric: Metric, counts_ties: bool) -> Any:
             for hit in range(tile_start, tile_end):
                 query, total = hit_queries[hit], hit_totals[hit]
                 hit_queries[count], hit_rows[count], hit_totals[count] = query, hit_rows[hit], total
-                if counts_ties:
-                    hit_followers[count] = hit_followers[hit]
+                hit_duplicates[count] = hit_duplicates[hit]
                 count += total <= spare[LIMITS, query - first]
         return count
 
     return scan
+
+
+def _totals_with(metric: Metric) -> tuple[Any, Any]:
+    """For a tile of queries: their totals to a row, and the least that they can be to a box."""
+    given = metric.term
+    function: Any
+    function, constants = (given.func, given.args) if isinstance(given, partial) else (given, ())
+    inlined(function)
+    inlined(differs)
+    sides, largest = 1 + metric.mirrored, metric.combine is np.maximum
+    cap, weighs_terms = metric.rises_until, metric.weighs_terms
+    capped = cap < np.inf
+
+    @inlined
+    def fold(total, terms):
+        return max(terms, total) if largest else total + terms
+
+    @inlined
+    def to_row(tile, rows, row, numeric, factors):
+        least = zeros(tile)
+        for side in range(sides):
+            total = zeros(tile)
+            for at in range(numeric):
+                keep_rolled()
+                y = -rows[row, at] if side else rows[row, at]
+                # Terms are symmetric, and this way round the load needs no register.
+                terms = function(*constants, y, load(tile, at))
+                total = fold(total, terms * factors[at] if weighs_terms else terms)
+            for at in range(numeric, len(tile)):
+                keep_rolled()
+                total = fold(total, differs(load(tile, at), rows[row, at]) * factors[at])
+            least = min(least, total) if side else total
+        return least
+
+    @inlined
+    def to_box(tile, lows, highs, box, numeric, factors):
+        least = zeros(tile)
+        for side in range(sides):
+            total = zeros(tile)
+            for at in range(len(tile)):
+                keep_rolled()
+                x = load(tile, at) * (1 - 2 * side)
+                y = min(max(x, lows[box, at]), highs[box, at])
+                terms = function(*constants, x, y) if at < numeric else differs(x, y)
+                total = fold(total, (min(terms, cap) if capped else terms) * factors[at])
+            least = min(least, total) if side else total
+        return least
+
+    return to_row, to_box
+
+
+def _scattered(count: int) -> Ints:
+    """An order that hops about."""
+    stride = round(count * 0.618)
+    while math.gcd(stride, count) > 1:
+        stride += 1
+    return np.arange(count) * stride % count
+
+
+def _by_neighbourhood(rows: Rough) -> tuple[Ints, Ints]:
+    """The order of a k-d tree's leaves, and where each leaf starts."""
+    count, width = rows.shape
+    levels = max(0, math.ceil(math.log2(count / LEAF)))
+    size = -(-count // 2**levels) * 2**levels
+    # Some rows go in twice, which makes every level a rectangle; the second copies leave below.
+    order = np.arange(size)
+    order[count:] = _scattered(count)[: size - count]
+    cells = rows.ravel()
+    # One sort makes several levels: it is quicker than the halving that makes one.
+    for level in range(0, levels, min(-(-levels // width), 4) or 1):
+        nodes = order.reshape(2**level, -1)
+        sample = rows.take(nodes[:, spaced(nodes.shape[1], 8)].T, axis=0)
+        widest = (sample.max(axis=0) - sample.min(axis=0)).argmax(axis=1)
+        order = _sorted_by(cells.take(nodes * width + widest[:, None]), nodes).ravel()
+    place = np.empty(count, np.intp)
+    place[order] = np.arange(size)
+    kept = np.flatnonzero(place.take(order) == np.arange(size))
+    return order[kept], np.searchsorted(kept, np.arange(0, size + 1, size // 2**levels))
+
+
+def _sorted_by(keys: Rough, numbers: Ints) -> Ints:
+    """Along the last axis. A number rides in its key's last bits, since `argsort` is slow."""
+    mask = (1 << numbers.size.bit_length()) - 1
+    packed = keys.astype(np.float64, copy=False).view(np.int64)
+    packed &= ~mask
+    packed |= numbers
+    packed.view(np.float64).sort()
+    packed &= mask
+    return packed
+
+
+def _boxes(rows: Rough, starts: Ints, extreme: np.ufunc) -> Rough:
+    """One corner of each node's box, from rows that are in the order of the leaves."""
+    # An empty leaf gets the box of the next row, which is harmless.
+    levels = [extreme.reduceat(rows, np.minimum(starts[:-1], len(rows) - 1))]
+    while len(levels[-1]) > 1:
+        levels.append(extreme(levels[-1][::2], levels[-1][1::2]))
+    return np.vstack([levels[-1], *reversed(levels)])

@@ -1,21 +1,49 @@
-# mypy: allow-subclassing-any, allow-untyped-decorators
+# mypy: allow-subclassing-any, allow-untyped-decorators, allow-untyped-defs, allow-untyped-calls
 """A Numba type for 64 numbers that move as one, in the processor's vector registers.
 
-It has the operators that the metrics' terms use, so those compile for it as they are written.
+It has the operators that the metrics' terms use, so those compile for it as they are written. Its
+64 sorted lists, (places, lanes), are kept in order with no branch on their values.
 """
 
+import math
 import operator
 from collections.abc import Callable
+from functools import cache
+from itertools import accumulate, pairwise
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    register_jitable,
+    register_model,
+    type_callable,
+)
+
+from tui_knn.knn.search.rough import Rough
 
 WIDTH = 64
 Emit = Callable[..., Any]  # (builder, *LLVM values) → an LLVM value
 INT32 = ir.IntType(32)
+
+
+@cache
+def inlined(function: Any) -> Any:
+    """Let kernels call a plain function."""
+    return register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
+
+
+def scratch(dtype: np.dtype[Any], *heights: int) -> list[Rough]:
+    """Arrays of lanes that start on a cache line, so that no load straddles two."""
+    memory = np.empty((sum(heights) + 1) * WIDTH, dtype)
+    start = -memory.ctypes.data % 64 // dtype.itemsize
+    rows = memory[start : start + sum(heights) * WIDTH].reshape(-1, WIDTH)
+    return [rows[top:bottom] for top, bottom in pairwise(accumulate(heights, initial=0))]
 
 
 class Lanes(types.Type):
@@ -173,3 +201,52 @@ def align_stack(_: Any) -> Any:
         _opaque(builder, slot)
 
     return types.none(), emit
+
+
+def short_length(depth: int) -> int:
+    """Of the lists that totals gather in first. It balances inserting against pouring."""
+    return math.ceil(depth**0.7)
+
+
+@inlined
+def clear(lists):
+    for place in range(len(lists)):
+        keep_rolled()
+        store(lists, place, zeros(lists) + np.inf)
+
+
+@inlined
+def insert(lists, totals):
+    for place in range(len(lists)):
+        keep_rolled()
+        kept = load(lists, place)
+        store(lists, place, min(kept, totals))
+        totals = max(kept, totals)
+
+
+@register_jitable(_nrt=False)
+def pour(short, lists):
+    """Empty short lists into long ones, by Batcher's bitonic merge."""
+    last = len(lists) - 1
+    for place in range(len(short)):  # the smallest of both, rising and then falling
+        store(lists, last - place, min(load(lists, last - place), load(short, place)))
+    clear(short)
+    gap = 1
+    while 2 * gap <= last:
+        gap *= 2
+    while gap:
+        for back in range(len(lists) - gap):  # from the end, so that any length will do
+            if not back & gap:
+                early, late = load(lists, last - back - gap), load(lists, last - back)
+                store(lists, last - back - gap, min(early, late))
+                store(lists, last - back, max(early, late))
+        gap //= 2
+
+
+@register_jitable(_nrt=False)
+def absorb(totals, short, lists):
+    """Add totals that are in no order, by way of empty short lists."""
+    for start in range(0, len(totals), len(short)):
+        for place in range(start, min(start + len(short), len(totals))):
+            insert(short, load(totals, place))
+        pour(short, lists)

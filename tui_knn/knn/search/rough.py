@@ -1,46 +1,32 @@
-"""Rough copies of the objects, which scans work on, and how far their totals can be trusted."""
+"""The rough copy of the objects that scans work on, how far it can be trusted, and its totals."""
 
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterator
 from enum import IntEnum, auto
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_knn.arrays import Bools, Floats, Ints, largest_size, spaced
+from tui_knn.arrays import Ints, largest_size, slices, spaced
 from tui_knn.cores import in_pieces
 from tui_knn.knn.metrics.base import Margin, Metric
-from tui_knn.knn.points import Points
-from tui_knn.knn.ties import ROUNDING, Bounds
+from tui_knn.knn.points import Points, differs
 
 Rough = NDArray[np.floating[Any]]  # float32 where that will do
-LARGEST_SINGLE = 1e30  # leaves float32 room to add two values
+
+CACHED_CELLS = 60_000  # worked on at once, so that they stay in the processor's cache
+PAIRS_WORTH_GROUPING = 500_000
+QUERIES_PER_KIND, MOST_KINDS = 16, 64  # in a group of columns
 
 
-class Way(IntEnum):
-    """How to scan. A search moves on to a later way when its shortlists are long."""
+class ScanMode(IntEnum):
+    """A search moves on to a later mode when its shortlists are long."""
 
     QUICK = auto()  # in float32, if the values allow
     PRECISE = auto()  # in float64
     COUNTING = auto()  # with the arithmetic of an exact measure, so that equal totals are ties
-
-
-class Hits(NamedTuple):
-    """Pairs of a query and a training row that may be near enough to vote."""
-
-    queries: Ints
-    rows: Ints
-    totals: Rough
-    followers: Ints | None = None  # unlisted objects of the same class and total, if counted
-
-    def only(self, keep: Bools) -> Hits:
-        kept = np.flatnonzero(keep)
-        return Hits._make(each if each is None else each.take(kept) for each in self)
-
-    def within(self, limits: Rough) -> Hits:
-        """Those at most as far as their query's limit."""
-        return self.only(self.totals <= limits.take(self.queries))
 
 
 def unbounded() -> np.errstate:
@@ -48,178 +34,170 @@ def unbounded() -> np.errstate:
     return np.errstate(divide="ignore", over="ignore", invalid="ignore")
 
 
-def above(totals: Any, grow: Any, pad: Any, horizon: Any) -> Any:
-    """The most that totals can really be. Past the horizon this divides by 0, to give infinity."""
-    return (totals * grow + pad) / (totals <= horizon)
+def above(totals: Any, factor: Any, addend: Any, valid_below: Any) -> Any:
+    """The most that totals can really be. Past `valid_below` it divides by 0, to give infinity."""
+    return (totals * factor + addend) / (totals <= valid_below)
 
 
-@dataclass(frozen=True, eq=False)
-class Queries:
-    """Objects whose neighbours are wanted."""
-
-    points: Points
-    rough: Rough
-    margin: Margin
-    lossless: bool  # small whole numbers: rough totals are the exact ones
-    own: Ints | None = None  # under leave-one-out, the training row that each one is
-
-    def __len__(self) -> int:
-        return len(self.rough)
-
-    def __getitem__(self, which: Ints | slice) -> Queries:
-        if not isinstance(which, slice) and len(which) and (np.diff(which) == 1).all():
-            which = slice(which[0], which[-1] + 1)  # this copies nothing
-        margin = self.margin._replace(pad=self.margin.pad[which])
-        own = None if self.own is None else self.own[which]
-        return Queries(self.points[which], self.rough[which], margin, self.lossless, own)
-
-    @cached_property
-    def reach(self) -> Margin:
-        """From the k-th rough total to the largest that a voter's can be: the margin, twice."""
-        grow, pad, horizon = self.margin
-        return Margin(grow * grow, pad * (1 + grow), horizon / (2 * grow))
-
-    def limits(self, kth: Rough, which: Ints | slice = slice(None)) -> Floats:
-        """The largest rough total that can still vote, given the k-th of the queries `which`."""
-        grow, pad, horizon = self.reach
-        with unbounded():
-            return above(kth.astype(float), grow, pad[which], horizon)
+def doubled(margin: Margin) -> Margin:
+    """From the k-th rough total to the largest that a voter's can be."""
+    factor, addend, valid_below = margin
+    return Margin(factor * factor, addend * (1 + factor), valid_below / (2 * factor))
 
 
 class RoughCopy:
-    """The rough copy of the training objects under one metric."""
+    """The prepared training objects, as `rows` of numbers and then codes in one precision."""
 
-    rows: Rough
-
-    def __init__(
-        self, train: Points, metric: Metric, way: Way = Way.QUICK, *, centred: bool = True
-    ) -> None:
-        """In float64, numbers that need not be `centred` serve as they are."""
-        self.train, self.metric = train, metric
-        self.numeric = train.numeric
-        self.way, self.dtype = way, metric.rough_type if way is Way.QUICK else np.float64
-        self._as_given = self.dtype is np.float64 and not centred and not train.codes.size
-        if self._as_given:
-            self.origin, self.rows = np.zeros(self.numeric), np.ascontiguousarray(train.numbers)
-            return
-        sample = train[spaced(len(train), 100)]
-        # Where only differences matter, an offset need not use up the few digits there are.
-        middle = np.sort(sample.numbers, axis=0)[len(sample) // 2]
-        self.origin = middle * (metric.ignores_origin and centred)
-        self.rows, self.largest = self._copy(train)
-        if self.dtype is np.float32 and (self.largest == np.inf or not self._tells_apart(sample)):
+    def __init__(self, train: Points, metric: Metric, mode: ScanMode, *, centred: bool) -> None:
+        self.train, self.metric, self.mode = train, metric, mode
+        self.dtype = metric.rough_type if mode is ScanMode.QUICK else np.float64
+        self.origin, sample = np.zeros(train.numeric), train[spaced(len(train), 100)]
+        if centred and metric.ignores_origin:  # so that an offset does not use up the digits
+            self.origin = np.sort(sample.numbers, axis=0)[len(sample) // 2]
+        self.rows, fits = self._copy(train)
+        if self.dtype is np.float32 and not (fits and self._tells_apart(sample)):
             self.dtype = np.float64
-            self.rows, self.largest = self._copy(train)
-        self.way = way if self.dtype is np.float32 else max(way, Way.PRECISE)
-
-    @cached_property
-    def largest(self) -> float:
-        return max(in_pieces(lambda part: largest_size(self.rows[part]), self.rows))
-
-    @property
-    def epsilon(self) -> float:
-        return float(np.finfo(self.dtype).eps)
-
-    @cached_property
-    def factors(self) -> Rough:
-        """What each column's term is multiplied by, where weights are not in the values."""
-        weights = np.ones(self.train.width) if self.train.weights is None else self.train.weights
-        return np.minimum(self.metric.factors(weights), np.finfo(self.dtype).max).astype(self.dtype)
-
-    def queries(self, points: Points, own: Ints | None = None) -> Queries:
-        rough, largest = self._copy(points)
-        if self._is_lossless(points, largest):
-            return Queries(points, rough, Margin(1.0, np.zeros(len(points))), True, own)
-        limits = np.finfo(self.dtype)
-
-        def margin_of(part: slice) -> Margin:
-            with unbounded():
-                return self.metric.margin(points[part], self.train, self.origin, self.epsilon)
-
-        margins = in_pieces(margin_of, rough)
-        underflow = points.width * float(limits.tiny)
-        pad = np.concatenate([margin.pad for margin in margins]) + underflow
-        grow = max(margin.grow for margin in margins)
-        if largest == np.inf or grow > 1e3:  # beyond the copy's precision: rule nothing out
-            rough, pad[:], grow = np.zeros_like(rough), np.inf, 1.0
-        horizon = min(float(limits.max) / 4, *(margin.horizon for margin in margins))
-        return Queries(points, rough, Margin(grow, pad, horizon), False, own)
-
-    def one(self, point: Points) -> tuple[Rough, Margin]:
-        """One query's rough row and margin."""
-        numbers = point.numbers[0] - self.origin
-        if self._usual and not point.codes.size:
-            worst, margin = self._usual
-            sizes = np.concatenate([np.abs(numbers), point.floor, point.ratio])
-            if (sizes <= worst).all():
-                return numbers.astype(self.dtype), margin
-        queries = self.queries(point)
-        return queries.rough[0], queries.margin._replace(pad=queries.margin.pad[0])
-
-    @cached_property
-    def _usual(self) -> tuple[Floats, Margin] | None:
-        """Bounds on a query's distance from the origin and on its errors, and their one margin."""
-        train = self.train
-        if not self.metric.ignores_origin or train.object_error is not None:
-            return None
-        reach = 2 * np.abs(self.rows[:, : self.numeric]).max(axis=0).astype(float)
-        corner = self.origin + np.copysign(reach, self.origin)
-        floor, ratio = 4 * train.floor + 1e-12 * reach, 2 * train.ratio + 16 * ROUNDING
-        grow, pad, horizon = self.queries(
-            replace(train[:1], numbers=corner[None], floor=floor, ratio=ratio)
-        ).margin
-        usable = np.isfinite(pad[0])
-        return (
-            (np.concatenate([reach, floor, ratio]), Margin(grow, pad[0], horizon))
-            if usable
-            else None
+            self.rows, _ = self._copy(train)
+        if self.dtype is np.float64:
+            self.mode = max(mode, ScanMode.PRECISE)
+        self.nbytes = self.rows.nbytes
+        weights = np.ones(train.width) if train.weights is None else train.weights
+        # What each column's term is multiplied by, where weights are not in the values.
+        self.factors: Rough = np.minimum(metric.factors(weights), np.finfo(self.dtype).max).astype(
+            self.dtype
         )
 
-    def distances(self, queries: Queries, totals: Rough, which: Any) -> Bounds:
-        """What rough totals say of the distances. `which` lines the queries up with the totals."""
-        wide = totals.astype(float)
-        if queries.lossless:
-            exact = self.metric.finish(wide)
-            return self.metric.rounded(Bounds(exact, exact), self.train.width)
-        grow, pad, horizon = queries.margin
-        low = np.maximum(np.minimum(wide, horizon) - pad[which], 0) / grow
+    def of(self, points: Points) -> tuple[Rough, Margin | None]:
+        """Some queries' rough copy, and the margin of their totals, unless those are exact."""
+        rough, fits = self._copy(points)
+        if fits and self._is_lossless(points, rough):
+            return rough, None
+        limits = np.finfo(self.dtype)
         with unbounded():
-            high = above(wide, grow, pad[which], horizon)
-        return Bounds(self.metric.finish(low), self.metric.finish(high))
+            margin = self.metric.margin(points, self.train, self.origin, float(limits.eps))
+        if not fits or margin.factor > 1e3:  # beyond the copy's precision: rule nothing out
+            rough, margin = np.zeros_like(rough), Margin(1.0, np.full(len(points), np.inf))
+        underflow = points.width * float(limits.tiny)
+        valid_below = min(margin.valid_below, float(limits.max) / 4)
+        return rough, Margin(margin.factor, margin.addend + underflow, valid_below)
 
-    def _copy(self, points: Points) -> tuple[Rough, float]:
-        """The rough rows and their largest number, which is infinite if they do not fit."""
-        if self._as_given:
-            return np.ascontiguousarray(points.numbers), largest_size(points.numbers)
+    def totals(
+        self, queries: Rough, columns: Rough, at_once: int, first: int = 0
+    ) -> Iterator[tuple[slice, Rough]]:
+        """A few queries at a time, with their totals to each of some rows, from column `first` on.
+
+        Words and coarse numbers repeat. Where a group of columns has few kinds among the queries,
+        each kind's terms are worked out once.
+        """
+        tables, others = [], np.arange(first, len(columns))
+        if len(queries) * columns.shape[1] >= PAIRS_WORTH_GROUPING and not self.metric.mirrored:
+            for group, examples, kinds in _groups(queries, others):
+                tables.append((self.fold(queries[examples], columns[group], group), kinds))
+                others = np.setdiff1d(others, group, assume_unique=True)
+        if len(others) < len(columns):
+            columns = columns[others]
+        for part in slices(len(queries), at_once):
+            totals = self.fold(queries[part], columns, others)
+            for table, kinds in tables:
+                self.metric.combine(totals, table.take(kinds[part], axis=0), out=totals)
+            yield part, totals
+
+    def fold(self, queries: Rough, columns: Rough, which: Ints) -> Rough:
+        """The totals of the terms in `which` columns, (queries, rows).
+
+        `columns` holds just those, as (columns, rows) or as (columns, queries, rows).
+        """
+        count = columns.shape[-1]
+        totals = np.zeros((len(queries), count), queries.dtype)
+        columns = np.broadcast_to(
+            columns[:, None] if columns.ndim == 2 else columns, (len(which), *totals.shape)
+        )
+        with unbounded():
+            for part in slices(len(queries), CACHED_CELLS // count):
+                ours, theirs = queries[part].T[which, :, None], columns[:, part]
+                self._add_terms(totals[part], ours, theirs, which)
+                if self.metric.mirrored:
+                    turned = np.zeros_like(totals[part])
+                    self._add_terms(turned, -ours, theirs, which)
+                    np.minimum(totals[part], turned, out=totals[part])
+        return totals
+
+    def _add_terms(self, totals: Rough, ours: Rough, theirs: Rough, which: Ints) -> None:
+        combine, numeric = self.metric.combine, int(which.searchsorted(self.train.numeric))
+        step = max(CACHED_CELLS // totals.size, 1)
+        for term, start, stop in (self.metric.term, 0, numeric), (differs, numeric, len(which)):
+            for at in range(start, stop, step):
+                some = slice(at, min(at + step, stop))
+                terms = term(ours[some], theirs[some])
+                if self.train.weights is not None:
+                    terms = terms * self.factors[which[some], None, None]
+                combine(
+                    totals,
+                    combine.reduce(terms, dtype=self.dtype) if step > 1 else terms[0],
+                    out=totals,
+                )
+
+    def _copy(self, points: Points) -> tuple[Rough, bool]:
+        """The rough rows, and whether they fit: none is lost, and no sum of squares overflows."""
+        longest = math.sqrt(np.finfo(self.dtype).max) / 1e4
+        if self.dtype is np.float64 and not (points.codes.size or self.origin.any()):
+            fits = points.training or largest_size(points.numbers) < longest
+            return np.ascontiguousarray(points.numbers), fits
         rough: Rough = np.empty((len(points), points.width), self.dtype)
-        rough[:, self.numeric :] = points.codes
+        rough[:, points.numeric :] = points.codes
 
-        def convert(part: slice) -> float:
-            numbers = rough[part, : self.numeric]
+        def convert(part: slice) -> bool:
+            numbers = rough[part, : points.numeric]
             try:
                 with np.errstate(under="raise", over="raise"):
                     np.subtract(points.numbers[part], self.origin, out=numbers, casting="same_kind")
             except FloatingPointError:
-                return np.inf
-            return largest_size(numbers)
+                return False
+            return largest_size(numbers) < longest
 
-        largest = max(in_pieces(convert, rough))
-        return rough, largest if self.dtype is np.float64 or largest < LARGEST_SINGLE else np.inf
+        return rough, all(in_pieces(convert, rough))
 
-    def _is_lossless(self, points: Points, largest: float) -> bool:
-        if not self.numeric:
-            return self.train.weights is None
-        if not (points.exact and self.train.exact and self.metric.keeps_whole):
+    @cached_property
+    def _largest(self) -> float:
+        return max(in_pieces(lambda part: largest_size(self.rows[part]), self.rows))
+
+    def _is_lossless(self, points: Points, rough: Rough) -> bool:
+        """Whether every total is a whole number that this precision holds."""
+        if not points.numeric:
+            return points.weights is None
+        if not (self.metric.keeps_whole and points.exact and self.train.exact):
             return False
-        total = points.width * self.metric.term(min(largest + self.largest + 1, 2**53), 0)
-        return bool(total < 2 / self.epsilon)
+        widest = min(largest_size(rough) + self._largest + 1, 2**53)
+        return bool(
+            points.width * self.metric.term(widest, 0) < 2 / float(np.finfo(self.dtype).eps)
+        )
 
     def _tells_apart(self, sample: Points) -> bool:
         """Whether this precision can rule most objects out. Only speed is at stake."""
-        queries = self.queries(sample)
-        with unbounded():
-            terms = self.metric.term(queries.rough, np.roll(queries.rough, 1, axis=0))
-            totals = self.metric.combine.reduce(terms, axis=1).astype(float)
+        rough, margin = self.of(sample)
+        if margin is None:
+            return True
         differ = (sample.numbers != np.roll(sample.numbers, 1, axis=0)).any(axis=1)
-        blurred = differ & ~(queries.limits(totals) < 1.05 * totals)
+        with unbounded():
+            terms = self.metric.term(rough, np.roll(rough, 1, axis=0))
+            totals = self.metric.combine.reduce(terms, axis=1).astype(float)
+            blurred = differ & ~(above(totals, *doubled(margin)) < 1.05 * totals)
         return bool(blurred.sum() <= differ.sum() / 2)
+
+
+def _groups(queries: Rough, columns: Ints) -> list[tuple[Ints, Ints, Ints]]:
+    """Groups of columns, each with a query of every kind that it has, and every query's kind."""
+    most = min(len(queries) // QUERIES_PER_KIND, MOST_KINDS)
+    groups: list[Any] = []
+    for at in columns.tolist():
+        values, examples, kinds = np.unique(queries[:, at], return_index=True, return_inverse=True)
+        if len(values) > most:
+            continue
+        if groups:
+            joint = groups[-1][2] * most + kinds
+            values, *together = np.unique(joint, return_index=True, return_inverse=True)
+            if len(values) <= most:
+                groups[-1] = np.append(groups[-1][0], at), *together
+                continue
+        groups.append((np.array([at]), examples, kinds))
+    return groups

@@ -3,22 +3,20 @@
 import numpy as np
 import pytest
 
-from tests.knn.test_exactness import METRICS
+from tests.knn.reference import METRICS
 from tests.making import dataset, planned, spots, write
 from tui_knn import classify
 from tui_knn.knn import model
 from tui_knn.knn.method import Method
 from tui_knn.knn.model import Model, decisions_of
-from tui_knn.knn.profiles import NOMINAL_METRICS
-from tui_knn.knn.rules import RULES
-from tui_knn.knn.scales import SCALES
+from tui_knn.knn.scales import NOMINAL_METRICS, SCALES
 from tui_knn.knn.space import Training
 from tui_knn.knn.ties import TIES
-from tui_knn.knn.vote import PRIORS
+from tui_knn.knn.vote import PRIORS, RULES
 from tui_knn.study import tuning
 from tui_knn.study.case import examine
 from tui_knn.study.projection import Plane, Viewport
-from tui_knn.study.settings import Evaluation
+from tui_knn.study.request import Evaluation
 
 ROUNDS = 4
 
@@ -38,8 +36,8 @@ def any_method(random, metric, scale, width):
     rule, ties, words, priors = (
         random.choice([*each]) for each in (RULES, TIES, NOMINAL_METRICS, PRIORS)
     )
-    weights = (*random.choice([0, 0.02, 1, 5], width - 1), 0.5) if random.random() < 0.5 else ""
-    return Method(None, rule, ties, scale, words, weights, priors, metric=metric)
+    weights = (*random.choice([0, 0.02, 1, 5], width - 1), 0.5) if random.random() < 0.5 else ()
+    return Method(2, rule, ties, scale, words, weights, priors, metric=metric)
 
 
 @pytest.mark.parametrize("scale", SCALES)
@@ -101,7 +99,7 @@ def test_the_maps_regions_lack_only_the_object_that_is_left_out(scale):
     how = {"k": 1, "rule": "majority", "scale": scale}
     run = planned(dataset(values, labels), evaluation=Evaluation(loo=True), **how)
     space = examine(run, 0).model.space
-    plane = Plane(run.study, space, (0, 1))
+    plane = Plane(run.experiment, space, (0, 1))
     view = Viewport.around(plane.corners, 30, 12)
     cells = space.scaling.undo(spots(plane, view))
     expected = classify(values[1:], labels[1:], cells, **how).predictions
@@ -113,5 +111,5 @@ def test_many_folds_hold_little_memory():
     data = dataset(random.random((2000, 16)), np.arange(2000) % 2)
     run = planned(data, evaluation=Evaluation(cv=300), scale="standard")
     tuning.curve(run, 2)
-    held = [value for value, _ in run.study.memory._entries.values()]
+    held = [value for value, _ in run.experiment.memory._entries.values()]
     assert sum(each.nbytes for each in held) < 1e8
