@@ -38,12 +38,13 @@ def searched(**environment):
 @pytest.fixture
 def obtained(monkeypatch, tmp_path):
     """How a small kernel is come by, as if in a new process. It fails if the answer is wrong."""
-    pytest.importorskip("numba")
+    whole = pytest.importorskip("numba").int64
+    monkeypatch.setattr(compiling, "_failures", [])
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "kernels"))
 
     def obtained(number):
         monkeypatch.setattr(compiling, "loaded", {})
-        source = [(lambda x: x + number, "int64(int64)")]
+        source = [(lambda x: x + number, whole(whole))]
         (add,) = compiling.load(str(number), lambda: source, math.inf, kernels=1, adds_up=False)
         assert add(10) == 10 + number
         return "compiled" if add.stats.cache_misses else "kept"

@@ -92,8 +92,8 @@ class Model:
                 LeaveOneOut, index_in, refits, self.metric, rows, depth, per_class=per_class
             )
             search = self._memory.recall((refits, self.metric, per_class, depth), make)
-            if precision is Precision.ROUGH:  # the widened ranges are too rough even for that
-                precision = Precision.SHARES
+            if precision is not Precision.DECISIONS:  # a widened range is no score
+                precision = Precision.SCORES
             yield from (tally.renumbered(rows) for tally in search.tallies(vote, precision))
 
     def trial_tallies(

@@ -240,16 +240,6 @@ class Vote:
         best = contenders(scores, self.rule.per_class)
         return Tally(objects, scores, best, self.ties.winners(best, sizes))
 
-    def shares(self, tally: Tally) -> Floats:
-        """Each class's part of the votes, or of Σ 1/sum where the smallest sum wins."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            parts = 1 / tally.scores.middle if self.rule.per_class else tally.scores.middle
-            parts = np.where(np.isnan(parts), 0, parts)
-            top = parts.max(axis=-1, keepdims=True)
-            # Classes that tie get equal parts, and all of it where the best is 0 or infinite.
-            parts = np.where(tally.best, 1, np.nan_to_num(parts / top))
-        return parts / parts.sum(axis=-1, keepdims=True)
-
     def ballots(self, near: Neighbours) -> tuple[Ints, Bounds]:
         """How many candidates stand before each one in the queue to vote, and what it is worth."""
         places = near.distances.surely_smaller()
