@@ -3,6 +3,7 @@
 import base64
 import re
 import zlib
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -84,6 +85,11 @@ def test_ink_is_told_from_paper_on_any_scale(change):
     )
 
 
+@cache
+def table_of_width(count):
+    return loaded(np.random.default_rng(0).integers(256, size=(ROWS, count)))
+
+
 def measurements(kind, count):
     draw, time, side = np.random.default_rng(count), np.arange(count), round(count**0.5)
     noise, each = draw.normal(size=(ROWS, count)), draw.normal(size=(ROWS, 1))
@@ -116,7 +122,9 @@ def measurements(kind, count):
 )
 def test_measurements_are_no_picture_even_as_bytes(kind, count):
     values = measurements(kind, count)
-    assert square_of(loaded(np.rint(255 * (values - values.min()) / np.ptp(values)))) is None
+    values = np.rint(255 * (values - values.min()) / np.ptp(values))
+    blank = table_of_width(count)
+    assert square_of(replace(blank, train=replace(blank.train, values=values))) is None
 
 
 def test_pixels_out_of_order_or_on_scales_of_their_own_are_no_picture():
