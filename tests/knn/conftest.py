@@ -12,7 +12,7 @@ def kept_kernels(request, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(folder))
 
 
-@pytest.fixture
+@pytest.fixture(params=scans.EVERY)
 def any_scan(request, monkeypatch):
-    """The scan that `scans.each` names, however small the data."""
+    """Runs a test on every scan, or on those that `scans.each` names, however small its data."""
     scans.use(request.param, monkeypatch)

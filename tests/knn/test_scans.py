@@ -82,7 +82,6 @@ def test_rough_totals_never_decide_differently_from_exact_ones(metric, any_scan)
         assert nudged(metric, seed) == by_every_pair(nudged, metric, seed), seed
 
 
-@pytest.mark.parametrize("any_scan", scans.EVERY, indirect=True)
 @pytest.mark.parametrize(
     ("train", "test", "metric", "expected"),
     [
