@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from functools import cache
 
 from tests.knn import reference
 from tests.making import write
@@ -32,6 +33,7 @@ def files():
     return write("train.csv", text(TRAIN, LABELS)), write("test.csv", text(TEST, TRUTH))
 
 
+@cache
 def answers(metric, k=2, rule="concept", ties="abstain", scale="none"):
     return reference.decisions(TRAIN, LABELS, TEST, metric, k, rule, ties, scale, ())
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.knn.test_exactness import METRICS
 from tests.making import HOSTILE, hostile_file, write
+from tui_knn.knn.metrics import METRICS
 from tui_knn.output import write_files
 from tui_knn.views.formats import SUFFIXES
 
@@ -40,7 +40,7 @@ def test_the_trace_as_json(run):
     assert [each["posterior"] for each in second["bayes"]["classes"]] == [2 / 3, 1 / 3]
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", [each.name for each in METRICS.values()])
 @pytest.mark.parametrize(
     "options", ["--rule weighted --scale standard --cv 3", "--rule majority --loo"]
 )

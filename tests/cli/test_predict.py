@@ -9,7 +9,6 @@ import numpy as np
 import openpyxl
 import pytest
 
-from tests.app.driving import opened
 from tests.making import write
 from tui_knn.data.generate import Recipe, generate
 
@@ -73,13 +72,17 @@ def test_a_plain_new_file_takes_the_encoding_of_the_classes(run):
     train = saved(
         "train.csv", [["x", "kind"]] + [row[1:] for row in TRAIN[1:]], ";", ",", "cp1250", "\n"
     )
-    run("predict -k 1 --encoding cp1250 --output out.csv", train, write("new.csv", "x;\n2,0;\n"))
-    assert Path("out.csv").read_text("cp1250").splitlines()[1] == "2,0;;żuk;0,05;0,95"
+    run(
+        "predict -k 15 --rule majority --encoding cp1250 --output out.csv",
+        train,
+        write("new.csv", "x;\n2,0;\n"),
+    )
+    assert Path("out.csv").read_text("cp1250").splitlines()[1] == "2,0;;żuk;0,3333;0,6667"
 
 
 def test_ties_are_settled_and_shares_add_up(run):
     text = run("predict -k 1", write("a", "0 0 A\n2 0 B\n3 0 B"), write("b", "1 0\n\n0 0\n")).out
-    assert text == "a1 a2 prediction share:A share:B\n1 0 B 0.5 0.5\n0 0 A 1 0\n"
+    assert text == "a1 a2 prediction share:A share:B\n1 0 B 0.5 0.5\n0 0 A 0.9998 0.0002\n"
 
 
 def test_a_sheet_comes_back_as_csv_that_runs_nothing(run):
@@ -119,18 +122,6 @@ def test_what_cannot_be_predicted(command, words, run):
     assert words in outcome.err
 
 
-async def test_the_app_exports_the_same(run):
-    style = ";", ",", "cp1250", "\r\n"
-    files = saved("train.csv", TRAIN, *style), saved("new.csv", NEW, *style)
-    run("predict --output out.csv", *files)
-    async with opened(*files) as user:
-        await user.press("A e")
-        await user.click("with predictions")
-        await user.press("enter")
-        assert "Expect about" in user.words
-    assert Path("predicted.csv").read_bytes() == Path("out.csv").read_bytes()
-
-
 def test_it_says_what_it_leaves_out_and_when_guessing_does_as_well(run):
     rows = (f"{at * 7 % 11 / 10},{at * 5 % 13 / 10},{'ab'[at % 7 == 0]}" for at in range(42))
     write("train.csv", "\n".join(["u,v,class", *rows]))
@@ -138,4 +129,4 @@ def test_it_says_what_it_leaves_out_and_when_guessing_does_as_well(run):
     outcome = run("predict train.csv new.csv -k 1")
     assert outcome.out.startswith("u,v,prediction,prediction 2,share:a 2,share:b 2\n")
     assert "Rows with no object are not written, from line 3." in outcome.err
-    assert "Always answering a would score 86%. To find a better setting" in outcome.err
+    assert "does not beat always answering a. To find a better setting" in outcome.err

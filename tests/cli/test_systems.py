@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import stat
 import subprocess
@@ -16,8 +17,8 @@ from rich.console import Console
 
 from tests.making import write
 from tests.wine import UNDER_WINE
-from tui_knn.cli import streams
-from tui_knn.views import glyphs
+from tui_knn.cli import COMMANDS, streams
+from tui_knn.cli import classroom as commands
 from tui_knn.views.command import windows_quote
 from tui_knn.views.formats import render
 from tui_knn.views.text import line
@@ -68,17 +69,64 @@ def test_a_name_is_not_a_pattern(run):
 
 
 @pytest.mark.parametrize(
-    ("system", "lang", "plain"),
-    [("win32", "", False), ("darwin", "", False), ("linux", "", True), ("darwin", "C", True)],
+    ("system", "lang", "encoding"),
+    [("darwin", "", "utf-8"), ("linux", "", "ascii"), ("darwin", "C", "ascii")],
 )
-def test_a_terminal_with_no_locale_in_utf8_mode(system, lang, plain, monkeypatch):
-    stdout = SimpleNamespace(isatty=lambda: True, encoding="utf-8")
-    python = SimpleNamespace(platform=system, stdout=stdout, flags=SimpleNamespace(utf8_mode=1))
-    monkeypatch.setattr(streams, "sys", python)
+def test_a_terminal_with_no_locale(system, lang, encoding, monkeypatch):
+    monkeypatch.setattr(streams, "sys", SimpleNamespace(platform=system))
+    monkeypatch.setattr(streams.locale, "getencoding", lambda: "US-ASCII")
     monkeypatch.delenv("LC_ALL", raising=False)
     monkeypatch.setenv("LANG", lang)
-    streams.choose_glyphs(False)
-    assert glyphs.ascii_only == plain
+    assert streams.terminal_encoding() == encoding
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    ("ending", "status", "out", "err"),
+    [
+        ("report --sample worked >&-", 1, b"", b"standard output is closed"),
+        ("predict a a >&-", 1, b"", b"standard output is closed"),
+        ("--help >&-", 1, b"", b"standard output is closed"),
+        ("report --sample worked --output out.txt >&- && cat out.txt", 0, b"Ranking", b""),
+        ("report a a --format json 2>&-", 0, b'{"k"', b""),
+        ("report - <&-", 2, b"", b"Error"),
+    ],
+)
+def test_a_closed_stream(ending, status, out, err):
+    write("a", GOOD)
+    done = subprocess.run(f"{shlex.join(PROGRAM)} {ending}", shell=True, capture_output=True)
+    assert done.returncode == status
+    assert out in done.stdout and b"Note" not in done.stdout[:4]
+    assert err in done.stderr and b"Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [
+        ("re", "plain,rest.csv plain,report"),
+        ("data/", "file,data/"),
+        ("rest.csv t", "file,t"),
+        ("report r", "file,r"),
+        ("predict a --out", "plain,--output"),
+        ("--sam", "plain,--sample"),
+        ("--sample ir", "plain,iris"),
+    ],
+)
+def test_the_shell_completes_commands_files_and_options(words, offered, run, monkeypatch):
+    write("rest.csv", GOOD)
+    monkeypatch.setenv("_TUI_KNN_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", f"tui-knn {words}")
+    monkeypatch.setenv("COMP_CWORD", str(len(words.split())))
+    assert run("").out.split() == offered.split()
+
+
+def test_help_lists_every_command_and_loads_none():
+    assert set(COMMANDS) == set(commands.program.commands)
+    job = [sys.executable, "-X", "importtime", "-m", "tui_knn", "--help"]
+    done = subprocess.run(job, capture_output=True, text=True)
+    assert all(f"  {name} " in done.stdout for name in COMMANDS)
+    assert "click" in done.stderr
+    assert "numpy" not in done.stderr
 
 
 @pytest.mark.parametrize("old", [True, False])

@@ -19,6 +19,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from tests.making import write
 from tui_knn import InputError, KNNClassifier, classify, read
 from tui_knn.data.samples import sample_paths
+from tui_knn.knn.method import Method
 
 PENGUINS, WINE = (sample_paths(name)[0] for name in ("penguins", "wine"))
 RANDOM = np.random.default_rng(0)
@@ -68,10 +69,25 @@ def test_leaving_out_classes_with_no_voter_changes_no_answer(rule, priors, ties,
     assert answers(0) == answers(np.inf)
 
 
-def test_a_concept_share_is_its_part_of_the_inverse_sums():
-    model = KNNClassifier(2).fit([[1], [2], [5], [7]], ["b", "b", "Z", "Z"])
-    assert model.classes_.tolist() == ["Z", "b"]
-    assert model.predict_proba([[0]])[0] == pytest.approx([0.2, 0.8])
+def test_its_parameters_are_the_methods_settings():
+    assert set(KNNClassifier().get_params()) == {*vars(Method()), "auto"}
+
+
+def test_scikit_learns_own_parameter_is_answered_with_ours():
+    with pytest.raises(TypeError, match="Pass k"):
+        KNNClassifier(n_neighbors=3)
+    with pytest.raises(TypeError, match="Pass k"):
+        GridSearchCV(KNNClassifier(), {"n_neighbors": [3]}).fit(TRAIN, LABELS)
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.Series, pl.Series])
+def test_measurements_are_no_labels(kind):
+    amounts = kind(TRAIN[:, 0].tolist())
+    with pytest.raises(InputError, match="measurement"):
+        classify(TRAIN, amounts, TEST)
+    with pytest.raises(InputError, match="measurement"):
+        KNNClassifier().fit(TRAIN, amounts)
+    assert classify(TRAIN, kind((LABELS * 1.0).tolist()), TEST).classes == [0, 1, 2]
 
 
 def test_one_row_at_a_time_is_one_batch(any_scan):

@@ -1,8 +1,8 @@
 """The model as a scikit-learn estimator."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import Any, Self
 
 import numpy as np
@@ -55,6 +55,18 @@ PEERS_NAMES = {
 UNSEEN = "(new)"  # stands for any word that training lacks
 
 
+def _refusing_peers_names[**Given, Result](
+    call: Callable[Given, Result],
+) -> Callable[Given, Result]:
+    @wraps(call)
+    def checked(*arguments: Given.args, **parameters: Given.kwargs) -> Result:
+        for name in parameters.keys() & PEERS_NAMES.keys():
+            raise TypeError(f"KNNClassifier has no {name}. {PEERS_NAMES[name]}")
+        return call(*arguments, **parameters)
+
+    return checked
+
+
 class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """k nearest neighbours, with the answers of the commands and a trace for each.
 
@@ -63,10 +75,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     names, or one number for each attribute. Once fitted, `setting_` holds what is used.
     """
 
-    def __new__(cls, *_: Any, **parameters: Any) -> Self:
-        _refuse_peers_names(parameters)
-        return super().__new__(cls)
-
+    @_refusing_peers_names
     def __init__(
         self,
         k: int | None = None,
@@ -90,9 +99,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.priors = priors
         self.auto = auto
 
-    def set_params(self, **parameters: Any) -> Self:
-        _refuse_peers_names(parameters)
-        return super().set_params(**parameters)
+    set_params = _refusing_peers_names(BaseEstimator.set_params)
 
     def fit(self, X: Any, y: Any) -> Self:
         X = _checked(X)
@@ -258,11 +265,6 @@ def _working(dataset: Dataset, method: Method, values: Floats) -> Page:
     case = examine(run, 0)
     heading, *working = case_blocks(Explanation(case), terms=True, reasons=reasons_for(case))
     return Page([heading, line(f"{method_words(method)}."), *working])
-
-
-def _refuse_peers_names(parameters: Mapping[str, Any]) -> None:
-    for name in parameters.keys() & PEERS_NAMES.keys():
-        raise TypeError(f"KNNClassifier has no {name}. {PEERS_NAMES[name]}")
 
 
 def _checked(X: Any) -> Any:

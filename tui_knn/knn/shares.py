@@ -110,16 +110,18 @@ def fit(sums: Floats, labels: Ints) -> tuple[Calibration, Floats]:
     own = labels * len(labels) + np.arange(len(labels))
 
     @cache
-    def scores_at(place: int) -> Floats:
+    def scored(place: int) -> tuple[float, Floats]:
         # The floor keeps the squares clear of subnormal numbers, which are slow.
         parts = np.exp(np.maximum(behind * -EXPONENTS[place], -30))
         total = parts.sum(axis=0)
-        return (np.einsum("ij,ij->j", parts, parts) / total - 2 * parts.take(own)) / total + 1
+        squares = np.einsum("ij,ij->j", parts, parts) / total**2
+        briers = squares - 2 * parts.take(own) / total + 1
+        # One more object is counted, of no known class, so that a few cannot prove certainty.
+        return round(float(briers.sum() + squares.mean()), 3), briers
 
     # The score has one valley, so the search can halve its step.
     place = len(EXPONENTS) // 2
     for step in 4, 2, 1, 1:
         near = (at for at in (place - step, place, place + step) if 0 <= at < len(EXPONENTS))
-        # Gains that are too small to print count for nothing, so the exponent stays modest.
-        place = min(near, key=lambda at: round(float(scores_at(at).sum()), 2))
-    return Calibration(EXPONENTS[place], offset), scores_at(place)
+        place = min(near, key=lambda at: scored(at)[0])
+    return Calibration(EXPONENTS[place], offset), scored(place)[1]

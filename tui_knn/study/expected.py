@@ -25,7 +25,6 @@ from tui_knn.study.run import Result, Run
 
 ENOUGH = 2000  # test objects
 STUDENT_95 = 2.78  # for the mean of five folds
-FAR = 2  # times the gaps that were tested across
 RARE = 0.3  # of the training objects
 FEWEST_RARE = 5  # test objects; fewer say nothing about a cut-off
 CUT_OFFS = 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001
@@ -68,9 +67,7 @@ def expected_score(plan: Plan, threshold: Threshold | None = None) -> Expected |
             experiment.limit(plan.method.rule).check(plan.method.k)
     except InputError:
         return Note("There are too few training objects or groups to say what score to expect.")
-    if new.way != "shuffled" and are_longer(
-        gaps_to_training(new), gaps_to_training(experiment), by=FAR
-    ):
+    if new.way != "shuffled" and _are_beyond(new, experiment):
         text = (
             "No score can be expected: the new objects lie much farther from the training objects "
             "than any part of those lies from the rest."
@@ -110,6 +107,11 @@ def cut_offs(result: Result) -> list[CutOff]:
     if _rare_class(experiment, experiment.truth) is None:
         return []
     return _cut_offs(experiment, experiment.truth, result.shares())
+
+
+def _are_beyond(new: Experiment, test: Experiment) -> bool:
+    """Whether many new objects lie much farther off than the objects of a test do."""
+    return are_longer(gaps_to_training(new), gaps_to_training(test), by=1.5, least=0.25)
 
 
 def _rare_class(experiment: Experiment, truth: Ints) -> int | None:

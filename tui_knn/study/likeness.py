@@ -102,13 +102,13 @@ def straddle_a_cut(fold: Fold, values: Floats, rows: Ints) -> Bools:
     return np.abs(fold.rows[nearest[:, 0]] - rows) <= FEW_ROWS
 
 
-def are_longer(these: Floats, those: Floats, by: float) -> bool:
-    """Whether clearly fewer of these gaps are short, even when `those` are stretched."""
+def are_longer(these: Floats, those: Floats, by: float, least: float = 0.1) -> bool:
+    """Whether fewer of these gaps are short, by `least` and beyond doubt, even allowing `by`."""
     for length in np.quantile(those, [0.1, 0.25, 0.5, 0.75]):
-        usual = np.mean(those <= length)
-        shortfall = usual - np.mean(these <= by * length)
-        error = np.sqrt(usual * (1 - usual) * (1 / len(these) + 1 / len(those)))
-        if shortfall > max(0.1, 3 * error):
+        ours, theirs = these <= by * length, those <= length
+        pooled = np.r_[ours, theirs].mean()
+        error = np.sqrt(pooled * (1 - pooled) * (1 / len(ours) + 1 / len(theirs)))
+        if theirs.mean() - ours.mean() > max(least, 3 * error):
             return True
     return False
 

@@ -211,10 +211,15 @@ class Result:
 
     def shares(self) -> Floats:
         """With two classes, each test object's shares, (objects, 2)."""
-        shares = np.empty_like(self.class_scores)
-        for fold in self.run.rounds():
-            rule, scores = self.run.method_in(fold).vote().rule, self.class_scores[fold.objects]
-            shares[fold.objects] = shares_of(scores, rule, self.run.calibration(fold))
+        run, shares = self.run, np.empty_like(self.class_scores)
+        if run.chooses:  # each choice has its calibration at hand
+            trials = [choice.chosen for choice in self.choices]
+            fits = [(trial.method, trial.calibration) for trial in trials]
+        else:
+            fits = [(run.definite, run.calibration(fold)) for fold in run.rounds()]
+        for number, (method, calibration) in enumerate(fits):
+            own = run.experiment.fold_of == number if len(fits) > 1 else np.s_[:]
+            shares[own] = shares_of(self.class_scores[own], method.vote().rule, calibration)
         return shares
 
 
