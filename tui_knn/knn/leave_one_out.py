@@ -87,10 +87,10 @@ class Refits:
             numbers = rescaled(numbers, own(fit.origin), own(fit.centre), own(fit.spread), floor)
         elif isinstance(space.scaling, Rank):
             itself = np.where(own(self._gaps), own(self._fills), own(self._values))
-            counts = numbers - np.sign(numbers - itself)
+            counts = numbers - np.clip(numbers - itself, -1, 1)
             if self._gaps.any():
                 gaps = self._gaps.sum(axis=1).reshape(-1, *[1] * len(shape))
-                counts += gaps * (1 + np.sign(numbers - own(self._fills)))
+                counts += gaps * (1 + np.clip(numbers - own(self._fills), -1, 1))
             numbers = (counts - 1) / (2 * len(space.training) - 2)
         points = replace(
             space.train, numbers=as_rows(numbers), codes=np.empty((math.prod(shape), 0)),

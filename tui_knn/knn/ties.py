@@ -47,7 +47,7 @@ class Bounds(NamedTuple):
 
     def among_smallest(self, k: int) -> Bools:
         """The ranges with fewer than k wholly below them. It is far quicker than counting."""
-        kth = np.sort(self.high)[..., k - 1 : k] if k <= self.high.shape[-1] else np.inf
+        kth = np.sort(self.high)[..., k - 1 : k] if k < self.high.shape[-1] else np.inf
         return self.low <= np.fmin(kth, np.inf)
 
     def surely_smaller(self) -> Ints:

@@ -20,7 +20,7 @@ HELD_TOTALS = 500_000  # at once
 FEWEST_IN_PRODUCT = 32  # queries
 STRIPS = 256
 CROWD = 50  # rows that tie, from which counting beats listing
-TERMS_PER_GROUP = 3_000_000  # few enough to cancel between
+HITS_PER_GROUP = 50_000  # few enough to stay in the processor's cache
 LEFT_OUT = -1  # as a row's representative
 
 
@@ -102,11 +102,11 @@ class Shortlist(NamedTuple):
         queries, (owners, rows, totals, duplicates) = self.queries, self.hits
         order, counts = grouped(owners), np.bincount(owners)
         starts, sizes = np.cumsum(counts) - counts, np.frexp(counts + 15)[1]
+        sizes[counts == counts.min()] = 0  # these are mostly just k long, and so need no sorting
         for size in present(sizes[counts > 0]):
             alike = np.flatnonzero((sizes == size) & (counts > 0))
             places = np.arange(counts[alike].max())
-            terms = len(places) * (queries.points.width + 20)
-            for part in slices(len(alike), TERMS_PER_GROUP // terms):
+            for part in slices(len(alike), HITS_PER_GROUP // len(places)):
                 group = alike[part, None]
                 hits = order.take(starts[group] + places, mode="clip")
                 near, listed = (
@@ -208,7 +208,8 @@ class Index:
         smallest, hits = self.scan(pool, replace(queries, own=own), depth + leaving, room)
         if hits is None:
             return None
-        hits.duplicates[:] += self.copies.take(hits.rows) - 1
+        if self._representatives is not None:
+            hits.duplicates[:] += self.copies.take(hits.rows) - 1
         if own is not None:
             hits.duplicates[:] -= hits.rows == own.take(hits.queries)
             hits = hits.only(hits.duplicates >= 0)
@@ -228,7 +229,7 @@ class Index:
         The hits are None if there are more than `room`, and of no use if that is 0.
         """
         smallest = np.full((len(queries), depth), np.inf, queries.rough.dtype)
-        rows, found = self.pools[pool], list[tuple[Any, ...]]()
+        rows, found, listed = self.pools[pool], [], 0
         for part, totals in self.totals(queries, self.spans[pool]):
             smallest[part, : len(rows)] = _smallest(totals, depth)
             if not room:
@@ -242,7 +243,8 @@ class Index:
                 own = None if queries.own is None else queries.own[part]
                 self._count_ties(rows, totals, smallest[part], own, near, duplicates)
             cells = np.flatnonzero(near)
-            if len(cells) + sum(len(each[0]) for each in found) > room:
+            listed += len(cells)
+            if listed > room:
                 return smallest, None
             owners, places = np.divmod(cells, len(rows))
             found.append(
