@@ -165,3 +165,9 @@ def test_classes_in_a_sheet_beside_the_values(read):
     assert rows(read(xlsx(Data=values, Labels=classes))) == [[1.5, 2.5, "a"], [3.5, 4.5, "b"]]
     both = read(xlsx(y_train=classes, X_train=values, X_test=values[:2], y_test=[["kind"], ["b"]]))
     assert (both.label, rows(both, both.test)) == ("kind", [[1.5, 2.5, "b"]])
+
+
+@pytest.mark.parametrize("corner", [lambda n: 0, lambda n: n // 2 + 1 if n < 32 else 0])
+def test_the_first_column_leads_where_the_last_is_a_pixel(read, corner):
+    text = lines(lambda n: f"{n % 10},{n % 3 % 2},{n * 7 % 17},{n * 5 % 17},{corner(n)}", 200)
+    assert offered(read, text)[0][0] == 1

@@ -81,3 +81,11 @@ def test_bad_fractions(write, tmp_path, fraction, mention):
 )
 def test_what_a_split_named_an_attribute_stays_one(read, row):
     assert names(read("a1,a2,class\n" + lines(row, 30))) == ["a1", "a2"]
+
+
+def test_a_split_keeps_each_group_on_one_side(write, tmp_path):
+    path = write("a.csv", "who,w,class\n" + lines(lambda n: f"p{n // 4},{n}.5,{n % 2}", 32))
+    paths, notes = split_file(path, tmp_path, ReadOptions(group="who"), 0.3, 0)
+    trained, tested = ({row[:2] for row in path.read_text().split()[1:]} for path in paths)
+    assert (len(trained | tested), trained & tested) == (8, set())
+    assert advised(notes).group == "1"

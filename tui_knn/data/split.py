@@ -62,7 +62,7 @@ def split_file(
                 f"{table.name} does not hold its classes. Add them to it, to split it."
             )
         dataset = assemble(table.name, table, roles, None, options)
-        tested = held_out(dataset.train.labels, fraction, seed)
+        tested = held_out(dataset.train.labels, fraction, seed, dataset.train.groups)
         if not tested.any():
             raise InputError(
                 f"{table.name}: a fraction of {fraction:g} leaves no object for testing. "
@@ -75,6 +75,8 @@ def split_file(
         )
         write_files({path: copy.pieces for path, copy in copies.items()}, force=force)
         needed = _for_cells(table, ~tested, dataset, options)
+        if roles.group is not None:
+            needed = replace(needed, group=str(roles.group + 1))
         needed = _for_columns(_as_written(table, ~tested, names), dataset, needed)
     notes = [*dataset.notes]
     notes += [Note(f"{path.name}: {note}") for path in paths for note in copies[path].notes]
@@ -133,7 +135,7 @@ def _for_columns(written: Table, dataset: Dataset, needed: ReadOptions) -> ReadO
     }
     label = next(number for number, column in columns.items() if column.role is Role.CLASS)
     nominal = [number for number in used if columns[number].nominal]
-    if _reading(written, AS_FOUND) == (label, [*used], nominal):
+    if _reading(written, needed) == (label, [*used], nominal):
         return needed
     needed = replace(
         needed,

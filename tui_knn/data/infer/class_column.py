@@ -174,7 +174,7 @@ def _likelihood(series: Series, columns: Sequence[Series]) -> int:
         (-2, "is named like an attribute", name & (Says.TRAIT | Says.MEASURE)),
         (2 * _as_values(series), "has values like classes", True),
         (-3, "has many values", series.distinct > _FEW),
-        (3, "stands first", series is columns[0]),
+        (4, "stands first", series is columns[0]),
         (2, "stands last, or nearly", series in columns[-2:]),
         (1, "stands last", series is columns[-1]),
         (3, "has the only words", series.worded and sum(s.worded for s in columns) == 1),
@@ -230,7 +230,8 @@ def _is_amount(series: Series) -> bool:
     if not (packed or numbered):
         return True
     sizes = np.unique(series.numbers[series.has_number], return_counts=True)[1]
-    return bool(sizes.min() == 1 and sizes.max() >= 5)  # counts thin out into single cases
+    thins_out = sizes.min() == 1 and sizes.max() >= 5  # into single cases, as counts do
+    return bool(thins_out or sizes.max() >= 0.8 * series.filled)
 
 
 def _have_same_values(one: Series, other: Series) -> bool:
