@@ -95,7 +95,11 @@ def test_any_text_comes_back_in_a_mended_table(notes, style):
 
 def predicted(run, new, train=TRAIN, options=""):
     Path("new.csv").write_bytes(new.encode() if isinstance(new, str) else new)
-    outcome = run(f"predict -k 1 --output out.csv {options}", write("train.csv", train), "new.csv")
+    outcome = run(
+        f"predict -k 1 --rule majority --output out.csv {options}",
+        write("train.csv", train),
+        "new.csv",
+    )
     assert outcome.status == 0, outcome.err
     return Path("out.csv").read_bytes(), outcome.err
 

@@ -10,8 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.making import write
-from tui_knn.data.generate import generate
-from tui_knn.data.recipe import Recipe
+from tui_knn.classroom.recipes import Recipe, write_drawn
 from tui_knn.output import AlreadyExists, write_files
 
 TABLE = "x,y,class\n" + "".join(f"{at % 5},{at % 7},{'AB'[at % 2]}\n" for at in range(12))
@@ -46,7 +45,7 @@ def test_a_file_that_appears_meanwhile_is_kept():
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 @pytest.mark.parametrize("name", ["SIGHUP", "SIGTERM", "SIGINT", "SIGQUIT"])
 def test_a_signal_leaves_no_part_file(name):
-    number, (train, _) = getattr(signal, name), generate(Recipe(train=8000), Path("data"))
+    number, (train, _) = getattr(signal, name), write_drawn(Recipe(train=8000), Path("data"))
     command = [sys.executable, "-m", "tui_knn", "trace", train, "--output", "out/trace.txt"]
     heeding = {"preexec_fn": lambda: signal.signal(number, signal.SIG_DFL)}
     with subprocess.Popen(command, stderr=subprocess.PIPE, **heeding) as process:

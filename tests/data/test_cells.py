@@ -1,5 +1,8 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from tui_knn.data import cells
 from tui_knn.data.cells import decimal_mark, is_missing, parse_number, read_number, word_key
 
 
@@ -49,3 +52,11 @@ def test_spellings_of_one_value():
     assert len({word_key(text) for text in ("żółw", " ŻÓŁW ", "z\u0307o\u0301łw")}) == 1
     assert word_key("-0") == word_key("0")
     assert word_key("a") != word_key("A")
+
+
+@given(st.text("019.,'eE+- :/aInfr#?_", max_size=8).map(str.strip) | st.just("Err:502"))
+@settings(max_examples=500)
+def test_the_shortcut_for_codes_takes_only_words(text):
+    if cells.PLAIN_CODE.fullmatch(text):
+        assert cells.is_word(text)
+        assert cells.clean(text) == text

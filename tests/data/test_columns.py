@@ -381,6 +381,12 @@ def test_names_that_recur_stay_out_and_are_offered_as_groups(read, name, cell, l
     assert (dataset.train.names is not None) == left
 
 
+def test_names_in_the_last_column_are_the_class_only_if_nothing_else_could_be(read):
+    assert len(read(table(lambda n: f"{n / 7},{two_words(n % 12)}")).classes) == 12
+    with refused("holds names", "It could be column 1"):
+        read(table(lambda n: f"{n // 3 % 2},{n / 7},{two_words(n % 12)}"))
+
+
 @pytest.mark.parametrize(("second", "kept"), [("w", ["w"]), ("Y", ["X", "Y"])])
 def test_the_counter_of_r_stays_out_of_a_short_file(read, second, kept):
     assert names(read(f"X,{second},class\n1,5,a\n2,3,b\n4,8,a\n7,1,b\n")) == kept

@@ -27,11 +27,16 @@ def test_json_records(read, content):
     assert rows(dataset) == [[1.5, "true", "a"], [None, None, "żuk"]]
 
 
+def test_a_key_that_the_first_record_lacks_is_not_the_class(read):
+    assert read(json.dumps([{"sort": "a"}, {"w": "x", "sort": "b"}])).label == "sort"
+
+
 @pytest.mark.parametrize(
     ("content", "mention"),
     [
         ('[{"w": 1, "kind": "a"},\n{"w": 2', "line 2"),
         ('[{"w": [1, 2], "kind": "a"}]', '"w" holds lists'),
+        ('// saved\n[{"w": 1, "kind": "a"}]', "as JSON"),
         ("[[1, 2], [3, 4]]", "no list of records"),
         ("[" * 100_000, "JSON"),
         ("-- dump\n/*!40101 SET x */;\nDROP TABLE t;\nINSERT INTO t VALUES (1,'a');\n", "SQL dump"),

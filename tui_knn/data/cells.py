@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -29,6 +30,9 @@ _TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.A)
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "’": "'", "∞": "inf"})
 _TINY_POWERS = (re.compile(r"e-\d{3}"), re.compile(r"E-\d{3}"))  # faster than one pattern
 _LONGEST_NUMBER = 400
+_REMEMBERED = 1024  # cells: a table's first rows are looked at again and again
+# An id or a date: it has a digit, and a character that no number has.
+PLAIN_CODE = re.compile(r"(?=\D*+\d)(?=\w)[\d .,'eE+-]*+[ -~]++(?<!:5\d\d)", re.A)
 
 
 def clean(text: str) -> str:
@@ -44,7 +48,7 @@ def clean(text: str) -> str:
 
 def inert(cell: str) -> str:
     """A cell that no terminal obeys and no spreadsheet runs, even one that splits at semicolons."""
-    text = cell if cell.isprintable() else "\n".join(map(harmless, cell.split("\n")))
+    text = "\n".join(map(harmless, cell.split("\n")))
     if ";" in text:
         text = re.sub(r"(?<=;)(?=[ \"]*[-+=@])", "'", text)
     return f"'{text}" if is_formula(text) else text
@@ -56,6 +60,7 @@ def is_formula(cell: str) -> bool:
     return text.startswith(FORMULA_SIGNS) and len(text) > 1 and not is_number(text)
 
 
+@lru_cache(_REMEMBERED)
 def is_missing(text: str) -> bool:
     text = clean(text)
     return text != "Na" and bool(_GAP.fullmatch(text) or is_sheet_error(text))  # Na is sodium
@@ -108,6 +113,7 @@ def may_have_vanished(numbers: Floats, text: str) -> bool:
     return "-" in text and not numbers.all() and any(power.search(text) for power in _TINY_POWERS)
 
 
+@lru_cache(_REMEMBERED)
 def is_number(text: str) -> bool:
     return read_number(text) is not None
 
@@ -129,7 +135,7 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
             if grouped := _GROUPED.fullmatch(text):
                 marks.add(grouped[3] or {".": ",", ",": "."}[grouped[2]])
             else:
-                marks.add("," if "," in text else ".")
+                marks.update({".", ","} & set(text))
     return marks.pop() if len(marks) == 1 else None
 
 
@@ -138,6 +144,7 @@ def spell_number(number: float) -> str:
     return repr(float(number) + 0.0).removesuffix(".0")
 
 
+@lru_cache(_REMEMBERED)
 def word_key(text: str) -> str:
     """What all spellings of one value share. Single letters keep their case."""
     number = read_number(text)

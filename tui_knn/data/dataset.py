@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints
 from tui_knn.data.options import Role as Role
 from tui_knn.errors import Note
-lazy from tui_knn.data.source_rows import SourceRows
+
+if TYPE_CHECKING:  # a dataclass would load a lazy import
+    from tui_knn.data.source_rows import SourceRows
 
 NO_CLASS = -1
 
@@ -77,11 +79,9 @@ class NamedArray(np.ndarray[Any, Any]):
 
     @classmethod
     def of(cls, system: DecisionSystem, attributes: tuple[Attribute, ...]) -> NamedArray:
-        worded = [
-            (at, each.levels) for at, each in enumerate(attributes) if each.levels is not None
-        ]
+        worded = {at: each.levels for at, each in enumerate(attributes) if each.levels is not None}
         cells = system.values.astype(object) if worded else system.values
-        for at, levels in worded:
+        for at, levels in worded.items():
             codes = np.nan_to_num(system.values[:, at], nan=-1).astype(np.intp)
             cells[:, at] = np.array([*levels, None], object)[codes]
         array = cells.view(cls)

@@ -27,12 +27,18 @@ STANDARD_INPUT = "-"
 
 _QUIET = 0.02  # seconds between reports that have nothing new to say
 _COMPRESSORS = {
-    b"\x28\xb5\x2f\xfd": "compression.zstd",
-    b"\x1f\x8b\x08": "gzip",
-    b"\xfd7zXZ\0": "lzma",
+    "gzip": rb"\x1f\x8b\x08",
+    "bz2": rb"BZh[1-9]1AY&SY",
+    "lzma": rb"\xfd7zXZ\0",
+    "compression.zstd": rb"\x28\xb5\x2f\xfd",
 }
-_COMPRESSORS |= {b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)}
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml"}
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "gb18030", "iso-8859-2")
+_LATIN_2_LETTERS = rb"[\xa1\xa6\xa9\xab\xac\xae\xb1\xb6\xbb\xbc\xbe]"  # mostly signs in cp1250
+_EVIDENCE = 16_000_000  # bytes that the encoding is judged on
+_CHUNK = 1 << 18
+_NAME_THE_ENCODING = Advice("To name its encoding", "encoding", "NAME")
 
 
 class Origin:
@@ -80,96 +86,13 @@ class Origin:
         return InputError(f"{self.name} has no rows of data. Add some, or choose another file.")
 
 
-def open_bytes(path: str, origin: Origin, stack: ExitStack) -> IO[bytes]:
-    stream = _standard_input() if path == STANDARD_INPUT else _open(path, stack)
-    if path == STANDARD_INPUT or not stream.seekable():
-        stream = _spool(stream, origin, stack)
-    packed = _packed(stream, origin, stack)
-    return _spool(packed, origin, stack) if packed else stream
-
-
-def _open(path: str, stack: ExitStack) -> IO[bytes]:
-    try:
-        return stack.enter_context(Path(path).expanduser().open("rb"))
-    except FileNotFoundError, RuntimeError, ValueError:  # or an unknown ~user, or a NUL
-        raise InputError(f"{path} does not exist. Check the name and the folder.") from None
-    except IsADirectoryError:
-        raise InputError(f"{path} is a folder. Name a file in it.") from None
-
-
-def _standard_input() -> IO[bytes]:
-    if sys.stdin is None or sys.stdin.isatty():
-        raise InputError("Nothing is piped to standard input. Pipe a table in, or name a file.")
-    return sys.stdin.buffer
-
-
-def _packed(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes] | None:
-    """What a compressed file or an archive holds."""
-    stream.seek(0)
-    start = stream.read(10)
-    stream.seek(0)
-    for signature, module in _COMPRESSORS.items():
-        if start.startswith(signature):
-            return stack.enter_context(import_module(module).open(stream))
-    if not start.startswith(b"PK\x03\x04"):
-        return None
-    try:
-        archive = stack.enter_context(zipfile.ZipFile(stream))
-        if _WORKBOOK_MEMBERS.intersection(names := archive.namelist()):
-            return None
-        # macOS adds hidden files of its own.
-        names = [n for n in names if n.rpartition("/")[2][:1] not in ("", ".")]
-        if len(names) == 1:
-            return stack.enter_context(archive.open(names[0]))
-    except Exception as error:
-        raise _damaged(origin, error) from None
-    raise InputError(
-        f"{origin.name} is an archive of {counted(len(names), 'file')}. Unpack it, and name one."
-    )
-
-
-def _spool(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes]:
-    """A copy on disk. An endless stream ends at the first limit that it passes."""
-    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    lines, unbroken, longest = 0, 0, 4 * MAX_LINE
-    while True:
-        origin.report()
-        try:
-            piece = stream.read(1 << 18)
-        except Exception as error:  # each compressor has its own kinds
-            raise _damaged(origin, error) from None
-        if not piece:
-            return copy
-        copy.write(piece)
-        breaks = piece.count(b"\n") or piece.count(b"\r")
-        lines, unbroken = lines + breaks, 0 if breaks else unbroken + len(piece)
-        refuse_past(2 * MAX_ROWS, lines, "lines", origin.name)
-        if copy.tell() == len(piece) and piece.lstrip().startswith((b"[", b"{")):
-            longest = MAX_TEXT  # JSON may be all one line
-        refuse_past(longest, unbroken, "bytes in one line", origin.name)
-        refuse_past(MAX_BYTES, copy.tell(), "bytes", origin.name)
-
-
-def _damaged(origin: Origin, error: Exception) -> InputError:
-    return InputError(
-        f"{origin.name} is compressed, and cannot be unpacked: {quoted(str(error))}. "
-        "Get a whole copy, with no password."
-    )
-
-
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "gb18030", "iso-8859-2")
-_LATIN_2_LETTERS = rb"[\xa1\xa6\xa9\xab\xac\xae\xb1\xb6\xbb\xbc\xbe]"  # mostly signs in cp1250
-_EVIDENCE = 16_000_000  # bytes that the encoding is judged on
-_CHUNK = 1 << 18
-_NAME_THE_ENCODING = Advice("To name its encoding", "encoding", "NAME")
-
-
 class File(Origin):
+    """An open file, as bytes and as lines of text."""
+
     def __init__(self, path: str, encoding: str | None, stack: ExitStack):
         name = "standard input" if path == STANDARD_INPUT else Path(path).name or path
         super().__init__(name)
-        self.stream = open_bytes(path, self, stack)
+        self.stream = _open_bytes(path, self, stack)
         self.size = self.stream.seek(0, io.SEEK_END)
         self.path = path
         self.training_encoding = "UTF-8"
@@ -207,7 +130,8 @@ class File(Origin):
         elif not re.search(_LATIN_2_LETTERS, sample):
             pages = pages[:-1]
         guess = chardet.detect(sample, include_encodings=_UNICODE + pages, max_bytes=_EVIDENCE)
-        if (found := guess["encoding"]) is None:
+        found = guess["encoding"]
+        if found is None:
             raise InputError(
                 f"{self.name} is neither text nor a spreadsheet. Save the table as CSV.",
                 Advice("If it is text after all", "encoding", "NAME"),
@@ -223,7 +147,7 @@ class File(Origin):
     def first_statement(self) -> str:
         """The first line that is neither blank nor a comment."""
         lines = next(self.chunks(), (1, []))[1]
-        return next((text for line in lines if (text := line.strip())[:1] not in "#%"), "")
+        return next((line for line in map(str.strip, lines) if line[:1] not in "#%"), "")
 
     def chunks(self, start: int = 1) -> Iterator[tuple[int, list[str]]]:
         """Runs of lines from line `start` on, each with the number of its first."""
@@ -245,8 +169,8 @@ class File(Origin):
             refuse_past(MAX_LINE, len(lines[0]), "characters", self.at(number))
             unfinished = "" if last else lines.pop()
             skipped = max(start - number, 0)
-            if wanted := lines[skipped:]:
-                yield number + skipped, self._edit(wanted)
+            if len(lines) > skipped:
+                yield number + skipped, self._edit(lines[skipped:])
             number += len(lines)
 
     def lines(self, start: int = 1) -> Iterator[tuple[int, str]]:
@@ -271,3 +195,79 @@ def opened(paths: Sequence[str], encoding: str | None) -> Iterator[list[File]]:
     except OSError as error:
         path = error.filename or " or ".join(paths)
         raise InputError(f"Cannot read {path}: {error.strerror}. Choose another file.") from None
+
+
+def _open_bytes(path: str, origin: Origin, stack: ExitStack) -> IO[bytes]:
+    """The unpacked content, as a stream that can be read more than once."""
+    stream = _open(path, stack)
+    if path == STANDARD_INPUT or not stream.seekable():
+        stream = _spool(stream, origin, stack)
+    packed = _packed(stream, origin, stack)
+    return _spool(packed, origin, stack) if packed else stream
+
+
+def _open(path: str, stack: ExitStack) -> IO[bytes]:
+    if path == STANDARD_INPUT:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("Nothing is piped to standard input. Pipe a table in, or name a file.")
+        return sys.stdin.buffer
+    try:
+        return stack.enter_context(Path(path).expanduser().open("rb"))
+    except FileNotFoundError, RuntimeError, ValueError:  # or an unknown ~user, or a NUL
+        raise InputError(f"{path} does not exist. Check the name and the folder.") from None
+    except IsADirectoryError:
+        raise InputError(f"{path} is a folder. Name a file in it.") from None
+
+
+def _packed(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes] | None:
+    """What a compressed file or an archive holds."""
+    stream.seek(0)
+    start = stream.read(10)
+    stream.seek(0)
+    for module, signature in _COMPRESSORS.items():
+        if re.match(signature, start):
+            return stack.enter_context(import_module(module).open(stream))
+    if not start.startswith(b"PK\x03\x04"):
+        return None
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(stream))
+        if _WORKBOOK_MEMBERS.intersection(archive.namelist()):
+            return None
+        # macOS adds hidden files of its own.
+        names = [n for n in archive.namelist() if n.rpartition("/")[2][:1] not in ("", ".")]
+        if len(names) == 1:
+            return stack.enter_context(archive.open(names[0]))
+    except Exception as error:
+        raise _damaged(origin, error) from None
+    raise InputError(
+        f"{origin.name} is an archive of {counted(len(names), 'file')}. Unpack it, and name one."
+    )
+
+
+def _spool(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes]:
+    """A copy on disk. An endless stream ends at the first limit that it passes."""
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    lines, unbroken, longest = 0, 0, 4 * MAX_LINE
+    while True:
+        origin.report()
+        try:
+            piece = stream.read(1 << 18)
+        except Exception as error:  # each compressor has its own kinds
+            raise _damaged(origin, error) from None
+        if not piece:
+            return copy
+        copy.write(piece)
+        breaks = piece.count(b"\n") or piece.count(b"\r")
+        lines, unbroken = lines + breaks, 0 if breaks else unbroken + len(piece)
+        refuse_past(2 * MAX_ROWS, lines, "lines", origin.name)
+        if copy.tell() == len(piece) and piece.lstrip().startswith((b"[", b"{")):
+            longest = MAX_TEXT  # JSON may be all one line
+        refuse_past(longest, unbroken, "bytes in one line", origin.name)
+        refuse_past(MAX_BYTES, copy.tell(), "bytes", origin.name)
+
+
+def _damaged(origin: Origin, error: Exception) -> InputError:
+    return InputError(
+        f"{origin.name} is compressed, and cannot be unpacked: {quoted(str(error))}. "
+        "Get a whole copy, with no password."
+    )

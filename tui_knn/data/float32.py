@@ -44,7 +44,8 @@ def widened(array: NDArray[Any]) -> Floats:
         if not largest_size(given) < LARGE:
             large = np.abs(given) >= LARGE
             out[large] = _shortest(given[large], _rounded_to_tens)
-        if (missed := out.astype(np.float32) != given).any():
+        missed = out.astype(np.float32) != given
+        if missed.any():
             missed &= ~np.isnan(given)
             out[missed] = _printed(given[missed])
 

@@ -64,7 +64,7 @@ class Schema:
         columns = {places[c] + 1: given.column(places[c]) for c in roles.attributes}
         table = table_of(origin, columns, self._options)
         matches = dict(zip(roles.attributes, table.series, strict=True))
-        return self._encoder.new_values(table, matches, learn=False), tuple(origin.notes)
+        return self._encoder.values(table, matches, learn=False), tuple(origin.notes)
 
 
 def read_training(
@@ -84,13 +84,11 @@ def read_training(
     if given.attributes:  # they have been through this once
         options = replace(options, keep=(f"1-{given.width}",))
     columns = {place + 1: given.column(place) for place in range(given.width)}
-    columns[given.width + 1] = (
-        Declaration("", Role.CLASS, True),
-        np.where(labels < 0, np.nan, labels),
-    )
+    classes = np.where(labels < 0, np.nan, labels)
+    columns[given.width + 1] = Declaration("", Role.CLASS, True), classes
     table, roles = assign_roles(table_of(origin, columns, options), options)
     encoder = Encoder(table, roles, options)
-    numbers = encoder.training_values(table)
+    numbers = encoder.values(table, dict(enumerate(table.series)))
     options = replace(options, decimal=table.raw.decimal)
     notes = tuple(origin.notes)
     return Schema(encoder.attributes, notes, given.names, given.width, encoder, options), numbers
@@ -117,9 +115,8 @@ class _Given:
                 self._values = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
                 self.names = tuple(self._values.columns)
             else:  # left to itself, NumPy would turn a list's numbers into text
-                self._values = np.asarray(
-                    values, None if isinstance(values, np.ndarray) else object
-                )
+                kind = None if isinstance(values, np.ndarray) else object
+                self._values = np.asarray(values, kind)
             rows, width = [0, 0] if self._values.shape == (0,) else self._values.shape
         except (TypeError, ValueError) as error:
             cause = f"{name} must be rows of one length, and no two columns may share a name"
@@ -132,9 +129,8 @@ class _Given:
             name, levels = self.attributes[place].name, self.attributes[place].levels
             if levels is None:
                 return Declaration(name, nominal=False), self._values[:, place].astype(float)
-            return Declaration(name, None, True, frozenset()), stored_in_array(
-                self._values[:, place]
-            )[1]
+            _, words = stored_in_array(self._values[:, place])
+            return Declaration(name, None, True, frozenset()), words
         if self.names is None:
             return stored_in_array(self._values[:, place])
         return stored_in_frame(self._values.get_column(self.names[place]))

@@ -11,9 +11,9 @@ import numpy as np
 from tui_knn.data.cells import is_word, name_key
 from tui_knn.data.dataset import Dataset
 from tui_knn.data.files import STANDARD_INPUT, File, opened
-from tui_knn.data.formats import Format, format_of, sheet
+from tui_knn.data.formats import Format, format_of, sheet, sparse
 from tui_knn.data.infer import Says, says
-from tui_knn.data.infer.assembly import assemble, widen
+from tui_knn.data.infer.assembly import assemble
 from tui_knn.data.infer.class_column import UnclearClass
 from tui_knn.data.infer.header import without_totals
 from tui_knn.data.infer.roles import assign_roles
@@ -46,12 +46,16 @@ def load(
     if train == test == STANDARD_INPUT:
         raise InputError("Standard input (-) can be only one of the two files. Name the other.")
     with opened(files_meant(train, test), options.encoding) as files:
-        for file in files if originals else ():
-            file.hold()
+        if originals:
+            for file in files:
+                file.hold()
         title = " and ".join(file.name for file in files)
         training, *others = read_tables(files, options)
-        testing = widen(others[0], training) if others else None
-        training, roles = assign_roles(widen(training, others[0]) if others else training, options)
+        testing = None
+        if others:
+            testing = sparse.with_zeros_for(others[0], training)
+            training = sparse.with_zeros_for(training, others[0])
+        training, roles = assign_roles(training, options)
         dataset = assemble(title, training, roles, testing, options)
     if originals:
         rows = SourceRows(training.raw, training.lines, roles.label, training.raw)
@@ -69,13 +73,13 @@ def files_meant(train: str, test: str | None = None) -> list[str]:
 
 
 def _in_folder(path: str) -> list[str]:
-    if path == STANDARD_INPUT or not os.path.isdir(folder := os.path.expanduser(path)):
+    folder = os.path.expanduser(path)
+    if path == STANDARD_INPUT or not os.path.isdir(folder):
         return [path]
-    pairs = [
-        [os.path.join(folder, f"{part}.{end}") for part in ("train", "test")]
-        for end in ("txt", "csv")
-    ]
-    if len(found := [pair for pair in pairs if all(map(os.path.isfile, pair))]) != 1:
+    stems = [os.path.join(folder, part) for part in ("train", "test")]
+    pairs = ([f"{stem}.{ending}" for stem in stems] for ending in ("txt", "csv"))
+    found = [pair for pair in pairs if all(map(os.path.isfile, pair))]
+    if len(found) != 1:
         raise InputError(
             f"{path} is a folder, but does not hold just one pair: train.txt and test.txt, or "
             "train.csv and test.csv. Name the files in it."
@@ -120,66 +124,66 @@ def _holds_classes(name: str, values: str) -> bool:
     """Whether a file or sheet is named for the classes of another, as y_train is for X_train."""
     own, theirs = (re.findall(_NAME_PARTS, each.casefold()) for each in (name, values))
     rest = [part for part in own if part not in _CLASSES]
-    return rest != own and rest == [part for part in theirs if part not in _VALUES]
+    return bool(theirs) and rest != own and rest == [part for part in theirs if part not in _VALUES]
 
 
 def class_file(path: str) -> str | None:
-    """The file beside this one that is named for its classes, if there is just one."""
+    """The file beside this one that is named for its classes, if there is one."""
     folder, name = os.path.split(os.path.expanduser(path))
-    with suppress(OSError, ValueError):
-        found = [each for each in os.listdir(folder or ".") if _holds_classes(each, name)]
-        return os.path.join(folder, found[0]) if len(found) == 1 else None
-    return None
+    _, _, beside = next(os.walk(folder or "."), ("", [], []))
+    found = (each for each in sorted(beside) if _holds_classes(each, name))
+    return next((os.path.join(folder, each) for each in found), None)
 
 
 def _with_classes(table: Table, file: File, options: ReadOptions, given: File | None) -> Table:
     """The table with its classes, if they stand apart: in the `given` file, or one beside it."""
-    options = replace(options, header=False, sheet=None, test_sheet=None)
+    mark = {"\t": "\t", ";": ";"}.get(table.raw.delimiter or "", ",")
+    options = replace(options, header=False, delimiter=mark, sheet=None, test_sheet=None)
     if given:
         return _joined(table, given, options)
     if table.raw.sheet:
         sheets = [each for each in sheet.workbook_of(file).visible if each != table.raw.sheet]
         found = [each for each in sheets if _holds_classes(each, table.raw.sheet)]
-        if found := found or [each for each in sheets if each.casefold() in _CLASSES]:
+        found += [each for each in sheets if each.casefold() in _CLASSES]
+        if found:
             return _joined(table, file, replace(options, sheet=found[0]))
     if path := class_file(file.path):
-        with opened([path], options.encoding) as (beside,):
+        with suppress(InputError), opened([path], options.encoding) as (beside,):
             return _joined(table, beside, options)
     return table
 
 
 def _joined(table: Table, file: File, options: ReadOptions) -> Table:
     """The table with the file's last column as its class, if that has one for each row."""
-    mark = table.raw.delimiter if table.raw.delimiter in ("\t", ";") else ","
-    try:
-        apart = _read(format_of(file), ReadRequest(file, replace(options, delimiter=mark)))
-    except InputError:
-        apart = None
-    rows, extra = len(table.lines), len(apart.lines) - len(table.lines) if apart else -1
-    if not apart or extra not in (0, 1) or not _is_row_for_row(apart, table):
+    apart = None
+    with suppress(InputError):
+        apart = _read(format_of(file), ReadRequest(file, options))
+    if not (apart and _is_row_for_row(apart, table)):
         if not options.label and not any(says(each.name) & Says.CLASS for each in table.series):
-            source = apart.name if apart else file.name
-            table.origin.note(
-                f"{source} is not used: it lacks a class for each of the {rows} rows."
-            )
+            cause = f"it lacks a class for each of the {len(table.lines):,} rows, in their order"
+            table.origin.note(f"{(apart or file).name} is not used: {cause}.")
         return table
-    name = apart.series[-1].text(0) if extra else apart.series[-1].name
-    name = (name if is_word(name) else "class") if table.named else ""
-    number, known = len(table.series) + 1, {name_key(each.name) for each in table.series}
-    asked = name_key(options.label or name) in (name_key(name), str(number))
-    if not asked or (name and name_key(name) in known):
+    series, name = apart.series[-1], apart.series[-1].name
+    if len(apart.lines) > len(table.lines):  # it has a header
+        series, name = series.select(slice(1, None)), series.text(0)
+    if not is_word(name):
+        name = "class"
+    number, key = len(table.series) + 1, name_key(name)
+    has_it = key in (name_key(each.name) for each in table.series)
+    if has_it or name_key(options.label or name) not in (key, str(number)):
         return table
-    series = apart.series[-1].select(slice(extra, None))
-    series = replace(series, number=number, declared=Declaration(name, Role.CLASS))
+    declared = Declaration(name if table.named else "", Role.CLASS)
     advice = Advice("To take one of its own columns instead", "label")
     table.origin.note(f"its classes are read from {apart.name}, row for row.", advice)
-    return replace(table, series=[*table.series, series])
+    return replace(table, series=[*table.series, replace(series, number=number, declared=declared)])
 
 
 def _is_row_for_row(apart: Table, table: Table) -> bool:
-    """Whether it has only the classes, or also ids that count its rows or are the table's own."""
-    if len(apart.series) != 2:
-        return len(apart.series) == 1
+    """Whether it has a class for each row: alone, or beside a counter or the table's own ids."""
+    if len(apart.lines) - len(table.lines) not in (0, 1) or len(apart.series) > 2:
+        return False
+    if len(apart.series) == 1:
+        return True
     ids, own = apart.series[0].select(slice(-len(table.lines), None)), table.series[0]
     if ids.words or (own.whole and own.bounds == ids.bounds):
         return ids.words == own.words and np.array_equal(ids.numbers, own.numbers, equal_nan=True)

@@ -27,7 +27,7 @@ from tui_knn.phrases import counted, listed, quoted
 _CELLS_AT_ONCE = 200_000
 # By their byte-order marks. UTF-32 comes first, since its mark begins with that of UTF-16.
 _MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
-_BEFORE_CONTENT = re.compile(r' *"?')
+_LINE_END = re.compile(rb"\r\n?|\n")
 
 
 class NewColumn(NamedTuple):
@@ -212,8 +212,7 @@ class _Writer:
         self.codec = self.content.codec
         self.unspelled = [text for text in new_texts if not _can_spell(self.codec, text)]
         self.delimiter = self.dialect.delimiter.encode(self.codec)
-        line_end = re.search(rb"\r\n?|\n", content.body)
-        self.newline = line_end[0] if line_end else b"\n"
+        self.newline = next(_LINE_END.finditer(content.body), [b"\n"])[0]
         self.guarded = 0
         self._may_run = _possible_formulas(self.dialect.delimiter)
 
@@ -239,8 +238,8 @@ class _Writer:
         pieces = []
         for part in slices(len(rows), 10_000):
             progress.report("Writing", part.start / len(rows))
-            parted = (self._parted(self._guard(row)) for row in rows[part])
-            pieces.append(b"".join([cells + end for cells, end in parted]))
+            parted = map(self._parted, rows[part])
+            pieces.append(self._guarded([cells + end for cells, end in parted]))
         return pieces
 
     def extended(
@@ -248,17 +247,14 @@ class _Writer:
     ) -> bytes:
         """The rows, filled up to `width` cells and guarded, with each column's cell after them."""
         mark, written = self.delimiter, []
-        for row, has, added in zip(
-            rows, self.widths(rows), zip(*columns, strict=True), strict=True
-        ):
+        for row, has, *added in zip(rows, self.widths(rows), *columns, strict=True):
             own, end = self._parted(row)
-            own += mark * (width - has)
+            cells = [own + mark * (width - has), *added]
             if only:
-                cells = [own[span] for span in self._spans(own)[: self.file_width]] + [*added]
-                written.append(self._guard(mark.join([cells[place] for place in only])) + end)
-            else:
-                written.append(self._guard(mark.join((own, *added))) + end)
-        return b"".join(written)
+                cells[:1] = [cells[0][span] for span in self._spans(cells[0])[: self.file_width]]
+                cells = [cells[place] for place in only]
+            written.append(mark.join(cells) + end)
+        return self._guarded(written)
 
     def replaced(self, row: bytes, column: int, text: str) -> bytes:
         """The row with this text in one column."""
@@ -306,16 +302,21 @@ class _Writer:
             in_bytes.append(slice(first, size))
         return in_bytes
 
+    def _guarded(self, rows: list[bytes]) -> bytes:
+        whole = b"".join(rows)
+        if self._may_run.search(whole.decode(self.codec)):
+            return b"".join(map(self._guard, rows))
+        return whole
+
     def _guard(self, row: bytes) -> bytes:
         """The row with an apostrophe before each cell that a spreadsheet would run."""
         if not self._may_run.search(row.decode(self.codec)):
             return row
         for span in reversed(self._spans(row)):
-            cell = row[span].decode(self.codec)
-            opening = _BEFORE_CONTENT.prefixmatch(cell)
-            assert opening
-            if is_formula(cell[opening.end() :].replace('"', "", opening[0].count('"'))):
-                start = span.start + opening.end()
+            cell = row[span].lstrip(b" ")
+            content = cell.removeprefix(b'"')
+            if is_formula(content.replace(b'"', b"", len(cell) - len(content)).decode(self.codec)):
+                start = span.stop - len(content)
                 row = row[:start] + b"'" + row[start:]
                 self.guarded += 1
         return row
@@ -324,7 +325,7 @@ class _Writer:
 def _possible_formulas(delimiter: str) -> re.Pattern[str]:
     """Finds every row that has a formula, and few others. It spares a look at each cell."""
     point = "[.]" if delimiter == "," else "[.,]"
-    number = rf"\d++(?:{point}\d++)?+(?:[eE][-+]?\d++)?+(?:{re.escape(delimiter)}|\s*$)"
+    number = rf"\d++(?:{point}\d++)?+(?:[eE][-+]?\d++)?+(?:{re.escape(delimiter)}|[\r\n])"
     signs = re.escape("".join(FORMULA_SIGNS))
     opening_sign = rf"[{signs}](?<![\w.].)"
     # In quotes, a delimiter does not end the number.

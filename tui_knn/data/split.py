@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from tui_knn.arrays import Bools
 from tui_knn.data.cells import decimal_mark, is_missing, word_key
@@ -160,7 +159,7 @@ def _reading(table: Table, options: ReadOptions) -> tuple[str, list[str], list[s
 
 def _advice(options: ReadOptions) -> Iterator[Advice]:
     for name, value in changed(options).items():
-        values: Sequence[Any] = [value]
-        if isinstance(value, tuple):
-            values = value if name == "word" else [",".join(value)]
-        yield from (Advice(_PURPOSES[name], name, each) for each in values)
+        if name == "word":
+            yield from (Advice(_PURPOSES[name], name, word) for word in value)
+        else:
+            yield Advice(_PURPOSES[name], name, ",".join(value) if type(value) is tuple else value)

@@ -5,10 +5,11 @@ with a `Series` for each column.
 """
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import batched, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,9 @@ from tui_knn.data.limits import check_size
 from tui_knn.data.options import ReadOptions, Role
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import listed, quoted, shown
+
+NO_WORD = -1
+_CELLS_AT_ONCE = 500_000
 
 
 class Record(NamedTuple):
@@ -71,19 +75,15 @@ class RawTable:
 
     def records_at(self, lines: Sequence[int]) -> Iterator[Record]:
         """The records on these lines, which ascend, read again as they were typed."""
-        wanted = iter(lines)
-        line = next(wanted, None)
-        batches = self.batches()
-        while line is not None and (batch := next(batches, None)):
-            for record in batch.records() if line <= batch.end else ():
-                if record.line == line:
-                    yield record
-                    line = next(wanted, None)
-                    if line is None or line > batch.end:
-                        break
-
-
-NO_WORD = -1
+        batches, done = self.batches(), 0
+        while done < len(lines):
+            batch = next(batches)
+            wanted = set(lines[done : bisect_right(lines, batch.end)])
+            if wanted:
+                yield from islice(
+                    (row for row in batch.records() if row.line in wanted), len(wanted)
+                )
+            done += len(wanted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,6 +174,8 @@ class Series:
 
     def with_numerals_read(self) -> Series:
         """The column with numbers for those of its declared words that spell one."""
+        if not self.words:
+            return self
         read = np.array([*map(cells.read_number, self.words), None], float)
         numbers = np.fmax(self.numbers, read[self.codes])
         codes = np.where(np.isnan(numbers), self.codes, NO_WORD)
@@ -214,7 +216,8 @@ class SeriesReader:
             return lines[texts.index(text)]
 
         for text, place in places.items():
-            if isinstance(value := self._value(text.strip(), partial(line_of, text)), str):
+            value = self._value(text.strip(), partial(line_of, text))
+            if isinstance(value, str):
                 codes[place] = self.words.setdefault(value, len(self.words))
             else:
                 numbers[place] = value
@@ -241,12 +244,12 @@ class SeriesReader:
             return text
         if text in self.gaps or text in ("", "?"):
             return math.nan
+        if not levels and cells.PLAIN_CODE.fullmatch(text):  # which spares ids all that follows
+            return text
         if cells.is_sheet_error(text):
             if self.origin.is_first("error"):
-                self.origin.note(
-                    f"spreadsheet errors are read as missing, such as {quoted(text)} on "
-                    f"{self.origin.places([line()])}."
-                )
+                example = f"{quoted(text)} on {self.origin.places([line()])}"
+                self.origin.note(f"spreadsheet errors are read as missing, such as {example}.")
             return math.nan
         if levels:
             title = _title(self.number, self.declared.name)
@@ -256,7 +259,8 @@ class SeriesReader:
             )
         if levels is not None:
             return text
-        if (number := cells.read_number(text, self.decimal)) is None:
+        number = cells.read_number(text, self.decimal)
+        if number is None:
             self._saw_na |= text == "NA"
             return math.nan if cells.is_missing(text) else cells.clean(text)
         if ("." if self.decimal == "," else ",") in text and cells.reads_two_ways(text):
@@ -277,9 +281,6 @@ class SeriesReader:
                 f'{cells.spell_number(number)}, since the decimal mark is "{self.decimal}".',
                 Advice("To change the mark", "decimal"),
             )
-
-
-_CELLS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -339,7 +340,7 @@ def read_columns(raw: RawTable, request: ReadRequest) -> Table:
     origin, width = raw.origin, len(raw.declarations)
     check_size(0, width, origin.name)
     readers = list(_readers(raw, request))
-    marks = [number for mark in raw.gaps if (number := parse_number(mark)) is not None]
+    marks = [number for number in map(parse_number, raw.gaps) if number is not None]
     parts: list[Floats] = []
     lines: list[Ints] = []
     count = 0
@@ -363,18 +364,18 @@ def read_columns(raw: RawTable, request: ReadRequest) -> Table:
     series = list(map(SeriesReader.series, readers, _by_column(parts, count, origin), strict=False))
     # A column of ? is part of the table, but one of empty cells with no name is not.
     if empty := [each for each in series if not each.name and not each.filled]:
-        first = next(raw.records_at(lines[0][:1].tolist())).cells
+        first = next(raw.records_at(lines[0][:1].tolist()))
         for each in empty:
-            series[each.number - 1] = replace(each, blank=not first[each.number - 1].strip())
+            series[each.number - 1] = replace(each, blank=not first.cells[each.number - 1].strip())
     return Table(raw, series, np.concatenate(lines))
 
 
 def _readers(raw: RawTable, request: ReadRequest) -> Iterator[SeriesReader]:
     """What training declares, such as NA or 1.10, is a word in the test file too."""
     known = request.training.series if request.training else []
-    by_name = {series.name.casefold(): series for series in known}
+    by_name = {series.name.casefold(): series for series in known if series.name}
     for column, declared in enumerate(raw.declarations):
-        same = by_name.get(declared.name.casefold()) if declared.name else None
+        same = by_name.get(declared.name.casefold())
         if not declared.name and len(known) == len(raw.declarations):
             same = known[column]
         literal = set(request.options.word)
@@ -389,8 +390,8 @@ def _bulks(batch: RowBatch, worded: Set[int], width: int) -> Iterator[Bulk]:
     if bulk := batch.bulk(worded):
         yield bulk
         return
-    records = iter(batch.records())
-    while run := list(islice(records, _CELLS_AT_ONCE // width)):  # short rows may have been padded
+    # In runs, since short rows may have been padded to a great width.
+    for run in batched(batch.records(), _CELLS_AT_ONCE // width, strict=False):
         columns = zip(*(record.cells for record in run), strict=True)
         yield Bulk([r.line for r in run], np.empty((len(run), width)), dict(enumerate(columns)))
 

@@ -23,6 +23,7 @@ SPACES = " "
 WIDE_SPACES = "  "  # columns set apart by two or more, with single spaces inside cells
 COMMA_SPACE = ", "  # where a comma with no space after it is a decimal mark
 REMARK = " # "  # ends a row whose cells are set apart by spaces
+COMMENT_MARKS = ("#", "%", "//", "```")
 QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 
 _NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "space"}
@@ -33,6 +34,9 @@ _INNER_MARK = re.compile(r'[\t|"]|[,;](?! [^\W\d])')
 _ESCAPE = re.compile(r"""\\(['"\\%nrt])""")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 _JUDGED_CELLS = 30
+# A mark with text hard against it may be a value: #ff0000, #1.
+_SURE_COMMENT = re.compile(r"\s*(?:[#%](?:[\s#%!=*-]|$)|//)")
+_GAP_MARKS = ("?", "NA", "N/A", "<null>", "NULL", "null", "MISSING", "\\N")
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,9 @@ class Dialect:
             return "aligned columns"
         if self.delimiter == COMMA_SPACE:
             return "commas with spaces"
-        name = _NAMES.get(self.delimiter)
-        return f"{name}s" if name else f"cells divided by {quoted(self.delimiter)}"
+        if self.delimiter in _NAMES:
+            return f"{_NAMES[self.delimiter]}s"
+        return f"cells divided by {quoted(self.delimiter)}"
 
     @property
     def spaced(self) -> bool:
@@ -123,9 +128,11 @@ class Dialect:
 
     def _swallows(self, lines: Sequence[str], cells: list[str]) -> bool:
         """Whether a cell of several lines is really several rows between two stray quotes."""
+        if len(lines) < 2:
+            return False
         rows = (line.replace('"', "").split(self.delimiter) for line in lines if line)
-        kinds = {tuple(map(is_number, row)) for row in rows} if len(lines) > 1 else ()
-        return len(kinds) == 1 and all(len(each) == len(cells) for each in kinds)
+        kinds = {tuple(map(is_number, row)) for row in rows}
+        return len(kinds) == 1 and len(kinds.pop()) == len(cells)
 
     def _csv(self, lines: Iterable[str]) -> Reader:
         csv.field_size_limit(8 * MAX_LINE)
@@ -210,12 +217,6 @@ def _looks_undivided(cell: str) -> bool:
     return len(parts) > 1 and is_number(parts[0]) and 2 * sum(map(is_number, parts)) >= len(parts)
 
 
-COMMENT_MARKS = ("#", "%", "//", "```")
-
-# A mark with text hard against it may be a value: #ff0000, #1.
-_SURE_COMMENT = re.compile(r"\s*(?:[#%](?:[\s#%!=*-]|$)|//)")
-
-
 def is_sure_comment(line: str) -> bool:
     return bool(_SURE_COMMENT.match(line))
 
@@ -254,7 +255,7 @@ class Shape:
         if len(cells) == self.width:
             return record
         if len(cells) < self.width - self.spare or not is_blank(cells[self.width :]):
-            width = self.width if len(cells) > self.width else self.width - self.spare
+            width = min(max(len(cells), self.width - self.spare), self.width)
             raise InputError(
                 f"{self.origin.at(line)} has {counted(len(cells), 'value')}, but the table has "
                 f"{counted(width, 'column')}. Give it one value for each column, with ? for any "
@@ -262,9 +263,6 @@ class Shape:
                 *self.advice,
             )
         return Record(line, (cells + [""] * self.spare)[: self.width])
-
-
-_GAP_MARKS = ("?", "NA", "N/A", "<null>", "NULL", "null", "MISSING", "\\N")
 
 
 @dataclass(frozen=True)
@@ -293,8 +291,7 @@ class TextRows:
             yield first, lines
 
     def _ends_in_quotes(self, lines: list[str]) -> bool:
-        text = "".join(lines)
-        if '"' not in text or text.count('"') % 2 == 0:
+        if "".join(lines).count('"') % 2 == 0:
             return False
         *_, last = self.dialect.records(0, [*lines, ""])  # the odd quote may be an inch mark
         return last.line < len(lines)
@@ -389,7 +386,7 @@ class TextRows:
         if self.dialect.spaced:
             return text
         gap = self.dialect.delimiter
-        text = f"\n{text}\n"
+        text = f"\n{text}\n".replace(f"{gap} {gap}", gap + gap)
         for before, after in ((gap, gap), (gap, gap), ("\n", gap), (gap, "\n")):
             text = text.replace(before + after, f"{before}nan{after}")
         return text[1:-1]

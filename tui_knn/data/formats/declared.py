@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import dropwhile, islice, takewhile
 
 from tui_knn.data.cells import decimal_mark, is_number
 from tui_knn.data.files import File
@@ -168,9 +168,8 @@ def _rseslib_column(name: str, rest: list[str]) -> Declaration | None:
     role = Role.CLASS if "decision" in features else None
     if "numeric" in features:
         return Declaration(name, role, nominal=False)
-    return Declaration(
-        name, role, True, frozenset(rest[rest.index("{") + 1 :] if "{" in rest else ())
-    )
+    levels = list(dropwhile(lambda word: word != "{", rest))[1:]
+    return Declaration(name, role, True, frozenset(levels))
 
 
 ORANGE_GAPS = frozenset({"~", ".", "NA", "nan"})
@@ -245,9 +244,9 @@ def _parts(text: str) -> list[str]:
 
 
 def _orange_column(name: str, kind: str, flags: Set[str]) -> Declaration:
-    nominal = _NOMINAL.get(kind.lower(), True if " " in kind else None)
-    levels = frozenset(_parts(kind)) if " " in kind else ANY_VALUE if nominal else None
-    aside = flags & _ASIDE or (kind.lower() in _UNMEASURED and not flags & _CLASS)
-    return Declaration(
-        name, Role.IGNORED if aside else Role.CLASS if flags & _CLASS else None, nominal, levels
-    )
+    column = Declaration(name, nominal=_NOMINAL.get(kind.lower()))
+    if " " in kind or column.nominal:  # the type may list its values
+        column = replace(column, nominal=True, levels=frozenset(_parts(kind)) - {kind})
+    if flags & _ASIDE or (kind.lower() in _UNMEASURED and not flags & _CLASS):
+        return replace(column, role=Role.IGNORED)
+    return replace(column, role=Role.CLASS) if flags & _CLASS else column

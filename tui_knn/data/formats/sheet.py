@@ -2,12 +2,12 @@
 
 import io
 import re
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import batched, islice
 lazy import queue
+lazy import threading
 
 lazy import python_calamine as calamine
 
@@ -144,11 +144,14 @@ def holds_test(file: File, options: ReadOptions) -> bool:
 def read_sheet(request: ReadRequest) -> RawTable:
     book, name = workbook_of(request.file), _choose(request)
     origin = Origin(f"{request.file.name}, sheet {quoted(name)}")
-    if not (sample := _sample(request.file, name)):
+    sample = _sample(request.file, name)
+    if not sample:
         raise InputError(f"{origin.name} is empty.", Advice("To choose another", "sheet"))
-    if prefixed := has_prefixes(sample[0].cells):
+    prefixed = has_prefixes(sample[0].cells)
+    declared = three_lines([row.cells for row in islice(book.records(name), 3)])
+    if prefixed:
         request = replace(request, options=replace(request.options, header=True))
-    if declared := three_lines([row.cells for row in islice(book.records(name), 3)]):
+    if declared:
         top = Top(declared, Shape(origin, len(declared), comment_marks=()), 4, "Orange")
     else:
         top = read_top(sample, origin, request)
@@ -162,7 +165,7 @@ def read_sheet(request: ReadRequest) -> RawTable:
 
     def batches() -> Iterator[RowBatch]:
         rows = islice(book.records(name, exact=decimal == ","), top.start - 1, None)
-        while run := list(islice(rows, max(_CELLS_AT_ONCE // top.shape.width, 1))):
+        for run in batched(rows, max(_CELLS_AT_ONCE // top.shape.width, 1), strict=False):
             origin.report(run[-1].line / height)
             yield RowBatch(run[-1].line, partial(top.shape.fit, run))
 
@@ -239,10 +242,9 @@ def _named(wanted: str, file: File) -> str:
 
 def _note_other_sheets(request: ReadRequest, origin: Origin, name: str) -> None:
     options = request.options
-    option = "test_sheet" if request.training else "sheet"
+    option, use = ("test_sheet", "the test objects") if request.training else ("sheet", "the data")
     others = [quoted(other) for other in workbook_of(request.file).visible if other != name]
     if others and options.sheet is None and getattr(options, option) is None:
-        use = "the test objects" if request.training else "the data"
         text = f"this sheet is read as {use}. The workbook also has {listed(others)}."
         origin.note(text, Advice("To choose another", option))
 

@@ -1,10 +1,10 @@
 """Formats whose rows may name only some of their cells: ARFF, KEEL and LIBSVM."""
 
 import re
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import batched
 
 import numpy as np
 
@@ -13,7 +13,16 @@ from tui_knn.data.files import File
 from tui_knn.data.formats.declared import declared_table, misdeclared, statements, unfinished, words
 from tui_knn.data.limits import check_size
 from tui_knn.data.options import Role
-from tui_knn.data.table import Bulk, Declaration, RawTable, ReadRequest, Record, RowBatch
+from tui_knn.data.table import (
+    Bulk,
+    Declaration,
+    RawTable,
+    ReadRequest,
+    Record,
+    RowBatch,
+    Series,
+    Table,
+)
 from tui_knn.data.text_rows import QUOTED, Dialect, unquote
 from tui_knn.errors import InputError
 from tui_knn.phrases import quoted
@@ -35,8 +44,9 @@ class SparseRows:
     def batches(self) -> Iterator[RowBatch]:
         # A small file can stand for a vast table, so measure it before filling any in.
         check_size(self._count, len(self.unwritten), self.file.name)
-        lines = self._lines()
-        while run := list(islice(lines, max(_CELLS_AT_ONCE // len(self.unwritten), 1))):
+        for run in batched(
+            self._lines(), max(_CELLS_AT_ONCE // len(self.unwritten), 1), strict=False
+        ):
             self.file.report()
             yield RowBatch(run[-1][0], partial(self._rows, run), partial(self._bulk, run))
 
@@ -53,14 +63,14 @@ class SparseRows:
             if not line.lstrip().startswith(self.comment_mark):
                 yield number, line.strip()
 
-    def _rows(self, run: list[tuple[int, str]]) -> list[Record]:
+    def _rows(self, run: Sequence[tuple[int, str]]) -> list[Record]:
         rows = [Record(number, self.unwritten.copy()) for number, _ in run]
         for row, (number, line) in zip(rows, run, strict=True):
             for column, text in self.parse(number, line).items():
                 row.cells[column] = text
         return rows
 
-    def _bulk(self, run: list[tuple[int, str]], worded: Set[int]) -> Bulk | None:
+    def _bulk(self, run: Sequence[tuple[int, str]], worded: Set[int]) -> Bulk | None:
         rows = [self.parse(number, line) for number, line in run]
         texts = {c: [row.pop(c, self.unwritten[c]) for row in rows] for c in self._nonzero | worded}
         values = plain_numbers([text for row in rows for text in row.values()])
@@ -80,7 +90,7 @@ _TYPES = {
 }
 _COMMAS = Dialect(",", escapes=True)
 _TOKEN = re.compile(rf"{QUOTED}|%.*|[{{}}]|[^\s,%{{}}]+")  # to Weka, a comma is one more space
-_LEVELS = re.compile(rf"""(?:{QUOTED}|[^{{])*+\{{((?:{QUOTED}|[^}}])*+)""")
+_LEVELS = re.compile(rf"""^(?:{QUOTED}|[^{{])*+\{{((?:{QUOTED}|[^}}])*+)""")
 _ENTRY = re.compile(rf"[\s,]*+(\d{{1,9}})[\s,]++({QUOTED}|[^,\s]++)[\s,]*+", re.A)
 _MEKA_LABELS = re.compile(r":.*-C (-?\d{1,9})\b")  # so many columns at the front, or the back
 
@@ -108,12 +118,12 @@ def read_arff(request: ReadRequest) -> RawTable:
             case "@attribute", [name, kind, *_] if kind.lower().partition("%")[0] in _TYPES:
                 levels = _levels(line) if kind == "{" else []
                 column = replace(_TYPES[kind.lower().partition("%")[0]], name=name)
-                columns.append(replace(column, levels=frozenset(levels)) if levels else column)
-                unwritten.append(levels[0] if levels else "0")
+                columns.append(replace(column, levels=frozenset(levels) or None))
+                unwritten.append(next(iter(levels), "0"))
             case ("@input" | "@output") as side, names:
                 keel[side] = set(map(name_key, names))
             case "@relation", _:
-                labels = int(found[1]) if (found := _MEKA_LABELS.search(line)) else 0
+                labels = sum(map(int, _MEKA_LABELS.findall(line)))
             case _:
                 example = "@attribute NAME numeric or @attribute NAME {a, b}, with @data below"
                 raise misdeclared(file, number, line, example)
@@ -139,7 +149,7 @@ def read_arff(request: ReadRequest) -> RawTable:
 
 def _levels(line: str) -> list[str]:
     """Weka parts them at spaces too, where KEEL takes what stands between commas."""
-    inside = found[1] if (found := _LEVELS.match(line)) else ""
+    inside = "".join(_LEVELS.findall(line))
     return list(filter(None, [*words(inside), *map(str.strip, _COMMAS.split(inside))]))
 
 
@@ -186,8 +196,8 @@ def _arff_entries(file: File, width: int, number: int, line: str) -> Entries:
             entries[int(entry[1])], end = unquote(entry[2]), entry.end()
         if end == len(inside):
             return entries
-    elif len(cells := _COMMAS.split(line)) == width:
-        return dict(enumerate(cells))
+    elif len(_COMMAS.split(line)) == width:
+        return dict(enumerate(_COMMAS.split(line)))
     raise InputError(
         f"{file.at(number)}: {quoted(line)} is not a row of {width} values, nor a sparse one like "
         f"{{0 5, 2 yes}}, with each index from 0 to {width - 1} at most once."
@@ -200,7 +210,7 @@ _LIBSVM_ROW = re.compile(rf"({_LABEL})?(?:\s+qid:\d+)?((?:\s*+\d{{1,18}}:[^\s:,;
 
 def is_libsvm(file: File) -> bool:
     lines = [line for line in map(_uncommented, file.head[:200]) if line][:20]
-    rows = [row for line in lines if (row := _LIBSVM_ROW.fullmatch(line))]
+    rows = list(filter(None, map(_LIBSVM_ROW.fullmatch, lines)))
     return 2 * len(rows) > len(lines) and any(
         row[2] and is_number((row[1] or "0").partition(",")[0]) for row in rows
     )
@@ -210,9 +220,9 @@ def read_libsvm(request: ReadRequest) -> RawTable:
     file = request.file
     first, last = 1, 1
     for number, line in file.lines():
-        if indexes := list(map(int, _libsvm_parts(file, number, line)[1])):
-            first, last = min(first, *indexes), max(last, *indexes)
-            check_size(0, last, file.at(number))
+        indexes = [first, last, *map(int, _libsvm_parts(file, number, line)[1])]
+        first, last = min(indexes), max(indexes)
+        check_size(0, last, file.at(number))
     columns = [Declaration("class", Role.CLASS)]
     columns += [Declaration(f"a{index}", nominal=False) for index in range(first, last + 1)]
     unwritten = ["?"] + ["0"] * (len(columns) - 1)
@@ -245,3 +255,17 @@ def _libsvm_parts(file: File, number: int, line: str) -> tuple[str, list[str], l
 def _libsvm_entries(file: File, shift: int, number: int, line: str) -> Entries:
     label, indexes, values = _libsvm_parts(file, number, line)
     return {0: label} | {int(i) + shift: value for i, value in zip(indexes, values, strict=True)}
+
+
+def with_zeros_for(table: Table, other: Table) -> Table:
+    """A sparse table with zeros in the columns that only the other one mentions."""
+    if not (table.raw.sparse and other.raw.sparse):
+        return table
+    known = {series.name for series in table.series}
+    added = [series.declared for series in other.series if series.name not in known]
+    check_size(len(table.lines), len(known) + len(added), table.name)
+    zeros = np.zeros(len(table.lines))
+    columns = [
+        Series.of_numbers(n, declared, zeros) for n, declared in enumerate(added, len(known) + 1)
+    ]
+    return replace(table, series=table.series + columns)

@@ -15,7 +15,6 @@ lazy import narwhals as nw
 from tui_knn.arrays import Floats, slices
 from tui_knn.data.cells import decimal_mark, spell_number
 from tui_knn.data.files import File, Origin
-from tui_knn.data.float32 import widened
 from tui_knn.data.infer import Says, says
 from tui_knn.data.limits import MAX_BYTES, MAX_TEXT, check_size, refuse_past
 from tui_knn.data.options import ReadOptions, Role
@@ -31,8 +30,10 @@ from tui_knn.data.table import (
 )
 from tui_knn.errors import InputError
 from tui_knn.phrases import quoted, shown
+lazy from tui_knn.data.float32 import widened
 
 _CELLS_AT_ONCE = 20_000
+_JSON_WORDS: dict[Any, Any] = {True: "true", False: "false", None: ""}
 
 Stored = tuple[Declaration, Floats | list[str]]
 """A column of numbers, or of text that is still to be read."""
@@ -45,7 +46,7 @@ def stored_in_frame(column: Any) -> Stored:
         return Declaration(name), widened(column.to_numpy())
     if dtype.is_integer() and _fits_a_float(column.drop_nulls()):
         return Declaration(name), column.cast(nw.Float64).to_numpy()
-    nominal = True if dtype in (nw.Categorical, nw.Enum) else None
+    nominal = dtype in (nw.Categorical, nw.Enum) or None
     try:
         return Declaration(name, nominal=nominal), _texts(column.to_list())
     except OverflowError, ValueError:  # a date that Python cannot hold
@@ -122,8 +123,9 @@ def read_parquet(request: ReadRequest) -> Table:
         unpacked = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
         refuse_past(MAX_BYTES, unpacked, "bytes when unpacked", file.name)
         schema = about.schema.to_arrow_schema()
-        if nested := [each.name for each in schema if pa.types.is_nested(each.type)]:
-            raise _nested(file, nested[0])
+        for each in schema:
+            if pa.types.is_nested(each.type):
+                raise _nested(file, each.name)
         # As dictionaries, texts can be measured before each is copied to all its rows.
         stored = parquet.ParquetFile(file.stream, read_dictionary=schema.names).read()
         texts = (
@@ -153,7 +155,7 @@ def read_parquet(request: ReadRequest) -> Table:
 
 def is_json(file: File) -> bool:
     start = file.read(1000).decode(file.encoding, "ignore")
-    return bool(re.match(r'\ufeff?\s*(?:\{\s*["}]|\[\s*[\[\]{])', start))
+    return bool(re.match(r'\ufeff?(?:\s|(?://|#|```).*)*+(?:\{\s*["}]|\[\s*[\[\]{])', start))
 
 
 def read_json(request: ReadRequest) -> Table:
@@ -170,7 +172,8 @@ def read_json(request: ReadRequest) -> Table:
         raise InputError(
             f'{file.name} is JSON, but no list of records like {{"x": 1, "class": "a"}}.'
         )
-    names = dict.fromkeys(name for record in records for name in record)
+    # The fullest record gives the order, since a key that the first lacks must not come last.
+    names = dict.fromkeys(name for record in [max(records, key=len), *records] for name in record)
     check_size(len(records), len(names), file.name)
     columns: dict[int, Stored] = {}
     for number, name in enumerate(names, 1):
@@ -178,8 +181,7 @@ def read_json(request: ReadRequest) -> Table:
         cells = [record.get(name) for record in records]
         if {list, dict} & set(map(type, cells)):
             raise _nested(file, name)
-        texts = _texts([str(cell).lower() if type(cell) is bool else cell for cell in cells])
-        columns[number] = Declaration(name), texts
+        columns[number] = Declaration(name), [_JSON_WORDS.get(cell, cell) for cell in cells]
     return table_of(Origin(file.name, "row"), columns, request.options, "JSON")
 
 

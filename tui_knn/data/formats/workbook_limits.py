@@ -6,6 +6,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate
 from typing import IO
 from xml.etree import ElementTree
@@ -102,7 +103,7 @@ def _pieces(archive: zipfile.ZipFile, member: str) -> Iterator[bytes]:
     """The XML in pieces that end between cells."""
     with archive.open(member) as xml:
         rest = b""
-        while more := xml.read(1 << 18):
+        for more in iter(partial(xml.read, 1 << 18), b""):
             piece, end, rest = (rest[-(1 << 18) :] + more).rpartition(b"c>")
             yield piece + end
 
@@ -132,7 +133,8 @@ def _survey_ods(archive: zipfile.ZipFile, sheets: Surveys) -> None:
                 text(attributes.get("office:string-value", ""))
             elif "table:formula" in attributes:
                 sheet.uncalculated[column].append(row)
-            if (spanned := _count(attributes, "table:number-rows-spanned")) > 1:
+            spanned = _count(attributes, "table:number-rows-spanned")
+            if spanned > 1:
                 sheet.merged[row, column - 1] = row + spanned - 1
         elif tag.startswith("text:"):  # a paragraph, or a run of spaces
             sheet.text += copies * _count(attributes, "text:c")
@@ -147,7 +149,7 @@ def _survey_ods(archive: zipfile.ZipFile, sheets: Surveys) -> None:
 
 
 def _count(attributes: dict[str, str], name: str) -> int:
-    return max(int(attributes[name]), 1) if name in attributes else 1
+    return max(int(attributes.get(name, 1)), 1)
 
 
 def _survey_xls(content: IO[bytes], sheets: Surveys) -> None:

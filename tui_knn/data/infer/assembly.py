@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import overload
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from tui_knn.data.dataset import NO_CLASS, Column, Dataset, DecisionSystem, Role
 from tui_knn.data.infer import Says, says
 from tui_knn.data.infer.encoder import Encoder, Levels, Matches
 from tui_knn.data.infer.roles import Roles
-from tui_knn.data.limits import MAX_CLASSES, check_size
+from tui_knn.data.limits import MAX_CLASSES
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.table import Series, Table
 from tui_knn.errors import Advice, InputError
@@ -23,34 +23,26 @@ from tui_knn.phrases import counted, listed, quoted, shown
 def assemble(
     title: str, train: Table, roles: Roles, test: Table | None, options: ReadOptions
 ) -> Dataset:
+    """The data set of these tables, whose columns are read as the training table's roles say."""
     tables = {train: dict(enumerate(train.series))}
     if test:
         tables[test] = match_columns(train, roles, test)
     encoder = Encoder(train, roles, options)
-    values = [encoder.training_values(train)]
-    if test:
-        values.append(encoder.new_values(test, tables[test], learn=True))
     classes = Levels(train.series[roles.label], train, options.merge)
+    values = [encoder.values(table, found) for table, found in tables.items()]
     labels = [_labels(table, found.get(roles.label), classes) for table, found in tables.items()]
     listing, places = classes.listing()
-    systems = [
-        DecisionSystem(
-            table.name,
-            table.raw.layout,
-            values[n],
-            places[labels[n]],
-            table.lines,
-            _names(table, None if roles.naming is None else found.get(roles.naming)),
-            _groups(train, roles, options) if table is train else None,
-        )
-        for n, (table, found) in enumerate(tables.items())
-    ]
+    systems = {}
+    for (table, found), numbers, codes in zip(tables.items(), values, labels, strict=True):
+        names = _names(table, found[roles.naming]) if roles.naming in found else None
+        source, layout = table.name, table.raw.layout
+        systems[table] = DecisionSystem(source, layout, numbers, places[codes], table.lines, names)
     levels = {roles.label: int(labels[0].max()) + 1, **encoder.trained}
     described = (series for series in train.each() if not series.blank)
     return Dataset(
         title=title,
-        train=systems[0],
-        test=systems[1] if test else None,
+        train=replace(systems[train], groups=_groups(train, roles, options)),
+        test=systems[test] if test else None,
         attributes=encoder.attributes,
         classes=listing,
         columns=tuple(_describe(each, roles, levels.get(each.number - 1)) for each in described),
@@ -97,76 +89,55 @@ def _describe(series: Series, roles: Roles, levels: int | None) -> Column:
         span = counted(levels, "value")
     elif series.filled:
         span = " to ".join(map(spell_number, series.bounds))
-        missing += int(series.word_counts.sum()) if series.words else 0
+        missing += int(series.word_counts.sum())
     else:
         span = "no values"
     role, reason = roles.role(column), roles.reasons.get(column, "")
     return Column(column + 1, roles.names[column], role, reason, levels is not None, span, missing)
 
 
-def _names(table: Table, series: Series | None) -> Sequence[str] | None:
-    if series is None:
-        return None
-    first = np.arange(min(len(table.lines), 20))
-    if len(series.values) and (
-        series.bounds[1] > 2**53
-        or any(
-            series.text(row) not in ("", typed)
-            for row, typed in enumerate(table.typed(series, first))
-        )
-    ):  # 007, or more digits than a float keeps
-        typed = table.typed(series, np.arange(len(table.lines)))
-        return [text if known else "" for text, known in zip(typed, series.has_value, strict=True)]
+def _names(table: Table, series: Series) -> Sequence[str]:
+    """Each object's name. Only 007, or more digits than a float keeps, takes a second look."""
+    rows = np.arange(len(table.lines))
+    first = table.typed(series, rows[:20]) if len(series.values) else []
+    respelled = any(series.text(row) not in ("", text) for row, text in enumerate(first))
+    if respelled or series.bounds[1] > 2**53:
+        return np.where(series.has_value, np.array(table.typed(series, rows), object), "").tolist()
     # The copy lets go of the other columns, which share its memory.
-    return _Names(series.select(np.ones(len(table.lines), bool)))
+    return _Names(series.select(np.ones(len(rows), bool)))
 
 
+@dataclass(frozen=True)
 class _Names(Sequence[str]):
     """An id column, spelled only when a name is asked for."""
 
-    def __init__(self, series: Series) -> None:
-        self._field = series
+    series: Series
 
     def __len__(self) -> int:
-        return len(self._field.numbers)
+        return len(self.series.numbers)
 
-    @overload
-    def __getitem__(self, index: int) -> str: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[str]: ...
-    def __getitem__(self, index: int | slice) -> str | list[str]:
+    def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return [self._field.text(row) for row in range(len(self))[index]]
-        return self._field.text(index)
-
-
-def widen(table: Table, other: Table) -> Table:
-    """A sparse table with zeros in the columns that only the other one mentions."""
-    if not (table.raw.sparse and other.raw.sparse):
-        return table
-    known = {series.name for series in table.series}
-    added = [series.declared for series in other.series if series.name not in known]
-    check_size(len(table.lines), len(known) + len(added), table.name)
-    zeros = np.zeros(len(table.lines))
-    columns = [
-        Series.of_numbers(n, declared, zeros) for n, declared in enumerate(added, len(known) + 1)
-    ]
-    return replace(table, series=table.series + columns)
+            return [self.series.text(row) for row in range(len(self))[index]]
+        return self.series.text(index)
 
 
 def match_columns(train: Table, roles: Roles, test: Table) -> Matches:
-    by_name = train.named and test.named and train.raw.sparse == test.raw.sparse
-    matches = (_by_name if by_name else _by_position)(train, roles, test)
-    checked = [roles.label] if by_name else [roles.label, *roles.attributes]
-    for column in filter(matches.__contains__, checked):
-        if not by_name or matches[column].distinct > 1:  # one value may stand for "unknown"
-            _refuse_misfit(
-                matches[column], train.series[column], column == roles.label, train, test
-            )
+    """The test file's series for each training column that it has: by name, or by position."""
+    label = train.series[roles.label]
+    if train.named and test.named and train.raw.sparse == test.raw.sparse:
+        matches = _by_name(train, roles, test)
+        # One value may stand for "unknown".
+        checked = [c for c in matches if c == roles.label and matches[c].distinct > 1]
+    else:
+        matches = _by_position(train, roles, test)
+        checked = [c for c in (roles.label, *roles.attributes) if c in matches]
+    for column in checked:
+        _refuse_misfit(matches[column], train.series[column], column == roles.label, train, test)
     if roles.label not in matches or not matches[roles.label].filled:
         test.origin.note("it has no classes, so its objects are classified but not scored.")
     else:
-        matches[roles.label] = _stops_aside(matches[roles.label], train.series[roles.label], test)
+        matches[roles.label] = _stops_aside(matches[roles.label], label, test)
     return matches
 
 
@@ -192,13 +163,7 @@ def _by_name(train: Table, roles: Roles, test: Table) -> Matches:
     matches = {column: test.series[place] for column, place in places.items()}
     taken = set(matches.values())
     extra = [series for series in test.series if series not in taken and not series.blank]
-    renamed = [
-        series
-        for series in extra
-        if says(series.name) & Says.CLASS
-        or series.declared.role is Role.CLASS
-        or (series.number == roles.label + 1 and _holds_classes(series, train.series[roles.label]))
-    ]
+    renamed = [series for series in extra if _is_the_class(series, train.series[roles.label])]
     if roles.label not in matches and len(renamed) == 1:
         matches[roles.label] = renamed[0]
         extra.remove(renamed[0])
@@ -209,21 +174,26 @@ def _by_name(train: Table, roles: Roles, test: Table) -> Matches:
     return matches
 
 
+def _is_the_class(series: Series, label: Series) -> bool:
+    """Whether a test column is training's class under another name."""
+    named = says(series.name) & Says.CLASS or series.declared.role is Role.CLASS
+    return bool(named) or (series.number == label.number and _holds_classes(series, label))
+
+
 def places_by_name(
     known: Sequence[str], given: Sequence[str], roles: Roles, train: str, test: str
 ) -> dict[int, int]:
     """Where each of training's names stands among those given. Every attribute's must."""
     spare = _keyed(given)
     places = {column: spare.pop(key) for key, column in _keyed(known).items() if key in spare}
-    if absent := [column for column in roles.attributes if column not in places]:
-        lacks = (
-            f"{test} lacks {listed([shown(roles.names[c]) for c in absent])}, which {train} has."
-        )
-        if others := [shown(given[place]) for place in spare.values() if given[place]]:
-            lacks += f" It has {listed(others)} instead."
-        ignore = Advice("To do without", "ignore", ",".join(str(c + 1) for c in absent))
-        raise InputError(f"{lacks} Give both the same names.", ignore)
-    return places
+    absent = [column for column in roles.attributes if column not in places]
+    if not absent:
+        return places
+    lacks = f"{test} lacks {listed([shown(roles.names[c]) for c in absent])}, which {train} has."
+    if others := [shown(given[place]) for place in spare.values() if given[place]]:
+        lacks += f" It has {listed(others)} instead."
+    ignore = Advice("To do without", "ignore", ",".join(str(c + 1) for c in absent))
+    raise InputError(f"{lacks} Give both the same names.", ignore)
 
 
 def _keyed(names: Sequence[str]) -> dict[tuple[str, int], int]:
@@ -242,11 +212,9 @@ def _by_position(train: Table, roles: Roles, test: Table) -> Matches:
     label = train.series[roles.label]
     every = [series.number - 1 for series in train.series if not series.blank]
     used = sorted([*roles.attributes, roles.label])
-    expected = set(every)
-    columns = [
-        series for series in test.series if not series.blank or series.number - 1 in expected
-    ]
     filled = [series for series in test.series if not series.blank]
+    expected = {*every, *(series.number - 1 for series in filled)}
+    columns = [series for series in test.series if series.number - 1 in expected]
     lacking = ({roles.group}, {roles.label}, {roles.group, roles.label})
     layouts = [every, used, *([c for c in every if c not in each] for each in lacking)]
     layouts.append(roles.attributes)
@@ -275,7 +243,7 @@ def _refuse_misfit(
     """The right names or number of columns may be chance. Numbers of another kind show that."""
     if series.words or not series.filled:
         return
-    known = known.with_numerals_read() if known.words else known
+    known = known.with_numerals_read()
     # A few new classes are legal. Fractions, or a great many and no known one, are measurements.
     strange = series.distinct > max(2 * known.distinct, 10) or known.whole > series.whole
     if not len(known.values):
@@ -304,9 +272,10 @@ def _is_an_attribute_short(matches: Matches, train: Table, roles: Roles) -> bool
 
 
 def _holds_classes(series: Series, label: Series, share: float = 0.5) -> bool:
-    def keys(series: Series) -> set[str]:
-        return {*map(_class_key, series.words), *map(spell_number, series.values)}
-
+    """Whether at least this share of its values are classes."""
     if max(series.distinct, label.distinct) > MAX_CLASSES:
         return False
-    return len(keys(series) & keys(label)) >= share * len(keys(series))
+    own, known = (
+        {*map(_class_key, s.words), *map(spell_number, s.values)} for s in (series, label)
+    )
+    return len(own & known) >= share * len(own)

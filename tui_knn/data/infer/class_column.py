@@ -46,12 +46,12 @@ class FoundClass(NamedTuple):
 
 
 def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series]) -> FoundClass:
-    """The class among `columns`. Those that hold `names` are never taken, but may be offered."""
+    """The class among `columns`. Those that hold `names` may be offered too."""
     *others, last = columns
 
     def question(cause: str) -> InputError:
-        offered = [each for each in table.each([*columns, *names]) if _may_be_offered(each)]
-        offered.sort(key=lambda series: -_likelihood(series, columns))
+        offered = [each for each in table.each([*{*columns, *names}]) if _may_be_offered(each)]
+        offered.sort(key=lambda series: (-_likelihood(series, columns), series.number))
         if offered:
             return UnclearClass(table.name, cause, offered)
         any_column = Advice("If one is a class all the same", "label")
@@ -66,7 +66,8 @@ def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series])
     if not declared and _is_amount(last) and (lone_y or says(last.name) & Says.ESTIMATED):
         raise question(f"{the_last} {_AMOUNT}")
 
-    if named := declared or [series for series in columns if says(series.name) & Says.CLASS]:
+    named = declared or [series for series in columns if says(series.name) & Says.CLASS]
+    if named:
         label = named[-1]
         if len(named) > 1 and label is not last:
             raise question("several are named like one")
@@ -78,6 +79,8 @@ def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series])
         return FoundClass(label, DECLARED if declared else "named like a class")
 
     rivals = [series for series in table.each(others) if _is_plain(series)]
+    if rivals and last in names:
+        raise question(f"{the_last} holds names")
     if objection := _why_not_last(last):
         hinted = [series for series in rivals if _is_hinted(series, columns[0])]
         in_doubt = objection == _AMOUNT and not hinted and last.whole and last.recurs
@@ -96,7 +99,7 @@ def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series])
     rivals = [series for series in rivals if not (table.named and is_twin(series, last))]
     if any(_as_rival(series, columns) > evidence.score - CLEAR_LEAD for series in rivals):
         raise question(f"{the_last} {evidence.objection or 'is no likelier than another'}")
-    doubts = _doubts(last, others, rivals) if table.named else []
+    doubts = _doubts(last, others, rivals)
     note = f"{last.title} is read as the class, since it is last; {listed(doubts, 4)} could be too."
     return FoundClass(last, "last column", note if doubts else "")
 
@@ -160,7 +163,7 @@ def _doubts(last: Series, others: Sequence[Series], rivals: Sequence[Series]) ->
     same = [series for series in rivals if _have_same_values(series, last)]
     if same and same[-1] is others[-1]:  # it may be just one more of a run of flags
         return [series.title for series in dict.fromkeys([*hinted, *reversed(same)])]
-    return [series.title for series in hinted or (rivals if name & Says.TRAIT else ())]
+    return [series.title for series in rivals if series in hinted or name & Says.TRAIT]
 
 
 def _likelihood(series: Series, columns: Sequence[Series]) -> int:
@@ -185,10 +188,9 @@ def _likelihood(series: Series, columns: Sequence[Series]) -> int:
 def _may_be_offered(series: Series) -> bool:
     if series.filled < MANY_ROWS:  # too few for values to recur
         return series.distinct < series.filled and (series.whole or series.recurs)
-    most = _MOST_VALUES if _is_categorical(series) or not _is_amount(series) else _SOME
-    return (
-        1 < series.distinct <= most and series.recurs and (series.whole or series.distinct <= _FEW)
-    )
+    few = series.distinct <= _FEW or (series.whole and series.distinct <= _SOME)
+    like_class = few or (series.distinct <= _MOST_VALUES and not _is_amount(series))
+    return like_class and series.distinct > 1 and series.recurs
 
 
 def _is_hinted(series: Series, first: Series) -> bool:
@@ -265,26 +267,24 @@ def decides(series: Series, label: Series) -> bool:
     if rows < MANY_ROWS or label.distinct < 2 or not label.recurs:
         return False
     # Most columns fail on a few rows.
-    parts = spaced(rows, 200), slice(None)
-    return all(_separates(series, label, part, sure=part is parts[1]) for part in parts)
+    if not _separates(series, label, spaced(rows, 200)):
+        return False
+    classes = _as_numbers(label, slice(None))[series.has_value & label.has_value]
+    sizes = np.unique(classes, return_counts=True)[1]
+    enough = (
+        len(classes) >= max(0.9 * label.filled, MANY_ROWS) and sum(sizes >= _FEWEST_IN_CLASS) > 1
+    )
+    return bool(enough) and _separates(series, label, slice(None))
 
 
-def _separates(series: Series, label: Series, part: slice, sure: bool) -> bool:
+def _separates(series: Series, label: Series, part: slice) -> bool:
     values, classes = _as_numbers(series, part), _as_numbers(label, part)
     known = ~np.isnan(values + classes)
-    if sure and np.count_nonzero(known) < max(0.9 * label.filled, MANY_ROWS):
-        return False
     order = np.argsort(values[known])
-    values, classes = values[known][order], classes[known][order]
-    new_value, new_class = values[1:] != values[:-1], classes[1:] != classes[:-1]
-    if (new_class & ~new_value).any():
-        return False
-    stretches = not series.words and np.count_nonzero(new_class) < label.distinct
-    few = np.count_nonzero(new_value) < max(len(values) / 4, label.distinct)
-    if not (stretches or few) or not sure:
-        return bool(stretches or few)
-    sizes = np.unique(classes, return_counts=True)[1]
-    return bool(np.count_nonzero(sizes >= _FEWEST_IN_CLASS) > 1)
+    new_value, new_class = (np.diff(each[known][order]) != 0 for each in (values, classes))
+    stretches = not series.words and new_class.sum() < label.distinct
+    few = new_value.sum() < max(len(order) / 4, label.distinct)
+    return bool(stretches or few) and not (new_class & ~new_value).any()
 
 
 def _as_numbers(series: Series, part: slice) -> Floats:

@@ -1,6 +1,7 @@
 """Columns to rows of numbers: which are nominal, their levels, and what a numeric one may hold."""
 
 import re
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from tui_knn.phrases import listed, quoted
 
 _CELLS_AT_ONCE = 1 << 17
 _ROWS_AT_ONCE = 1024
+_BETWEEN_REPORTS = 20_000  # words
+_MOST_GRADES = 12  # different numbers in a scale such as 2, 3, 4, 5more
+_QUANTITY = re.compile(r"[-+<>~$€£]? ?\d")  # how 1:30, 3/4 and <5 begin
 
 
 Matches = dict[int, Series]
@@ -23,6 +27,8 @@ Matches = dict[int, Series]
 
 
 class Encoder:
+    """Reads the attributes of the training table, and then alike those of new objects."""
+
     def __init__(self, train: Table, roles: Roles, options: ReadOptions) -> None:
         self.roles = roles
         self.levels = {
@@ -31,29 +37,24 @@ class Encoder:
             if is_nominal(train.series[column], train, roles.choices)
         }
         self.trained: dict[int, int] = {}  # how many of each column's levels training has
+        self._is_trained = False
 
     @property
     def attributes(self) -> tuple[Attribute, ...]:
         levels = {column: tuple(each.spellings) for column, each in self.levels.items()}
         return tuple(Attribute(self.roles.names[c], levels.get(c)) for c in self.roles.attributes)
 
-    def training_values(self, train: Table) -> Floats:
-        values = self._values(train, dict(enumerate(train.series)), learn=True)
-        self.trained = {column: len(each.spellings) for column, each in self.levels.items()}
+    def values(self, table: Table, matches: Matches, *, learn: bool = True) -> Floats:
+        """The objects as rows. Unless it may `learn`, a new word gets the code after the last."""
+        values = self._encoded(table, matches, learn)
+        if self._is_trained:
+            _note_gaps(values, table, [matches[column] for column in self.roles.attributes])
+        else:
+            self.trained = {column: len(each.spellings) for column, each in self.levels.items()}
+        self._is_trained = True
         return values
 
-    def new_values(self, table: Table, matches: Matches, *, learn: bool) -> Floats:
-        values = self._values(table, matches, learn)
-        empty = [matches[c].title for c in self.roles.attributes if not matches[c].filled]
-        if empty and len(values) > 1:
-            table.origin.note(f"there is nothing but gaps in {listed(empty)}.")
-        suspects = np.flatnonzero(np.isnan(values[:, 0]))
-        if len(rows := suspects[np.isnan(values[suspects]).all(axis=1)]):
-            places = table.origin.places(table.lines[rows].tolist())
-            table.origin.note(f"there is nothing but gaps on {places}, so any class is a guess.")
-        return values
-
-    def _values(self, table: Table, matches: Matches, learn: bool) -> Floats:
+    def _encoded(self, table: Table, matches: Matches, learn: bool) -> Floats:
         columns = []
         for column in self.roles.attributes:
             table.origin.report()
@@ -75,6 +76,17 @@ class Encoder:
         return values
 
 
+def _note_gaps(values: Floats, table: Table, columns: list[Series]) -> None:
+    empty = [series.title for series in columns if not series.filled]
+    if empty and len(values) > 1:
+        table.origin.note(f"there is nothing but gaps in {listed(empty)}.")
+    suspects = np.flatnonzero(np.isnan(values[:, 0]))
+    rows = suspects[np.isnan(values[suspects]).all(axis=1)]
+    if len(rows):
+        places = table.origin.places(table.lines[rows].tolist())
+        table.origin.note(f"there is nothing but gaps on {places}, so any class is a guess.")
+
+
 def _note_unseen(series: Series, table: Table, rows: Ints) -> None:
     if len(rows):
         words = list(dict.fromkeys(quoted(series.text(row)) for row in rows[:1000]))
@@ -82,9 +94,6 @@ def _note_unseen(series: Series, table: Table, rows: Ints) -> None:
             f"{series.title} has values that training lacks, which match nothing: "
             f"{listed(words)} ({table.origin.places(table.lines[rows].tolist())})."
         )
-
-
-_BETWEEN_REPORTS = 20_000
 
 
 class Levels:
@@ -111,27 +120,23 @@ class Levels:
         If `typed`, +1 stays +1, at the cost of a second look at the file.
         """
         codes = np.full(len(series.numbers), NO_CLASS, np.intp)
-        if len(series.values) and typed and not series.whole:  # 1.1 and 1.10 may be two classes
-            rows = np.flatnonzero(series.has_number)
+        rows = np.flatnonzero(series.has_number)
+        if typed and not series.whole:  # 1.1 and 1.10 may be two classes
             cells = table.typed(series, rows)
-            known = {
-                text: self._code(spell_number(number), text, self._apart, learn)
-                for text, number in dict(zip(cells, series.numbers[rows], strict=True)).items()
-            }
+            keys = dict(zip(cells, map(spell_number, series.numbers[rows]), strict=True))
+            known = {text: self._code(key, text, self._apart, learn) for text, key in keys.items()}
             codes[rows] = [*map(known.__getitem__, cells)]
             self._note_merged(series, table, known)
-        elif len(series.values):
-            rows = np.flatnonzero(series.has_number)
+        elif len(rows):
             places = np.searchsorted(series.values, series.numbers[rows])
-            keys = spellings = [spell_number(value) for value in series.values]
+            spellings = {spell_number(value): spell_number(value) for value in series.values}
             if typed:
-                firsts = np.empty(len(keys), np.intp)
-                firsts[places[::-1]] = rows[::-1]
-                ordered = np.sort(firsts)
-                texts = dict(zip(ordered, table.typed(series, ordered), strict=True))
-                spellings = [texts[row] for row in firsts]
-            pairs = zip(keys, spellings, strict=True)
-            codes[rows] = np.array([self._code(k, s, False, learn) for k, s in pairs])[places]
+                firsts = rows[np.sort(np.unique(places, return_index=True)[1])]
+                spellings.update(
+                    zip(map(series.text, firsts), table.typed(series, firsts), strict=True)
+                )
+            levels = [self._code(key, text, False, learn) for key, text in spellings.items()]
+            codes[rows] = np.array(levels)[places]
         if series.words:
             levels = []
             for count, word in enumerate(series.words):
@@ -145,13 +150,11 @@ class Levels:
 
     def listing(self) -> tuple[tuple[str, ...], Ints]:
         """The levels in listing order, and each code's place there. NO_CLASS maps to itself."""
-        keys = {code: key for key, code in self._by_key.items()}
-        keys = {code: keys.get(code) or word_key(text) for code, text in enumerate(self.spellings)}
-        numbers = {code: parse_number(key) for code, key in keys.items()}
-        if None in numbers.values():
-            order = sorted(keys, key=lambda c: (keys[c].casefold(), keys[c], self.spellings[c]))
-        else:
-            order = sorted(keys, key=lambda c: (numbers[c] or 0, self.spellings[c]))
+        keys = list(map(word_key, self.spellings))
+        ranks: list[Any] = list(map(parse_number, keys))
+        if None in ranks:
+            ranks = [(key.casefold(), key) for key in keys]
+        order = sorted(range(len(keys)), key=lambda code: (ranks[code], self.spellings[code]))
         places = np.append(np.argsort(order), NO_CLASS).astype(np.intp)
         return tuple(self.spellings[code] for code in order), places
 
@@ -174,10 +177,6 @@ class Levels:
         if merged:
             advice = Advice("To keep them apart", "merge", False)
             table.origin.note(f"in {series.title}, read {listed(merged)}.", advice)
-
-
-_MOST_GRADES = 12  # different numbers in a scale such as 2, 3, 4, 5more
-_QUANTITY = re.compile(r"[-+<>~$€£]? ?\d")  # how 1:30, 3/4 and <5 begin
 
 
 def is_nominal(series: Series, table: Table, choices: ChosenColumns) -> bool:
@@ -212,22 +211,20 @@ def _is_graded(series: Series) -> bool:
 
 def numbers_of(series: Series, table: Table, number: int, forced: bool) -> Floats:
     """A numeric attribute's values, if it can hold them. Options call it column `number`."""
-    if series.words and (series := series.with_numerals_read()).words:
+    series = series.with_numerals_read()
+    if series.words:
         if not forced or (series.worded and not len(series.values) and len(table.lines) > 1):
             raise _stray_word(series, table, number)
         places = table.origin.places(table.lines[series.codes != NO_WORD].tolist())
         table.origin.note(f"the words in {series.title} are read as missing ({places}).")
     sizes = np.abs(series.numbers)
-    if (faults := (sizes > LARGEST) | ((sizes < SMALLEST) & (sizes > 0))).any():
-        row = int(np.argmax(faults))
-        large, small = (
-            f"is infinite or larger than {LARGEST:g}",
-            f"is nearer to 0 than {SMALLEST:g}",
-        )
-        raise InputError(
-            f"{table.at(row, series)}: {quoted(table.typed(series, np.array([row]))[0])} "
-            f"{large if sizes[row] > 1 else small}. Rescale the column, or mark the value missing."
-        )
+    faults = np.flatnonzero((sizes > LARGEST) | ((sizes < SMALLEST) & (sizes > 0)))
+    if len(faults):
+        fault = f"is infinite or larger than {LARGEST:g}"
+        if sizes[faults[0]] < 1:
+            fault = f"is nearer to 0 than {SMALLEST:g}"
+        cell = f"{table.at(faults[0], series)}: {quoted(table.typed(series, faults[:1])[0])}"
+        raise InputError(f"{cell} {fault}. Rescale the column, or mark the value missing.")
     return series.numbers
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ from tui_knn.data.cells import (
 from tui_knn.data.files import Origin
 from tui_knn.data.infer import CLEAR_LEAD, Says, says, weigh
 from tui_knn.data.limits import check_size
-from tui_knn.data.table import NO_WORD, Declaration, ReadRequest, Record, Series, Table
+from tui_knn.data.table import Declaration, ReadRequest, Record, Series, Table
 from tui_knn.data.text_rows import Shape, is_sure_comment, usual_width
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import counted
@@ -31,10 +31,21 @@ from tui_knn.phrases import counted
 Cells = Sequence[str]
 
 _SOME_ROWS = 10  # enough for a value that none of them has to be a surprise
+_PROSE = re.compile(
+    r"(?i)\b(the|an|is|are|of|for|and|from|with|this|by|data|dataset|set|file|training|train|test"
+    r"|system|treningow[ye]|testow[ye]|dane|zbiór|jest|dla|plik"
+    r"|der|die|das|und|daten|les|des|los|datos|données)\b(?![_.])|[.:]$|: "
+)
+_AS_DATA = Advice("To read it as data", "header", False)
+_SUMS = {"total", "totals", "grand total", "sum", "suma", "razem", "ogółem"}
+_MEANS = {"mean", "average", "avg", "średnia"}
+_MOST_TOTALS = 5  # rows
 
 
 @dataclass(frozen=True)
-class FirstRows:
+class RowSample:
+    """What a table's first rows hold, and how far one row is like them."""
+
     rows: Sequence[Cells]  # all of one width, perhaps with the header among them
     report: Callable[[], None]  # a very wide table takes long enough to be cancelled
     _tallies: dict[int, Counter[str]] = field(default_factory=dict)
@@ -42,18 +53,18 @@ class FirstRows:
     @cached_property
     def numeric(self) -> list[bool]:
         """For each column, whether it is mostly numbers, judged away from the top of the table."""
-        lower = self.rows[len(self.rows) // 2 :][-20:]
-        numeric = []
-        for column in zip(*lower, strict=True):
-            self.report()
-            numeric.append(sum(map(is_number, column)) > sum(map(is_word, column)))
-        return numeric
+        lower = zip(*self.rows[len(self.rows) // 2 :][-20:], strict=True)
+        return list(map(self._is_numeric, lower))
+
+    def _is_numeric(self, column: Cells) -> bool:
+        self.report()
+        return sum(map(is_number, column)) > sum(map(is_word, column))
 
     @cached_property
     def _copies(self) -> Counter[tuple[str, ...]]:
         return Counter(map(tuple, self.rows))
 
-    def _tally(self, column: int) -> Counter[str]:
+    def tally(self, column: int) -> Counter[str]:
         self.report()
         if column not in self._tallies:
             cells = (row[column] for row in self.rows)
@@ -62,11 +73,8 @@ class FirstRows:
 
     def repeats(self, column: int) -> bool:
         """Whether the column's values recur, as those of a class do."""
-        tally = self._tally(column)
+        tally = self.tally(column)
         return 3 * (len(tally) - 1) <= 2 * (tally.total() - 1) and len(tally) < tally.total()
-
-    def has(self, cell: str, column: int) -> bool:
-        return word_key(cell) in self._tally(column)
 
     def new_words(self, cells: Cells) -> list[int]:
         """The columns in which this row has a word that no different row has."""
@@ -77,7 +85,7 @@ class FirstRows:
     def _count(self, word: str, column: int) -> int:
         if self.numeric[column]:  # spares reading all its numbers
             return self.column(column).count(word.strip())
-        return self._tally(column)[word_key(word)]
+        return self.tally(column)[word_key(word)]
 
     def signs_of_data(self, cells: Cells) -> int:
         """How many cells are numbers where numbers belong, or words seen in their column."""
@@ -109,18 +117,18 @@ class FirstRows:
         counts = [cell.strip() for cell in (cells if cells[0] else cells[1:])]
         if min(len(counts), len(self.rows)) < 3 or counts != list(map(str, range(len(counts)))):
             return False
-        return self._tally(len(cells) - 1)[counts[-1]] == 1
+        return self.tally(len(cells) - 1)[counts[-1]] == 1
 
     def may_be_numeric_names(self, cells: Cells) -> bool:
         """Whether it is years or wavelengths in even steps, beside a word over a class."""
-        numbers = {c: n for c, cell in enumerate(cells) if (n := parse_number(cell)) is not None}
+        numbers = {c: n for c, n in enumerate(map(parse_number, cells)) if n is not None}
         steps = {round(after - before, 6) for before, after in pairwise(numbers.values())}
         return (
             len(self.rows) > _SOME_ROWS
             and len(steps) == 1
             and min(steps) > 0
             and any(map(self.repeats, self.new_words(cells)))
-            and all(self._tally(column)[word_key(cells[column])] == 1 for column in numbers)
+            and all(self.tally(column)[word_key(cells[column])] == 1 for column in numbers)
         )
 
     def column(self, place: int) -> list[str]:
@@ -159,14 +167,6 @@ def _is_fraction(cell: str) -> bool:
     return bool((parse_number(cell) or 0) % 1)
 
 
-_PROSE = re.compile(
-    r"(?i)\b(the|an|is|are|of|for|and|from|with|this|by|data|dataset|set|file|training|train|test"
-    r"|system|treningow[ye]|testow[ye]|dane|zbiór|jest|dla|plik"
-    r"|der|die|das|und|daten|les|des|los|datos|données)\b(?![_.])|[.:]$|: "
-)
-_AS_DATA = Advice("To read it as data", "header", False)
-
-
 class Top(NamedTuple):
     """What the first rows say about a table."""
 
@@ -182,30 +182,28 @@ def read_top(
 ) -> Top:
     """`rows` are the file's first. Where cells are `spaced`, any sentence looks like a row."""
     rows = [row for row in rows if not is_blank(row.cells)]
-    if not (sample := [row for row in rows if not is_sure_comment(row.cells[0])]):
+    judged = [row for row in rows if not is_sure_comment(row.cells[0])]
+    if not judged:
         raise origin.no_rows()
-    width = usual_width(sample)
+    width = usual_width(judged)
     check_size(0, width, origin.name)
-    shape, fitting = Shape(origin, width), [row.cells for row in sample if len(row.cells) == width]
-    if (
-        len(fitting) > 1
-        and shape.is_marked(fitting[0])
-        and not any(map(shape.is_marked, fitting[1:]))
-    ):
+    shape, fitting = Shape(origin, width), [row.cells for row in judged if len(row.cells) == width]
+    marked = [place for place, cells in enumerate(fitting) if shape.is_marked(cells)]
+    if marked == [0] and len(fitting) > 1:
         del fitting[0]  # a header, if anything
-    first_rows = FirstRows(fitting, origin.report)
-    finder = _Finder(request, shape, first_rows, spaced)
+    sample = RowSample(fitting, origin.report)
+    finder = _Finder(request, shape, sample, spaced)
     header, start = finder.find(rows)
 
     given = header.cells if header else []
     names = [" ".join(clean(cell).split()) for cell in given] or [""] * width
-    columns = list(zip(names, *first_rows.rows, strict=True))
+    columns = list(zip(names, *sample.rows, strict=True))
     shape = replace(
         shape,
         spare=next((n for n, column in enumerate(reversed(columns)) if not is_blank(column)), 0),
         header=given,
         is_comment=finder.is_comment,
-        worded={column for column, numeric in enumerate(first_rows.numeric) if not numeric},
+        worded={column for column, numeric in enumerate(sample.numeric) if not numeric},
     )
     description = f"header on line {header.line}" if header else "no header"
     plain = header if header in rows else None
@@ -213,14 +211,14 @@ def read_top(
 
 
 class _Finder:
-    def __init__(
-        self, request: ReadRequest, shape: Shape, first_rows: FirstRows, spaced: bool
-    ) -> None:
-        self.shape, self.first_rows, self.spaced = shape, first_rows, spaced
+    """Tells the header from the titles, comments and data round it."""
+
+    def __init__(self, request: ReadRequest, shape: Shape, sample: RowSample, spaced: bool) -> None:
+        self.shape, self.sample, self.spaced = shape, sample, spaced
         self.origin, self.width, self.training = shape.origin, shape.width, request.training
-        theirs = self.training.series if self.training else []
-        self.known = {name_key(series.name) for series in theirs if series.name}
-        self.label = request.options.label or ""
+        self.theirs = self.training.series if self.training else []
+        self.known = {name_key(series.name) for series in self.theirs if series.name}
+        self.label = request.options.label
         # The option is for the training file, whose names show whether the test file has them.
         self.told = None if request.options.header and self.training else request.options.header
 
@@ -244,7 +242,7 @@ class _Finder:
             header = self._irregular_header(worded[-1])
         if header and not self.told:
             below = [cells for line, cells in rows if line >= start and len(cells) == self.width]
-            refuse_shifted(header, FirstRows(below, self.origin.report), self.origin)
+            _refuse_shifted(header, RowSample(below, self.origin.report), self.origin)
 
         for row in headers:
             if row is not header:
@@ -263,11 +261,12 @@ class _Finder:
         """Whether a row is a comment. One that could be data is noted."""
         if not self.shape.is_marked(row.cells):
             return False
-        bare, first_rows = self._uncommented(row.cells), self.first_rows
-        data = len(bare) == self.width and first_rows.signs_of_data(bare)
-        if not data or first_rows.signs_of_text(bare) > data:
+        bare, sample = self._uncommented(row.cells), self.sample
+        data = len(bare) == self.width and sample.signs_of_data(bare)
+        if not data or sample.signs_of_text(bare) > data:
             return True
-        if first_rows.numeric[0] or first_rows.has(bare[0], 0) or is_sure_comment(row.cells[0]):
+        sure = sample.numeric[0] or word_key(bare[0]) in sample.tally(0)
+        if sure or is_sure_comment(row.cells[0]):
             self.origin.skip(row.line, "marked as a comment")
             return True
         return False
@@ -279,34 +278,36 @@ class _Finder:
 
     def _at_width(self, cells: list[str]) -> list[str]:
         """The row at the table's width, if it differs only by empty cells at the end."""
-        empty = map(self.first_rows.is_empty, range(len(cells), self.width))
+        empty = map(self.sample.is_empty, range(len(cells), self.width))
         fits = is_blank(cells[self.width :]) and all(empty)
         return (cells + [""] * self.width)[: self.width] if fits else cells
 
     def _is_header(self, cells: Cells, first: bool) -> bool:
-        first_rows = self.first_rows
-        if self.told is False or len(cells) != self.width or first_rows.is_lone_word(cells):
+        sample = self.sample
+        if self.told is False or len(cells) != self.width or sample.is_lone_word(cells):
             return False
         if self.shape.is_marked(cells) and (self.spaced or cells[0].strip() != "#"):
             return False  # a column may be called "#"
-        data, text = first_rows.signs_of_data(cells), first_rows.signs_of_text(cells)
+        data, text = sample.signs_of_data(cells), sample.signs_of_text(cells)
         if not first:
             return (text > 1 or not "".join(cells).strip("-=:+ ")) and not data  # units, or a rule
-        named = any(_is_telling(cells[column]) for column in first_rows.new_words(cells))
+        named = any(_is_telling(cells[column]) for column in sample.new_words(cells))
+        over_numbers = (cell for cell in compress(cells, sample.numeric) if is_word(cell))
+        known = any(name_key(clean(cell)) in self.known for cell in over_numbers)
         score = weigh(
             (9, "it is known to be names", self.told or self._repeats_training(cells)),
             (3, "a name is a class's or an id's", named),
-            (3, "a name of training's stands over numbers", self._names_a_known_column(cells)),
+            (3, "a name of training's stands over numbers", known),
             (2, "words stand over numbers", text > data),
             (2, "several do", text > max(data, 1)),
             (1, "nothing in it is like the rows below", not data),
-            (2, "its words are new where others recur", first_rows.is_new_among_words(cells)),
-            (2, "it counts the columns", first_rows.counts_columns(cells)),
+            (2, "its words are new where others recur", sample.is_new_among_words(cells)),
+            (2, "it counts the columns", sample.counts_columns(cells)),
         ).score
         likely = score >= (4 if self.training else 2)  # a test file may be a row or two
         if likely and score < (9 if data else 4):
             self.origin.note("the first row is read as names.", _AS_DATA)
-        if not likely and not self.training and first_rows.may_be_numeric_names(cells):
+        if not likely and not self.training and sample.may_be_numeric_names(cells):
             raise InputError(
                 f"{self.origin.name}: the first row is unlike the rest, and may be names or data.",
                 Advice("To read it as names", "header", True),
@@ -315,19 +316,9 @@ class _Finder:
         return likely
 
     def _repeats_training(self, cells: Cells) -> bool:
-        matches = [c for c in cells if name_key(clean(c)) in self.known] if self.known else []
+        matches = [c for c in cells if name_key(clean(c)) in self.known]
         most = 2 * len(matches) > len(cells)
         return most and (any(map(is_word, matches)) or len(matches) >= len(self.known) - 1)
-
-    def _names_a_known_column(self, cells: Cells) -> bool:
-        over_numbers = (
-            cell for cell, numeric in zip(cells, self.first_rows.numeric, strict=True) if numeric
-        )
-        return (
-            any(name_key(clean(c)) in self.known and is_word(c) for c in over_numbers)
-            if self.known
-            else False
-        )
 
     def _merit(self, header: Record) -> tuple[bool, int]:
         """Of a title, names and units, the names are the most varied."""
@@ -337,22 +328,19 @@ class _Finder:
     def _is_title(self, rows: Sequence[Record]) -> bool:
         """Whether the first of these rows is one."""
         cells, width = rows[0].cells, self.width
-        if self.first_rows.is_lone_word(cells):
+        if self.sample.is_lone_word(cells):
             return True
         if len(cells) != width and (not self._is_like_data(cells) or self._repeats_training(cells)):
             return True
         # Facts such as "Year, 2024" may stand over a row that is plainly a header.
         full = (r for r in rows if len(r.cells) == width and 2 * sum(map(bool, r.cells)) > width)
         below = next(full, rows[0])
-        plainly = max(sum(self.first_rows.numeric), 2)
-        return below is not rows[0] and self.first_rows.signs_of_text(below.cells) == plainly
+        plainly = max(sum(self.sample.numeric), 2)
+        return below is not rows[0] and self.sample.signs_of_text(below.cells) == plainly
 
     def _is_like_data(self, cells: Cells) -> bool:
-        if 2 * sum(map(is_number, cells)) > len(cells):
-            return True
-        return not self.first_rows.is_lone_word(cells) and bool(
-            self.first_rows.signs_of_data(cells[:1])
-        )
+        begins_so = not self.sample.is_lone_word(cells) and self.sample.signs_of_data(cells[:1])
+        return bool(begins_so) or 2 * sum(map(is_number, cells)) > len(cells)
 
     def _irregular_header(self, last: Record) -> Record | None:
         """The line above the data, if it is a header in a comment or one that is a name short."""
@@ -361,19 +349,14 @@ class _Finder:
         known = self.told or self._repeats_training(cells)
         prose = _PROSE.search(" ".join(cells).strip())
         if marked:
-            fits = len(cells) == self.width and not self.first_rows.signs_of_data(cells)
+            fits = len(cells) == self.width and not self.sample.signs_of_data(cells)
             sure = known or says(cells[-1]) & Says.CLASS or not (self.spaced and prose)
             return Record(last.line, cells) if fits and cells[-1].strip() and sure else None
-        if len(cells) == self.width - 1:
-            theirs = self.training.series if self.training and known else []
-            if (
-                place := nameless_column(cells, self.first_rows, theirs, self.spaced, self.label)
-            ) is not None:
-                if (
-                    place or not self.first_rows.could_name_rows()
-                ):  # row names get a note when they are left out
-                    self.origin.note(f"the header has no name for column {place + 1}.")
-                return Record(last.line, [*cells[:place], "", *cells[place:]])
+        place = self._nameless_column(cells, bool(known))
+        if place is not None:
+            if place or not self.sample.could_name_rows():  # row names get a note of their own
+                self.origin.note(f"the header has no name for column {place + 1}.")
+            return Record(last.line, [*cells[:place], "", *cells[place:]])
         near = abs(len(cells) - self.width) == 1 and len(cells) > 2 and all(cells) and not prose
         named = not self.spaced and len(cells) > 1 and (near or any(map(_is_telling, cells)))
         if len(cells) != self.width and (known or named):
@@ -384,66 +367,55 @@ class _Finder:
             )
         return None
 
+    def _nameless_column(self, names: Cells, known: bool) -> int | None:
+        """The place of the column that plainly has no name, if the header is one short."""
+        if len(names) != self.width - 1:
+            return None
+        sample, training = self.sample, self.theirs if known else []
+        outcome = says(names[-1]) & Says.OUTCOME and len(names[-1]) > 1  # y may follow x
+        row_names = sample.is_empty(0) or sample.has_row_names(sure=not (training or outcome))
+        row_names = row_names and not says(names[0]) & Says.TEXT  # "id" is for that very column
+        class_last = sample.repeats(-1) and not (sample.repeats(0) or outcome or self.spaced)
+        measured = any(_is_fraction(cell) and "." in cell for cell in sample.column(-1))
+        class_first = self.label == "1" or (
+            measured and sample.repeats(0) and not sample.numeric[0]
+        )
+        class_first = class_first and not says(names[0]) & Says.OUTCOME
+        by_name = {name_key(series.name): series for series in training}
+        found = [by_name.get(name_key(clean(name))) for name in names]
+        absent = {series.number - 1: series for series in set(training).difference(found)}
+        if len(absent) > 1 or len(training) != self.width:
+            absent = {}
+
+        def score(place: int) -> int:
+            expected = enumerate([*found[:place], absent.get(place), *found[place:]])
+            misfit = any(sample.misfits(n, series) for n, series in expected if series)
+            return weigh(
+                (3, "the first column names the rows", place == 0 and row_names),
+                (5, "the first is like a class", place == 0 and class_first),
+                (3, "training has one more column there", place in absent),
+                (2, "the last is like one", place == len(names) and class_last and not row_names),
+                (-6, "a name stands over values of another kind", misfit),
+            ).score
+
+        best, second, *_ = sorted({0, len(names), *absent}, key=score, reverse=True)
+        return best if score(best) - max(score(second), 0) >= CLEAR_LEAD else None
+
 
 def _is_telling(name: str) -> bool:
     return bool(says(name) & Says.CLASS) or name_key(name) == "id"
 
 
-def nameless_column(
-    names: Sequence[str],
-    first_rows: FirstRows,
-    training: Sequence[Series],
-    spaced: bool,
-    label: str,
-) -> int | None:
-    """The place of the column that plainly has no name, under a header that is one short.
-
-    `training` has the other file's columns, if these names are among theirs.
-    """
-    outcome = says(names[-1]) & Says.OUTCOME and len(names[-1]) > 1  # y may follow x
-    row_names = first_rows.is_empty(0) or first_rows.has_row_names(sure=not (training or outcome))
-    unnamed_rows = row_names and not says(names[0]) & Says.TEXT  # "id" is for that very column
-    class_last = first_rows.repeats(-1) and not (first_rows.repeats(0) or outcome or spaced)
-    measured_last = any(_is_fraction(cell) and "." in cell for cell in first_rows.column(-1))
-    words_first = first_rows.repeats(0) and not first_rows.numeric[0]
-    class_first = (label == "1" or (words_first and measured_last)) and not says(
-        names[0]
-    ) & Says.OUTCOME
-    known = {name_key(series.name): series for series in training}
-    found = [known.get(name_key(clean(name))) for name in names]
-    absent = {series.number - 1: series for series in set(training).difference(found)}
-    if len(absent) > 1 or len(training) != len(names) + 1:
-        absent = {}
-
-    def score(place: int) -> int:
-        expected = enumerate([*found[:place], absent.get(place), *found[place:]])
-        misfit = any(first_rows.misfits(n, series) for n, series in expected if series)
-        return weigh(
-            (3, "the first column names the rows", place == 0 and unnamed_rows),
-            (5, "the first is like a class", place == 0 and class_first),
-            (3, "training has one more column there", place in absent),
-            (
-                2,
-                "the last is like a class",
-                place == len(names) and class_last and not unnamed_rows,
-            ),
-            (-6, "a name stands over values of another kind", misfit),
-        ).score
-
-    best, second, *_ = sorted({0, len(names), *absent}, key=score, reverse=True)
-    return best if score(best) - max(score(second), 0) >= CLEAR_LEAD else None
-
-
-def refuse_shifted(header: Record, first_rows: FirstRows, origin: Origin) -> None:
+def _refuse_shifted(header: Record, sample: RowSample, origin: Origin) -> None:
     """A name over nothing at one end, and values under no name at the other."""
     names = header.cells
-    if len(first_rows.rows) < 2 or len(names) < 3:
+    if len(sample.rows) < 2 or len(names) < 3:
         return
-    nameless = [not names[end].strip() and not first_rows.is_empty(end) for end in (0, -1)]
-    unfilled = [names[end].strip() and first_rows.is_empty(end) for end in (0, -1)]
-    misplaced = says(names[-2]) & Says.CLASS and first_rows.has_row_names(sure=True)
-    early = nameless[1] and (unfilled[0] or (misplaced and not first_rows.repeats(-2)))
-    late = nameless[0] and unfilled[1] and not first_rows.could_name_rows()
+    nameless = [not names[end].strip() and not sample.is_empty(end) for end in (0, -1)]
+    unfilled = [names[end].strip() and sample.is_empty(end) for end in (0, -1)]
+    misplaced = says(names[-2]) & Says.CLASS and sample.has_row_names(sure=True)
+    early = nameless[1] and (unfilled[0] or (misplaced and not sample.repeats(-2)))
+    late = nameless[0] and unfilled[1] and not sample.could_name_rows()
     if early or late:
         raise InputError(
             f"{origin.at(header.line)}: the header seems to stand one column off, since column "
@@ -452,19 +424,14 @@ def refuse_shifted(header: Record, first_rows: FirstRows, origin: Origin) -> Non
         )
 
 
-_SUMS = {"total", "totals", "grand total", "sum", "suma", "razem", "ogółem"}
-_MEANS = {"mean", "average", "avg", "średnia"}
-_MOST_ROWS = 5
-
-
 def without_totals(table: Table) -> Table:
-    count = len(table.lines)
-    end = count
-    while end > max(count - _MOST_ROWS, 2) and (
-        _is_summary(table, end - 1) or _is_remark(table, end - 1)
-    ):
-        end -= 1
-    return table.without(np.arange(count) >= end, "totals or a remark under the table")
+    """The table without the rows of sums, means or remarks that a spreadsheet keeps beneath it."""
+    rows = np.arange(len(table.lines))
+    last = rows[2:][::-1][:_MOST_TOTALS]
+    below = takewhile(lambda row: _is_summary(table, row) or _is_remark(table, row), last)
+    return table.without(
+        rows >= min(below, default=len(rows)), "totals or a remark under the table"
+    )
 
 
 def _is_remark(table: Table, row: int) -> bool:
@@ -479,22 +446,19 @@ def _is_remark(table: Table, row: int) -> bool:
 def _is_summary(table: Table, row: int) -> bool:
     """Whether it is called one by a word that no other row has, and is no object of that class."""
     for series in table.series:
-        if (code := series.codes[row]) == NO_WORD:
-            continue
-        word = series.words[code].casefold().rstrip(": ")
-        if word in _SUMS | _MEANS and series.word_counts[code] == 1:
+        word = series.text(row).casefold().rstrip(": ")
+        if word in _SUMS | _MEANS and series.word_counts[series.codes[row]] == 1:
             among_numbers = 2 * series.word_counts.sum() < series.filled
             has_gaps = any(f.filled and not f.text(row) for f in table.series)
             return bool(among_numbers or has_gaps or _adds_up(table, row, word in _SUMS))
     return False
 
 
+@np.errstate(all="ignore")
 def _adds_up(table: Table, row: int, sums: bool) -> bool:
     agreeing = []
-    for series in table.series:
-        table.origin.report()
-        above = series.numbers[:row][np.isfinite(series.numbers[:row])]
-        if len(above) and np.isfinite(value := series.numbers[row]):
-            with np.errstate(all="ignore"):
-                agreeing.append(np.isclose(value, above.sum() if sums else above.mean(), rtol=0.02))
+    for series in table.each():
+        value, above = series.numbers[row], series.numbers[:row][np.isfinite(series.numbers[:row])]
+        if len(above) and np.isfinite(value):
+            agreeing.append(np.isclose(value, above.sum() if sums else above.mean(), rtol=0.02))
     return 2 * sum(agreeing) > len(agreeing)

@@ -10,22 +10,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_knn.data.infer import MANY_ROWS, Evidence, Says, says, weigh
-from tui_knn.data.infer.class_column import (
-    DECLARED,
-    FoundClass,
-    decides,
-    find_class,
-    is_twin,
-)
+from tui_knn.data.infer.class_column import DECLARED, FoundClass, decides, find_class, is_twin
 from tui_knn.data.limits import LARGEST, MAX_CLASSES
 from tui_knn.data.options import ChosenColumns, ReadOptions, Role, resolve
 from tui_knn.data.table import NO_WORD, Series, Table
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import listed, quoted
 
-_ASKED = "as asked"
-_GROUPS = "it groups the objects"
-_TWIN = "the class again"
+# Why a column is left out.
+_EMPTY, _TEXT, _NAMES = "empty", "names or free text", "names that recur"
+_ASKED, _GROUPS, _TWIN = "as asked", "it groups the objects", "the class again"
+NUMBERINGS = _ID, _INDEX, _COUNTER, _CODE = "an id", "a row index", "a counter", "a long code"
+
+_CAREER = 30  # rows that one name may have; a category has more
+_ENOUGH = 4  # the score at which a column is left out
+_MAY_NAME = Says.ID | Says.COUNTER | Says.UNNAMED
+_DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([ T]\d\d?:\d\d.*)?")
+_TIME = re.compile(r"\d+:\d\d(:\d\d)?")
 _WITH_UNIT = re.compile(r"([$€£]?) ?[+-]?\d[\d.,]*+\s?([^\d\s]{0,4})")
 _SHORT_TABLE = 30  # rows; it may have one object for each class
 
@@ -62,13 +63,14 @@ def assign_roles(table: Table, options: ReadOptions) -> tuple[Table, Roles]:
             f"{table.name} has values in only one column, and needs an attribute and a class.",
             Advice("If its columns were not told apart", "delimiter"),
         )
-    unasked = {s: why for s in table.each() if (why := _reason(s, filled, table.named))}
+    reasons = ((series, _why_left_out(series, filled, table.named)) for series in table.each())
+    unasked = {series: why for series, why in reasons if why}
     names = [series.name for series in table.series]
     choices = resolve(options, names, table.name, strict=table.named)
     roles = _assign(table, unasked, choices)
     # a1, a2, … mean what they would without the options that use them.
-    if (by_name := resolve(options, names if table.named else roles.names, table.name)) != choices:
-        roles = _assign(table, unasked, by_name)
+    if not table.named and resolve(options, roles.names, table.name) != choices:
+        roles = _assign(table, unasked, resolve(options, roles.names, table.name))
     for series in table.series:
         if series.number not in {roles.label + 1} | roles.choices.ignore | roles.choices.nominal:
             _refuse_units(series, table)
@@ -77,22 +79,16 @@ def assign_roles(table: Table, options: ReadOptions) -> tuple[Table, Roles]:
     return table.without(~table.series[roles.label].has_value, "no class"), roles
 
 
-def _reason(series: Series, filled: list[Series], named: bool) -> str | None:
-    if series.filled and series.declared.role:
-        return DECLARED if series.declared.role is Role.IGNORED else None
-    return why_left_out(series, filled, named)
-
-
 def _assign(table: Table, unasked: Reasons, choices: ChosenColumns) -> Roles:
     wanted = choices.keep | choices.nominal | choices.numeric  # to give it a type is to ask for it
-    left_out = {s: why for s, why in unasked.items() if s.number not in wanted or why == EMPTY}
+    left_out = {s: why for s, why in unasked.items() if s.number not in wanted or why == _EMPTY}
     left_out |= {table.series[number - 1]: _ASKED for number in sorted(choices.ignore)}
     left_out |= {table.series[number - 1]: _GROUPS for number in choices.group}
     label, why, note = _label(table, left_out, choices)
     left_out.pop(label, None)
     others = [series for series in table.series if series is not label]
     if label.filled < len(table.lines):  # rows with no class are about to go
-        left_out |= {s: EMPTY for s in others if not (s.has_value & label.has_value).any()}
+        left_out |= {s: _EMPTY for s in others if not (s.has_value & label.has_value).any()}
     for series in table.each(others):
         if series not in left_out and series.number not in wanted:
             if series.declared.role is Role.CLASS and label.declared.role is Role.CLASS:
@@ -100,9 +96,8 @@ def _assign(table: Table, unasked: Reasons, choices: ChosenColumns) -> Roles:
             elif table.named and not says(series.name) & Says.ATTRIBUTE and is_twin(series, label):
                 left_out[series] = _TWIN
     if len(left_out) == len(others):  # what the values only suggest must leave something
-        left_out = {
-            s: why for s, why in left_out.items() if why not in (COUNTER, CODE, _TWIN, _NAMES)
-        }
+        guesses = _COUNTER, _CODE, _TWIN, _NAMES
+        left_out = {series: why for series, why in left_out.items() if why not in guesses}
     if len(left_out) == len(others):
         raise _nothing_left(table, left_out)
 
@@ -110,6 +105,7 @@ def _assign(table: Table, unasked: Reasons, choices: ChosenColumns) -> Roles:
     counted = (s for s in others if s not in left_out or s not in unasked)
     given = {s: f"a{place}" for place, s in enumerate(counted, 1) if not table.named}
     given[label] = "class"
+    naming = (s for s in others if s in left_out and _can_name(s, unasked.get(s, left_out[s])))
     return Roles(
         label=label.number - 1,
         attributes=[series.number - 1 for series in others if series not in left_out],
@@ -118,14 +114,7 @@ def _assign(table: Table, unasked: Reasons, choices: ChosenColumns) -> Roles:
             given.get(s, f"column {s.number}") if says(s.name) & Says.UNNAMED else s.name
             for s in table.series
         ],
-        naming=next(
-            (
-                s.number - 1
-                for s in others
-                if s in left_out and _can_name(s, unasked.get(s, left_out[s]))
-            ),
-            None,
-        ),
+        naming=next((series.number - 1 for series in naming), None),
         choices=choices,
         note=note,
     )
@@ -133,17 +122,17 @@ def _assign(table: Table, unasked: Reasons, choices: ChosenColumns) -> Roles:
 
 def _label(table: Table, left_out: Reasons, choices: ChosenColumns) -> FoundClass:
     if choices.label:
-        verdict = FoundClass(table.series[min(choices.label) - 1], _ASKED)
+        found = FoundClass(table.series[min(choices.label) - 1], _ASKED)
     elif candidates := _candidates(table, left_out):
-        verdict = find_class(table, candidates, [s for s in left_out if left_out[s] == _NAMES])
+        found = find_class(table, candidates, [s for s in left_out if left_out[s] == _NAMES])
     else:
         raise _nothing_left(table, left_out)
-    if not verdict.label.filled:
+    if not found.label.filled:
         raise InputError(
-            f"{table.name}: {verdict.label.title} is the class, but no row has one. Fill it in.",
+            f"{table.name}: {found.label.title} is the class, but no row has one. Fill it in.",
             Advice("To name another column", "label"),
         )
-    return verdict
+    return found
 
 
 def _candidates(table: Table, left_out: Reasons) -> list[Series]:
@@ -154,9 +143,9 @@ def _candidates(table: Table, left_out: Reasons) -> list[Series]:
     def may_be_class(series: Series) -> bool:
         reason, name, last = left_out.get(series), says(series.name), series is columns[-1]
         named = name & Says.CLASS or series.declared.role is Role.CLASS
-        if reason == EMPTY:
+        if reason == _EMPTY:
             return bool(named or (last and name & Says.OUTCOME))
-        if reason not in (ID, TEXT, _NAMES):
+        if reason not in (_ID, _TEXT, _NAMES):
             return reason is None
         if series.recurs:
             return bool(named or last)  # such as type_id
@@ -186,9 +175,11 @@ def _refuse_units(series: Series, table: Table) -> None:
     declared = series.declared.nominal or series.declared.role
     if len(series.words) < 5 or declared or says(series.name) & Says.TEXT:
         return
-    matches = [_WITH_UNIT.fullmatch(word) for word in series.words[:100]]
-    units = {match.groups() if match else None for match in matches}
-    if len(units) == 1 and (unit := "".join(units.pop() or "")):
+    units = {
+        match and "".join(match.groups()) for match in map(_WITH_UNIT.fullmatch, series.words[:100])
+    }
+    unit = units.pop()
+    if unit and not units:
         row = int(np.argmax(series.codes != NO_WORD))
         raise InputError(
             f"{table.at(row, series)}: {quoted(series.text(row))} is a number with a unit. "
@@ -215,12 +206,10 @@ def _note_class(table: Table, roles: Roles, unasked: Reasons) -> None:
 def _note_attributes(table: Table, roles: Roles) -> None:
     label, choices, note = table.series[roles.label], roles.choices, table.origin.note
     by_reason = defaultdict(list)
-    for column, series in enumerate(table.each()):
+    for series in table.each([s for s in table.series if s is not label and not s.blank]):
         leave_out = Advice("If it gives the class away", "ignore", series.number)
-        if roles.role(column) is Role.IGNORED and not series.blank:
-            by_reason[roles.reasons[column]].append(series)
-        elif roles.role(column) is not Role.ATTRIBUTE:
-            continue
+        if series.number - 1 in roles.reasons:
+            by_reason[roles.reasons[series.number - 1]].append(series)
         elif table.named and decides(series, label):
             note(f"{series.title} decides the class alone.", leave_out)
         elif says(series.name) & Says.CLASS:
@@ -228,36 +217,22 @@ def _note_attributes(table: Table, roles: Roles) -> None:
     for reason, columns in by_reason.items():
         titles = listed([series.title for series in columns], len(columns))
         keep = Advice("To undo that", "keep", ",".join(str(series.number) for series in columns))
-        advice: tuple[Advice, ...] = () if reason in (_ASKED, _GROUPS, EMPTY) else (keep,)
-        people = [s for s in columns if reason in (ID, _NAMES) and 1 < s.distinct < 0.8 * s.filled]
+        advice = [] if reason in (_ASKED, _GROUPS, _EMPTY) else [keep]
+        people = [s for s in columns if reason in (_ID, _NAMES) and 1 < s.distinct < 0.8 * s.filled]
         if people and not choices.group:
-            advice += (Advice("To keep the rows of each together", "group", people[0].number),)
+            advice.append(Advice("To keep the rows of each together", "group", people[0].number))
         note(f"left {titles} out of the distance: {reason}.", *advice)
     for number in sorted((choices.ignore | choices.group) & (choices.nominal | choices.numeric)):
         note(f"{table.series[number - 1].title} is left out, so its type has no effect.")
 
 
-EMPTY = "empty"
-TEXT = "names or free text"
-_NAMES = "names that recur"
-ID = "an id"
-INDEX = "a row index"
-COUNTER = "a counter"
-CODE = "a long code"
-NUMBERINGS = (ID, INDEX, COUNTER, CODE)
-
-_CAREER = 30  # rows that one name may have; a category has more
-_ENOUGH = 4  # the score at which a column is left out
-_MAY_NAME = Says.ID | Says.COUNTER | Says.UNNAMED
-_DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([ T]\d\d?:\d\d.*)?")
-_TIME = re.compile(r"\d+:\d\d(:\d\d)?")
-
-
-def why_left_out(series: Series, filled: Sequence[Series], named: bool) -> str | None:
+def _why_left_out(series: Series, filled: Sequence[Series], named: bool) -> str | None:
     """Why the column says nothing about nearness, if so. `filled` are those with any values."""
     if not series.filled:
-        return EMPTY
-    if not series.worded and not series.whole:
+        return _EMPTY
+    if series.declared.role is Role.IGNORED:
+        return DECLARED
+    if series.declared.role or not (series.worded or series.whole):
         return None
     evidence = (_as_text if series.worded else _as_numbering)(series, filled, named)
     return evidence.reason if evidence.score >= _ENOUGH else None
@@ -266,12 +241,12 @@ def why_left_out(series: Series, filled: Sequence[Series], named: bool) -> str |
 def _as_text(series: Series, filled: Sequence[Series], named: bool) -> Evidence:
     name, words, share = says(series.name), series.words, series.distinct / series.filled
     fewest = 3 if all(word[-1].isdigit() for word in words) else 5  # y1, y2, y3
-    text = "times" if all(map(_TIME.fullmatch, words)) else TEXT
+    text = "times" if all(map(_TIME.fullmatch, words)) else _TEXT
     return weigh(
         (20, "dates", all(map(_DATE.fullmatch, words))),
-        (4, TEXT, name & Says.ID),
-        (4, TEXT, name & Says.REMARKS and series is filled[-1]),
-        (4, TEXT, name & Says.UNNAMED and named and series is filled[0] and share >= 0.9),
+        (4, _TEXT, name & Says.ID),
+        (4, _TEXT, name & Says.REMARKS and series is filled[-1]),
+        (4, _TEXT, name & Says.UNNAMED and named and series is filled[0] and share >= 0.9),
         (4, text, (name & Says.TEXT or series.distinct > MANY_ROWS) and share >= 0.7),
         (4, _NAMES, share < 0.7 and _holds_names(series)),
         (4, text, share == 1 and series.filled >= fewest and not series.declared.levels),
@@ -292,7 +267,7 @@ def _holds_names(series: Series) -> bool:
 def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evidence:
     name, first, rows = says(series.name), series is filled[0], series.filled
     if series.words:
-        return weigh((8, ID, name & Says.ID))
+        return weigh((8, _ID, name & Says.ID))
     head, (low, high) = series.numbers[:100], series.bounds
     # Most columns show at a glance that they need not be sorted and compared.
     rising = np.count_nonzero(head[1:] > head[:-1]) >= 0.7 * (len(head) - 1)
@@ -312,18 +287,17 @@ def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evid
     shuffled = series.distinct == rows and (dense or high - low + 1 == rows)
     given = name & Says.ATTRIBUTE  # a split wrote it as one
     many = rows >= MANY_ROWS and not given
-    from_one = low in (0, 1)
     plain_start = low < 10 or low >= 1000 or low % 100 <= 1
     classes = not named and low == 0 and high < MAX_CLASSES and series is filled[-1]
     return weigh(
-        (20, ID, name & Says.ID),
-        (20, INDEX, name & Says.UNNAMED and named and (first or series.name)),
-        (8, ID, name & Says.COUNTER and unique),
-        (8, ID, name & Says.PERSON and series.distinct >= 10),
-        (4, COUNTER, many and (rises or shuffled or (counts and series.distinct >= MANY_ROWS))),
-        (4, COUNTER, not given and first and rows >= 10 and from_one and (steps == 1).all()),
-        (4, COUNTER, from_r and series.distinct == rows and (rises or rows >= 10) and low >= 0),
-        (4, CODE, many and unique and _is_long_code(series, filled)),
+        (20, _ID, name & Says.ID),
+        (20, _INDEX, name & Says.UNNAMED and named and (first or series.name)),
+        (8, _ID, name & Says.COUNTER and unique),
+        (8, _ID, name & Says.PERSON and series.distinct >= 10),
+        (4, _COUNTER, many and (rises or shuffled or (counts and series.distinct >= MANY_ROWS))),
+        (4, _COUNTER, not given and first and rows >= 10 and low in (0, 1) and (steps == 1).all()),
+        (4, _COUNTER, from_r and series.distinct == rows and (rises or rows >= 10) and low >= 0),
+        (4, _CODE, many and unique and _is_long_code(series, filled)),
         (-2, "it starts where measurements do", not name & Says.NOTHING and not plain_start),
         (-5, "it is named like a measurement", name & Says.MEASURE),
         (-8, "it is named like a class", name & Says.CLASS),
