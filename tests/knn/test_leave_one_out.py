@@ -3,16 +3,18 @@
 import numpy as np
 import pytest
 
+from tests.knn import scans
 from tests.knn.reference import METRICS
 from tests.making import dataset, planned, spots, write
 from tui_knn import classify
-from tui_knn.knn import model
+from tui_knn.knn import leave_one_out, model
+from tui_knn.knn.leave_one_out import Refits, distance_bound
 from tui_knn.knn.method import Method
 from tui_knn.knn.model import Model, decisions_of
 from tui_knn.knn.scales import NOMINAL_METRICS, SCALES
-from tui_knn.knn.space import Training
-from tui_knn.knn.ties import TIES
-from tui_knn.knn.vote import PRIORS, RULES
+from tui_knn.knn.space import Space, Training
+from tui_knn.knn.ties import TIES, Bounds
+from tui_knn.knn.vote import PRIORS, RULES, Precision
 from tui_knn.study import tuning
 from tui_knn.study.case import examine
 from tui_knn.study.projection import Plane, Viewport
@@ -22,13 +24,16 @@ ROUNDS = 4
 
 
 def awkward(random):
-    """Heavy tails, coarse grids, gaps and a word: all that makes one object matter to a fit."""
-    count, width = random.choice([25, 90]), random.integers(2, 6)
+    """Heavy tails, grids, copies, gaps and words: all that makes one object matter to a fit."""
+    count, width = random.choice([19, 40]), random.integers(2, 5)
     labels = np.arange(count) % 3
     values = random.standard_t(random.choice([1, 3, 30]), (count, width)) + labels[:, None]
     values = (values * 10.0 ** random.integers(2, size=width)).round(random.choice([0, 2]))
-    values = np.c_[values + random.choice([0, 30]), random.integers(3, size=count)]
-    values[random.random(values.shape) < random.choice([0, 0, 0.02, 0.3])] = np.nan
+    values = np.c_[
+        values + random.choice([0, 30]), random.integers(random.choice([3, 20]), size=count)
+    ]
+    values[random.random(values.shape) < random.choice([0, 0, 0.05, 0.3, 0.8])] = np.nan
+    values = values[random.integers(6, size=count)] if random.random() < 0.15 else values
     return Training(values, labels, np.arange(width + 1) == width, 3)
 
 
@@ -42,7 +47,7 @@ def any_method(random, metric, scale, width):
 
 @pytest.mark.parametrize("scale", SCALES)
 @pytest.mark.parametrize("metric", METRICS)
-def test_one_scan_gives_the_answers_of_a_fit_without_each_object(metric, scale):
+def test_one_scan_gives_the_answers_of_a_fit_without_each_object(metric, scale, monkeypatch):
     for seed in range(ROUNDS):
         random = np.random.default_rng([seed, *metric.encode()])
         training = awkward(random)
@@ -53,19 +58,76 @@ def test_one_scan_gives_the_answers_of_a_fit_without_each_object(metric, scale):
             decisions_of(fit.tallies(values[None], ks), len(ks), 1)
             for fit, values in zip(fits, training.values, strict=True)
         ]
-        together = decisions_of(Model(training, method).tallies_of_own(ks), len(ks), len(rows))
-        assert together.tolist() == np.hstack(apart).tolist(), seed
+        for rows_per_candidate in 1, 1000:  # by the widened search, and by a scan of every row
+            monkeypatch.setattr(leave_one_out, "ROWS_PER_CANDIDATE", rows_per_candidate)
+            tallies = Model(training, method).tallies_of_own(ks)
+            together = decisions_of(tallies, len(ks), len(rows))
+            assert together.tolist() == np.hstack(apart).tolist(), seed
+
+
+def with_gaps(seed, count, gaps):
+    random = np.random.default_rng(seed)
+    labels = np.arange(count) % 2
+    values = np.c_[random.normal(size=(count, 3 + seed)) + seed, random.integers(5, size=count)]
+    values[random.random(values.shape) < gaps] = np.nan
+    return Training(values, labels, np.arange(4 + seed) == 3 + seed, 2)
 
 
 @pytest.mark.parametrize("scale", SCALES)
-def test_few_objects_need_a_fit_of_their_own(scale, monkeypatch):
-    random, fits = np.random.default_rng(0), []
-    labels = np.arange(2000) % 2
-    training = Training(random.normal(labels, size=(5, 2000)).T, labels, np.zeros(5, bool), 2)
-    fitted = Model(training, Method(scale=scale))
-    monkeypatch.setattr(model, "Model", lambda *job: fits.append(job) or Model(*job))
-    assert sum(len(tally.objects) for tally in fitted.tallies_of_own()) == 2000
-    assert len(fits) < 100
+@pytest.mark.parametrize("metric", [name for name in METRICS if name != "hamming"])
+def test_leaving_an_object_out_moves_no_distance_past_its_bound(metric, scale):
+    for seed in range(3):
+        training, rows = with_gaps(seed, 60, 0.03 * seed), np.arange(60)
+        method = Method(metric=metric, scale=scale, nominal_metric="vdm" if seed else "overlap")
+        distance, space = method.distance, Space(training, method)
+        refits = Refits(space)
+        with np.errstate(all="ignore"):
+            widen, restless = distance_bound(distance, refits)
+        steady, power = rows[~restless], {"euclidean": 2, "minkowski:3": 3}.get(metric, 1)
+        pairs = rows.repeat(len(steady)), np.tile(steady, 60)
+        x, y = space.place(training.values)[pairs[0]], space.train[pairs[1]]
+        before = distance.measure(distance.prepare(x), distance.prepare(y))
+        after = distance.measure(
+            refits.place(distance, pairs[0], pairs[0], x), refits.place(distance, *pairs, y)
+        )
+        totals = [
+            Bounds(*((side / distance.finish(1.0)) ** power for side in each))
+            for each in (before, after)
+        ]
+        for known, other in totals, totals[::-1]:
+            with np.errstate(all="ignore"):
+                allowed = widen(known, pairs[0]).widened(1000)
+            assert not ((other.high < allowed.low) | (other.low > allowed.high)).any(), seed
+            assert np.isfinite(allowed.high).mean() > 0.1
+
+
+@pytest.mark.parametrize("scale", SCALES)
+@scans.each(["euclidean", "canberra", "pearson"])
+def test_few_objects_meet_every_row_and_none_gets_a_model(metric, any_scan, scale, monkeypatch):
+    training, scanned, queries = with_gaps(1, 600, 0.03), [], leave_one_out.RefitIndex.queries
+    fitted = Model(training, Method(5, "majority", scale=scale, metric=metric))
+    monkeypatch.setattr(model, "Model", None)
+    monkeypatch.setattr(leave_one_out, "ROWS_PER_CANDIDATE", 5)
+    monkeypatch.setattr(
+        leave_one_out.RefitIndex, "queries", lambda *job: scanned.extend(job[1]) or queries(*job)
+    )
+    decisions = decisions_of(fitted.tallies_of_own(), 1, 600)[0]
+    assert len(scanned) < 300
+    for row in range(0, 600, 60):
+        apart = Model(training[np.arange(600) != row], fitted.method)
+        assert apart.decide(training.values[[row]]) == decisions[row]
+
+
+@pytest.mark.parametrize("rule", ["concept", "weighted"])
+def test_shares_are_those_of_a_fit_without_each_object(rule):
+    training, method = with_gaps(1, 200, 0.03), Method(3, rule, scale="standard")
+    scores = np.empty((200, 2))
+    for tally in Model(training, method).tallies_of_own(precision=Precision.SHARES):
+        scores[tally.objects] = tally.scores.middle[0]
+    for row in range(0, 200, 20):
+        apart = Model(training[np.arange(200) != row], method)
+        (tally,) = apart.tallies(training.values[[row]], precision=Precision.SCORES)
+        np.testing.assert_allclose(scores[row], tally.scores.middle[0, 0], rtol=1e-9)
 
 
 @pytest.mark.parametrize("scale", ["minmax", "standard"])

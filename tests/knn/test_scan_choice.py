@@ -19,7 +19,7 @@ from tui_knn.knn.space import Space, Training
 
 MANHATTAN = ScanJob(
     metric_named("manhattan"), rows=50_000, numbers=16, words=0, is_product=False,
-    per_class=False, classes=3, depth=5, queries=1000, queries_so_far=1000,
+    pools=1, depth=5, queries=1000, queries_so_far=1000,
 )  # fmt: skip
 EUCLIDEAN = MANHATTAN._replace(metric=metric_named("euclidean"), is_product=True)
 
@@ -29,12 +29,12 @@ EUCLIDEAN = MANHATTAN._replace(metric=metric_named("euclidean"), is_product=True
     [
         (MANHATTAN, Scan.KERNEL, Scan.TERMS),
         (MANHATTAN._replace(numbers=3), Scan.TREE, Scan.TERMS),
-        (MANHATTAN._replace(numbers=3, per_class=True, classes=1000), Scan.KERNEL, Scan.TERMS),
+        (MANHATTAN._replace(numbers=3, pools=1000), Scan.KERNEL, Scan.TERMS),
         (MANHATTAN._replace(numbers=3, mode=ScanMode.COUNTING), Scan.KERNEL, Scan.TERMS),
         (MANHATTAN._replace(depth=2000), Scan.TERMS, Scan.TERMS),
         (MANHATTAN._replace(queries=1), Scan.TERMS, Scan.TERMS),
         (MANHATTAN._replace(queries=1, numbers=3), Scan.TREE, Scan.TERMS),
-        (MANHATTAN._replace(queries=1, numbers=3, queries_so_far=1), Scan.TERMS, Scan.TERMS),
+        (MANHATTAN._replace(queries=99, numbers=3, queries_so_far=99), Scan.KERNEL, Scan.TERMS),
         (EUCLIDEAN, Scan.KERNEL, Scan.PRODUCT),
         (EUCLIDEAN._replace(rows=100, queries=10), Scan.TERMS, Scan.TERMS),
         (EUCLIDEAN._replace(numbers=100), Scan.SIEVE, Scan.PRODUCT),

@@ -10,10 +10,10 @@ from tests.knn import scans
 from tests.knn.peers import scipy_distances
 from tests.knn.reference import METRICS
 from tui_knn import classify
-from tui_knn.knn import search
+from tui_knn.knn import model, search
 from tui_knn.knn.metrics import metric_named
 from tui_knn.knn.metrics.base import Metric
-from tui_knn.knn.search import choice, index
+from tui_knn.knn.search import index
 from tui_knn.knn.search.rough import RoughCopy
 
 RULES = ["concept", "majority", "weighted"]
@@ -62,7 +62,7 @@ def by_every_pair(answers, *job):
         patch.setattr(type(metric_named(job[0])), "margin", Metric.margin)
         patch.setattr(RoughCopy, "_is_lossless", lambda *_: False)
         patch.setattr(search, "check_shortlists", lambda *_: 0)
-        patch.setattr(choice, "representatives_of", lambda *_, per_class: None)
+        patch.setattr(model, "representatives_of", lambda *_: None)
         return answers(*job)
 
 

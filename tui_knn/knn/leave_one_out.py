@@ -11,12 +11,12 @@ scanned against every row in its own fit. That costs the same on any data, so th
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.arrays import Bools, Floats, Ints, slices
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.metrics.angles import Cosine
 from tui_knn.knn.metrics.base import Margin
@@ -25,15 +25,19 @@ from tui_knn.knn.metrics.norms import Hamming, Norm
 from tui_knn.knn.points import Points, storage_error
 from tui_knn.knn.scales import Linear, Rank, Scaling, profile_columns, rescaled
 from tui_knn.knn.search import Search
+from tui_knn.knn.search.choice import ScanJob
 from tui_knn.knn.search.index import LEFT_OUT, Index, Queries, representatives_of
 from tui_knn.knn.search.rough import Rough, RoughCopy, ScanMode, unbounded
 from tui_knn.knn.space import Space, median
 from tui_knn.knn.ties import ROUNDING, Bounds
-from tui_knn.knn.vote import Neighbours
+from tui_knn.knn.vote import Neighbours, Precision, Tally, Vote
 
 PLACED_AT_ONCE = 100_000  # numbers
 ROWS_PER_CANDIDATE = 25  # scanning that many in an object's own fit costs as much as measuring one
 FLATTEST = 30  # rows whose direction is so easily turned that they are always measured
+
+type DistanceBound = Callable[[Bounds, Ints], Bounds]
+"""From totals in the whole fit to those in each object's own fit, or the other way."""
 
 
 class Refits:
@@ -48,7 +52,7 @@ class Refits:
         self._values, self._gaps = values.T.copy(), np.isnan(values).T.copy()
         self._fills = _medians_of_others(self._values, space.medians)
         self.moves = np.abs(self._fills - space.medians[:, None])
-        self.refills = self.moves.any(axis=0)  # whether a gap is filled differently
+        self._refills = self.moves.any(axis=0)
         self.stretch, self.restless = np.ones(len(values)), np.zeros(len(values), dtype=bool)
         filled = np.where(self._gaps.any(axis=1), self._fills.T, 0)
         stored = np.maximum(storage_error(np.nan_to_num(values)), storage_error(filled))[:, None]
@@ -57,7 +61,7 @@ class Refits:
             self._fit_linear(space.scaling, stored)
         elif isinstance(space.scaling, Rank):
             self._fit_ranks(values)
-        self.changes = self.moves.any(axis=0) | (self.stretch > 1)  # the numbers
+        self.changes = self.moves.any(axis=0) | (self.stretch > 1)
         # The ranges that are measured in an object's fit have a width too.
         self.moves += 4 * (self._floor * self.stretch + self._ratio * np.abs(space.train.numbers.T))
         self.stretch *= 1 + 1e-9 + 4 * self._ratio.max(axis=0, initial=0)
@@ -67,17 +71,25 @@ class Refits:
     def can_follow(scaling: Scaling) -> bool:
         return type(scaling) in (Scaling, Linear, Rank)
 
-    def place(self, metric: Metric, objects: Ints, rows: Ints) -> Points:
-        """Each row in the fit of the object beside it, without its codes. The two broadcast."""
+    def matter_to(self, metric: Metric) -> Bools:
+        """The objects whose leaving could change a distance."""
+        if self.space.profiles and metric.uses_profiles:
+            return np.ones_like(self.changes)
+        return self._refills if isinstance(metric, Hamming) else self.changes
+
+    def place(self, metric: Metric, objects: Ints, rows: Ints, like: Points | None) -> Points:
+        """Each row, prepared in the fit of the object beside it. The two broadcast.
+
+        They take their words from the points that they are `like`, or else have none.
+        """
         space, shape = self.space, np.broadcast_shapes(objects.shape, rows.shape)
+        pairs = math.prod(shape)
 
         def own(table: Floats) -> Floats:
             return table.take(objects, axis=1)
 
         def as_rows(table: Floats) -> Floats:
-            return (
-                np.broadcast_to(table, (len(table), *shape)).reshape(len(table), math.prod(shape)).T
-            )
+            return np.broadcast_to(table, (len(table), *shape)).reshape(len(table), pairs).T
 
         numbers, floor, ratio = self._values.take(rows, axis=1), own(self._floor), own(self._ratio)
         if self._gaps.any():
@@ -92,13 +104,14 @@ class Refits:
                 gaps = self._gaps.sum(axis=1).reshape(-1, *[1] * len(shape))
                 counts += gaps * (1 + np.clip(numbers - own(self._fills), -1, 1))
             numbers = (counts - 1) / (2 * len(space.training) - 2)
-        points = replace(
-            space.train, numbers=as_rows(numbers), codes=np.empty((math.prod(shape), 0)),
-            floor=as_rows(floor), ratio=as_rows(ratio), profiles=None,
-        )  # fmt: skip
+        profiles = None
         if space.profiles and metric.uses_profiles:
-            return replace(points, profiles=self.profiles(objects, rows).T)
-        return points
+            profiles = self.profiles(objects, rows).T
+        points = replace(
+            like or replace(space.train, codes=np.empty((pairs, 0))),
+            numbers=as_rows(numbers), floor=as_rows(floor), ratio=as_rows(ratio), profiles=profiles,
+        )  # fmt: skip
+        return metric.prepare(points)
 
     def profiles(self, objects: Ints, rows: Ints) -> Floats:
         """The profiles of each row in the fit of the object beside it, (columns, pairs)."""
@@ -153,9 +166,7 @@ class Refits:
     def _fit_ranks(self, values: Floats) -> None:
         """From here on a value stands as its count among the known ones, in the same order."""
         known, count = Rank(values), len(values)
-        self._values, self._fills = (
-            known.counts(each.T).T.copy() for each in (self._values, self._fills)
-        )
+        self._values, self._fills = known.counts(values).T.copy(), known.counts(self._fills.T).T
         shifts = np.abs(self._fills - known.counts(self.space.medians[None]).T)
         self.moves, self._ratio = (1 + shifts / 2) / (count - 1), np.full_like(shifts, ROUNDING)
         # The gaps' common value can pass the values next to the median, whose ranks then jump.
@@ -188,54 +199,23 @@ def _of_others(combine: np.ufunc, table: Floats, nothing: float) -> Floats:
     return combine(sides[0], sides[1][:, ::-1])
 
 
-class DistanceBound(NamedTuple):
-    """How far a total can be from the whole fit's in an object's own fit, or the other way."""
-
-    widen: Callable[[Bounds, Ints], Bounds]  # totals, and the object that each belongs to
-    restless: Bools  # the rows that it does not hold for
-
-
-def distance_bound(metric: Metric, refits: Refits) -> DistanceBound | None:
-    """None for a metric of which nothing is known."""
+def distance_bound(metric: Metric, refits: Refits) -> tuple[DistanceBound, Bools]:
+    """The bound, and the rows that it does not hold for: all, if nothing is known of the metric."""
     train, stretch, restless = refits.space.train, refits.stretch, refits.restless
     moves = replace(train, numbers=refits.moves.T, offsets=None)
-    if train.profiles is not None and metric.uses_profiles:
+    if isinstance(metric, Cosine):
+        return _of_angle(metric, refits, np.linalg.norm(moves.stretched().numbers, axis=1))
+    if isinstance(metric, Hamming) or not isinstance(metric, Norm | Canberra):
+        return _of_norm(1, stretch, stretch * np.inf), np.ones_like(restless)
+    if train.profiles is not None:
         moves = replace(moves, profiles=refits.profile_moves())
-    match metric:
-        case Hamming():
-            return None
-        case Cosine():  # a vector that moves by r times its length turns by at most r(1 + r)
-            numbers, move = (
-                train.stretched().numbers,
-                np.linalg.norm(moves.stretched().numbers, axis=1),
-            )
-            length = np.linalg.norm(metric.centred(numbers), axis=1)
-            by_stretch, by_move = np.linalg.norm(numbers, axis=1) / length, 1 / length
-            frailty = np.fmin(
-                by_stretch * np.median(stretch - 1) + by_move * np.median(move), np.inf
-            )
-            frail = max(np.sort(frailty)[-FLATTEST:][0], 10 * np.median(frailty))
-            restless = restless | (frailty > frail)
-            worst = (each.max(initial=0, where=~restless) for each in (by_stretch, by_move))
-            turns = [
-                (stretch - 1) * a + stretch * move * b for a, b in ((by_stretch, by_move), worst)
-            ]
-            return DistanceBound(
-                _of_norm(2, np.ones_like(move), sum(r * (1 + r) for r in turns)), restless
-            )
-        case Norm():  # by the triangle inequality
-            added = 2 * metric.prepare(moves).numbers.sum(axis=1)
-            return DistanceBound(_of_norm(metric.power, stretch, added), restless)
-        case Canberra():
-            return DistanceBound(
-                _of_canberra(metric.prepare(train), metric.prepare(moves)), restless
-            )
-    return None
+    moves = metric.prepare(moves)
+    if isinstance(metric, Norm):  # by the triangle inequality
+        return _of_norm(metric.power, stretch, 2 * moves.numbers.sum(axis=1)), restless
+    return _of_canberra(metric.prepare(train), moves), restless
 
 
-def _of_norm(power: float, stretch: Floats, added: Any) -> Callable[[Bounds, Ints], Bounds]:
-    added = np.fmin(added, 1e300)  # NaN means that anything can happen
-
+def _of_norm(power: float, stretch: Floats, added: Floats) -> DistanceBound:
     def widen(totals: Bounds, objects: Ints) -> Bounds:
         low, high = (side ** (1 / power) for side in totals)
         low = np.maximum(low - added[objects], 0) / stretch[objects]
@@ -244,7 +224,22 @@ def _of_norm(power: float, stretch: Floats, added: Any) -> Callable[[Bounds, Int
     return widen
 
 
-def _of_canberra(train: Points, moves: Points) -> Callable[[Bounds, Ints], Bounds]:
+def _of_angle(metric: Cosine, refits: Refits, move: Floats) -> tuple[DistanceBound, Bools]:
+    """If a vector moves by r times its length, its direction moves by at most r(1 + r)."""
+    numbers, stretch = refits.space.train.stretched().numbers, refits.stretch
+    size, length = (np.linalg.norm(each, axis=1) for each in (numbers, metric.centred(numbers)))
+
+    def turn(size_per_length: Any, length: Any, stretch: Any = stretch, move: Any = move) -> Any:
+        r = (stretch - 1) * size_per_length + stretch * move / length
+        return np.fmin(r * (1 + r), np.inf)
+
+    usual = turn(size / length, length, np.median(stretch), np.median(move))
+    restless = refits.restless | (usual > max(np.sort(usual)[-FLATTEST:][0], 10 * np.median(usual)))
+    worst = (size / length)[~restless].max(initial=0), length[~restless].min(initial=np.inf)
+    return _of_norm(2, np.ones_like(move), turn(size / length, length) + turn(*worst)), restless
+
+
+def _of_canberra(train: Points, moves: Points) -> DistanceBound:
     """A stretch cancels. As in `Canberra`, a term t becomes at most (t + r + rt) / (1 − r − rt).
     No weighted term is above the total."""
     weights = np.ones(train.numeric) if train.weights is None else train.weights[: train.numeric]
@@ -263,160 +258,118 @@ def _of_canberra(train: Points, moves: Points) -> Callable[[Bounds, Ints], Bound
 class RefitIndex(Index):
     """An index that meets each query with the rows as its own fit places them."""
 
-    def __init__(
-        self, refits: Refits, rough: RoughCopy, representatives: Ints | None, *, per_class: bool
-    ) -> None:
-        super().__init__(rough, refits.space.training, representatives, per_class=per_class)
-        self._refits, self._rows = refits, np.concatenate(self.pools)
-
-    def prepared(
-        self, own: Ints, rows: Ints, *, training: bool = True, words: bool = True
-    ) -> Points:
-        """Each row, ready to be measured in the fit of the object beside it."""
-        metric, points = self.rough.metric, self._refits.place(self.rough.metric, own, rows)
-        if words or points.profiles is not None:
-            codes = self._refits.space.train.codes
-            codes = codes.take(rows, axis=0) if words else codes[:1]
-            points = replace(points, codes=codes if training else np.where(codes < 0, -2, codes))
-        return metric.prepare(replace(points, training=training))
+    def __init__(self, refits: Refits, rough: RoughCopy, pools: int, representatives: Ints) -> None:
+        super().__init__(rough, refits.space.training, pools, representatives)
+        self._rows, self._words = np.concatenate(self.pools), refits.space.train
+        self._place = partial(refits.place, rough.metric)
 
     def queries(self, objects: Ints, points: Points, own: Ints | None) -> Queries:
         # The rows have the errors of the queries' fits. The epsilon leaves room for their turning.
         train = replace(self.rough.train, floor=points.floor, ratio=points.ratio)
         with unbounded():
-            factor, addend, valid_below = self.rough.metric.margin(
-                points, train, self.rough.origin, 1e-13
-            )
-        margin = Margin(min(factor, 1e100), addend + 1e-300, min(valid_below, 1e300))
-        return Queries(
-            self,
-            objects,
-            points,
-            own,
-            np.hstack([points.numbers, points.codes]),
-            margin,
-            lossless=False,
-        )
+            margin = self.rough.metric.margin(points, train, self.rough.origin, 1e-13)
+        margin = Margin(min(margin[0], 1e100), margin.addend + 1e-300, min(margin[2], 1e300))
+        rough = np.hstack([points.numbers, points.codes])
+        return Queries(self, objects, points, own, rough, margin, lossless=False)
 
-    def measure(self, points: Points, own: Ints | None, rows: Ints) -> Bounds:
-        assert own is not None
-        return self.rough.metric.measure(points, self.prepared(own, rows))
+    def measure(self, points: Points, own: Any, rows: Ints) -> Bounds:
+        return self.rough.metric.measure(points, self._place(own, rows, self._words[rows]))
 
     def totals(self, queries: Queries, span: slice) -> Iterator[tuple[slice, Rough]]:
         assert queries.own is not None
         rough, rows = self.rough, self._rows[span]
-        moving = rough.train.width - min(
-            rough.train.codes.shape[1], self._refits.space.train.codes.shape[1]
-        )
+        # The words come last, and are the same in every fit.
+        moving = rough.train.width - min(rough.train.codes.shape[1], self._words.codes.shape[1])
         at_once = PLACED_AT_ONCE // (len(rows) * max(moving, 1))
         for part, totals in rough.totals(queries.rough, self.columns[:, span], at_once, moving):
-            theirs = self.prepared(queries.own[part, None], rows[None], words=False)
-            columns = (theirs.numbers if theirs.numeric else theirs.codes).T.reshape(
-                moving, *totals.shape
-            )
+            placed = self._place(queries.own[part, None], rows[None], None)
+            columns = (placed.numbers if placed.numeric else placed.codes).T
+            columns = columns.reshape(moving, *totals.shape)
             terms = rough.fold(queries.rough[part], columns, np.arange(moving))
             yield part, rough.metric.combine(totals, terms, out=totals)
 
 
 class LeaveOneOut(Search):
-    """A search for the training objects in `rows`, each in its own fit.
+    """A search for the training objects in `rows`, each in its own fit."""
 
-    `index_in` gives the whole fit's index for a mode, with the given representatives.
-    """
+    _own: Ints
 
-    def __init__(
-        self,
-        index_in: Callable[[Ints, ScanMode], Index],
-        refits: Refits,
-        metric: Metric,
-        rows: Ints,
-        depth: int,
-        *,
-        per_class: bool,
-    ) -> None:
-        space, training = refits.space, refits.space.training
+    def __init__(self, index_in: Callable[..., Index], job: ScanJob, refits: Refits, rows: Ints):
+        space, training, metric = refits.space, refits.space.training, job.metric
         with unbounded():
-            self._bound = distance_bound(metric, refits)
+            self._widen, self._restless = distance_bound(metric, refits)
         # Rows stay identical in every fit only if they have the same gaps.
         as_given = np.nan_to_num(training.values, nan=-1e101)
         twins = replace(space.train, numbers=as_given, codes=as_given[:, :0], profiles=None)
-        representatives = representatives_of(twins, training.labels, depth + 1, per_class=per_class)
-        if representatives is None:
-            representatives = np.arange(len(training))
-        steady = (
-            representatives
-            if self._bound is None
-            else np.where(self._bound.restless, LEFT_OUT, representatives)
+        found = representatives_of(twins, training.labels, job.depth + 1, job.pools)
+        self._representatives = np.arange(len(training)) if found is None else found
+        steady = np.where(self._restless, LEFT_OUT, self._representatives)
+        points = metric.prepare(space.place(training.values[rows]))
+        super().__init__(
+            partial(index_in, representatives=steady), points, rows, job.depth, keeps=True
         )
-        points = space.place(training.values[rows])
-        super().__init__(lambda mode: index_in(steady, mode), points, rows, depth, remembers=True)
 
-        assert self._own is not None
         rough = RoughCopy(self.index.rough.train, metric, ScanMode.COUNTING, centred=False)
-        self._refit = refit = RefitIndex(refits, rough, representatives, per_class=per_class)
-        own_points = refit.prepared(self._own, self._own, training=False)
-        self._exactly = Search(lambda _: refit, own_points, self._own, depth, is_prepared=True)
-        self._restless = [pool[steady[pool] == LEFT_OUT] for pool in refit.pools]
-        self.nbytes += self._exactly.nbytes + 2 * refit.nbytes
+        refit = RefitIndex(refits, rough, job.pools, self._representatives)
+        points = refits.place(metric, self._own, self._own, space.place(training.values[self._own]))
+        self._in_own_fits = Search(lambda _: refit, points, self._own, job.depth)
+        self.nbytes += self._in_own_fits.nbytes + 2 * refit.nbytes
+
+    def tallies(self, vote: Vote, precision: Precision) -> Iterator[Tally]:
+        if precision is not Precision.DECISIONS:  # a widened range is no score
+            precision = Precision.SCORES
+        return super().tallies(vote, precision)
 
     def queries(self, which: slice | Ints) -> Queries:
         return replace(super().queries(which), lossless=False)
 
     def class_distances(self, queries: Queries, k: int) -> Bounds | None:
-        if self._bound is None or self._bound.restless.any():
-            return None
-        return super().class_distances(queries, k)
+        return None if self._restless.any() else super().class_distances(queries, k)
 
     def distances(self, queries: Queries, totals: Any, which: Any) -> Bounds:
-        assert self._bound is not None and queries.own is not None
+        own = self._own[queries.objects[which]]
         with unbounded():
-            widened = self._bound.widen(queries.exact_totals(totals, which), queries.own[which])
+            widened = self._widen(queries.exact_totals(totals, which), own)
         return Bounds(*map(self.index.rough.metric.finish, widened))
 
     def measure(self, objects: Ints, rows: Ints) -> Bounds:
-        return self._exactly.measure(objects, rows)
+        return self._in_own_fits.measure(objects, rows)
+
+    def voters(self, queries: Queries, k: int) -> Iterator[Neighbours]:
+        return self.candidates(0, queries, k)
 
     def candidates(self, pool: int, queries: Queries, k: int) -> Iterator[Neighbours]:
-        index, is_far = queries.index, np.ones(len(queries), dtype=bool)
-        few = len(index.pools[pool]) // ROWS_PER_CANDIDATE
-        if (
-            self._bound is not None
-            and len(self._restless[pool]) < few
-            and k < len(index.pools[pool])
-        ):
+        exactly, far = self._in_own_fits, queries.objects
+        rows = exactly.index.pools[pool]
+        restless, few = rows[self._restless[rows]], len(rows) // ROWS_PER_CANDIDATE
+        if len(restless) < few and k < len(rows) - len(restless):
             reaching = self._reaching(pool, queries, k)
             near = np.flatnonzero(np.isfinite(reaching.margin.addend))
-            room = len(near) * (few + 4 * k) + 64 * len(index.pools[pool])
-            found = index.shortlist(pool, reaching[near], k, room) if len(near) else None
+            room = len(near) * (few + 4 * k) + reaching.index.lanes * len(rows)
+            found = queries.index.shortlist(pool, reaching[near], k, room) if len(near) else None
             if found is not None:
-                is_far[near] = False
+                far = np.delete(far, near)
                 for each in found._replace(queries=queries[near]).neighbours(self.distances):
-                    yield self._with_restless(each, self._restless[pool])
-        if is_far.any():
-            yield from self._exactly.candidates(
-                pool, self._exactly.queries(queries.objects[is_far]), k
-            )
+                    yield self._with_restless(each, restless) if len(restless) else each
+        for part in slices(len(far), exactly.batch_size() // 4):
+            self.may_be_cancelled()
+            yield from exactly.candidates(pool, exactly.queries(far[part]), k)
 
     def _reaching(self, pool: int, queries: Queries, k: int) -> Queries:
         """The queries with a margin that takes in all who may vote in their own fits."""
-        assert self._bound is not None and queries.own is not None
         smallest, _ = queries.index.scan(pool, queries, k + 1, 0)
-        kth = queries.exact_totals(smallest[:, -1], slice(None))
+        kth, own = queries.exact_totals(smallest[:, -1], slice(None)), self._own[queries.objects]
         with unbounded():
-            widest = self._bound.widen(self._bound.widen(kth, queries.own), queries.own).high
-            beyond = np.fmin(queries.limits(widest) * (1 + 1e-6) - kth.low, np.inf)
+            widest = self._widen(self._widen(kth, own), own).high
+            beyond = queries.limits(widest) * (1 + 1e-6) - kth.low
         return replace(queries, margin=Margin(1.0, np.where(beyond < 1e30, beyond / 2, np.inf)))
 
     def _with_restless(self, near: Neighbours, rows: Ints) -> Neighbours:
         """With those rows added, at distances that are still to be measured."""
-        assert self._own is not None
-        if not len(rows):
-            return near
-        copies = self._refit.copies[rows] - (
-            rows == self._refit.representative_of(self._own[near.objects, None])
-        )
+        index, own = self._in_own_fits.index, self._representatives[self._own[near.objects, None]]
+        copies = index.copies[rows] - (rows == own)
         low, rows = np.where(copies > 0, 0, np.nan), np.broadcast_to(rows, copies.shape)
         lists: Any = near.rows, near.labels, near.copies, *near.distances
-        added = rows, self._refit.labels[rows], copies, low, low + np.inf
+        added: Any = rows, index.labels[rows], copies, low, low + np.inf
         rows, labels, copies, low, high = map(np.hstack, zip(lists, added, strict=True))
         return Neighbours(near.objects, rows, labels, copies, Bounds(low, high))

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,13 @@ import numpy as np
 from tui_knn import progress
 from tui_knn.arrays import Bools, Floats, Ints, grouped, take_rows
 from tui_knn.knn.method import LEARN, Method
-from tui_knn.knn.metrics.norms import Hamming
+from tui_knn.knn.metrics.norms import squared_gap
 from tui_knn.knn.points import Points
-from tui_knn.knn.search import Search
-from tui_knn.knn.search.choice import ScanJob, index_for
+from tui_knn.knn.search import Search, choice
+from tui_knn.knn.search.choice import Scan, ScanJob
 from tui_knn.knn.search.choice import Workload as Workload
-from tui_knn.knn.search.index import Index
-from tui_knn.knn.search.rough import ScanMode
+from tui_knn.knn.search.index import Index, representatives_of
+from tui_knn.knn.search.rough import RoughCopy, ScanMode
 from tui_knn.knn.space import Space, Training
 from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Precision, Tally, Vote
@@ -70,30 +70,23 @@ class Model:
         self, ks: Iterable[int] = (), *, precision: Precision = Precision.DECISIONS
     ) -> Iterator[Tally]:
         """Leave-one-out: the votes on each training object, by a model that has never met it."""
-        vote, everyone = self.method.vote(ks), np.arange(len(self.training))
-        refits = self._refits()
+        vote, values, refits = self.method.vote(ks), self.training.values, self._refits()
+        everyone = np.arange(len(values))
         if refits is None:
             for row in progress.steps(everyone.tolist(), "Fitting without each object"):
                 model = Model(self.training[everyone != row], self.method)
-                for tally in model.tallies(
-                    self.training.values[[row]], vote.ks, precision=precision
-                ):
+                for tally in model.tallies(values[[row]], vote.ks, precision=precision):
                     yield tally.renumbered(np.array([row]))
             return
-        matters = refits.refills if isinstance(self.metric, Hamming) else refits.changes
-        matters = matters | (self.space.profiles is not None and self.metric.uses_profiles)
-        if len(rows := everyone[~matters]):
-            search = self._search(vote, take_rows(self.training.values, rows), rows, name=Refits)
-            yield from (tally.renumbered(rows) for tally in search.tallies(vote, precision))
-        if len(rows := everyone[matters]):
-            depth, per_class = self._depth(vote), vote.rule.per_class
-            index_in = partial(self._index, per_class, depth, len(rows))
-            make = partial(
-                LeaveOneOut, index_in, refits, self.metric, rows, depth, per_class=per_class
-            )
-            search = self._memory.recall((refits, self.metric, per_class, depth), make)
-            if precision is not Precision.DECISIONS:  # a widened range is no score
-                precision = Precision.SCORES
+        matters = refits.matter_to(self.metric)
+        idle, rows = everyone[~matters], everyone[matters]
+        if len(idle):
+            search = self._search(vote, take_rows(values, idle), idle, name=Refits)
+            yield from (tally.renumbered(idle) for tally in search.tallies(vote, precision))
+        if len(rows):
+            job = self._job(vote, len(rows))
+            make = partial(LeaveOneOut, partial(self._index, job), job, refits, rows)
+            search = self._memory.recall((refits, self.metric, job.pools, job.depth), make)
             yield from (tally.renumbered(rows) for tally in search.tallies(vote, precision))
 
     def trial_tallies(
@@ -110,13 +103,11 @@ class Model:
         vote, depth = self.method.vote(), len(self.training)
         if depth > LIST_ALL_UP_TO:
             depth = vote.ks[0] + RUNNERS_UP
-        index = self._index(
-            vote.rule.per_class, self._depth(vote), len(points), None, ScanMode.QUICK
-        )
-        search = Search(lambda _: index, points, own, depth)  # in one mode, so that ties are listed
-        return _workings(
-            search, vote, np.broadcast_to(index.sizes_without(own), (len(points), len(index.sizes)))
-        )
+        index = self._index(self._job(vote, len(points)), ScanMode.QUICK)
+        # It stays in one mode, so that those who tie are listed and not counted.
+        search = Search(lambda _: index, self.metric.prepare(points), own, depth)
+        shape = len(points), self.training.classes
+        return _workings(search, vote, np.broadcast_to(index.sizes_without(own), shape))
 
     def depends_on(self, row: int) -> bool:
         """Whether leaving a training object out could change anything that is fitted."""
@@ -130,9 +121,11 @@ class Model:
         vote, own = self.method.but(rule="majority", ties="first").vote([k]), None
         if values is None:
             values, own = self.training.values, np.arange(len(self.training))
-        index_in = partial(self._index, False, k, len(values), None)
+        search = Search(
+            partial(self._index, self._job(vote, len(values))), self._points(values), own, k
+        )
         distances, rows = np.empty((len(values), k)), np.empty((len(values), k), np.intp)
-        for near in Search(index_in, self.space.place(values), own, k).neighbours():
+        for near in search.neighbours():
             first = np.argsort(vote.ballots(near)[0])[:, :k]
             rows[near.objects] = np.take_along_axis(near.rows, first, axis=1)
             distances[near.objects] = np.take_along_axis(near.distances.middle, first, axis=1)
@@ -144,40 +137,60 @@ class Model:
             return None
         return self._memory.recall((self.space, Refits), lambda: Refits(self.space))
 
-    def _depth(self, vote: Vote) -> int:
-        lookahead = self._workload.lookahead
-        return -(-vote.ks[-1] // lookahead) * lookahead
+    def _points(self, values: Floats, own: Ints | None = None) -> Points:
+        return self.metric.prepare(self.space.place(values, own))
+
+    @cached_property
+    def _train(self) -> Points:
+        prepare = partial(self.metric.prepare, self.space.train)
+        return self._memory.recall((self.space, self.metric), prepare)
+
+    def _job(self, vote: Vote, queries: int) -> ScanJob:
+        train, lookahead = self._train, self._workload.lookahead
+        numbers = min(self.space.train.numeric, train.numeric)
+        self._queries_so_far += queries
+        return ScanJob(
+            self.metric, len(train), numbers, train.width - numbers,
+            is_product=self.metric.term is squared_gap and not train.codes.size,
+            pools=self.training.classes if vote.rule.per_class else 1,
+            depth=-(-vote.ks[-1] // lookahead) * lookahead,
+            queries=queries, queries_so_far=self._queries_so_far,
+        )  # fmt: skip
 
     def _search(self, vote: Vote, values: Floats, own: Ints | None, name: Hashable) -> Search:
-        per_class, depth = vote.rule.per_class, self._depth(vote)
+        job = self._job(vote, len(values))
 
         def make() -> Search:
-            index_in = partial(self._index, per_class, depth, len(values), None)
-            return Search(
-                index_in, self.space.place(values, own), own, depth, remembers=name is not None
-            )
+            index_in, points = partial(self._index, job), self._points(values, own)
+            return Search(index_in, points, own, job.depth, keeps=name is not None)
 
         if name is None:
             return make()
-        return self._memory.recall((self.space, self.metric, per_class, depth, name), make)
+        return self._memory.recall((self._train, self.metric, job.pools, job.depth, name), make)
 
-    def _index(
-        self,
-        per_class: bool,
-        depth: int,
-        queries: int,
-        representatives: Ints | None,
-        mode: ScanMode,
-    ) -> Index:
-        space, metric = self.space, self.metric
-        train = self._memory.recall((space, metric), lambda: metric.prepare(space.train))
-        if mode is ScanMode.QUICK:
-            self._queries_so_far += queries
-        job = ScanJob.of(
-            space, metric, train, per_class=per_class, depth=depth, queries=queries,
-            queries_so_far=self._queries_so_far, mode=mode,
-        )  # fmt: skip
-        return index_for(job, train, self.training, self._workload, self._memory, representatives)
+    def _index(self, job: ScanJob, mode: ScanMode, representatives: Ints | None = None) -> Index:
+        """The index for a job in one mode. Leave-one-out brings its own `representatives`."""
+        job, train = job._replace(mode=mode), self._train
+
+        def copy_for(scan: Scan) -> RoughCopy:
+            copy_mode = max(mode, ScanMode.PRECISE) if scan is Scan.SIEVE else mode
+            centred = scan is not Scan.SIEVE and mode is not ScanMode.COUNTING
+            make = partial(RoughCopy, train, self.metric, copy_mode, centred=centred)
+            return self._memory.recall((train, self.metric, copy_mode, centred), make)
+
+        def build() -> Index:
+            rows = representatives
+            if rows is None:
+                rows = representatives_of(train, self.training.labels, job.depth + 1, job.pools)
+            return scan.index_type(copy_for(scan), self.training, job.pools, rows, kernel)
+
+        scan, kernel = choice.choose_scan(job, can_compile=True), None
+        if scan.is_compiled:
+            kernel = choice.kernel_for(job, scan, copy_for(scan), self._workload)
+            if kernel is None:
+                scan = choice.choose_scan(job, can_compile=False)
+        variant = scan, mode, job.pools, job.depth, representatives is None
+        return self._memory.recall((train, self.metric, variant), build)
 
 
 def decisions_of(tallies: Iterable[Tally], ks: int, objects: int) -> Ints:

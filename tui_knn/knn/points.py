@@ -54,7 +54,8 @@ class Points:
         if self.profiles is None:
             return self
         added = self.profiles.shape[1]
-        repeats = np.where(np.arange(self.width) < self.numeric, 1, added // self.codes.shape[1])
+        classes = added // (self.width - self.numeric)
+        repeats = np.where(np.arange(self.width) < self.numeric, 1, classes)
         none = np.zeros((*self.floor.shape[:-1], added))
         return replace(
             self,

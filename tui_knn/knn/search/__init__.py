@@ -55,39 +55,36 @@ HITS_WORTH_A_CHANGE = 5000
 PAIRS_WORTH_A_CHANGE = 500_000
 ROWS_PER_HIT = 50  # scanning that many costs about as much as measuring one
 
+type IndexSource = Callable[[ScanMode], Index]
+
 
 class Search:
-    """Some objects put to an index. Under leave-one-out, each has its `own` training row.
+    """Prepared points put to an index. Under leave-one-out, each has its `own` training row.
 
-    `index_in` gives the index for a mode. Scans go `depth` deep, and are kept if it `remembers`.
+    Scans go `depth` deep. If it `keeps` what they find, any k up to there needs no new one.
     """
 
     def __init__(
         self,
-        index_in: Callable[[ScanMode], Index],
+        index_in: IndexSource,
         points: Points,
         own: Ints | None,
         depth: int,
         *,
-        remembers: bool = False,
-        is_prepared: bool = False,
+        keeps: bool = False,
     ) -> None:
         self._index_in, self._depth, self._lock = index_in, depth, Lock()
-        self.index = index_in(ScanMode.QUICK)
-        self._points, self._own = (
-            points if is_prepared else self.index.rough.metric.prepare(points),
-            own,
-        )
+        self.index, self._points, self._own = index_in(ScanMode.QUICK), points, own
         self._order = self.index.order_for(self._points)
         if self._order is not None:  # until a tally is handed out, objects go by their new places
             self._points = self._points[self._order]
             self._own = None if own is None else own[self._order]
-        self._batches = slices(len(points), self._batch_size())
+        self._batches = slices(len(points), self.batch_size())
         lists = len(points) * depth * max(8 * len(self.index.pools), 50)
-        self._remembers = remembers and lists <= REMEMBERED_BYTES
-        self._kept: dict[int, Any] = {}  # by each batch's first object
-        self._done = 0.0
-        self.nbytes = 2 * self._points.nbytes + lists * self._remembers
+        self._keeps = keeps and lists <= REMEMBERED_BYTES
+        self._kept: dict[Any, Any] = {}  # by each batch's first object
+        self._objects, self._done = np.arange(len(points)), 0.0
+        self.nbytes = 2 * self._points.nbytes + lists * self._keeps
 
     def tallies(self, vote: Vote, precision: Precision) -> Iterator[Tally]:
         """The votes on all the objects, in pieces."""
@@ -111,7 +108,7 @@ class Search:
             yield near if self._order is None else replace(near, objects=self._order[near.objects])
 
     def queries(self, which: slice | Ints) -> Queries:
-        objects = np.r_[which]
+        objects = self._objects[which]
         own = None if self._own is None else self._own[objects]
         return self.index.queries(objects, self._points[which], own)
 
@@ -127,7 +124,7 @@ class Search:
             blurred = (queries.margin.addend[:, None] > BLURRED * kth) & (kth != 0)
             if blurred.mean() > 0.2 and self._moves_on(queries, ScanMode.PRECISE):
                 return self.class_distances(self.queries(queries.objects), k)
-        if self._remembers:
+        if self._keeps:
             self._kept[first] = queries, smallest
         return self.distances(queries, smallest[..., :k], np.s_[:, None, None])
 
@@ -137,18 +134,25 @@ class Search:
 
     def candidates(self, pool: int, queries: Queries, k: int) -> Iterator[Neighbours]:
         """All of a pool who may be among each object's k nearest, with rough distances."""
-        if not self._remembers or len(self.index.pools) > 1:
-            for found in self._shortlists(pool, queries, k):
-                yield from found.neighbours(self.distances)
+        for found in self._shortlists(pool, queries, k):
+            yield from found.neighbours(self.distances)
+
+    def voters(self, queries: Queries, k: int) -> Iterator[Neighbours]:
+        """The candidates of a whole batch among all the classes, which are kept if they are few."""
+        if not self._keeps:
+            yield from self.candidates(0, queries, k)
             return
-        first, lists, hits = int(queries.objects[0]), [], 0
-        for found in self._kept.get(~first) or self._shortlists(pool, queries, self._depth):
+        key, lists, hits = (int(queries.objects[0]), Shortlist), [], 0
+        for found in self._kept.get(key) or self._shortlists(0, queries, self._depth):
             hits += len(found.hits.rows)
             if hits <= 2 * len(queries) * self._depth:
                 lists.append(found)
             yield from found.within(k).neighbours(self.distances)
-        if sum(len(found.queries) for found in lists) == len(queries):
-            self._kept[~first] = lists
+        if hits <= 2 * len(queries) * self._depth:
+            self._kept[key] = lists
+
+    def may_be_cancelled(self) -> None:
+        progress.report("Searching", self._done)
 
     def measure(self, objects: Ints, rows: Ints) -> Bounds:
         """The exact distance from each object to the training row beside it."""
@@ -172,7 +176,8 @@ class Search:
             sums = unknown((len(vote.ks), len(objects), len(self.index.pools)))
             doubtful = np.ones(sums.low.shape[1:], dtype=bool)
         else:
-            tally = self._tally(vote, objects, sums := vote.sums(distances))
+            sums = vote.sums(distances)
+            tally = self._tally(vote, objects, sums)
             doubtful = _scores_in_doubt(tally, precision)
             if queries.lossless or not doubtful.any():
                 yield tally
@@ -189,7 +194,7 @@ class Search:
         def tally_of(near: Neighbours) -> Tally:
             return self._tally(vote, near.objects, vote.scores(near, len(self.index.sizes)))
 
-        for near in self.candidates(0, queries, vote.ks[-1]):
+        for near in self.voters(queries, vote.ks[-1]):
             if queries.lossless:
                 yield tally_of(near)
                 continue
@@ -209,7 +214,7 @@ class Search:
         """The same neighbours, with exact distances written over the `wanted` rough ones."""
         cells = np.flatnonzero(wanted & ~np.isnan(near.distances.low))
         for part in slices(len(cells), PIECE // self._points.width):
-            progress.report("Searching", self._done)  # so that it can be cancelled
+            self.may_be_cancelled()
             objects = near.objects.take(cells[part] // near.rows.shape[1])
             low, high = self.measure(objects, near.rows.take(cells[part]))
             near.distances.low.put(cells[part], low)
@@ -240,7 +245,7 @@ class Search:
                 self.index = self._index_in(mode)
         return mode > queries.index.rough.mode and queries.index is not self.index
 
-    def _batch_size(self) -> int:
+    def batch_size(self) -> int:
         index, count = self.index, len(self._points)
         terms = index.terms_per_query()
         cells = (len(index.sizes) + 8) * (self._depth + 1)
@@ -267,7 +272,7 @@ def _scores_in_doubt(tally: Tally, precision: Precision) -> Bools:
     """The scores that must be measured exactly, (objects, classes)."""
     best, (low, high) = tally.best, tally.scores
     if precision is Precision.ROUGH:
-        return np.isinf(high).any(axis=0)
+        return (high > low * 1.01).any(axis=0)
     doubtful = best & (best.sum(axis=-1, keepdims=True) > 1)
     if precision is not Precision.DECISIONS:
         doubtful |= high >= low * (1 + 1e-4)
@@ -277,11 +282,11 @@ def _scores_in_doubt(tally: Tally, precision: Precision) -> Bools:
 def _voters_in_doubt(near: Neighbours, vote: Vote, precision: Precision) -> Bools | bool:
     """The neighbours that must be measured exactly to tell who votes, and with what weight."""
     low, high = near.distances
-    doubtful = np.isinf(high)
-    if not vote.rule.counts_heads:
-        if precision in (Precision.SHARES, Precision.SCORES):
-            return True
-        doubtful |= low == 0  # those at 0 would vote alone
+    doubtful = np.zeros(low.shape, dtype=bool)
+    if precision is Precision.ROUGH or not vote.rule.counts_heads:
+        doubtful = high > low * 1.01  # this takes in all who may be at 0, and would vote alone
+    if precision in (Precision.SHARES, Precision.SCORES) and not vote.rule.counts_heads:
+        return True
     ks = np.array([k for k in vote.ks if k < low.shape[1]], np.intp)
     if precision is Precision.ROUGH or not len(ks):
         return doubtful

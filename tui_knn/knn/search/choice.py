@@ -1,19 +1,13 @@
-"""Which scan a job gets, and building the index for it. Only speed is at stake."""
+"""Which scan a job gets, and whether its kernel is worth waiting for. Only speed is at stake."""
 
 import sysconfig
 from enum import Enum, auto
-from functools import partial
 from typing import Any, NamedTuple
 
 from tui_knn import compiling
-from tui_knn.arrays import Ints
 from tui_knn.knn.metrics import Metric
-from tui_knn.knn.metrics.norms import squared_gap
-from tui_knn.knn.points import Points
-from tui_knn.knn.search.index import Index, ProductIndex, representatives_of
+from tui_knn.knn.search.index import Index, ProductIndex
 from tui_knn.knn.search.rough import RoughCopy, ScanMode
-from tui_knn.knn.space import Space, Training
-from tui_knn.memory import Memory
 lazy from tui_knn.knn.search.kernel import KernelIndex, TreeIndex, kernel_source
 lazy from tui_knn.knn.search.sieve import SieveIndex, sieve_source
 
@@ -32,6 +26,16 @@ class Scan(Enum):
     KERNEL = auto()
     TREE = auto()  # the kernel, skipping boxes
     SIEVE = auto()
+
+    @property
+    def is_compiled(self) -> bool:
+        return self not in (Scan.TERMS, Scan.PRODUCT)
+
+    @property
+    def index_type(self) -> type[Index]:
+        if not self.is_compiled:  # naming the others imports Numba
+            return ProductIndex if self is Scan.PRODUCT else Index
+        return {Scan.KERNEL: KernelIndex, Scan.TREE: TreeIndex, Scan.SIEVE: SieveIndex}[self]
 
 
 class Workload(NamedTuple):
@@ -53,20 +57,11 @@ class ScanJob(NamedTuple):
     numbers: int  # columns
     words: int  # columns, be they codes or profiles
     is_product: bool  # whether the totals are sums of squared gaps alone
-    per_class: bool
-    classes: int
+    pools: int
     depth: int
     queries: int  # in this call
     queries_so_far: int  # with those of earlier calls
     mode: ScanMode = ScanMode.QUICK
-
-    @classmethod
-    def of(cls, space: Space, metric: Metric, train: Points, **call: Any) -> ScanJob:
-        """The job of searching the prepared `train` points."""
-        numbers = min(space.train.numeric, train.numeric)
-        is_product = metric.term is squared_gap and not train.codes.size
-        shape = len(train), numbers, train.width - numbers
-        return cls(metric, *shape, is_product, classes=space.training.classes, **call)
 
 
 def choose_scan(job: ScanJob, *, can_compile: bool) -> Scan:
@@ -78,71 +73,21 @@ def choose_scan(job: ScanJob, *, can_compile: bool) -> Scan:
     in_numpy = Scan.PRODUCT if is_product else Scan.TERMS
     if not (can_compile and job.metric.compiles) or job.depth > DEEPEST:
         return in_numpy
-    rows = job.rows / job.classes if job.per_class else job.rows
-    repays_a_tree = job.queries_so_far >= min(300 + 20 * width**2, 5000)
-    repays_a_tree &= width <= WIDEST_TREE and job.mode is not ScanMode.COUNTING
+    rows = job.rows / job.pools
+    may_skip = width <= WIDEST_TREE and job.mode is not ScanMode.COUNTING
     if job.queries < FEWEST_IN_LANES:
-        return Scan.TREE if repays_a_tree and rows >= 1000 * 2**width else in_numpy
+        return Scan.TREE if may_skip and rows >= 1000 * 2**width else in_numpy
     if is_product and width > WIDEST_TREE and IS_X86:
         return Scan.SIEVE
     if is_product and width * (1 + job.metric.mirrored) >= WIDE:
         return Scan.PRODUCT
-    return Scan.TREE if repays_a_tree and rows >= min(150 * width, 2000) else Scan.KERNEL
+    repays_a_tree = job.queries_so_far >= min(300 + 20 * width**2, 5000)
+    if may_skip and repays_a_tree and rows >= min(150 * width, 2000):
+        return Scan.TREE
+    return Scan.KERNEL
 
 
-def index_for(
-    job: ScanJob,
-    train: Points,
-    training: Training,
-    workload: Workload,
-    memory: Memory,
-    representatives: Ints | None = None,
-) -> Index:
-    """The index for a job's scan, which is remembered under the prepared `train` points."""
-
-    def copy_for(scan: Scan) -> RoughCopy:
-        mode = max(job.mode, ScanMode.PRECISE) if scan is Scan.SIEVE else job.mode
-        centred = scan is not Scan.SIEVE and mode is not ScanMode.COUNTING
-        make = partial(RoughCopy, train, job.metric, mode, centred=centred)
-        return memory.recall((train, job.metric, mode, centred), make)
-
-    scan, kernel = choose_scan(job, can_compile=True), None
-    if scan not in (Scan.TERMS, Scan.PRODUCT):
-        kernel = _kernel_if_it_pays(job, scan, copy_for(scan), workload)
-        if kernel is None:
-            scan = choose_scan(job, can_compile=False)
-
-    def build() -> Index:
-        rows = representatives
-        if rows is None:
-            rows = representatives_of(
-                train, training.labels, job.depth + 1, per_class=job.per_class
-            )
-        kind = _index_type(scan)
-        return kind(copy_for(scan), training, rows, per_class=job.per_class, kernel=kernel or ())
-
-    variant = job.mode, job.per_class, job.depth, representatives is None
-    return memory.recall((train, job.metric, scan, variant), build)
-
-
-def _index_type(scan: Scan) -> type[Index]:
-    """Naming a compiled one imports Numba."""
-    match scan:
-        case Scan.TERMS:
-            return Index
-        case Scan.PRODUCT:
-            return ProductIndex
-        case Scan.KERNEL:
-            return KernelIndex
-        case Scan.TREE:
-            return TreeIndex
-        case Scan.SIEVE:
-            return SieveIndex
-
-
-def _kernel_if_it_pays(
-    job: ScanJob, scan: Scan, rough: RoughCopy, workload: Workload
-) -> list[Any] | None:
+def kernel_for(job: ScanJob, scan: Scan, rough: RoughCopy, workload: Workload) -> list[Any] | None:
     """The scan's compiled functions, unless getting them would take longer than they save."""
     name = f"{job.metric.recipe} {rough.dtype.__name__} {scan is Scan.SIEVE}"
     nanoseconds = 0.5 + 0.25 * job.numbers + 0.05 * job.words  # that NumPy takes for a pair
@@ -150,7 +95,7 @@ def _kernel_if_it_pays(
         nanoseconds *= 2
     elif job.is_product:
         nanoseconds = (0.5 + 0.01 * job.numbers) * (1 + job.metric.mirrored)
-    saves = (workload.pairs or job.rows * job.queries) * nanoseconds * 1e-9
+    saves = (workload.pairs or job.rows * max(job.queries, FEWEST_IN_LANES)) * nanoseconds * 1e-9
     if not workload.pairs and rough.rows.size >= LARGE:
         saves *= LIKELY_CALLS
 

@@ -1,6 +1,6 @@
 """The training objects, laid out so that their nearest can be found, and the scans in NumPy."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
@@ -132,22 +132,21 @@ class Index:
         self,
         rough: RoughCopy,
         training: Training,
+        pools: int,
         representatives: Ints | None,
-        *,
-        per_class: bool,
-        kernel: Sequence[Any] = (),
+        kernel: Any = None,
     ) -> None:
         self.rough, self.labels, self.sizes = rough, training.labels, training.sizes
         self.kernel, self.nbytes = kernel, rough.rows.nbytes
-        self._representatives, self.copies = representatives, np.ones_like(self.labels)
+        self.representatives, self.copies = representatives, np.ones_like(self.labels)
         if representatives is not None:
             self.copies = np.bincount(
                 representatives[representatives != LEFT_OUT], minlength=len(self.labels)
             )
         rows = np.flatnonzero(self.copies)
         self.pools = [rows]
-        if per_class:
-            ends = np.bincount(self.labels[rows], minlength=training.classes).cumsum()
+        if pools > 1:
+            ends = np.bincount(self.labels[rows], minlength=pools).cumsum()
             self.pools = np.split(rows[grouped(self.labels[rows])], ends[:-1])
         self.spans = [
             slice(*ends) for ends in pairwise(accumulate(map(len, self.pools), initial=0))
@@ -156,9 +155,6 @@ class Index:
 
     def lay_out(self) -> None:
         self.columns = self.rough.rows.T.take(np.concatenate(self.pools), axis=1)
-
-    def representative_of(self, rows: Ints) -> Ints:
-        return rows if self._representatives is None else self._representatives[rows]
 
     def sizes_without(self, own: Ints | None) -> Ints:
         """Each class's training objects that may vote, in one row or in a row for each object."""
@@ -203,17 +199,19 @@ class Index:
 
     def shortlist(self, pool: int, queries: Queries, depth: int, room: int) -> Shortlist | None:
         """A pool's rows that may be among the `depth` nearest, unless they outgrow the room."""
-        own = None if queries.own is None else self.representative_of(queries.own)
-        leaving = int(own is not None)
-        smallest, hits = self.scan(pool, replace(queries, own=own), depth + leaving, room)
+        own, asked = queries.own, queries
+        if own is not None and self.representatives is not None:
+            own = self.representatives[own]
+            asked = replace(queries, own=own)
+        smallest, hits = self.scan(pool, asked, depth + (own is not None), room)
         if hits is None:
             return None
-        if self._representatives is not None:
+        if self.representatives is not None:
             hits.duplicates[:] += self.copies.take(hits.rows) - 1
         if own is not None:
             hits.duplicates[:] -= hits.rows == own.take(hits.queries)
             hits = hits.only(hits.duplicates >= 0)
-        return Shortlist(queries, smallest[:, leaving:], hits)
+        return Shortlist(queries, smallest[:, -depth:], hits)
 
     def smallest_of_all(self, queries: Queries, depth: int) -> Rough:
         """The smallest rough totals, own rows included, (pools, queries, depth)."""
@@ -240,8 +238,14 @@ class Index:
                 )
             duplicates = np.zeros(totals.shape, np.intp)
             if self.rough.mode is ScanMode.COUNTING:
-                own = None if queries.own is None else queries.own[part]
-                self._count_ties(rows, totals, smallest[part], own, near, duplicates)
+                crowded = np.count_nonzero(near, axis=1) > depth + CROWD
+                for at in np.flatnonzero(crowded & self._may_count(smallest[part, -1])):
+                    late = np.flatnonzero(totals[at] == smallest[part.start + at, -1])[depth:]
+                    if queries.own is not None:
+                        late = late[rows.take(late) != queries.own[part.start + at]]
+                    kept, others = self._one_of_each_class(rows.take(late))
+                    near[at, late] = False
+                    near[at, late[kept]], duplicates[at, late[kept]] = True, others
             cells = np.flatnonzero(near)
             listed += len(cells)
             if listed > room:
@@ -259,30 +263,19 @@ class Index:
         columns = self.columns[:, span]
         return self.rough.totals(queries.rough, columns, HELD_TOTALS // columns.shape[1])
 
-    def _count_ties(
-        self,
-        rows: Ints,
-        totals: Rough,
-        smallest: Rough,
-        own: Ints | None,
-        near: Bools,
-        duplicates: Ints,
-    ) -> None:
-        """Of the rows that tie too late to be among the nearest, leave one of each class `near`."""
-        kth, depth = smallest[:, -1], smallest.shape[1]
-        # Totals that have overflowed, or lost digits to underflow, are equal without being ties.
-        is_sound = (kth < 1e300) & ((kth > 1e-290) | (self.rough.metric.term(1e-140, 0.0) > 0))
-        for query in np.flatnonzero(is_sound & (np.count_nonzero(near, axis=1) > depth + CROWD)):
-            late = np.flatnonzero(totals[query] == kth[query])[depth:]
-            if own is not None:
-                late = late[rows.take(late) != own[query]]
-            labels = self.labels.take(rows.take(late))
-            counts = np.bincount(labels, self.copies.take(rows.take(late)))
-            one_of_each = np.zeros(len(counts), np.intp)
-            one_of_each[labels] = late
-            kept = one_of_each[counts > 0]
-            near[query, late], near[query, kept] = False, True
-            duplicates[query, kept] = counts[counts > 0] - self.copies[rows[kept]]
+    def _may_count(self, totals: Rough) -> Bools:
+        """Totals that have overflowed or underflowed are equal without being ties."""
+        can_underflow = self.rough.metric.term(1e-140, 0.0) == 0
+        return (totals < 1e300) & (totals >= 1e-290 * can_underflow)
+
+    def _one_of_each_class(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The place of one of these rows for each class, and how many others it stands for."""
+        labels = self.labels.take(rows)
+        counts = np.bincount(labels, self.copies.take(rows)).astype(np.intp)
+        places = np.zeros_like(counts)
+        places[labels] = np.arange(len(rows))
+        places = places[counts > 0]
+        return places, counts[counts > 0] - self.copies[rows[places]]
 
 
 class ProductIndex(Index):
@@ -341,18 +334,18 @@ def _smallest(totals: Rough, depth: int) -> Rough:
     return np.sort(totals)
 
 
-def representatives_of(train: Points, labels: Ints, keep: int, *, per_class: bool) -> Ints | None:
+def representatives_of(train: Points, labels: Ints, keep: int, pools: int) -> Ints | None:
     """The row that stands for each row, or None if each stands for itself.
 
     Of identical objects in one pool the first `keep` stay, which is all that any list of
     neighbours has room for. Of the rest, the first of each class stands for the others.
     """
-    count, pools = len(train), labels * per_class
+    count, pool_of = len(train), labels % pools
     sample = spaced(count, min(1024, PIECE // train.width + 100))
-    _, repeats = np.unique(_fingerprints(train[sample]) + pools[sample], return_counts=True)
+    _, repeats = np.unique(_fingerprints(train[sample]) + pool_of[sample], return_counts=True)
     if (repeats * (repeats - 1)).sum() * count < keep * repeats.sum() ** 2:
         return None  # a typical object has fewer than `keep` copies
-    order, starts_run = _copies_together(train, pools)
+    order, starts_run = _copies_together(train, pool_of)
     representatives = np.arange(count)
     run_start = np.maximum.accumulate(representatives * starts_run)
     late = np.flatnonzero(representatives - run_start >= keep)
