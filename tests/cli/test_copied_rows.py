@@ -122,15 +122,15 @@ def test_nothing_else_is_changed(cell, run):
 
 
 def test_bytes_that_decoding_would_not_give_back(run):
-    row = b"\xfb\xfc\x83\x7c|=a|2.5"  # a letter with two codes, and one whose half is a bar
-    written, _ = predicted(run, b"n|o|x\n" + row, "x|kind\n1.5|A\n2.5|B", "--encoding cp932")
-    assert written.splitlines()[1] == row.replace(b"=", b"'=") + b"|B|0|1"
+    row = b"\xfb\xfc,\x81\x81a,2.5"  # a letter with two codes, and the full-width =
+    written, _ = predicted(run, b"n,o,x\n" + row, TRAIN, "--encoding cp932")
+    assert written.splitlines()[1] == row.replace(b",", b",'", 1) + b",B,0,1"
 
 
 def test_a_class_that_the_code_page_lacks_does_not_change_the_rows(run):
     written, told = predicted(run, b"n,x\nCaf\xe9 cr\xe8me,2.5\n", "x,kind\n1.5,A\n2.5,猫\n")
     assert written.splitlines()[1] == b"Caf\xe9 cr\xe8me,2.5,\\u732b,0,1"
-    assert 'lacks letters of "share:猫" and "猫"' in told
+    assert 'lacks letters of "猫"' in told
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_a_split_passes_on_the_options_it_was_given(write, tmp_path):
     path = write("whole.csv", "id,k,w,h\n" + lines(lambda n: f"{n},{n % 2},{n % 3},{n % 4}", 12))
     options = ReadOptions(label="k", keep=("id",), ignore=("h",), nominal=("w",))
     _, notes = split_file(path, tmp_path, options, 0.5, 0)
-    assert advised(notes) == ReadOptions("2", None, ("4",), ("1",), ("3",), header=True)
+    assert advised(notes) == ReadOptions("k", None, ("h",), ("id",), ("w",), header=True)
 
 
 def test_a_split_holds_no_formulas(write, tmp_path):
@@ -88,4 +88,4 @@ def test_a_split_keeps_each_group_on_one_side(write, tmp_path):
     paths, notes = split_file(path, tmp_path, ReadOptions(group="who"), 0.3, 0)
     trained, tested = ({row[:2] for row in path.read_text().split()[1:]} for path in paths)
     assert (len(trained | tested), trained & tested) == (8, set())
-    assert advised(notes).group == "1"
+    assert advised(notes).group == "who"

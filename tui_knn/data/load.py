@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from tui_knn.data.cells import is_word, name_key
-from tui_knn.data.dataset import Dataset
+from tui_knn.data.dataset import Dataset, DecisionSystem
 from tui_knn.data.files import STANDARD_INPUT, File, opened
 from tui_knn.data.formats import Format, format_of, sheet, sparse
 from tui_knn.data.infer import Says, says
@@ -57,13 +57,15 @@ def load(
             training = sparse.with_zeros_for(training, others[0])
         training, roles = assign_roles(training, options)
         dataset = assemble(title, training, roles, testing, options)
-    if originals:
-        rows = SourceRows(training.raw, training.lines, roles.label, training.raw)
-        dataset = replace(dataset, train=replace(dataset.train, original=rows))
-    if originals and dataset.test:
-        rows = SourceRows(others[0].raw, dataset.test.lines, None, training.raw)
-        dataset = replace(dataset, test=replace(dataset.test, original=rows))
-    return dataset
+    if not originals:
+        return dataset
+
+    def with_rows(system: DecisionSystem, table: Table) -> DecisionSystem:
+        rows = SourceRows(table.raw, system.lines, roles.label, training.raw, dataset.classes)
+        return replace(system, original=rows)
+
+    tested = with_rows(dataset.test, others[0]) if dataset.test else None
+    return replace(dataset, train=with_rows(dataset.train, training), test=tested)
 
 
 def files_meant(train: str, test: str | None = None) -> list[str]:

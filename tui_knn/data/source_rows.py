@@ -9,25 +9,25 @@ import codecs
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import batched, chain
 from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_knn import progress
-from tui_knn.arrays import Bools, Ints, slices
+from tui_knn.arrays import Bools, Ints
 from tui_knn.data.cells import FORMULA_SIGNS, is_formula, is_missing
 from tui_knn.data.files import File
 from tui_knn.data.table import RawTable
 from tui_knn.data.text_rows import Dialect
 from tui_knn.errors import InputError, Note
-from tui_knn.phrases import counted, listed, quoted
+from tui_knn.phrases import counted, quoted
 
-_CELLS_AT_ONCE = 200_000
-# By their byte-order marks. UTF-32 comes first, since its mark begins with that of UTF-16.
-_MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
-_LINE_END = re.compile(rb"\r\n?|\n")
+_ROWS_AT_ONCE = 1000
+# UTF-32 comes first, since its byte-order mark begins with that of UTF-16.
+_UNICODE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 
 
 class NewColumn(NamedTuple):
@@ -36,13 +36,24 @@ class NewColumn(NamedTuple):
     codes: Ints  # each object's place in `values`
 
 
-@dataclass(frozen=True)
-class Copy:
+class Copy(NamedTuple):
     """A file that is ready to be written, and what to say about it."""
 
     pieces: list[bytes]
     encoding: str
     notes: list[Note]
+
+
+class _Content(NamedTuple):
+    """A file's bytes. UTF-16 and its like are held as UTF-8, where a line end is one byte."""
+
+    body: bytes
+    codec: str  # of the body
+    encoding: str  # of the file
+    marked: bool  # whether it begins with a byte-order mark
+
+
+_NEW_CSV = _Content(b"", "utf-8", "utf-8", True)  # without the mark, Excel misreads accents
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +62,9 @@ class SourceRows:
 
     table: RawTable
     lines: Ints  # of the objects
-    label: int | None  # the class column of a training file, from 0
-    training: RawTable  # plain ASCII shows no encoding, so new cells take this one's
+    label: int  # the training file's class column, from 0
+    training: RawTable
+    classes: Sequence[str] = ()  # those that may be written into it
 
     @property
     def names(self) -> list[str]:
@@ -70,8 +82,8 @@ class SourceRows:
     def skipped(self) -> list[int]:
         """The first line of each gap between objects."""
         before_gaps = self.lines[:-1][np.diff(self.lines) > 1].tolist()
-        following = (line + self._heights.get(line, 1) for line in before_gaps)
-        return np.setdiff1d([*following], self.lines).tolist()
+        following = [line + self._heights.get(line, 1) for line in before_gaps]
+        return np.setdiff1d(following, self.lines).tolist()
 
     def cells(self) -> Iterator[list[str]]:
         """Each object's cells, as text."""
@@ -82,264 +94,181 @@ class SourceRows:
 
         `only` chooses columns by their places from 0, where the new ones follow the file's.
         """
-        used = [np.unique(column.codes % len(column.values)).tolist() for column in added]
-        titles = [column.title for column in added]
-        new = (column.values[at] for column, ats in zip(added, used, strict=True) for at in ats)
-        writer = _Writer(self, [*titles, *(value for value in new if isinstance(value, str))])
-        spelled = [np.empty(len(column.values), object) for column in added]
-        for column, places, cells in zip(added, used, spelled, strict=True):
-            cells[places] = [writer.cell(column.values[place]) for place in places]
+        rows, mark = self._headed(self.lines, self.names), self.dialect.delimiter.encode()
+        widths = [len(self._spans(row)) if b'"' in row else row.count(mark) + 1 for row in rows]
+        widest, cell = max(widths), cache(self._cell)
 
-        header, rows = self._header(writer, self.names), self._rows(self.lines)
-        width = max(writer.widths([header, *rows]))
-        pieces = [writer.extended([header], [[writer.cell(each)] for each in titles], width, only)]
-        for part in slices(len(rows), max(_CELLS_AT_ONCE // (width + len(added)), 1)):
-            progress.report("Writing", part.start / len(rows))
-            codes = (column.codes[part] for column in added)
-            columns = [cells[at].tolist() for cells, at in zip(spelled, codes, strict=True)]
-            pieces.append(writer.extended(rows[part], columns, width, only))
-        return writer.copy([self._preamble, *pieces])
+        def extended(row: bytes, width: int, *new: str | float) -> bytes:
+            own, end = self._parted(row)
+            if not self.dialect.spaced:  # a row may have left off empty cells, or added some
+                own += mark * (widest - width)
+            if not only:
+                return mark.join((own, *map(cell, new))) + end
+            cells = [*(own[span] for span in self._spans(own)[: len(self.names)]), *map(cell, new)]
+            return mark.join([cells[place] for place in only]) + end
+
+        columns = (chain([title], map(values.__getitem__, codes)) for title, values, codes in added)
+        return self._copy(chain(self._preamble, map(extended, rows, widths, *columns, strict=True)))
 
     def part(self, objects: Bools, names: Sequence[str]) -> Copy:
         """A header and these objects' rows. `names` serve if the file has no header to copy."""
-        writer = _Writer(self, ())
-        rows = [self._header(writer, names), *self._rows(self.lines[objects])]
-        return writer.copy([self._preamble, *writer.whole(rows)])
+        self._refuse_without_classes()
+        return self._copy([*self._preamble, *self._headed(self.lines[objects], names)])
 
     def mended(self, left_out: Collection[int], classes: Mapping[int, str]) -> Copy:
         """The whole file without the rows on some lines, and with a new class on some others."""
-        if self.label is None or self.label >= len(self.names):
-            raise InputError(f"{self.table.origin.name} does not hold its classes. Add them to it.")
-        writer = _Writer(self, classes.values())
+        self._refuse_without_classes()
         rows = self._by_line.copy()
         for line, name in classes.items():
-            rows[line - 1] = writer.replaced(rows[line - 1], self.label, name)
+            row, span = rows[line - 1], self._spans(rows[line - 1])[self.label]
+            start = span.stop - len(row[span].lstrip(b" "))
+            rows[line - 1] = row[:start] + self._cell(name) + row[span.stop :]
         for line in left_out:
             rows[line - 1] = b""
-        if not self.table.delimiter:
-            rows.insert(0, self._header(writer, self.names))
-        return writer.copy(writer.whole([row for row in rows if row]))
+        header = [] if self.table.delimiter else self._headed(self.lines[:0], self.names)
+        return self._copy(header + rows)
+
+    def _refuse_without_classes(self) -> None:
+        if self.label >= len(self.names):
+            raise InputError(f"{self.table.origin.name} does not hold its classes. Add them to it.")
 
     @cached_property
     def dialect(self) -> Dialect:
         return Dialect(self.table.delimiter or (";" if self.table.decimal == "," else ","))
 
     @cached_property
+    def _content(self) -> _Content:
+        """Plain ASCII shows no encoding, so it takes one that has the letters of the classes."""
+        own = _content_of(self.table)
+        plain = own.body.isascii() and own.encoding == "utf-8" and not own.marked
+        if not plain or "".join(self.classes).isascii():
+            return own
+        theirs = _content_of(self.training)
+        return (theirs if theirs.codec == theirs.encoding else _NEW_CSV)._replace(body=own.body)
+
+    @cached_property
+    def _newline(self) -> bytes:
+        line_end = re.search(rb"\r\n?|\n", self._content.body)
+        return line_end[0] if line_end else b"\n"
+
+    @cached_property
     def _heights(self) -> dict[int, int]:
         """How many lines the header and the objects take, where that may be more than one."""
-        if not (self.table.delimiter and self.dialect.spans_lines):
+        if not (self.table.delimiter and self.dialect.spans_lines and b'"' in self._content.body):
             return {}
-        lines = _Content.of(self.table).lines
         before_gaps = self.lines[np.diff(self.lines, append=0) != 1].tolist()
-        doubtful = [line for line in before_gaps if b'"' in lines[line - 1]]
-        records = [*filter(None, [self.table.header]), *self.table.records_at(doubtful)]
+        records = filter(None, [self.table.header, *self.table.records_at(before_gaps)])
         return {line: 1 + "".join(cells).count("\n") for line, cells in records}
 
     @cached_property
     def _by_line(self) -> list[bytes]:
         """Each row with its line end, in the place of its first line. Other places are empty."""
+        rows = self._content.body.splitlines(keepends=True)
         if self.table.delimiter:
-            rows = _Content.of(self.table).lines
+            rows[-1] = b"".join(self._parted(rows[-1]))
             for line, height in self._heights.items():
                 place = slice(line - 1, line - 1 + height)
                 rows[place] = [b"".join(rows[place])] + [b""] * (height - 1)
             return rows
         # A mark for a gap that only the format knows would be a value in CSV.
-        marks = {mark for mark in self.table.gaps if not is_missing(mark)}
-        rows = []
-        for batch in self.table.batches():
-            for line, cells in batch.records():
-                stored = ("?" if cell.strip() in marks else cell for cell in cells)
-                row = self.dialect.delimiter.join(map(self.dialect.quote, stored))
-                rows += [b""] * (line - 1 - len(rows)) + [f"{row}\n".encode(errors="replace")]
+        marks = {mark: "?" for mark in self.table.gaps if not is_missing(mark)}
+        for line, cells in chain.from_iterable(each.records() for each in self.table.batches()):
+            rows += [b""] * (line - 1 - len(rows))
+            rows.append(self._row([marks.get(cell.strip(), cell) for cell in cells]))
         return rows
 
     @property
-    def _preamble(self) -> bytes:
+    def _preamble(self) -> list[bytes]:
         """Excel's line sep=;, if the file has one."""
-        first = self._by_line[0]
-        return first if self.table.delimiter and re.match(rb'"?sep=', first, re.I) else b""
+        return re.findall(rb'(?i)\A"?sep=.*\n', self._content.body[:100])
 
-    def _rows(self, lines: Ints) -> list[bytes]:
-        return [*map(self._by_line.__getitem__, (lines - 1).tolist())]
+    def _headed(self, lines: Ints, names: Sequence[str]) -> list[bytes]:
+        """The file's own header, or else one of these names, and then the rows on these lines."""
+        rows = [*map(self._by_line.__getitem__, (lines - 1).tolist())]
+        if self.table.header:
+            return [self._by_line[self.table.header.line - 1], *rows]
+        return [self._row(names), *rows]
 
-    def _header(self, writer: _Writer, names: Sequence[str]) -> bytes:
-        """The file's own header, unless it has none with a cell for each column."""
-        if self.table.delimiter and self.table.header:
-            return self._by_line[self.table.header.line - 1]
-        return writer.delimiter.join(map(writer.cell, names)) + writer.newline
+    def _row(self, cells: Iterable[str]) -> bytes:
+        return self.dialect.delimiter.encode().join(map(self._cell, cells)) + self._newline
 
-
-@dataclass(frozen=True)
-class _Content:
-    """A text file's bytes, in an encoding whose line ends and digits are those of ASCII."""
-
-    body: bytes
-    codec: str  # of the body
-    encoding: str  # of the file
-    marked: bool  # whether it begins with a byte-order mark
-
-    @classmethod
-    def of(cls, table: RawTable) -> _Content:
-        file = table.origin
-        if not (table.delimiter and isinstance(file, File)):
-            return cls(b"", "utf-8", "utf-8", True)  # without the mark, Excel misreads accents
-        body, encoding = file.read(file.size), codecs.lookup(file.encoding).name
-        marks = {each: "\ufeff".encode(each) for each in _MARKED if encoding.startswith("utf")}
-        marked = next((each for each, mark in marks.items() if body.startswith(mark)), None)
-        if marked:
-            body, encoding = body.removeprefix(marks[marked]), marked
-        encoding = encoding.removesuffix("-sig")
-        if "1\n".encode(encoding) == b"1\n":
-            return cls(body, encoding, encoding, bool(marked))
-        return cls(body.decode(encoding).encode(), "utf-8", encoding, bool(marked))
-
-    @property
-    def lines(self) -> list[bytes]:
-        return self.body.splitlines(keepends=True)
-
-
-class _Writer:
-    """Edits rows as bytes, and counts what it had to change."""
-
-    def __init__(self, source: SourceRows, new_texts: Iterable[str]) -> None:
-        self.dialect, self.decimal = source.dialect, source.table.decimal or "."
-        self.file_width = len(source.names)
-        self.content = content = _Content.of(source.table)
-        new_texts = [text for text in new_texts if not text.isascii()]
-        if new_texts and content.body.isascii() and content.encoding == "utf-8":
-            self.content = _for_new_letters(content, _Content.of(source.training), new_texts)
-        self.codec = self.content.codec
-        self.unspelled = [text for text in new_texts if not _can_spell(self.codec, text)]
-        self.delimiter = self.dialect.delimiter.encode(self.codec)
-        self.newline = next(_LINE_END.finditer(content.body), [b"\n"])[0]
-        self.guarded = 0
-        self._may_run = _possible_formulas(self.dialect.delimiter)
-
-    def cell(self, value: str | float) -> bytes:
+    def _cell(self, value: str | float) -> bytes:
         """A new cell, in the file's own style."""
-        text = value if isinstance(value, str) else f"{value:g}".replace(".", self.decimal)
-        return self.dialect.quote(text).encode(self.codec, "backslashreplace")
-
-    def widths(self, rows: list[bytes]) -> list[int]:
-        """How many cells each row has."""
-        if self.dialect.spaced:
-            return [self.file_width] * len(rows)
-        # In Chinese and Japanese code pages, half of a letter may look like a bar.
-        mark = self.delimiter
-        exact = self.dialect.delimiter in ",;\t"
-        return [
-            row.count(mark) + 1 if exact and b'"' not in row else len(self._spans(row))
-            for row in rows
-        ]
-
-    def whole(self, rows: list[bytes]) -> list[bytes]:
-        """The rows, guarded, and each with a line end."""
-        pieces = []
-        for part in slices(len(rows), 10_000):
-            progress.report("Writing", part.start / len(rows))
-            parted = map(self._parted, rows[part])
-            pieces.append(self._guarded([cells + end for cells, end in parted]))
-        return pieces
-
-    def extended(
-        self, rows: list[bytes], columns: list[list[bytes]], width: int, only: Sequence[int]
-    ) -> bytes:
-        """The rows, filled up to `width` cells and guarded, with each column's cell after them."""
-        mark, written = self.delimiter, []
-        for row, has, *added in zip(rows, self.widths(rows), *columns, strict=True):
-            own, end = self._parted(row)
-            cells = [own + mark * (width - has), *added]
-            if only:
-                cells[:1] = [cells[0][span] for span in self._spans(cells[0])[: self.file_width]]
-                cells = [cells[place] for place in only]
-            written.append(mark.join(cells) + end)
-        return self._guarded(written)
-
-    def replaced(self, row: bytes, column: int, text: str) -> bytes:
-        """The row with this text in one column."""
-        span = self._spans(row)[column]
-        start = span.stop - len(row[span].lstrip(b" "))
-        return row[:start] + self.cell(text) + row[span.stop :]
-
-    def copy(self, pieces: list[bytes]) -> Copy:
-        """The finished file of these pieces."""
-        encoding, notes = self.content.encoding, []
-        if self.codec != encoding:
-            pieces = [piece.decode(self.codec).encode(encoding) for piece in pieces]
-        if self.content.marked:
-            pieces = ["\ufeff".encode(encoding), *pieces]
-        if self.guarded:
-            cells = counted(self.guarded, "cell")
-            notes.append(Note(f"Put an apostrophe before {cells} that a spreadsheet would run."))
-        if self.unspelled:
-            texts = listed([quoted(text) for text in dict.fromkeys(self.unspelled)], 3)
-            cause = f"The file is {encoding}, which lacks letters of {texts}."
-            notes.append(
-                Note(f"{cause} They are written as codes. To avoid that, save it as UTF-8.")
-            )
-        return Copy(pieces, encoding, notes)
-
-    def _parted(self, row: bytes) -> tuple[bytes, bytes]:
-        """The row's cells, and what ends it: any remark, and the line end."""
-        end = len(row.rstrip(b"\r\n"))
-        line_end = row[end:] or self.newline
-        if self.dialect.spaced and b"#" in row:
-            cells_end = max((span.stop for span in self._spans(row)), default=0)
-            return row[:cells_end], row[cells_end:end] + line_end
-        return row[:end], line_end
+        if not isinstance(value, str):
+            value = f"{value:g}".replace(".", self.table.decimal or ".")
+        return self.dialect.quote(value).encode(self._content.codec, "backslashreplace")
 
     def _spans(self, row: bytes) -> list[slice]:
         """Where each cell stands in the row, with its quotes."""
-        text = row.rstrip(b"\r\n").decode(self.codec)
-        spans = self.dialect.spans(text)
-        if row.isascii():
-            return [slice(*span) for span in spans]
-        in_bytes, done, size = [], 0, 0
-        for start, end in spans:
-            first = size + len(text[done:start].encode(self.codec))
-            done, size = end, first + len(text[start:end].encode(self.codec))
-            in_bytes.append(slice(first, size))
-        return in_bytes
+        one_for_each_byte = row.rstrip(b"\r\n").decode("ascii", "replace")
+        return [slice(*span) for span in self.dialect.spans(one_for_each_byte)]
 
-    def _guarded(self, rows: list[bytes]) -> bytes:
-        whole = b"".join(rows)
-        if self._may_run.search(whole.decode(self.codec)):
-            return b"".join(map(self._guard, rows))
-        return whole
+    def _parted(self, row: bytes) -> tuple[bytes, bytes]:
+        """The row's cells, and what ends it: any remark, and the line end."""
+        own = row.rstrip(b"\r\n")
+        line_end = row[len(own) :] or self._newline
+        if b" # " in row and self.dialect.spaced:
+            end = max((span.stop for span in self._spans(row)), default=0)
+            return own[:end], own[end:] + line_end
+        return own, line_end
+
+    def _copy(self, rows: Iterable[bytes]) -> Copy:
+        """The file of these rows, with apostrophes wherever they are needed."""
+        _, codec, encoding, marked = self._content
+        may_run = _possible_formulas(self.dialect.delimiter)
+        pieces, guarded = ["\ufeff".encode(encoding)] if marked else [], 0
+        for run in batched(rows, _ROWS_AT_ONCE, strict=False):
+            progress.report("Writing", min(len(pieces) * _ROWS_AT_ONCE / len(self.lines), 1))
+            piece = b"".join(run)
+            if may_run.search(piece.decode(codec)):
+                safe = (self._guard(r) if may_run.search(r.decode(codec)) else r for r in run)
+                size, piece = len(piece), b"".join(safe)
+                guarded += len(piece) - size
+            pieces.append(piece if codec == encoding else piece.decode(codec).encode(encoding))
+        notes = []
+        if guarded:
+            cells = counted(guarded, "cell")
+            notes.append(Note(f"Put an apostrophe before {cells} that a spreadsheet would run."))
+        lost = [
+            name for name in self.classes if name.encode(codec, "replace").decode(codec) != name
+        ]
+        if lost:
+            cause = f"The file is {encoding}, which lacks letters of {quoted(lost[0])}."
+            notes.append(
+                Note(f"{cause} They are written as codes. Saving it as UTF-8 avoids that.")
+            )
+        return Copy(pieces, encoding, notes)
 
     def _guard(self, row: bytes) -> bytes:
         """The row with an apostrophe before each cell that a spreadsheet would run."""
-        if not self._may_run.search(row.decode(self.codec)):
-            return row
         for span in reversed(self._spans(row)):
             cell = row[span].lstrip(b" ")
             content = cell.removeprefix(b'"')
-            if is_formula(content.replace(b'"', b"", len(cell) - len(content)).decode(self.codec)):
+            unquoted = content.replace(b'"', b"", len(cell) - len(content))
+            if is_formula(unquoted.decode(self._content.codec, "replace")):
                 start = span.stop - len(content)
                 row = row[:start] + b"'" + row[start:]
-                self.guarded += 1
         return row
+
+
+def _content_of(table: RawTable) -> _Content:
+    file = table.origin
+    if not (table.delimiter and isinstance(file, File)):
+        return _NEW_CSV
+    body, encoding = file.read(file.size), codecs.lookup(file.encoding).name.removesuffix("-sig")
+    kin = (each for each in _UNICODE if each.startswith(encoding))
+    marked = [each for each in kin if body.startswith("\ufeff".encode(each))]
+    if marked:
+        body, encoding = body.removeprefix("\ufeff".encode(marked[0])), marked[0]
+    if "1\n".encode(encoding) == b"1\n":
+        return _Content(body, encoding, encoding, bool(marked))
+    return _Content(body.decode(encoding).encode(), "utf-8", encoding, bool(marked))
 
 
 def _possible_formulas(delimiter: str) -> re.Pattern[str]:
     """Finds every row that has a formula, and few others. It spares a look at each cell."""
     point = "[.]" if delimiter == "," else "[.,]"
     number = rf"\d++(?:{point}\d++)?+(?:[eE][-+]?\d++)?+(?:{re.escape(delimiter)}|[\r\n])"
-    signs = re.escape("".join(FORMULA_SIGNS))
-    opening_sign = rf"[{signs}](?<![\w.].)"
+    opening_sign = rf"[{re.escape(''.join(FORMULA_SIGNS))}](?<![\w.].)"
     # In quotes, a delimiter does not end the number.
     return re.compile(rf'{opening_sign}(?!(?<=[-+]){number})|"\s*[-+]')
-
-
-def _can_spell(encoding: str, text: str) -> bool:
-    return text.encode(encoding, "replace").decode(encoding) == text
-
-
-def _for_new_letters(plain: _Content, training: _Content, texts: Sequence[str]) -> _Content:
-    """A file of plain ASCII, in an encoding with these texts' letters: training's, or UTF-8."""
-    if plain.marked:
-        return plain
-    if training.codec == training.encoding and _can_spell(training.codec, "".join(texts)):
-        return _Content(plain.body, training.codec, training.codec, training.marked)
-    return _Content(plain.body, "utf-8", "utf-8", True)

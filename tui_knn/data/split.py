@@ -24,17 +24,10 @@ from tui_knn.output import check_targets, write_files
 
 _PURPOSES = {
     "label": "For the class",
-    "group": "For the groups",
     "ignore": "For the columns left out",
     "keep": "For the columns kept",
     "nominal": "For the nominal columns",
     "numeric": "For the numeric columns",
-    "delimiter": "For the delimiter",
-    "decimal": "For the decimal mark",
-    "header": "For the names",
-    "encoding": "For the encoding",
-    "merge": "For the spellings",
-    "word": "For a value that looks like a gap",
 }
 
 
@@ -56,10 +49,6 @@ def split_file(
         raise InputError("A split divides one table, so it has no use for a test sheet.")
     with opened([path], options.encoding) as files:
         table, roles = assign_roles(read_tables(files, options)[0], options)
-        if roles.label >= len(table.raw.declarations):
-            raise InputError(
-                f"{table.name} does not hold its classes. Add them to it, to split it."
-            )
         dataset = assemble(table.name, table, roles, None, options)
         tested = held_out(dataset.train.labels, fraction, seed, dataset.train.groups)
         if not tested.any():
@@ -69,16 +58,13 @@ def split_file(
             )
         rows = SourceRows(table.raw, table.lines, roles.label, table.raw)
         names = [*_names(table, roles)]
-        copies = dict(
-            zip(paths, (rows.part(~tested, names), rows.part(tested, names)), strict=True)
-        )
-        write_files({path: copy.pieces for path, copy in copies.items()}, force=force)
+        train, test = rows.part(~tested, names), rows.part(tested, names)
+        write_files({paths[0]: train.pieces, paths[1]: test.pieces}, force=force)
         needed = _for_cells(table, ~tested, dataset, options)
-        if roles.group is not None:
-            needed = replace(needed, group=str(roles.group + 1))
-        needed = _for_columns(_as_written(table, ~tested, names), dataset, needed)
+        needed = _for_columns(table, ~tested, names, dataset, needed)
     notes = [*dataset.notes]
-    notes += [Note(f"{path.name}: {note}") for path in paths for note in copies[path].notes]
+    for written, copy in zip(paths, (train, test), strict=True):
+        notes += [Note(f"{written.name}: {note}") for note in copy.notes]
     if needed != AS_FOUND:
         advice = tuple(_advice(replace(needed, header=True)))
         notes.append(Note(f"The new files need options to be read as {table.name} was.", advice))
@@ -96,70 +82,58 @@ def _names(table: Table, roles: Roles) -> Iterator[str]:
             yield roles.names[place]
 
 
-def _as_written(table: Table, objects: Bools, names: Sequence[str]) -> Table:
-    """These objects as plain text holds them: with names, and nothing else declared."""
-    series = [
-        replace(each.select(objects).with_numerals_read(), declared=Declaration(name))
-        for each, name in zip(table.each(), names, strict=True)
-    ]
-    return Table(replace(table.raw, origin=Origin(table.name)), series, table.lines[objects])
-
-
 def _for_cells(table: Table, trained: Bools, dataset: Dataset, given: ReadOptions) -> ReadOptions:
-    """The options that make the new files' cells mean what they did."""
+    """The options given, and any more that make the new files' cells mean what they did."""
     spelled = [dataset.classes, *(each.levels or () for each in dataset.attributes)]
-    apart = any(len({*map(word_key, each)}) < len(each) for each in spelled)
-    needed = ReadOptions(
-        decimal=given.decimal,
-        merge=False if apart else given.merge,
-        word=tuple(sorted({word for each in spelled for word in each if is_missing(word)})),
-    )
-    if table.raw.delimiter:
-        needed = replace(needed, delimiter=given.delimiter, encoding=given.encoding)
-        needed = replace(needed, header=given.header or None)
-    if table.raw.decimal == ",":  # the cells that showed it may have gone to the test file
-        first = table.raw.records_at(table.lines[trained][:100].tolist())
-        if decimal_mark(cell for record in first for cell in record.cells) != ",":
-            needed = replace(needed, decimal=",")
+    words = sorted({word for each in spelled for word in each if is_missing(word)})
+    needed = replace(given, word=tuple(words), sheet=None, header=given.header or None)
+    if not table.raw.delimiter:
+        needed = replace(needed, delimiter=None, encoding=None)
+    if any(len({*map(word_key, each)}) < len(each) for each in spelled):
+        needed = replace(needed, merge=False)
+    first = table.raw.records_at(table.lines[trained][:100].tolist())
+    if table.raw.decimal == "," != decimal_mark(cell for row in first for cell in row.cells):
+        needed = replace(needed, decimal=",")  # the cells that showed it went to the test file
     return needed
 
 
-def _for_columns(written: Table, dataset: Dataset, needed: ReadOptions) -> ReadOptions:
-    """`needed`, and the options that give each column its role and type, if any would change."""
+def _for_columns(
+    table: Table, trained: Bools, names: Sequence[str], dataset: Dataset, needed: ReadOptions
+) -> ReadOptions:
+    """`needed`, and if the new training file would get other roles or types, each column's."""
+    series = [
+        replace(each.select(trained).with_numerals_read(), declared=Declaration(name))
+        for each, name in zip(table.each(), names, strict=True)
+    ]
+    written = Table(replace(table.raw, origin=Origin(table.name)), series, table.lines[trained])
     columns = {str(column.number): column for column in dataset.columns}
-    used = {
-        number: written.series[column.number - 1]
-        for number, column in columns.items()
-        if column.role is Role.ATTRIBUTE
-    }
     label = next(number for number, column in columns.items() if column.role is Role.CLASS)
-    nominal = [number for number in used if columns[number].nominal]
-    if _reading(written, needed) == (label, [*used], nominal):
+    used = {n: column.nominal for n, column in columns.items() if column.role is Role.ATTRIBUTE}
+    if _reading(written, needed) == (label, used):
         return needed
     needed = replace(
         needed,
         label=label,
-        ignore=tuple(number for number, column in columns.items() if column.role is Role.IGNORED),
-        nominal=tuple(number for number in nominal if len(used[number].values)),
-        numeric=tuple(number for number in used if number not in nominal and used[number].words),
+        ignore=tuple(number for number in columns if number not in (*used, label)),
+        nominal=tuple(n for n in used if used[n] and len(series[int(n) - 1].values)),
+        numeric=tuple(n for n in used if not used[n] and series[int(n) - 1].words),
     )
-    _, attributes, _ = _reading(written, needed)
-    return replace(needed, keep=tuple(number for number in used if number not in attributes))
+    _, kept = _reading(written, replace(needed, keep=()))
+    return replace(needed, keep=tuple(number for number in used if number not in kept))
 
 
-def _reading(table: Table, options: ReadOptions) -> tuple[str, list[str], list[str]]:
-    """The numbers of the class, the attributes and the nominal ones. None, if it is refused."""
+def _reading(table: Table, options: ReadOptions) -> tuple[str, dict[str, bool]]:
+    """The number of the class, and whether each attribute is nominal. Nothing, if it is refused."""
     with suppress(InputError):
         _, roles = assign_roles(table, options)
-        used = [table.series[place] for place in roles.attributes]
-        nominal = [str(each.number) for each in used if is_nominal(each, table, roles.choices)]
-        return str(roles.label + 1), [str(each.number) for each in used], nominal
-    return "", [], []
+        used = (table.series[place] for place in roles.attributes)
+        nominal = {str(each.number): is_nominal(each, table, roles.choices) for each in used}
+        return str(roles.label + 1), nominal
+    return "", {}
 
 
 def _advice(options: ReadOptions) -> Iterator[Advice]:
     for name, value in changed(options).items():
-        if name == "word":
-            yield from (Advice(_PURPOSES[name], name, word) for word in value)
-        else:
-            yield Advice(_PURPOSES[name], name, ",".join(value) if type(value) is tuple else value)
+        for each in value if isinstance(value, tuple) and name == "word" else [value]:
+            purpose = _PURPOSES.get(name, "Also")
+            yield Advice(purpose, name, ",".join(each) if isinstance(each, tuple) else each)

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import batched, islice
-lazy import queue
-lazy import threading
+lazy from concurrent import futures
 
 lazy import python_calamine as calamine
 
@@ -77,28 +76,14 @@ class Workbook:
 
     def _in_thread[T](self, work: Callable[[], T]) -> T:
         """Do work that reports no progress, in a thread that a cancelled load can leave behind."""
-        outcome: queue.SimpleQueue[T | BaseException] = queue.SimpleQueue()
-
-        def run() -> None:
-            try:
-                outcome.put(work())
-            except BaseException as error:  # a panic in the library is not an Exception
-                outcome.put(error)
-
-        thread = threading.Thread(target=run, daemon=True)
-        thread.start()
-        while thread.is_alive():
+        future = futures.ThreadPoolExecutor(1).submit(work)
+        while not futures.wait([future], 0.05).done:
             self._file.report()
-            thread.join(0.05)
-        result = outcome.get()
-        if isinstance(result, InputError):
-            raise result
-        if isinstance(result, BaseException):
-            raise InputError(
-                f"{self._file.name} cannot be read as a spreadsheet: {quoted(str(result))}. "
-                "Save it again as xlsx or CSV, with no password."
-            )
-        return result
+        error = future.exception()  # a panic in the library is not an Exception
+        if error and not isinstance(error, InputError):
+            cause = f"{self._file.name} cannot be read as a spreadsheet: {quoted(str(error))}."
+            raise InputError(f"{cause} Save it again as xlsx or CSV, with no password.")
+        return future.result()
 
 
 def workbook_of(file: File) -> Workbook:

@@ -244,7 +244,7 @@ def _as_text(series: Series, filled: Sequence[Series], named: bool) -> Evidence:
     text = "times" if all(map(_TIME.fullmatch, words)) else _TEXT
     return weigh(
         (20, "dates", all(map(_DATE.fullmatch, words))),
-        (4, _TEXT, name & Says.ID),
+        (5, _ID, name & Says.ID),
         (4, _TEXT, name & Says.REMARKS and series is filled[-1]),
         (4, _TEXT, name & Says.UNNAMED and named and series is filled[0] and share >= 0.9),
         (4, text, (name & Says.TEXT or series.distinct > MANY_ROWS) and share >= 0.7),
