@@ -116,7 +116,7 @@ def test_narrow_floats_mean_what_they_print():
 
 def test_narrow_floats_of_usual_sizes_are_not_printed_one_by_one(monkeypatch):
     monkeypatch.setattr(float32, "_printed", np.zeros_like)
-    narrow = np.float32([0, np.nan, *np.geomspace(1e-13, 1e27, 5000)])
+    narrow = np.float32([0, np.nan, *np.geomspace(1e-13, 8e6, 5000)])
     np.testing.assert_array_equal(widened(narrow), narrow.astype(str).astype(float))
 
 

@@ -102,9 +102,8 @@ def _numbers(
     if re.fullmatch(r"\d{1,9}", entry) and 1 <= int(entry) <= len(names):
         yield int(entry)
         return
-    found = [n for n, name in enumerate(names, 1) if name and name == entry] or [
-        n for n, name in enumerate(names, 1) if name and name_key(name) == name_key(entry)
-    ]
+    alike = [n for n, name in enumerate(names, 1) if name and name_key(name) == name_key(entry)]
+    found = [number for number in alike if names[number - 1] == entry] or alike
     span = re.fullmatch(r"(\d{1,9}) ?[-–] ?(\d{1,9})", entry)
     if len(found) > 1:
         cause = f"{place}: columns {listed(found)} share the name {quoted(entry)}."

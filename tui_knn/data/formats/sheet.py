@@ -16,7 +16,7 @@ from tui_knn.data.formats.declared import ORANGE_GAPS, has_prefixes, three_lines
 from tui_knn.data.formats.delimited import choose_decimal
 from tui_knn.data.infer import weigh, words_of
 from tui_knn.data.infer.header import Top, read_top
-from tui_knn.data.limits import MAX_SHEET_BYTES, MAX_SHEET_CELLS, refuse_past
+from tui_knn.data.limits import MAX_SHEET_BYTES, refuse_past
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.table import RawTable, ReadRequest, Record, RowBatch
 from tui_knn.data.text_rows import Shape
@@ -42,9 +42,7 @@ class Workbook:
         """Only one is held at a time."""
         if not self._last or self._last.name != name:
             self._last = None
-            self._last = sheet = self._in_thread(partial(self._load, name))
-            extent = (sheet.total_height + 1) * (sheet.total_width + 1)
-            refuse_past(MAX_SHEET_CELLS, extent, "cells in one sheet", self._file.name)
+            self._last = self._in_thread(partial(self._load, name))
         return self._last
 
     def records(self, name: str, exact: bool = False) -> Iterator[Record]:
@@ -208,11 +206,13 @@ def _sample(file: File, name: str) -> list[Record]:
 
 
 def _called(purpose: re.Pattern[str], file: File) -> str | None:
-    """The first sheet that is named for training, or for testing, and not for both."""
-    keys = ((name, " ".join(words_of(name))) for name in workbook_of(file).visible)
-    keys = (each for each in keys if not {"y", "labels", "classes"} & {*each[1].split()})
-    both = (_TRAINING, _TEST)
-    return next((n for n, key in keys if [p for p in both if p.search(key)] == [purpose]), None)
+    """The first sheet of values that is named for training, or for testing, and not for both."""
+    for name in workbook_of(file).visible:
+        words = words_of(name)
+        purposes = [each for each in (_TRAINING, _TEST) if each.search(" ".join(words))]
+        if purposes == [purpose] and not {"y", "labels", "classes"} & {*words}:
+            return name
+    return None
 
 
 def _named(wanted: str, file: File) -> str:

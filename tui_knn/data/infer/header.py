@@ -21,9 +21,9 @@ from tui_knn.data.cells import (
     word_key,
 )
 from tui_knn.data.files import Origin
-from tui_knn.data.infer import CLEAR_LEAD, Says, says, weigh
+from tui_knn.data.infer import Says, says, weigh
 from tui_knn.data.limits import check_size
-from tui_knn.data.table import Declaration, ReadRequest, Record, Series, Table
+from tui_knn.data.table import Declaration, ReadRequest, Record, Table
 from tui_knn.data.text_rows import Shape, is_sure_comment, usual_width
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import counted
@@ -153,14 +153,6 @@ class RowSample:
         counting = numbers[0] <= 1 and numbers == [*range(numbers[0], numbers[0] + len(numbers))]
         sampled = len(firsts) >= _SOME_ROWS and (not sure or max(numbers) <= 20 * len(numbers))
         return counting or sampled
-
-    def misfits(self, place: int, known: Series) -> bool:
-        """Whether the column is plainly not the one that training has under its name."""
-        cells = [cell for cell in self.column(place) if not is_missing(cell)]
-        known = known.with_numerals_read()
-        if not cells or not known.filled or self.numeric[place] == known.worded:
-            return bool(cells and known.filled)
-        return known.whole and any(map(_is_fraction, cells))
 
 
 def _is_fraction(cell: str) -> bool:
@@ -371,35 +363,25 @@ class _Finder:
         """The place of the column that plainly has no name, if the header is one short."""
         if len(names) != self.width - 1:
             return None
-        sample, training = self.sample, self.theirs if known else []
+        sample, keys = self.sample, {name_key(clean(name)) for name in names}
+        absent = [series.number - 1 for series in self.theirs if name_key(series.name) not in keys]
         outcome = says(names[-1]) & Says.OUTCOME and len(names[-1]) > 1  # y may follow x
-        row_names = sample.is_empty(0) or sample.has_row_names(sure=not (training or outcome))
+        row_names = sample.is_empty(0) or sample.has_row_names(sure=not (known or outcome))
         row_names = row_names and not says(names[0]) & Says.TEXT  # "id" is for that very column
-        class_last = sample.repeats(-1) and not (sample.repeats(0) or outcome or self.spaced)
+        if len(absent) == 1 and len(self.theirs) == self.width:  # training has its name
+            if not row_names or absent == [0]:
+                return absent[0]
+            known_values = map(self.theirs[absent[0]].text, range(len(self.theirs[0].numbers)))
+            return None if sample.column(absent[0])[0] in known_values else 0
+        if row_names:
+            return 0
         measured = any(_is_fraction(cell) and "." in cell for cell in sample.column(-1))
-        class_first = self.label == "1" or (
-            measured and sample.repeats(0) and not sample.numeric[0]
-        )
-        class_first = class_first and not says(names[0]) & Says.OUTCOME
-        by_name = {name_key(series.name): series for series in training}
-        found = [by_name.get(name_key(clean(name))) for name in names]
-        absent = {series.number - 1: series for series in set(training).difference(found)}
-        if len(absent) > 1 or len(training) != self.width:
-            absent = {}
-
-        def score(place: int) -> int:
-            expected = enumerate([*found[:place], absent.get(place), *found[place:]])
-            misfit = any(sample.misfits(n, series) for n, series in expected if series)
-            return weigh(
-                (3, "the first column names the rows", place == 0 and row_names),
-                (5, "the first is like a class", place == 0 and class_first),
-                (3, "training has one more column there", place in absent),
-                (2, "the last is like one", place == len(names) and class_last and not row_names),
-                (-6, "a name stands over values of another kind", misfit),
-            ).score
-
-        best, second, *_ = sorted({0, len(names), *absent}, key=score, reverse=True)
-        return best if score(best) - max(score(second), 0) >= CLEAR_LEAD else None
+        words_first = sample.repeats(0) and not sample.numeric[0]
+        if (self.label == "1" or (words_first and measured)) and not says(names[0]) & Says.OUTCOME:
+            return 0
+        if sample.repeats(-1) and not (sample.repeats(0) or outcome or self.spaced):
+            return len(names)  # the last is like a class
+        return None
 
 
 def _is_telling(name: str) -> bool:
