@@ -54,7 +54,7 @@ class Terminal:
         """The moment at which the bytes that put `text` on the screen arrived."""
         arrived = started = time.perf_counter()
         while text not in self.screen:
-            assert arrived - started < patience, self.screen
+            assert arrived - started < patience and not self.child.flag_eof, self.screen
             self.read(0.05)
             arrived = time.perf_counter()
         return arrived

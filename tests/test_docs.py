@@ -27,7 +27,7 @@ def test_commands(block, run):
             if os.name != "posix":  # the app needs a pseudo-terminal
                 continue
             with Terminal(*words) as terminal:
-                terminal.wait_for("DISTANCES")
+                terminal.wait_for("1 Data")
         else:
             outcome = run("", *words)
             assert outcome.status == 0, outcome.err

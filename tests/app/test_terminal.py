@@ -13,13 +13,13 @@ termios = pytest.importorskip("termios", reason="needs a pseudo-terminal")
 
 LEAVES = b"\x1b[?1049l"  # the alternate screen
 PANES = {
-    "1": "[1 Data]",
-    "2": "[2 Setup]",
+    "1": "open files",
+    "2": "test on",
     "4": "Total acc",
     "5": "95% interval",
     "6": "a voter",
     "7": "% correct",
-    "3": "[3 Trace]",
+    "3": "so far",
 }
 
 
@@ -146,7 +146,7 @@ def test_keys_that_outrun_a_dialog_break_nothing(opening, sign):
             while sign in terminal.screen:
                 assert terminal.child.isalive()
                 terminal.read(0.05)
-        terminal.press("2", "[2 Setup]")
+        terminal.press("2", "test on")
 
 
 @pytest.mark.parametrize(("keys", "sign"), [("", "k 2"), ("+5", "k 3")])

@@ -1,156 +1,170 @@
-"""Work off the interface's thread. A lane runs one job at a time, and the newest wins."""
+"""Slow work, in Textual's workers. A group has one job at a time, and the newest wins."""
 
+import asyncio
 import time
-from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
-from threading import Event, Thread
 from typing import Any
+
+from textual.dom import DOMNode
+from textual.message import Message
+from textual.worker import get_current_worker
 
 from tui_knn.errors import InputError
 from tui_knn.progress import Cancelled, watched_by
 
-Step = Callable[[], None]  # run on the interface's thread
-Work = Callable[[], Iterator[Step | None]]  # None gives way to a paint
-
-TIME_TO_PAINT = 0.06
-PATIENCE = 0.02  # quicker work is waited for, so that the screen is painted once, complete
-QUIET = 0.15  # and work quicker than this shows no progress
+PATIENCE = 0.02  # seconds. Quicker work is waited for, so that the screen is painted once, complete
+SLOW = 0.15  # slower work shows its progress, this often
 KEPT = 40  # values, beside those in view
+
+
+class Changed(Message):
+    """Something has changed, so the screen must follow."""
+
+    def can_replace(self, message: Message) -> bool:
+        """Keys that come faster than the screen share one paint."""
+        return isinstance(message, Changed)
 
 
 @dataclass(eq=False)
 class Job:
-    failed: Callable[[InputError], None]
-    key: Hashable = None
+    patience: float
+    key: Hashable  # of the value that it makes, if it makes one
+    quiet: bool  # nobody asked for it, so it shows no progress
     activity: str = "Working"
     done: float = 0
-    wanted: bool = True
     started: float = field(default_factory=time.monotonic)
-    steps: deque[Step] = field(default_factory=deque)  # waiting for the interface's thread
-    ready: Event = field(default_factory=Event)  # it has ended, or has something worth showing
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
 
-    def deliver(self) -> None:
-        while self.wanted and self.steps:
-            self.steps.popleft()()
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.started
 
 
 class Background:
-    def __init__(self, wake: Callable[[], object], failed: Callable[[InputError], None]) -> None:
-        """`wake` is called from other threads, and must lead to `deliver` on the interface's."""
-        self._wake, self._failed = wake, failed
-        self._jobs: dict[Hashable, Job] = {}
+    def __init__(self, app: DOMNode, failed: Callable[[InputError], None]) -> None:
+        self._app, self._failed = app, failed
+        self._jobs: dict[str, Job] = {}  # by group
         self._values: dict[Hashable, Any] = {}  # the most lately asked for come last
         self._asked: set[Hashable] = set()  # since the last tidying
         self._given_up: set[Hashable] = set()
 
     @property
-    def busy(self) -> bool:
-        return bool(self._jobs)
+    def idle(self) -> bool:
+        return not self._jobs
 
     @property
-    def slow_job(self) -> Job | None:
-        slow = (job for job in self._jobs.values() if time.monotonic() - job.started > QUIET)
-        return next(slow, None)
+    def awaited(self) -> Job | None:
+        """The oldest job that the user is waiting for."""
+        return next((job for job in self._jobs.values() if not job.quiet), None)
 
     def start(
         self,
-        lane: Hashable,
-        work: Work,
+        group: str,
+        work: Callable[[], Awaitable[None]],
         failed: Callable[[InputError], None] | None = None,
-        key: Hashable = None,
+        *,
         patience: float = PATIENCE,
+        key: Hashable = None,
+        quiet: bool = False,
     ) -> None:
-        self.cancel(lane)
-        job = self._jobs[lane] = Job(failed or self._failed, key)
-        Thread(target=self._run, args=(lane, job, work), daemon=True).start()
-        job.ready.wait(patience)
-        job.deliver()  # only its own: others could change the session in the middle of a paint
+        """Run `work` on the event loop, where it may change the session between its awaits."""
+
+        async def run() -> None:
+            try:
+                await work()
+            except InputError as error:
+                self._given_up.add(key)
+                (failed or self._failed)(error)
+            finally:
+                if self._jobs.get(group) is job:
+                    self._jobs.pop(group).ended.set()
+                self._app.post_message(Changed())
+
+        if group in self._jobs:
+            self._cancel(group)
+        job = self._jobs[group] = Job(patience, key, quiet)
+        self._app.run_worker(run, group=group)  # type: ignore[arg-type]
+
+    async def in_thread[Value](self, make: Callable[..., Value], *arguments: Any) -> Value:
+        """`make(*arguments)`, for a job to await. If the job is cancelled, the thread stops too."""
+        worker = get_current_worker()
+        job = self._jobs[worker.group]
+
+        def watch(activity: str, done: float) -> None:
+            if worker.is_cancelled:
+                raise Cancelled
+            job.activity, job.done = activity, done
+
+        with watched_by(watch):
+            thread = asyncio.create_task(asyncio.to_thread(make, *arguments))
+        try:
+            while not thread.done():
+                await asyncio.wait([thread], timeout=None if job.quiet else SLOW)
+                self._app.post_message(Changed())
+            return thread.result()
+        except MemoryError:
+            raise InputError("That needs more memory than there is.") from None
+        finally:
+            thread.cancel()
+
+    async def wait(self) -> None:
+        """Wait until no job is left that the user would wait for."""
+        while self.awaited:
+            await self.awaited.ended.wait()
+
+    async def wait_briefly(self) -> bool:
+        """Wait for one job that may be about to end. Returns whether there was one."""
+        for job in self._jobs.values():
+            if job.age < job.patience:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(job.ended.wait(), job.patience - job.age)
+                return True
+        return False
 
     def value[Value](
-        self, make: Callable[..., Value], *arguments: Hashable, patience: float = PATIENCE
+        self, make: Callable[..., Value], *arguments: Hashable, **how: Any
     ) -> Value | None:
-        """`make(*arguments)`, or None while it is being made. The call is its own key."""
-        key = make, *arguments
-        lane = getattr(make, "__func__", make)
+        """`make(*arguments)`, or None while it is being made. `how` is for `start`."""
+        key, group = (make, *arguments), make.__qualname__
 
-        def work() -> Iterator[Step]:
-            yield partial(self._values.__setitem__, key, make(*arguments))
-
-        def failed(error: InputError) -> None:
-            self._given_up.add(key)
-            self._failed(error)
+        async def work() -> None:
+            self._values[key] = await self.in_thread(make, *arguments)
 
         self._asked.add(key)
-        running = lane in self._jobs and self._jobs[lane].key == key
-        if not (key in self._values or running or key in self._given_up):
-            self.start(lane, work, failed, key, patience)
+        is_running = group in self._jobs and self._jobs[group].key == key
         if key in self._values:
             self._values[key] = self._values.pop(key)
+        elif not (is_running or key in self._given_up):
+            self.start(group, work, key=key, **how)
         return self._values.get(key)
 
     def tidy(self) -> None:
-        """Drop old values, and the work on values that have left the view. All in view stay."""
-        for key in [key for key in self._values if key not in self._asked][:-KEPT]:
+        """Drop old values, and the work on any that nobody has asked for since last time."""
+        old = [key for key in self._values if key not in self._asked]
+        for key in old[:-KEPT]:
             del self._values[key]
-        for lane, job in list(self._jobs.items()):
-            if job.key is not None and job.key not in self._asked:
-                self.cancel(lane)
+        for group, job in list(self._jobs.items()):
+            if job.key and job.key not in self._asked:
+                self._cancel(group)
         self._asked.clear()
 
-    def deliver(self) -> None:
-        for job in list(self._jobs.values()):
-            job.deliver()
-
-    def cancel(self, lane: Hashable) -> None:
-        if job := self._jobs.pop(lane, None):
-            job.wanted = False
-
-    def stop(self) -> None:
-        """Cancel everything, and leave it so until `resume`."""
-        for lane, job in list(self._jobs.items()):
-            self._given_up.add(job.key)
-            self.cancel(lane)
-
-    def resume(self) -> None:
-        self._given_up.clear()
-
     def forget(self) -> None:
-        """Drop the values and the jobs that make them, since their data is gone."""
+        """Drop every value, and the work on them, since their data is gone."""
         self._asked.clear()
         self._values.clear()
         self.tidy()
 
-    def _run(self, lane: Hashable, job: Job, work: Work) -> None:
-        def post(step: Step) -> None:
-            job.steps.append(step)
-            self._wake()
+    def stop(self) -> None:
+        """Cancel everything, and leave it so until `resume`."""
+        for group, job in list(self._jobs.items()):
+            self._given_up.add(job.key)
+            self._cancel(group)
 
-        def watch(activity: str, done: float) -> None:
-            if not job.wanted:
-                raise Cancelled
-            job.activity, job.done = activity, done
+    def resume(self) -> None:
+        self._given_up.clear()
 
-        try:
-            with watched_by(watch):
-                for step in work():
-                    if step is None:
-                        job.ready.set()
-                        time.sleep(TIME_TO_PAINT)
-                    else:
-                        post(step)
-        except Cancelled:
-            pass
-        except InputError as error:
-            post(partial(job.failed, error))
-        except MemoryError:
-            post(partial(job.failed, InputError("That needs more memory than there is.")))
-        except Exception as error:
-            post(partial(_raise, error))
-        post(partial(self.cancel, lane))
-        job.ready.set()
-
-
-def _raise(error: Exception) -> None:
-    raise error
+    def _cancel(self, group: str) -> None:
+        self._jobs.pop(group).ended.set()
+        self._app.workers.cancel_group(self._app, group)

@@ -1,25 +1,33 @@
-"""Where the user is in the trace. The Trace and Map panes share it."""
+"""Where the user is in the trace, and among which objects. The Trace and Map panes share it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from tui_knn.arrays import Bools, Ints
-from tui_knn.study.run import Run
+from tui_knn.errors import InputError
+from tui_knn.knn.scores import score
+from tui_knn.study.run import Result
+from tui_knn.study.suspects import SuspectList
 from tui_knn.study.what_if import Values
+from tui_knn.views.text import clip
 
 STEPS = ("distances", "nearest", "votes", "decision")
 DECISION = len(STEPS) - 1
 
 
-@dataclass
-class TraceCursor:
+@dataclass(frozen=True, eq=False)
+class Cursor:
     objects: Ints  # those being traced, in order: all, or a selection
     selection: str = ""  # what they have in common, if they are not all
+    # The scored objects are the test objects, unless those have no classes.
+    among: Literal["test", "scored", "suspects"] = "test"
+    cell: tuple[int, int] | None = None  # of the matrix, for as long as it holds these objects
+    judged: Result | None = None  # the vote that found the suspects
     position: int = 0
     step: int = 0
     what_if: Values | None = None
-    aside: tuple[Run, int] | None = None  # an object of another run, such as a suspect
 
     @property
     def number(self) -> int:
@@ -30,25 +38,63 @@ class TraceCursor:
         """The objects whose decision the trace has reached."""
         return self.objects[: self.position + (self.step == DECISION)]
 
-    def move_to(self, position: int) -> None:
-        self.position = min(max(position, 0), len(self.objects) - 1)
-        self.what_if = self.aside = None
+    def at(self, position: int) -> Cursor:
+        """The cursor on that object, or on the nearest that there is."""
+        return replace(self, position=min(max(position, 0), len(self.objects) - 1), what_if=None)
 
-    def advance(self, steps: int) -> bool:
-        """Step, carrying on into the next object. Says whether there was anywhere to go."""
+    def on(self, number: int) -> Cursor:
+        """The cursor on the decision about that object. Raises InputError if it is not here."""
+        if number not in self.objects:
+            raise InputError(f"Object {number + 1} is not among those selected.")
+        return self.at(int((self.objects == number).argmax())).on_step(DECISION)
+
+    def on_step(self, step: int) -> Cursor:
+        return replace(self, step=step)
+
+    def trying(self, values: Values) -> Cursor:
+        """The cursor on the decision about a what-if."""
+        return replace(self, what_if=values, step=DECISION)
+
+    def advanced(self, steps: int) -> Cursor | None:
+        """The cursor some steps on, into the next object if need be. None past either end."""
         position, step = divmod(self.position * len(STEPS) + self.step + steps, len(STEPS))
         if not 0 <= position < len(self.objects):
-            return False
-        if position != self.position:
-            self.move_to(position)
-        self.step = step
-        return True
+            return None
+        return (self if position == self.position else self.at(position)).on_step(step)
 
-    def jump(self, marked: Bools) -> bool:
-        """Go to the next decision about a marked object, from the start again if need be."""
+    def on_next(self, marked: Bools) -> Cursor | None:
+        """The cursor on the next decision about a marked object, from the start if need be."""
         positions = np.flatnonzero(marked[self.objects])
-        if len(positions):
-            ahead = positions[positions >= len(self.decided)]
-            self.move_to(int(ahead[0] if len(ahead) else positions[0]))
-            self.step = DECISION
-        return bool(len(positions))
+        if not len(positions):
+            return None
+        ahead = positions.searchsorted(len(self.decided)) % len(positions)
+        return self.at(int(positions[ahead])).on_step(DECISION)
+
+
+def on_cell(result: Result, row: int, column: int) -> Cursor:
+    """The objects that a cell of the matrix counts, which may be none."""
+    experiment, decisions = result.run.experiment, result.decisions
+    classes = experiment.dataset.classes
+    if column == row:
+        chosen, fate = decisions == column, ", correctly assigned"
+    elif column < len(classes):
+        chosen, fate = decisions == column, f", assigned to {clip(classes[column], 14)}"
+    else:  # the figures: objects, accuracy, coverage
+        chosen, fate = [
+            (np.ones(len(decisions), bool), ""),
+            ((decisions >= 0) & (decisions != row), ", wrongly assigned"),
+            (decisions < 0, ", not covered"),
+        ][column - len(classes)]
+    objects = np.flatnonzero(chosen & (experiment.truth == row))
+    selection = f"class {clip(classes[row], 14)}{fate}"
+    return Cursor(objects, selection, "scored", (row, column), step=DECISION)
+
+
+def on_suspects(suspects: SuspectList) -> Cursor:
+    """The objects whose traces show why the suspects are suspects, which may be none."""
+    run, suggested = suspects.run, {each.judged_as: each.suggested for each in suspects.found}
+    objects, truth = np.array([*suggested], np.intp), run.experiment.truth
+    decisions = truth.copy()  # all the rest were given their own class
+    decisions[objects] = [*suggested.values()]
+    judged = Result(run, decisions, score(truth, decisions, len(run.dataset.classes)))
+    return Cursor(objects, "suspects", "suspects", judged=judged, step=DECISION)

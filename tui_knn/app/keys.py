@@ -1,72 +1,112 @@
-"""The keys that work in every pane, and the help that is made from all the keys."""
+"""The keys that work in every pane, and advice put in terms of keys.
 
-from collections.abc import Iterator
+A letter means one thing everywhere, so a pane takes no letter that another uses otherwise.
+"""
+
 from dataclasses import replace
 
 from textual.binding import Binding
 
-from tui_knn.app.panes.pane import Pane
-from tui_knn.app.widgets.canvas import key
+from tui_knn.app import PANES
+from tui_knn.errors import Advice, Note
 from tui_knn.knn.method import Method
 from tui_knn.options import options_of
-from tui_knn.views.command import PANES
-from tui_knn.views.document import Block
-from tui_knn.views.table import Table
-from tui_knn.views.text import line
+from tui_knn.phrases import listed
 
 
-def qualified(action: str) -> str:
-    """One of this screen's actions, named so that a pane can run it."""
-    return action if action.startswith("app.") else f"screen.{action}"
+def key(keys: str, action: str, does: str = "", shown: str = "", hint: str = "") -> Binding:
+    """One binding, which feeds the help and the palette (`does`) and the footer (`hint`).
+
+    Priority makes keys act in the order typed, even when a slow link delivers several at once.
+    """
+    return Binding(keys, action, hint, bool(hint), shown or keys, priority=True, tooltip=does)
 
 
-HINTS = {"r": "rule", "s": "scale"}  # the settings that the footer has room for
-SHORTCUTS = [
-    key("plus,equals_sign", "nudge_k(1)", "One more neighbour", "+"),
-    key("minus", "nudge_k(-1)", "One neighbour fewer", "-"),
-    key("k", "type('k')", "Type a value of k"),
-    key("m", "next_metric(1)", "Next metric", hint="metric"),
-    key("M", "next_metric(-1)", "Previous metric"),
-    *(
-        key(
-            each.key,
-            f"cycle({each.name!r})",
-            f"Next choice of {each.name}",
-            hint=HINTS.get(each.key, ""),
-        )
-        for each in options_of(Method)
-        if each.key and each.choices
-    ),
-    key("A", "auto", "Choose the whole setting automatically, or go back", hint="auto"),
-    key("f", "flipped", "Trace the decisions that the last change flipped"),
-    key("o", "open", "Open files", hint="open"),
-    key("h", "reading", "Change how the files are read"),
-    key("e", "export", "Export a report, a trace, predictions or the screen", hint="export"),
-    key("c", "command", "Show and copy the command line for this view"),
-    key("T", "app.next_theme", "Next theme: the terminal's colours, dark, light"),
-    key("escape", "cancel", "Cancel what is running, or leave a selection", "esc"),
-    key("ctrl+r", "resume", "Finish a search that was cancelled"),
-    key("colon", "app.command_palette", "Search all actions (also ctrl+p)", ":"),
-    key("question_mark", "help", "Help", "?", "help"),
-    key("q", "app.quit", "Quit", hint="quit"),
-]
-COMMON_HINTS = [key("+-", "screen.nudge_k(1)", hint="k")] + [
-    replace(each, action=qualified(each.action))
-    for each in sorted(SHORTCUTS, key=lambda each: each.key not in ("m", "A"))
-    if each.show
+def arrows(does: str, hint: str, shown: str = "↑↓") -> list[Binding]:
+    """The keys that move about a pane, listed as one."""
+    return [
+        key("up", "move(-1, 0)"),
+        key("down", "move(1, 0)", does, shown, hint),
+        key("left", "move(0, -1)"),
+        key("right", "move(0, 1)"),
+        key("pageup", "page(-1)"),
+        key("pagedown", "page(1)"),
+        key("home", "move(-1_000_000_000, 0)"),
+        key("end", "move(1_000_000_000, 0)"),
+    ]
+
+
+SETTING_KEYS = [
+    key(each.key, f"screen.cycle({each.name!r})", f"Next choice of {each.name}")
+    for each in options_of(Method)
+    if each.key and each.choices
 ]
 PANE_KEYS = [
-    key(str(at), f"pane({name!r})", f"Show the {name.title()} pane")
+    key(str(at), f"screen.pane({name!r})", f"Show the {name.title()} pane")
     for at, name in enumerate(PANES, 1)
 ]
+EVERYWHERE = [  # in the footer's order
+    key("plus,equals_sign", "screen.nudge_k(1)", "One more neighbour, or one fewer", "+-", "k"),
+    key("minus", "screen.nudge_k(-1)"),
+    key("m", "screen.next_metric", "Next metric", hint="metric"),
+    key("A", "screen.auto", "Choose the whole setting automatically, or go back", hint="auto"),
+    key("k", "screen.type('k')", "Type a value of k"),
+    *SETTING_KEYS,
+    key("f", "screen.flipped", "Trace the decisions that the last change flipped"),
+    key("u", "screen.pane('suspects')", "List the suspects: objects whose class looks wrong"),
+    key("o", "screen.open", "Open files", hint="open"),
+    key("a", "screen.samples", "Open a sample, or generate data"),
+    key("h", "screen.reading", "Change how the files are read"),
+    key("e", "screen.export", "Export a report, a trace, predictions or the screen", hint="export"),
+    key("c", "screen.command", "Show and copy the command line for this view"),
+    key("escape", "screen.back", "Cancel what is running, or go back", "esc"),
+    key("ctrl+r", "screen.resume", "Finish a search that was cancelled"),
+    *PANE_KEYS,
+    key("colon", "app.command_palette"),
+    key("question_mark", "screen.help", "Help", "?", "help"),
+    key("q", "app.quit", "Quit", hint="quit"),
+]
+
+WAYS = {  # to the options that are no setting of the method and no way to read
+    "auto": "press A",
+    "metric": "tick it in Setup (2)",
+    "loo": "choose leave-one-out in Setup (2)",
+    "cv": "choose cross-validation in Setup (2)",
+    "in_order": "choose in order in Setup (2)",
+    "threshold": "run tui-knn predict with a threshold",
+    "drop_lines": "press space on it among the suspects (u)",
+}
+COLUMN_KEYS = {"label": "Enter", "keep": "space", "ignore": "space", "nominal": "#", "numeric": "#"}
 
 
-def help_blocks(pane: Pane) -> Iterator[Block]:
-    def table(title: str, keys: list[Binding]) -> Table:
-        explained = (each for each in keys if each.tooltip)
-        rows = [(line(each.key_display or "", style="bold"), each.tooltip) for each in explained]
-        return Table([title, ""], rows, "<")
+def in_keys(note: Note, *, has_columns: bool = True) -> str:
+    """A note whose advice names the app's keys, and not the command's flags.
 
-    yield table("Here", pane.keys)
-    yield from (line((term, "bold"), ": ", meaning) for term, meaning in pane.TERMS.items())
-    yield table("Everywhere", [key(f"1–{len(PANES)}", "", "Change pane"), *SHORTCUTS])
+    A file that failed to open has no columns in the Data pane to press a key on.
+    """
+    ways = (f"{each.purpose}, {_way_to(each, has_columns)}." for each in note.advice)
+    return " ".join([note.text, *ways])
+
+
+def _way_to(advice: Advice, has_columns: bool) -> str:
+    option, value = advice.option, advice.value
+    if advice.along:
+        first, second = replace(advice, along=None), advice.along
+        return f"{_way_to(first, has_columns)}, then {_way_to(second, has_columns)}"
+    if option in WAYS:
+        return WAYS[option]
+    if option in COLUMN_KEYS and has_columns:
+        which = "the column"
+        if value:
+            numbers = str(value).split(",")
+            which = f"{'columns' if numbers[1:] else 'column'} {listed(numbers)}"
+        return f"press {COLUMN_KEYS[option]} on {which} in Data (1)"
+    name = option.replace("_", " ")
+    for each in options_of(Method):
+        if option == each.name:
+            return f"press {each.key}" if each.key else f"choose {value} {name} in Setup (2)"
+    if isinstance(value, bool):
+        value = "yes" if value else "no"
+    if value is None or str(value).isupper():  # NAME stands for any
+        return f"press h and fill in {name}"
+    return f"press h and set {name} to {value}"

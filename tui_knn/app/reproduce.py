@@ -1,57 +1,146 @@
-"""The command lines that bring back what is on screen."""
+"""A view as a command line, and the way back from that to the view."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
+import numpy as np
+
+from tui_knn.app.cursor import DECISION, Cursor, on_cell, on_suspects
 from tui_knn.app.session import Session
-from tui_knn.study.request import Request
-from tui_knn.study.what_if import spelled_values
+from tui_knn.errors import InputError
+from tui_knn.phrases import quoted
+from tui_knn.study.request import Request, Source, parse_lines, spelled_lines
+from tui_knn.study.what_if import spelled_values, typed_values
 from tui_knn.views.command import command_line
-from tui_knn.views.document import Block, Command, Heading
-from tui_knn.views.text import line
+from tui_knn.views.scores import FIGURE_TITLES
 
-COPIED = (
-    "The first was sent to the clipboard. If your terminal or tmux drops that, hold Shift and "
-    "select it."
-)
+SCORED = "scored "  # before numbers of the objects that are scored in a test file's place
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Where the app starts."""
+
+    source: Source = field(default_factory=lambda: Source(sample="worked"))
+    request: Request = field(default_factory=Request)
+    pane: str | None = None  # the trace or, for a large table, the matrix
+    show: str | None = None  # a metric
+    select: str | None = None  # as `_spelled_selection` writes it
+    number: str | None = None  # an object, from 1, or its name
+    what_if: str | None = None
+    theme: str = "terminal"
+    tour: bool = False
+
+    def start(self, session: Session) -> None:
+        names_a_place = self.pane or self.select or self.number or self.what_if
+        session.show_pane(self.pane or "trace")
+        session.open(
+            self.source,
+            self.request,
+            metric=self.show or "",
+            place=self._cursor,
+            on_score=not names_a_place,
+        )
+
+    def _cursor(self, session: Session) -> Cursor:
+        """Slow. Raises InputError for a place that the data does not have."""
+        assert session.run
+        if self.show not in (None, session.run.name):
+            raise InputError(f"{self.show} is not among the metrics. To add it, press 2.")
+        cursor = _selection(self.select, session) if self.select else session.cursor
+        if self.number is not None:
+            run = session.scored_run if cursor.among == "scored" else session.run
+            assert run
+            experiment = (cursor.judged.run if cursor.judged else run).experiment
+            cursor = cursor.on(experiment.object_called(str(self.number)))
+        if self.what_if is not None:
+            cursor = cursor.trying(typed_values(session.run.dataset.attributes, self.what_if))
+        return cursor
+
+
+def _selection(text: str, session: Session) -> Cursor:
+    """The objects that `_spelled_selection` wrote down."""
+    assert session.run and session.scored_run
+    if text == "suspects":
+        cursor = on_suspects(session.suspects(session.suspects_request))
+    elif ":" in text:
+        count = len(session.run.dataset.classes)
+        cells = np.ndindex(count, count + len(FIGURE_TITLES))
+        cell = next((each for each in cells if _spelled_cell(*each) == text), None)
+        if cell is None:
+            raise InputError(f"The matrix has no cell {quoted(text)}. Give such as 2:1.")
+        cursor = on_cell(session.scored_run.result(), *cell)
+    else:
+        cursor, run = Cursor(np.arange(0), "selected", step=DECISION), session.run
+        if text.startswith(SCORED):
+            cursor, run = replace(cursor, among="scored"), session.scored_run
+        numbers = (number for part in parse_lines(text.removeprefix(SCORED)) for number in part)
+        objects = [run.experiment.object_called(str(number)) for number in numbers]
+        cursor = replace(cursor, objects=np.unique(objects))
+    if not len(cursor.objects):
+        raise InputError(f"{quoted(text)} selects no object.")
+    return cursor
+
+
+def _spelled_cell(row: int, column: int) -> str:
+    return f"{row + 1}:{column + 1}"
+
+
+def _spelled_selection(session: Session) -> str | None:
+    """suspects, a cell of the matrix such as 2:1, or numbers such as 3,7-9. None for all."""
+    cursor = session.cursor
+    if cursor.among == "suspects":
+        return "suspects"
+    if cursor.cell:
+        return _spelled_cell(*cursor.cell)
+    if not cursor.selection:
+        return None
+    stretches = np.split(cursor.objects + 1, np.flatnonzero(np.diff(cursor.objects) > 1) + 1)
+    numbers = spelled_lines(tuple(range(each[0], each[-1] + 1) for each in stretches))
+    return numbers if session.traced is session.result else SCORED + numbers
 
 
 def view_command(session: Session, theme: str | None = None) -> str:
-    """Starts the app on this view."""
-    plan, run, number = session.plan, session.run, session.cursor.number
-    show = run.name if plan and run and run != plan.runs[0] else None
-    where = {"pane": session.tab, "show": show, "object": number + 1 if number else None}
-    return command_line(
-        "",
-        session.source,
-        session.request,
-        "text",
-        **where,
-        what_if=_what_if(session),
-        theme=theme,
-    )
+    """The command that starts the app on this view."""
+    plan, cursor = session.plan, session.cursor
+    where: dict[str, object] = {"pane": session.pane}
+    if plan and session.run and session.run != plan.runs[0]:
+        where["show"] = session.run.name
+    if session.pane in ("trace", "map"):
+        where["select"] = _spelled_selection(session)
+        if cursor.selection or cursor.number or cursor.step == DECISION:
+            where["object"] = cursor.number + 1
+        where["what_if"] = _spelled_what_if(session)
+    request = plan.request if plan else session.request
+    return command_line("", session.source, request, "text", **where, theme=theme)
 
 
-def command_blocks(session: Session) -> Iterator[Block]:
-    yield from (Heading("This view"), Command(view_command(session)))
-    yield from (Heading("The same as text"), Command(_text_command(session)))
-    yield line(COPIED, style="dim")
+def text_command(session: Session, form: str = "text") -> str:
+    """The command that prints what is in view."""
+    source, cursor, pane = session.source, session.cursor, session.pane
+    if pane == "suspects":
+        return command_line("suspects", source, session.suspects_request, form)
+    if not (session.plan and session.scored):
+        return command_line("report", source, session.request, form)
+    if pane not in ("trace", "map"):
+        verb = "tune" if pane == "tune" else "report"
+        return command_line(verb, source, session.scored.request, form)
+    if cursor.what_if:
+        request = for_one_metric(session, session.plan.request)
+        return command_line("trace", source, request, form, what_if=_spelled_what_if(session))
+    if cursor.among == "suspects":
+        request = session.suspects_request
+        return command_line("suspects", source, request, form, object=cursor.number + 1)
+    plan = session.scored if cursor.among == "scored" else session.plan
+    request = for_one_metric(session, plan.request)
+    return command_line("trace", source, request, form, object=cursor.number + 1)
 
 
-def _text_command(session: Session) -> str:
-    if not (session.run and session.pane in ("trace", "map")):
-        verb = session.pane if session.pane in ("tune", "suspects") else "report"
-        return command_line(verb, session.source, session.request)
-    request, what_if = request_of_run(session), _what_if(session)
-    number = None if what_if else session.cursor.number + 1
-    return command_line("trace", session.source, request, object=number, what_if=what_if)
+def for_one_metric(session: Session, request: Request) -> Request:
+    """The request for the metric in view alone."""
+    assert session.run
+    return request if request.auto else request.but(metrics=(session.run.name,))
 
 
-def request_of_run(session: Session) -> Request:
-    """For the metric in view alone."""
-    request = session.request
-    return request if request.auto else request.but(metrics=(session.wanted_metric,))
-
-
-def _what_if(session: Session) -> str | None:
-    plan, values = session.plan, session.cursor.what_if
-    return spelled_values(plan.dataset.attributes, values) if plan and values else None
+def _spelled_what_if(session: Session) -> str | None:
+    dataset, values = session.dataset, session.cursor.what_if
+    return spelled_values(dataset.attributes, values) if dataset and values else None

@@ -1,194 +1,286 @@
-"""The one screen: the panes, and the keys that work in all of them."""
+"""The one screen: the title, the tabs, the panes, the notices and the footer, and their keys."""
 
-import asyncio
-import time
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from typing import override
 
+from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import ActiveBinding, Binding
+from textual.containers import Container, Horizontal
 from textual.screen import Screen
+from textual.widgets import ContentSwitcher, Footer, Static, Tab, Tabs
 
-from tui_knn.app import controls, opening
-from tui_knn.app.keys import COMMON_HINTS, PANE_KEYS, SHORTCUTS, help_blocks
-from tui_knn.app.panes import PANE_KINDS
-from tui_knn.app.panes.pane import Pane
-from tui_knn.app.player import Player
-from tui_knn.app.questions import Question
-from tui_knn.app.reproduce import command_blocks, view_command
+from tui_knn.app import PANES
+from tui_knn.app.background import SLOW, Changed
+from tui_knn.app.cursor import DECISION, Cursor
+from tui_knn.app.keys import EVERYWHERE
+from tui_knn.app.panes import Pane, setup
+from tui_knn.app.panes.data import DataPane
+from tui_knn.app.panes.map import MapPane
+from tui_knn.app.panes.scores import MatrixPane, RankingPane
+from tui_knn.app.panes.suspects import SuspectsPane
+from tui_knn.app.panes.trace import TracePane
+from tui_knn.app.panes.tune import TunePane
+from tui_knn.app.reproduce import text_command, view_command
 from tui_knn.app.session import Session
-from tui_knn.app.widgets.bars import Footer, Header
-from tui_knn.app.widgets.canvas import Changed
-from tui_knn.app.widgets.dialogs import Menu, Reader
-from tui_knn.app.widgets.prompt import Prompt
-lazy from tui_knn.app.exports import exports
+from tui_knn.app.widgets import Framed, Panel, Prompt, clickable
+from tui_knn.knn.method import Method
+from tui_knn.views.document import Block, Command, Heading, Listing
+from tui_knn.views.text import bar, clip, fit, joined, line, wrap
+lazy from tui_knn.app import files
+lazy from tui_knn.app.dialogs import Reader
 
-PROGRESS_INTERVAL = 0.15
-BAR_LINES = 3
+KINDS: dict[str, type[Pane]] = {
+    "data": DataPane,
+    "setup": setup.SetupPane,
+    "trace": TracePane,
+    "matrix": MatrixPane,
+    "ranking": RankingPane,
+    "map": MapPane,
+    "tune": TunePane,
+    "suspects": SuspectsPane,  # behind the matrix's tab
+}
+BAR_LINES = 3  # the title, the tabs and the footer
+NAME_WIDTH = 23  # at least, for the data and its class
+TABS_WIDTH = sum(len(name) + 4 for name in PANES)
+COPIED = (
+    "The first was sent to the clipboard. If your terminal or tmux drops that, hold Shift and "
+    "select it."
+)
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
-    BINDINGS = [*PANE_KEYS, *SHORTCUTS]
+    BINDINGS = [*EVERYWHERE]
 
-    def __init__(self, pane: str) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session = Session(lambda: self.post_message(Changed()), pane)
-        self.panes = {name: kind(self.session, name) for name, kind in PANE_KINDS.items()}
-        self._player = Player(self.session, self, self.changed)
-        self._header, self._footer, self._prompt = Header(self.session), Footer(), Prompt()
-        self.tour_hints: list[Binding] = []
-        self._shown: Pane | None = None
-        self._recipe: dict[str, str] = {}
-        self._paint_due: asyncio.TimerHandle | None = None
-        self._painting = False
-        self._rested = 0.0
+        self.session = session
+        self.panes = {name: kind(session, name) for name, kind in KINDS.items()}
+        tabs = (Tab(f"{at} {name.title()}", id=name) for at, name in enumerate(PANES, 1))
+        self._tabs = Tabs(*tabs, active=self._tab)
+        self._tabs.can_focus = False
+        self._switcher, self._prompt = ContentSwitcher(*self.panes.values()), Prompt()
+        self._title, self._more = Panel("title"), Static(id="more")
+        self._edge, self._notices = Panel("edge"), Panel("notices")
+        self._hints: Sequence[Binding] = ()
+        self._files: Sequence[str] = ()
+        self._tour_caption = ""
+        self._tour_hints: Sequence[Binding] = ()
 
     @property
     def pane(self) -> Pane:
         return self.panes[self.session.pane]
 
     @property
-    def at_rest(self) -> bool:
-        """Whether the screen is up to date, with no work to come."""
-        return not (self._painting or self.session.background.busy)
+    def _tab(self) -> str:
+        return "matrix" if self.session.pane == "suspects" else self.session.pane
 
     def compose(self) -> ComposeResult:
-        yield from (self._header, *self.panes.values(), self._footer, self._prompt)
-
-    def on_mount(self) -> None:
-        self.changed()
-
-    def on_screen_resume(self) -> None:
-        self.changed()
+        yield self._title
+        yield Horizontal(self._tabs, self._more, id="tabs")
+        yield Container(self._switcher, self._edge, id="panes")
+        yield self._notices
+        yield Footer(show_command_palette=False)
+        yield self._prompt
 
     def on_resize(self) -> None:
-        self.changed()
+        self.app.post_message(Changed())
+
+    def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
+        """Tabs say this too when they only follow the session."""
+        name, shown = event.tab.id, self._switcher.current
+        if name and shown and name == self._tabs.active != shown.replace("suspects", "matrix"):
+            self.session.show_pane(name)
+            self.app.post_message(Changed())
 
     def on_prompt_acted(self, event: Prompt.Acted) -> None:
         if event.error:
             self.session.complain(event.error)
+        self.app.post_message(Changed())
+
+    def narrate(self, caption: str, hints: Sequence[Binding]) -> None:
+        """Show the tour's caption and keys, or none."""
+        self._tour_caption, self._tour_hints = caption, hints
+        self.app.post_message(Changed())
+
+    def show_pane(self) -> None:
+        """Bring the session's pane to the front, with the focus."""
+        if self._files != self.session.source.paths:
+            self._files = self.session.source.paths
+            for pane in self.panes.values():
+                pane.reset()
+        if self._switcher.current != self.session.pane:
+            self._prompt.action_close()
+            self._switcher.current, self._tabs.active = self.session.pane, self._tab
         if not self._prompt.display:
-            self.set_focus(self.pane)
-        self.changed()
-
-    def changed(self) -> None:
-        """Follow the session. The next key must find its widget at once, but can share a paint."""
-        session = self.session
-        session.background.deliver()
-        if self._shown is not self.pane:
-            self._shown, self._prompt.display = self.pane, False
-            for each in self.panes.values():
-                each.display = each is self.pane
             self.set_focus(self.pane, scroll_visible=False)
-        asking, session.asking = session.asking, None
-        if isinstance(asking, Question):
-            self._prompt.ask(asking)
-        elif asking:
-            self.app.push_screen(Menu(asking))
-        if session.practice and not self._prompt.display:
-            session.practice.end()
-        if not self._painting:
-            self._painting = True
-            self._after(self._rested - time.monotonic(), self._paint)
 
-    def _after(self, seconds: float, callback: Callable[[], None]) -> asyncio.TimerHandle:
-        """Textual's own timer never fires if it starts late."""
-        return asyncio.get_running_loop().call_later(seconds, self.call_later, callback)
-
-    def _paint(self) -> None:
-        self._painting, started = False, time.monotonic()
-        size = self.size.width, max(1, self.size.height - BAR_LINES)
-        self.pane.prepare(*size)
+    async def paint(self) -> None:
+        """Let the pane ask for what it needs, wait a moment for that, and draw everything."""
+        width, height = self.app.size
+        while True:
+            self.show_pane()
+            edge, notices = self._notice_lines(width)
+            self.pane.prepare(width, height - BAR_LINES - len(notices))
+            if not await self.session.background.wait_briefly():
+                break
         self.session.background.tidy()
-        self.pane.redraw(*size)
-        own = self.pane.hints()
-        self._footer.hints = self.tour_hints or [
-            *own[:4],
-            *COMMON_HINTS[:2],
-            *own[4:],
-            *COMMON_HINTS[2:],
-        ]
-        self._header.redraw()
-        self._footer.redraw()
-        self._rested = 2 * time.monotonic() - started
-        if self._paint_due:
-            self._paint_due.cancel()
-        if self.session.background.busy:
-            self._paint_due = self._after(PROGRESS_INTERVAL, self.changed)
+        self.pane.paint()
+        self._edge.display = edge is not None
+        self._edge.show(Framed([line(" ", edge or "", " ", ("─" * width, "blue"))]))
+        self._notices.styles.height = len(notices)
+        self._notices.show(Framed(notices))
+        self._paint_title(width)
+        hints = self._tour_hints or _fitting_hints(self.pane.hints(), width)
+        if hints != self._hints:
+            self._hints = hints
+            super().refresh_bindings()
+
+    @override
+    def refresh_bindings(self) -> None:
+        """Only a paint rebuilds the footer. A change of focus would do it a second time."""
+
+    @property
+    @override
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        """What the footer shows. Left to itself, it would cut off help and quit."""
+        hints = (each.with_key(each.key.split(",")[0], each.key_display) for each in self._hints)
+        return {each.key: ActiveBinding(self, each, True) for each in hints}
+
+    def _notice_lines(self, width: int) -> tuple[Text | None, list[Text]]:
+        """A line for the pane's bottom edge, where it moves nothing, and lines for under that."""
+        message = wrap(self.session.message, width - 6)[:4] if self.session.message else []
+        lines = [line("  " if at else "▸ ", each, style="bold") for at, each in enumerate(message)]
+        edge, job = None, self.session.background.awaited
+        if job and job.age >= SLOW:
+            meter = bar(job.done, 10).ljust(10, "·")
+            edge = line((meter, "cyan"), f" {job.done:4.0%} esc cancels · {job.activity}")
+        elif len(lines) == 1:
+            edge = lines.pop()
+        for each in wrap(self._tour_caption, width - 2) if self._tour_caption else ():
+            lines.append(line(fit(each, width - 2), style="bold reverse"))
+        return edge, lines
+
+    def _paint_title(self, width: int) -> None:
+        """The data's name, and the setting. What does not fit there goes beside the tabs."""
+        method, dataset = self.session.method, self.session.dataset
+        words = _setting_words(method) if method else []
+        if method and _fitting(words, width - NAME_WIDTH) != words:
+            words = _setting_words(method, briefly=True)
+        first = _fitting(words, width - NAME_WIDTH)
+        setting = _dotted(first)
+        more = _dotted(_fitting(words[len(first) :], width - TABS_WIDTH - 3))
+        room = max(0, width - setting.cell_len - 2)
+        title = line(("tui-knn  ", "bold"))
+        if dataset:
+            label = line((" › ", "dim"), clip(dataset.label, max(8, room // 3)))
+            if line(title, dataset.title, label).cell_len >= room:
+                title = Text()
+            name = clip(dataset.title, max(room - line(title, label).cell_len - 1, 3))
+            title = line(title, name, label)
+        self._title.show(Framed([line(fit(title, room), setting)]))
+        if more != self._more.content:
+            self._more.update(more)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While something is being typed, all keys belong to that, even + and -."""
-        return not self._prompt.display or action == "pane"
-
-    async def action_press(self, action: str) -> None:
-        await self.pane.run_action(action)
+        """While something is being typed, all keys belong to that."""
+        return not self._prompt.display
 
     def action_pane(self, name: str) -> None:
-        self.session.pane = name
+        self.session.show_pane(name)
 
     def action_nudge_k(self, by: int) -> None:
-        controls.nudge_k(self.session, by)
+        setup.nudge_k(self.session, by)
 
     def action_type(self, setting: str) -> None:
-        controls.ask_for(self.session, setting)
+        self._prompt.ask(setup.question_for(self.session, setting))
 
-    def action_next_metric(self, by: int) -> None:
-        controls.next_metric(self.session, by)
+    def action_next_metric(self) -> None:
+        setup.next_metric(self.session)
 
     def action_metric(self, name: str) -> None:
-        self.session.show(name)
+        self.session.change(metric=name)
 
     def action_cycle(self, setting: str) -> None:
-        controls.cycle(self.session, setting, 1)
+        setup.cycle(self.session, setting)
 
     def action_auto(self) -> None:
         self.session.choose_or_go_back()
 
     def action_flipped(self) -> None:
         if len(self.session.flipped):
-            self.session.select(self.session.flipped, "flipped by the change")
+            self.session.trace(Cursor(self.session.flipped, "flipped by the change", step=DECISION))
         else:
             self.session.say("The last change flipped no decision.")
 
-    def action_play(self) -> None:
-        if self.session.playing:
-            self._player.pause()
-        else:
-            self._player.play()
-
-    def action_speed(self, by: int) -> None:
-        self._player.change_speed(by)
-
-    def action_cancel(self) -> None:
-        if self.session.background.busy:
+    def action_back(self) -> None:
+        if self.session.background.awaited:
             self.session.stop()
-        elif self.session.playing:
-            self._player.pause()
         else:
-            self.session.select_all()
+            self.pane.go_back()
 
     def action_resume(self) -> None:
         self.session.search()
 
     async def action_open(self) -> None:
-        await self.app.push_screen(opening.open_form(self.session))
+        await self.app.push_screen(files.open_form(self.session))
 
     async def action_samples(self) -> None:
-        await self.app.push_screen(Menu(opening.samples(self.session)))
-
-    async def action_generate(self) -> None:
-        await self.app.push_screen(opening.generator_form(self.session, self._recipe))
+        await self.app.push_screen(files.samples_menu(self.app, self.session))
 
     async def action_reading(self) -> None:
-        await self.app.push_screen(opening.reading_form(self.session))
+        await self.app.push_screen(files.reading_form(self.session))
 
     async def action_export(self) -> None:
-        await self.app.push_screen(Menu(exports(self.app, self.session)))
+        await self.app.push_screen(files.export_menu(self.app, self.session))
 
     async def action_command(self) -> None:
-        self.app.copy_to_clipboard(view_command(self.session))
-        await self.app.push_screen(Reader(("Command line", command_blocks(self.session))))
+        command = view_command(self.session)
+        blocks: list[Block] = [Heading("This view"), Command(command), Heading("The same as text")]
+        blocks += [Command(text_command(self.session)), line(COPIED, style="dim")]
+        self.app.copy_to_clipboard(command)
+        await self.app.push_screen(Reader(("Command line", blocks)))
 
     async def action_help(self) -> None:
         title = f"Help: {self.session.pane.title()}"
-        await self.app.push_screen(Reader((title, help_blocks(self.pane))))
+        await self.app.push_screen(Reader((title, _help_blocks(self.pane))))
+
+
+def _setting_words(method: Method, *, briefly: bool = False) -> list[Text]:
+    """Each setting's words, or just its value. A click on one changes it."""
+    words = [(f"k {method.k}", "type('k')"), (method.distance.title, "next_metric")]
+    for name, title in method.titles():
+        value = name if name == "weights" else getattr(method, name)
+        action = "pane('data')" if name == "weights" else f"cycle({name!r})"
+        words.append((value if briefly and value != "none" else title, action))
+    return [clickable(word, f"screen.{action}") for word, action in words]
+
+
+def _dotted(words: list[Text]) -> Text:
+    return joined((" · ", "dim"), words)
+
+
+def _fitting(words: list[Text], width: int) -> list[Text]:
+    while words and _dotted(words).cell_len > width:
+        words = words[:-1]
+    return words
+
+
+def _fitting_hints(own: list[Binding], width: int) -> list[Binding]:
+    """As many of the pane's keys and the screen's as the footer has room for. The last two stay."""
+    common = [each for each in EVERYWHERE if each.show]
+    hints = [*own[:4], *common[:2], *own[4:], *common[2:]]
+    sizes = [line(f"{each.key_display} {each.description}  ").cell_len for each in hints]
+    while len(hints) > 2 and sum(sizes) > width + 2:
+        del hints[-3], sizes[-3]
+    return hints
+
+
+def _help_blocks(pane: Pane) -> Iterator[Block]:
+    """The few keys that the pane's job needs, and its terms."""
+    keys = {each.key_display: each.tooltip for each in (*EVERYWHERE, *pane.keys) if each.tooltip}
+    keys[":"] = "Find any other key or action"
+    rows = (((shown, "bold"), keys[shown]) for shown in (*pane.HELP.split(), ":"))
+    yield Listing(["", f"1 to {len(PANES)} change pane, and q quits."], rows, "<")
+    yield from (line(t"{term:bold}: {meaning}") for term, meaning in pane.TERMS.items())

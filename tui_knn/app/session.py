@@ -1,104 +1,155 @@
-"""What is open, what is chosen and what has been worked out. All work starts here."""
+"""What is open, what is chosen and what has been worked out. Only its own methods change it."""
 
+import asyncio
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
-from rich.text import Text
+from textual.dom import DOMNode
+from textual.message import Message
 
-from tui_knn.app import automatic
-from tui_knn.app.background import Background, Step
-from tui_knn.app.cursor import DECISION, TraceCursor
-from tui_knn.app.questions import Offer, Question, in_keys
+from tui_knn.app.background import Background
+from tui_knn.app.cursor import Cursor
+from tui_knn.app.keys import in_keys
 from tui_knn.arrays import Ints
 from tui_knn.data.dataset import Dataset
 from tui_knn.data.load import UnclearClass
 from tui_knn.errors import InputError
 from tui_knn.knn.method import LEARN, Method
+from tui_knn.knn.working import LIST_ALL_UP_TO
 from tui_knn.memory import Memory
-from tui_knn.output import AlreadyExists
-from tui_knn.phrases import counted
+from tui_knn.options import changed
+from tui_knn.phrases import counted, percent
+from tui_knn.study import plan as planning
 from tui_knn.study.case import examine
-from tui_knn.study.experiment import Experiment, memory_for
-from tui_knn.study.plan import LOOKAHEAD, Plan, carried_over, limit_of_k, make_plan
+from tui_knn.study.experiment import FOLDS, Experiment, memory_for
+from tui_knn.study.plan import LOOKAHEAD, Plan, carried_over, make_plan
 from tui_knn.study.remarks import remarks
 from tui_knn.study.request import Evaluation, Request, Source
 from tui_knn.study.run import Result, Run
+from tui_knn.study.suspects import SuspectList, find_suspects
 from tui_knn.study.what_if import Values
+from tui_knn.views.choice import gains, method_words
 from tui_knn.views.explanation import Explanation
-from tui_knn.views.numbers import percent
+from tui_knn.views.text import Part
+
+INSTANT = 0.005  # seconds
+TIME_TO_PAINT = 0.06
+
+type Place = Callable[[Session], Cursor]  # finds where the trace starts, in a thread
 
 
-class Practice(Protocol):
-    """Questions that stand in the trace's place."""
+@dataclass
+class Offer(Message):
+    """A list for the user to choose from."""
 
-    def draw(self, width: int, height: int) -> list[Text]: ...
-
-    def end(self) -> None: ...
+    title: str
+    choices: Sequence[tuple[Part, Callable[[], object]]]
+    intro: str = ""
 
 
 class Session:
-    def __init__(self, wake: Callable[[], object], pane: str) -> None:
-        self.background = Background(wake, self.complain)
+    def __init__(self, app: DOMNode, pane: str) -> None:
+        self.post = app.post_message
+        self.background = Background(app, self.complain)
         self.source = self.tried = Source()  # what is open, and what was last asked for
-        self.load_problem = ""
         self.dataset: Dataset | None = None
-        self._memory = Memory()
-        self.fresh_starts = 0  # each one sends the panes' cursors home
+        self.memory = Memory()
+        self.load_problem = self.problem = ""  # why there is no data, and why no plan
 
-        self.request = Request()  # as last asked for; `plan` has those on show
-        self.wanted_metric = ""
+        self.request = Request()  # as last asked for; `plan` has the one on show
+        self.metric = ""  # as last asked for; `run` has the one on show
         self.plan: Plan | None = None
-        self.problem = ""  # why there is no plan
         self.run: Run | None = None
-        self.results: dict[Run, Result] = {}
+        self.scored: Plan | None = None  # the plan, or folds if the test objects have no classes
+        self.results: dict[Run, Result] = {}  # of both
         self.flipped: Ints = np.arange(0)  # by the last change
         self._last: Result | None = None  # on these files, however they were read
         self._before_auto = Request(), ""  # and the metric in view
+        self._advised: str | None = None
 
         self.pane = pane
-        self.cursor = TraceCursor(np.arange(1))
-        self.playing = False
-        self.practice: Practice | None = None  # for as long as its prompt is open
-        self.message = self.caption = ""
-        self.asking: Question | Offer | None = None  # until the screen puts it
-        self._advised: str | None = None
+        self.cursor = Cursor(np.arange(1))
+        self.message = ""
+
+    # What there is to show.
 
     @property
     def result(self) -> Result | None:
         return self.results.get(self.run) if self.run else None
 
     @property
-    def tab(self) -> str:
-        """The suspects stand behind the matrix."""
-        return "matrix" if self.pane == "suspects" else self.pane
+    def scored_run(self) -> Run | None:
+        return _run_of(self.scored, self.run.name) if self.scored and self.run else None
 
     @property
-    def fold(self) -> int | None:
-        """The fold of the object in view."""
-        in_fold = self.plan and not self.cursor.what_if
-        return (
-            int(self.plan.experiment.fold_of[self.cursor.number]) if self.plan and in_fold else None
-        )
+    def scored_result(self) -> Result | None:
+        return self.results.get(self.scored_run) if self.scored_run else None
+
+    @property
+    def traced(self) -> Result | None:
+        """The result that the cursor's objects belong to."""
+        if self.cursor.among == "scored":
+            return self.scored_result
+        return self.cursor.judged or self.result
 
     @property
     def method(self) -> Method | None:
         """The setting behind the object in view, which its fold may have chosen for itself."""
-        if self.cursor.aside and not self.cursor.what_if and self.pane in ("trace", "map"):
-            return self.cursor.aside[0].definite
+        if self.pane in ("trace", "map") and self.cursor.judged and not self.cursor.what_if:
+            return self.cursor.judged.run.definite
         if self.result and self.result.choices and self.fold is not None:
             return self.result.choices[self.fold].method
-        if self.run and isinstance(self.run.method, Method):
-            return self.run.method
-        return None
+        return None if not self.run or self.run.chooses else self.run.definite
+
+    @property
+    def fold(self) -> int | None:
+        """The fold of the test object in view, if one is."""
+        if not self.plan or self.cursor.what_if or self.traced is not self.result:
+            return None
+        return int(self.plan.experiment.fold_of[self.cursor.number])
+
+    def explanation(self) -> Explanation | None:
+        """The object in view, once it has been worked out."""
+        if not self.traced:
+            return None
+        run = self.run if self.cursor.what_if else self.traced.run
+        which = self.cursor.what_if or self.cursor.number
+        return self.background.value(explain, run, which, patience=0.1)
+
+    def values_in_view(self) -> Values | None:
+        """The what-if's values, or else a copy of the current object's."""
+        if self.cursor.what_if or not self.traced:
+            return self.cursor.what_if
+        return tuple(self.traced.run.experiment.values(self.cursor.number).tolist())
+
+    def forecast(self) -> Result | None:
+        """What A would score, once that is known. It is worked out when nothing else is."""
+        assert self.scored
+        request = _automatic(self.scored.request)
+        return self.background.value(self._result_of, request, patience=0, quiet=True)
+
+    @property
+    def suspects_request(self) -> Request:
+        """It leaves out what was mended, so that the list stays still while that is done."""
+        return Request(auto=True, evaluation=Evaluation(in_order=self.request.evaluation.in_order))
+
+    def suspects(self, request: Request) -> SuspectList:
+        """Slow. What the suspects command lists."""
+        assert self.dataset
+        plan = planning.suspects_plan(self.dataset, request, self.memory)
+        return find_suspects(plan.experiment, request)
 
     def remarks(self, *results: Result) -> list[str]:
         """At most two, so that they are read."""
         found = remarks(results, automatic=bool(self.plan and self.plan.request.auto))
         return [in_keys(note) for note in found][:2]
+
+    # Where the user is.
 
     def say(self, message: str) -> None:
         self.message = message
@@ -106,187 +157,203 @@ class Session:
     def complain(self, error: InputError) -> None:
         self.say(in_keys(error.note))
 
-    def explanation(self) -> Explanation | None:
-        """The object in view, once it has been worked out."""
-        if not self.result:
-            return None
-        job: tuple[Run, int | Values] = self.cursor.aside or (self.result.run, self.cursor.number)
-        if self.cursor.what_if:
-            job = self.result.run, self.cursor.what_if
-        return self.background.value(_explain, *job, patience=0.1)
+    def show_pane(self, pane: str) -> None:
+        self.pane = pane
+
+    def move(self, cursor: Cursor) -> None:
+        self.cursor = cursor
+
+    def trace(self, cursor: Cursor) -> None:
+        self.cursor, self.pane = cursor, "trace"
+
+    def select_all(self) -> None:
+        """Leave any selection or what-if, and stay on the same object if it is a test object."""
+        if self.plan:
+            everything = Cursor(np.arange(len(self.plan.experiment)), step=self.cursor.step)
+            self.cursor = everything.at(self.cursor.number if self.traced is self.result else 0)
+
+    # What is open.
 
     def open(
-        self, source: Source, request: Request | None = None, then: Step = lambda: None
+        self,
+        source: Source,
+        request: Request | None = None,
+        *,
+        metric: str | None = None,
+        place: Place | None = None,
+        on_score: bool = False,
+        news: str = "",
     ) -> None:
-        """Load data. What is open stays until that has worked."""
+        """Load data. What is open stays until that has worked.
 
-        def work() -> Iterator[Step]:
-            yield partial(adopt, source.load())
+        With `on_score`, a table that is too large to trace by hand opens on its matrix.
+        """
 
-        def adopt(dataset: Dataset) -> None:
-            self.background.forget()
-            same_files = replace(source, options=self.source.options) == self.source
-            if not same_files:
-                self.request = _for_other_files(self.request)
-            self.request = request or carried_over(self.request, dataset)
-            self._last = self._last if same_files and not request else None
-            self.source, self.dataset, self._memory = source, dataset, memory_for(dataset)
-            self.plan, self.run, self.results = None, None, {}
-            self.search(then=partial(announce, dataset))
-
-        def announce(dataset: Dataset) -> None:
-            if not self._last and (notes := dataset.notes):
-                more = [f"The Data pane has {counted(len(notes), 'note')}."] if notes[1:] else []
-                self.say(" ".join([in_keys(notes[0]), *more]))
-            then()
+        async def load() -> None:
+            dataset = await self.background.in_thread(partial(source.load, originals=True))
+            self._adopt_data(source, dataset, request)
+            if metric is not None:
+                self.metric = metric
+            if on_score and self.pane == pane and len(dataset.train) > LIST_ALL_UP_TO:
+                self.pane = "matrix"
+            if not self._last:
+                self.say(news or _notes_in_brief(dataset))
+            self.search(place=place)
 
         def failed(error: InputError) -> None:
             self.load_problem, self.pane = in_keys(error.note, has_columns=False), "data"
             if isinstance(error, UnclearClass):
                 choices = [(text, partial(with_label, number)) for number, text in error.candidates]
-                self.asking = Offer("Which column is the class?", choices)
+                self.post(Offer("Which column is the class?", choices))
 
         def with_label(number: int) -> None:
-            options = replace(source.options, label=str(number))
-            self.open(replace(source, options=options), request, then)
+            labelled = replace(source, options=replace(source.options, label=str(number)))
+            self.open(labelled, request, metric=metric, place=place, on_score=on_score)
 
-        self.tried, self.load_problem = source, ""
-        self.background.start("load", work, failed)
+        self.tried, self.load_problem, pane = source, "", self.pane
+        self.background.start("load", load, failed)
 
-    def open_afresh(self, source: Source, news: str = "") -> None:
-        def opened() -> None:
-            self.fresh_starts += 1
-            self.say(news or self.message or "Opened. 3 traces it; 4 and 5 show the scores.")
+    def _adopt_data(self, source: Source, dataset: Dataset, request: Request | None) -> None:
+        is_reread = replace(source, options=self.source.options) == self.source
+        if not is_reread:
+            self.request = _for_other_files(self.request)
+        if request or not is_reread:
+            self._last, self.flipped = None, np.arange(0)
+        self.request = request or carried_over(self.request, dataset)
+        self.source, self.dataset, self.memory = source, dataset, memory_for(dataset)
+        self.plan, self.run, self.scored, self.results = None, None, None, {}
+        self.cursor = Cursor(np.arange(1))
+        self.background.forget()
 
-        self.pane = "data"
-        self.open(source, then=opened)
+    # What is chosen.
 
-    def write(self, lane: str, work: Callable[[bool], Step], force: bool = False) -> None:
-        """Run a job that writes files, and run it again with `force` if the user agrees."""
+    def change(self, *, metric: str = "", **changes: Any) -> None:
+        """Change settings, or fields of the request, and perhaps the metric in view too."""
+        request = self._settled() if changes.keys() - {"evaluation"} else self.request
+        self.use(request.but(**changes), metric or self.metric, lower_k="k" not in changes)
 
-        def failed(error: InputError) -> None:
-            if isinstance(error, AlreadyExists):
-                again = partial(self.write, lane, work, force=True)
-                choices: list[tuple[str, Step]] = [
-                    ("No, keep it", lambda: None),
-                    ("Yes, replace it", again),
-                ]
-                self.asking = Offer("Replace?", choices, error.note.text)
-            else:
-                self.complain(error)
+    def use(self, request: Request, metric: str, *, lower_k: bool = False) -> None:
+        self.request, self.metric = request, metric
+        self.search(lower_k=lower_k)
 
-        self.background.start(lane, lambda: iter([work(force)]), failed)
+    def check(self, **changes: Any) -> None:
+        """Raise InputError now if `change` would fail later."""
+        if self.plan:
+            planning.resolve(self._settled().but(**changes), self.plan.experiment)
 
-    def change(self, **changes: Any) -> None:
-        self.request = automatic.changed(self.request, self.plan, changes)
-        self.search(lower_k="k" not in changes)
+    def mend(self, **changes: Any) -> None:
+        """Leave training objects out, or give them other classes. The setting stays as it is."""
+        evaluation = replace(self.request.evaluation, **changes)
+        self.use(self._settled().but(evaluation=evaluation), self.metric, lower_k=True)
 
     def choose_or_go_back(self) -> None:
-        if self.request.auto:
-            before, self.wanted_metric = self._before_auto
+        if not self.request.auto:
+            self._before_auto = self.request, self.metric
+            self.use(_automatic(self.request), self.metric)
+        elif self.dataset:
+            before, metric = self._before_auto
             before = before.but(evaluation=self.request.evaluation)
-            self.request = carried_over(before, self.dataset) if self.dataset else before
-        else:
-            self._before_auto = self.request, self.wanted_metric
-            self.request = automatic.automatic(self.request)
-        self.search()
+            self.use(carried_over(before, self.dataset), metric)
 
-    def show(self, metric: str) -> None:
-        self.wanted_metric = metric
-        self.search()
+    def _settled(self) -> Request:
+        """The request, with one automatic choice that is on show made an ordinary setting."""
+        if not (self.plan and self.plan.choice and self.plan.request == self.request):
+            return self.request
+        chosen = self.plan.choice.method
+        settings = {"k": chosen.k, **changed(chosen), **self.request.given}
+        return self.request.but(auto=False, metrics=(chosen.metric,), **settings)
 
-    def select(self, objects: Ints, selection: str) -> None:
-        self.cursor, self.pane = TraceCursor(objects, selection, step=DECISION), "trace"
+    # Working it out.
 
-    def trace_aside(self, run: Run, number: int) -> None:
-        self.cursor = replace(self.cursor, aside=(run, number), what_if=None, step=DECISION)
-        self.pane = "trace"
+    def search(self, *, lower_k: bool = False, place: Place | None = None) -> None:
+        """Bring the results up to the request, the one in view first."""
 
-    def select_all(self) -> None:
-        """Leave any selection or what-if, and stay on the same object."""
-        if self.plan:
-            everything = np.arange(len(self.plan.experiment))
-            self.cursor = TraceCursor(
-                everything, position=self.cursor.number, step=self.cursor.step
-            )
+        def failed(error: InputError) -> None:
+            self._keep_what_is_shown()
+            self.complain(error)
+            if not self.plan:
+                self.problem = self.message
 
-    def values_in_view(self) -> Values:
-        """The what-if's values, or else a copy of the current object's."""
-        assert self.run
-        run, number = self.cursor.aside or (self.run, self.cursor.number)
-        return self.cursor.what_if or tuple(run.experiment.values(number).tolist())
+        if self.dataset:
+            self.problem = ""
+            self.background.resume()
+            self.background.start("search", partial(self._search, lower_k, place), failed)
 
     def stop(self) -> None:
         self.background.stop()
         self._keep_what_is_shown()
-        finished = not self.dataset or (self.plan and len(self.results) == len(self.plan.runs))
+        finished = not self.dataset or (self.scored and self.results.keys() >= {*self.scored.runs})
         self.say("Stopped." if finished else "Stopped. Ctrl+R finishes the search.")
 
-    def search(self, *, lower_k: bool = False, then: Step = lambda: None) -> None:
-        """Bring the results up to the request, the current metric's first."""
-        dataset, memory, request = self.dataset, self._memory, self.request
-        wanted, is_first = self.wanted_metric, not self.plan
-        if dataset is None:
-            return
+    async def _search(self, lower_k: bool, place: Place | None) -> None:
+        in_thread, started, asked = self.background.in_thread, time.monotonic(), self.request
+        plan, scored = await in_thread(self._plans, asked, lower_k)
+        is_first = self.plan is None
+        if is_first:  # the data can be looked at meanwhile
+            self._adopt(plan, scored)
+        if plan.long_wait:
+            self.say(in_keys(plan.long_wait))
+        result = await in_thread(_run_of(plan, self.metric).result)
+        was_automatic = bool(self.plan and self.plan.request.auto)
+        self._adopt(plan, scored)
+        self.results[result.run] = result
+        self._report(plan, result, was_automatic)
+        if plan.request != asked:
+            self.say(f"k drops to {plan.k}: {plan.limit.cause}.")
+        if is_first and not self.message and self.pane in ("trace", "map"):
+            self.say("".join(self.remarks(result)[:1]))
+        if plan.speed_advice and plan.speed_advice != self._advised:
+            self._advised = self.message = plan.speed_advice
+        if place:
+            try:
+                self.cursor = await in_thread(place, self)
+            except InputError as error:
+                self.complain(error)
 
-        def work() -> Iterator[Step | None]:
-            experiment = Experiment.of(dataset, request.evaluation, memory, LOOKAHEAD)
-            limit = limit_of_k(request, experiment)
-            too_large = lower_k and request.given.get("k", 0) > limit.k
-            plan = make_plan(dataset, request.but(k=limit.k) if too_large else request, memory)
-            first = next((run for run in plan.runs if run.name == wanted), plan.runs[0])
-            if is_first:
-                yield partial(self._adopt, plan, first, None)
-                yield then
-            started = time.monotonic()
-            yield partial(self._adopt, plan, first, first.result())
-            if too_large:
-                yield partial(self.say, f"k drops to {limit.k}: {limit.cause}.")
-            if is_first or time.monotonic() - started > 0.005:
-                yield None  # more work now would compete with showing that result
-            for run in plan.runs:
-                yield partial(self._add, run.result())
-            if is_first:
-                yield self._speak_up
+        async def finish() -> None:
+            if not is_quick:  # more work now would compete with showing that result
+                await asyncio.sleep(TIME_TO_PAINT)
+            for run in dict.fromkeys([_run_of(scored, self.metric), *scored.runs]):
+                if run not in self.results:
+                    self.results[run] = await in_thread(run.result)
 
-        def failed(error: InputError) -> None:
-            self._keep_what_is_shown()
-            self.problem = in_keys(error.note)
-            self.say(self.problem)
+        is_quick = time.monotonic() - started < INSTANT
+        self.background.start("search", finish, patience=INSTANT * 4 if is_quick else 0)
 
-        self.problem = ""
-        self.background.resume()
-        self.background.start("search", work, failed)
+    def _plans(self, request: Request, lower_k: bool) -> tuple[Plan, Plan]:
+        """Slow. The request's plan, and the plan whose scores are shown."""
+        dataset, memory = self.dataset, self.memory
+        assert dataset
+        experiment = Experiment.of(dataset, request.evaluation, memory, LOOKAHEAD)
+        limit = planning.limit_of_k(request, experiment)
+        if lower_k and request.given.get("k", 0) > limit.k:
+            request = request.but(k=limit.k)
+        plan = make_plan(dataset, request, memory)
+        if not plan.experiment.scored:
+            with suppress(InputError):  # too few objects for folds, or for k within them
+                folds = plan.experiment.evaluation.with_folds(min(FOLDS, len(dataset.train)))
+                return plan, make_plan(dataset, request.but(evaluation=folds), memory)
+        return plan, plan
+
+    def _result_of(self, request: Request) -> Result:
+        assert self.dataset
+        return make_plan(self.dataset, request, self.memory).runs[0].result()
 
     def _keep_what_is_shown(self) -> None:
         if self.plan and self.run:
-            self.request, self.wanted_metric = self.plan.request, self.run.name
+            self.request, self.metric = self.plan.request, self.run.name
 
-    def _add(self, result: Result) -> None:
-        self.results[result.run] = result
-
-    def _speak_up(self) -> None:
-        """On opening, where nothing else is being said or shown."""
-        if not (self.message or self.caption) and self.pane in ("trace", "map") and self.result:
-            self.say("".join(self.remarks(self.result)[:1]))
-
-    def _adopt(self, plan: Plan, run: Run, result: Result | None) -> None:
+    def _adopt(self, plan: Plan, scored: Plan) -> None:
         earlier = self.plan
-        if not earlier or not np.array_equal(earlier.experiment.lines, plan.experiment.lines):
-            step = self.cursor.step if earlier else 0
-            number = min(self.cursor.number, len(plan.experiment) - 1) if earlier else 0
-            self.cursor = TraceCursor(np.arange(len(plan.experiment)), position=number, step=step)
-        if run != self.run:
-            self.cursor.aside = None
-        self.plan, self.run = plan, run
-        self.results = {each: self.results[each] for each in plan.runs if each in self.results}
+        same_objects = earlier and np.array_equal(earlier.experiment.lines, plan.experiment.lines)
+        if not same_objects or self.cursor.judged:
+            everything = Cursor(np.arange(len(plan.experiment)), step=self.cursor.step)
+            self.cursor = everything.at(0 if self.cursor.judged else self.cursor.number)
+        self.cursor = replace(self.cursor, cell=None)
+        self.plan, self.run, self.scored = plan, _run_of(plan, self.metric), scored
+        kept = self.results.keys() & {*plan.runs, *scored.runs}
+        self.results = {run: self.results[run] for run in kept}
         self._keep_what_is_shown()
-        if result:
-            self._add(result)
-            self._report(plan, result, bool(earlier and earlier.request.auto))
-        if (advice := plan.speed_advice) and advice != self._advised:
-            self._advised = advice
-            self.say(advice)
 
     def _report(self, plan: Plan, result: Result, was_automatic: bool) -> None:
         """Say what the last change did."""
@@ -298,31 +365,49 @@ class Session:
             self.flipped = np.flatnonzero(before.decisions != result.decisions)
             sentences.append(f"{counted(len(self.flipped), 'decision')} flipped.")
             if len(self.flipped) and plan.experiment.scored:
-                old, new = (
-                    percent(each.scores.total.merit(result.run.balanced))
-                    for each in (before, result)
-                )
-                sentences.append(
-                    f"{'Balanced score' if result.run.balanced else 'Score'} {old} → {new}."
-                )
+                balanced = result.run.balanced
+                old, new = (percent(each.scores.total.merit(balanced)) for each in (before, result))
+                sentences.append(f"{'Balanced score' if balanced else 'Score'} {old} → {new}.")
         if plan.request.auto and was_automatic and sentences:
-            sentences = [*sentences, automatic.announcement(plan, result)]
+            sentences.append(_announcement(plan, result))
         elif plan.request.auto:
-            sentences = [automatic.announcement(plan, result), *sentences[1:], "A goes back."]
+            sentences = [_announcement(plan, result), *sentences[1:], "A goes back."]
         elif len(self.flipped):
             sentences.append("Press f to trace.")
         if sentences:
             self.say(" ".join(sentences))
 
 
+def _run_of(plan: Plan, metric: str) -> Run:
+    return next((run for run in plan.runs if run.name == metric), plan.runs[0])
+
+
+def explain(run: Run, which: int | Values) -> Explanation:
+    return Explanation(examine(run, which))
+
+
+def _automatic(request: Request) -> Request:
+    """The request that A makes. The priors say what the user is after, so they stay."""
+    return Request(auto=True, evaluation=request.evaluation).but(priors=request.given.get("priors"))
+
+
+def _announcement(plan: Plan, result: Result) -> str:
+    if plan.choice:
+        words = method_words(plan.choice.method)
+        return f"Chose {words}. On the training objects, {gains(plan.choice)}."
+    return f"Chose afresh in each of {len(result.choices):,} folds. The trace shows each setting."
+
+
+def _notes_in_brief(dataset: Dataset) -> str:
+    first = [in_keys(note) for note in dataset.notes[:1]]
+    more = [f"Data (1) has {counted(len(dataset.notes), 'note')}."] if dataset.notes[1:] else []
+    return " ".join(first + more)
+
+
 def _same_objects(one: Result, other: Result) -> bool:
     tests = [each.run.experiment for each in (one, other)]
     alike = [(each.title, each.dataset.label, each.dataset.classes) for each in tests]
     return alike[0] == alike[1] and np.array_equal(tests[0].lines, tests[1].lines)
-
-
-def _explain(run: Run, which: int | Values) -> Explanation:
-    return Explanation(examine(run, which))
 
 
 def _for_other_files(request: Request) -> Request:

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from tui_knn.app import PANES, THEMES
 from tui_knn.cli import options
 from tui_knn.cli.options import FILE, Options, made_from, one_of, request_from, source_from
 from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell, tell_notes
@@ -21,7 +22,7 @@ from tui_knn.output import check_targets
 from tui_knn.study.plan import Plan, make_plan, prediction_plan, suspects_plan
 from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K
 from tui_knn.study.what_if import typed_values
-from tui_knn.views.command import PANES, THEMES, command_line
+from tui_knn.views.command import command_line
 from tui_knn.views.formats import View, format_of
 lazy from tui_knn.app.launch import Opening, launch
 lazy from tui_knn.data.split import split_file
@@ -44,7 +45,12 @@ program = click.Group()
 @program.command()
 @options.study
 @options.one_object
-@click.option("--pane", type=one_of(PANES), default="trace", help="The pane to open on.")
+@click.option(
+    "--select",
+    metavar="OBJECTS",
+    help="Trace only these: suspects, a cell of the matrix such as 2:1, or numbers such as 3,7-9.",
+)
+@click.option("--pane", type=one_of([*PANES, "suspects"]), help="The pane to open on.")
 @click.option("--show", metavar="METRIC", help="The metric to show first.")
 @theme
 def app(**given: Any) -> None:
@@ -238,12 +244,15 @@ def _idle_options(given: Options, form: str) -> Iterator[str]:
         yield "A CSV keeps the data's own characters, so --ascii changes nothing."
 
 
-def _start(given: Options, *, tour: bool = False) -> None:
-    source, request = source_from(given), request_from(given)
+def _require_terminal(instead: str) -> None:
     screen = sys.stdout if os.name == "nt" else sys.stderr  # where Textual draws
     if not (sys.stdin.isatty() and screen.isatty()) or os.environ.get("TERM") == "dumb":
-        instead = command_line("report", source, request)
         raise InputError(f"The app needs a terminal. For the results as text, run: {instead}")
+
+
+def _start(given: Options, *, tour: bool = False) -> None:
+    source, request = source_from(given), request_from(given)
+    _require_terminal(command_line("report", source, request))
     choose_glyphs(given["ascii"])
     given["show"] = given["show"] and metric_named(given["show"]).name
     launch(made_from(Opening, given | {"source": source, "request": request, "tour": tour}))

@@ -1,4 +1,4 @@
-"""A request as the command line that reproduces them."""
+"""A request as the command line that reproduces it."""
 
 import os
 import re
@@ -14,8 +14,6 @@ from tui_knn.study.request import Request, Source, spelled_lines, spelled_weight
 VERBS = (
     "app", "check", "demo", "generate", "predict", "report", "split", "suspects", "trace", "tune",
 )  # fmt: skip
-PANES = ("data", "setup", "trace", "matrix", "ranking", "map", "tune")
-THEMES = {"terminal": "ansi-dark", "dark": "textual-dark", "light": "textual-light"}
 
 
 def command_line(
@@ -32,7 +30,7 @@ def command_line(
 
 def _flags_of(request: Request) -> dict[str, Any]:
     """The value of each flag that the request needs."""
-    flags = {}
+    flags: dict[str, Any] = {}
     for each in options_of(Method):
         value = request.given.get(each.name)
         if each.name == "weights" and value is not None:
@@ -43,6 +41,8 @@ def _flags_of(request: Request) -> dict[str, Any]:
     flags |= {"metric": request.metrics, **changed(request.evaluation)}
     if "drop_lines" in flags:
         flags["drop_lines"] = spelled_lines(request.evaluation.drop_lines)
+    if "relabel" in flags:
+        flags["relabel"] = tuple(f"{line}={name}" for line, name in flags["relabel"])
     return flags | {"auto": request.auto or None}
 
 

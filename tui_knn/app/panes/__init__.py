@@ -1,16 +1,184 @@
-"""The panes, in the order of their keys."""
+"""What all panes share, and what those with a table share. `screen.py` lists the panes."""
 
-from tui_knn.app.panes.data import DataPane
-from tui_knn.app.panes.map import MapPane
-from tui_knn.app.panes.matrix import MatrixPane
-from tui_knn.app.panes.pane import Pane
-from tui_knn.app.panes.ranking import RankingPane
-from tui_knn.app.panes.setup import SetupPane
-from tui_knn.app.panes.suspects import SuspectsPane
-from tui_knn.app.panes.trace import TracePane
-from tui_knn.app.panes.tune import TunePane
-from tui_knn.views.command import PANES
+from collections.abc import Sequence
 
-_KINDS = DataPane, SetupPane, TracePane, MatrixPane, RankingPane, MapPane, TunePane
-PANE_KINDS: dict[str, type[Pane]] = dict(zip(PANES, _KINDS, strict=True))
-PANE_KINDS["suspects"] = SuspectsPane
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widget import Widget
+
+from tui_knn.app.background import Changed
+from tui_knn.app.session import Session
+from tui_knn.app.widgets import (
+    FRAME_HEIGHT,
+    FRAME_WIDTH,
+    Framed,
+    Panel,
+    Prompt,
+    Question,
+    Window,
+    clickable,
+)
+from tui_knn.views.text import line, wrap
+lazy from tui_knn.views.plots import Paints, paints_for
+
+SMALLEST = 36, 6  # inside the frame
+WHEEL_LINES = 3
+
+
+def between(value: int, count: int) -> int:
+    """The nearest valid position among `count`."""
+    return max(0, min(value, count - 1))
+
+
+def after[Item](items: Sequence[Item], current: Item, by: int = 1) -> Item:
+    """The item that many on from the current one, going round; or the first, if none is current."""
+    return items[(items.index(current) + by) % len(items) if current in items else 0]
+
+
+class Pane(Widget, can_focus=True):
+    FOCUS_ON_CLICK = False  # an open prompt keeps the keys
+    HELP = ""  # the keys that the pane's job needs, as they are shown
+    TERMS: dict[str, str] = {}  # explained in the help
+
+    def __init__(self, session: Session, id: str) -> None:
+        super().__init__(id=id)
+        self.session, self.panel = session, Panel()
+        self.room, self.fits = SMALLEST, True  # as of the last paint
+        self.reset()
+
+    def compose(self) -> ComposeResult:
+        yield self.panel
+
+    def reset(self) -> None:
+        """Put the cursors and modes as they start, which new files call for."""
+
+    def update(self) -> None:
+        """Ask the session for whatever `content` will draw. This is what sets work going."""
+
+    def content(self, width: int, height: int) -> Framed:
+        """What the panel shows. It changes nothing, and starts no work."""
+        raise NotImplementedError
+
+    def prepare(self, width: int, height: int) -> None:
+        inside = width - FRAME_WIDTH, height - FRAME_HEIGHT
+        self.room = max(inside[0], SMALLEST[0]), max(inside[1], SMALLEST[1])
+        self.fits = self.room == inside
+        self.update()
+
+    async def catch_up(self) -> None:
+        """For an action that needs what is drawn, since keys may have outrun the screen."""
+        self.update()
+        while await self.session.background.wait_briefly():
+            self.update()
+
+    def paint(self) -> None:
+        too_small = Framed([line("Too small."), line("80 by 24 fits.")])
+        self.panel.show(self.content(*self.room) if self.fits else too_small)
+
+    def waiting(self) -> Framed:
+        """What to show while there is no result."""
+        if self.session.problem:
+            text = f"{self.session.problem} Press 2 to change the setup."
+        elif self.session.background.awaited:
+            text = "Working…"
+        elif self.session.dataset:
+            text = "Stopped. Ctrl+R finishes the search."
+        else:
+            text = "No data is open. Press o to open a file."
+        return Framed(wrap(text, self.room[0]))
+
+    @property
+    def paints(self) -> Paints:
+        app = self.app
+        dark = app.current_theme.dark
+        return paints_for(app.console.color_system, dark=dark, no_color=app.no_color)
+
+    @property
+    def keys(self) -> list[Binding]:
+        return [each for each in self.BINDINGS if isinstance(each, Binding)]
+
+    def hints(self) -> list[Binding]:
+        """The keys for the footer, most useful first."""
+        return [each for each in self.keys if each.show]
+
+    def ask(self, question: Question) -> None:
+        self.screen.query_one(Prompt).ask(question)
+
+    def go_back(self) -> None:
+        """What Esc does when nothing is running."""
+
+    def action_move(self, rows: int, columns: int) -> object:
+        raise NotImplementedError
+
+    async def action_page(self, by: int) -> None:
+        await self.run_action(f"move({by * max(1, self.room[1] - 6)}, 0)")
+
+    async def action_wheel(self, lines: int) -> None:
+        await self.run_action(f"move({lines}, 0)")
+
+    async def on_mouse_scroll_down(self) -> None:
+        await self.run_action(f"wheel({WHEEL_LINES})")
+
+    async def on_mouse_scroll_up(self) -> None:
+        await self.run_action(f"wheel({-WHEEL_LINES})")
+
+    def changed(self) -> None:
+        """Ask for a paint, as every action does by itself."""
+        self.app.post_message(Changed())
+
+
+class TablePane(Pane):
+    """A cursor, a window that follows it, and clicks. Only the cells in view are ever made."""
+
+    def reset(self) -> None:
+        self.row = self.column = 0
+        self._down, self._across = Window(), Window()
+
+    def extent(self) -> tuple[int, int]:
+        """How many rows and columns the cursor can reach."""
+        raise NotImplementedError
+
+    def update(self) -> None:
+        self.go_to(self.row, self.column)
+
+    def go_to(self, row: int, column: int) -> None:
+        rows, columns = self.extent()
+        self.row, self.column = between(row, rows), between(column, columns)
+
+    def rows_in_view(self, room: int, count: int | None = None) -> range:
+        return self._down.over(count or self.extent()[0], room, self.row)
+
+    def columns_in_view(self, room: int, count: int) -> range:
+        return self._across.over(count, room, min(self.column, count - 1))
+
+    def with_row_cursor(self, lines: Sequence[Text], rows: Sequence[int]) -> list[Text]:
+        """A table that ends with these rows, behind a margin that holds the cursor."""
+        first = len(lines) - len(rows)
+        marked = [line("  ", each) for each in lines[:first]]
+        for row, text in zip(rows, lines[first:], strict=True):
+            mark = ("▸ " if row == self.row else "  ", "bold")
+            marked.append(clickable(line(mark, text), f"cell({row}, {self.column})"))
+        return marked
+
+    def with_cell_cursor(self, cell: Text, row: int, column: int) -> Text:
+        if (row, column) == (self.row, self.column):
+            cell = line(cell.plain, style="bold reverse")
+        return clickable(cell, f"cell({row}, {column})")
+
+    def action_move(self, rows: int, columns: int) -> None:
+        self.point_at(self.row + rows, self.column + columns)
+
+    def point_at(self, row: int, column: int) -> None:
+        """The user moves the cursor."""
+        self.go_to(row, column)
+
+    def action_cell(self, row: int, column: int) -> None:
+        """A click. A second one opens the cell."""
+        if (row, column) == (self.row, self.column):
+            self.action_open()
+        else:
+            self.point_at(row, column)
+
+    def action_open(self) -> None:
+        """What Enter does, in a table whose cells lead somewhere."""

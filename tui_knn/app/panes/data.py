@@ -5,37 +5,31 @@ from dataclasses import replace
 from typing import Any
 
 from rich.text import Text
+from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.widgets import Tab, Tabs
 
-from tui_knn.app.panes.pane import arrows
-from tui_knn.app.panes.table_pane import TablePane
-from tui_knn.app.questions import Question, in_keys
-from tui_knn.app.widgets.canvas import clickable, framed, key
+from tui_knn.app.keys import arrows, in_keys, key
+from tui_knn.app.panes import TablePane, after
+from tui_knn.app.widgets import Framed, Question, clickable
+from tui_knn.arrays import Floats
 from tui_knn.data.dataset import Column, Dataset, DecisionSystem, Role
-from tui_knn.data.infer.choices import resolve
+from tui_knn.data.options import resolve
+from tui_knn.errors import InputError
 from tui_knn.phrases import counted, listed, object_name
 from tui_knn.study.findings import seen_in_training
 from tui_knn.study.plan import Plan, attribute_columns, weights_by_name
+from tui_knn.study.reasons import importance
 from tui_knn.study.remarks import swamping_note
 from tui_knn.study.request import parse_weight
 from tui_knn.study.run import Run
 from tui_knn.views.data import classes_table, columns_table, objects_table
+from tui_knn.views.report import IMPORTANCE
 from tui_knn.views.text import clip, joined, line, wrap
 
 GLANCE = 0.003  # seconds to wait for a finding before painting without it
-TABS = ("Columns", "Training", "Test", "Classes", "Notes")
-OPENING = [
-    key("o", "screen.open", hint="open files"),
-    key("a", "screen.samples", "Open a sample", hint="samples"),
-    key("g", "screen.generate", "Generate a training and a test file", hint="generate"),
-    key("h", "screen.reading", hint="how to read"),
-]
-ROLES = [
-    key("enter", "class_column", "Make this column the class", hint="class"),
-    key("space", "use", "Leave this column out, or take it in", hint="in/out"),
-    key("w", "weigh", "Type this attribute's weight", hint="weight"),
-    key("n", "retype", "Read this column as nominal, or as numbers", hint="type"),
-]
+TABS = ("columns", "training", "test", "classes", "notes")
+OFFERS = {"open": "o open files", "samples": "a samples", "reading": "h how to read"}
 
 
 class DataPane(TablePane):
@@ -43,18 +37,18 @@ class DataPane(TablePane):
         key("tab", "tab(1)", "Next table: columns, training, test, classes, notes", hint="table"),
         key("shift+tab", "tab(-1)"),
         *arrows("Move in the table", ""),
-        *ROLES,
-        *OPENING[1:3],
+        key("enter", "class_column", "Make this column the class", hint="class"),
+        key("space", "use", "Leave this column out, or take it in", hint="in/out"),
+        key("i", "importance", "Measure how much each attribute matters", hint="importance"),
+        key("number_sign", "retype", "Read this column as numbers, or as words", "#", "type"),
+        key("asterisk", "weigh", "Type this attribute's weight", "*", "weight"),
     ]
+    HELP = "o a h tab enter space i #"
     TERMS = {
-        "attribute": "A column that enters the distance.",
-        "left out": (
-            "Ids, row numbers and free text. In a sorted file an id would give the class away."
-        ),
+        "left out": "Ids, row numbers and free text. An id could give the class away.",
+        "importance": IMPORTANCE,
         "nominal": "Words. Two values are at 0 if equal, and else at 1.",
-        "missing": (
-            "A missing number takes the training median. A missing word differs from everything."
-        ),
+        "missing": "A number takes the training median. A word differs from everything.",
     }
 
     def reset(self) -> None:
@@ -62,60 +56,82 @@ class DataPane(TablePane):
         self._tab = TABS[0]
         self._findings: list[str] = []
         self._weights: dict[int, float] = {}  # by column number
+        self._importance: dict[int, float] | None = None  # unless it is not asked for
+
+    def compose(self) -> ComposeResult:
+        tabs = Tabs(*(Tab(name.title(), id=name) for name in TABS))
+        tabs.can_focus = False
+        yield from (self.panel, tabs)
+
+    def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
+        event.stop()
+        if event.tab.id == event.tabs.active != self._tab:  # by a click
+            self._tab, self.row = event.tabs.active, 0
+            self.changed()
 
     def extent(self) -> tuple[int, int]:
         dataset, plan = self.session.dataset, self.session.plan
         if dataset is None:
             return 0, 0
-        rows = {
-            "Columns": len(dataset.columns),
-            "Training": len(plan.experiment.train_rows) if plan else 0,
-            "Test": len(plan.experiment) if plan else 0,
-            "Classes": len(dataset.classes),
-        }
-        notes = len(self._notes(self.room[0] - 4)) if self._tab == "Notes" else 0
-        return rows.get(self._tab, notes), len(dataset.attributes)
+        rows = {"columns": len(dataset.columns), "classes": len(dataset.classes)}
+        if plan:
+            rows |= {"training": len(plan.experiment.train_rows), "test": len(plan.experiment)}
+        if self._tab == "notes":
+            rows["notes"] = len(self._notes(self.room[0]))
+        return rows.get(self._tab, 0), len(dataset.attributes)
 
-    def update(self, width: int, height: int) -> None:
-        super().update(width, height)
+    def update(self) -> None:
+        super().update()
+        self.query_one(Tabs).active = self._tab
         plan, run, method = self.session.plan, self.session.run, self.session.method
         self._findings, self._weights = list(self._find(plan)) if plan else [], {}
-        if plan and run and method and method.weights:
-            weights = self.session.background.value(Run.weights, run, self.session.fold)
+        if not (plan and run):
+            return
+        value = self.session.background.value
+
+        def by_column(figures: Floats | None) -> dict[int, float]:
             numbers = (column.number for column in attribute_columns(plan.dataset))
-            self._weights = {} if weights is None else dict(zip(numbers, weights, strict=True))
+            return {} if figures is None else dict(zip(numbers, figures.tolist(), strict=True))
+
+        if method and method.weights:
+            self._weights = by_column(value(Run.weights, run, self.session.fold))
+        if self._importance is not None:
+            self._importance = by_column(value(importance, run))
 
     def hints(self) -> list[Binding]:
-        return [super().hints()[0], *(ROLES if self._tab == "Columns" else ())]
+        return super().hints() if self._tab == "columns" else super().hints()[:1]
 
-    def content(self, width: int, height: int) -> list[Text]:
-        inner, dataset, plan = width - 4, self.session.dataset, self.session.plan
-        offers = (line((each.key, "bold"), f" {each.description}") for each in OPENING)
-        top = [
-            joined("   ", map(clickable, offers, (each.action for each in OPENING), strict=False))
-        ]
-        if problem := self.session.load_problem:
-            top += wrap((f"✗ {problem}", "bold red"), inner)
+    def content(self, width: int, height: int) -> Framed:
+        dataset, plan = self.session.dataset, self.session.plan
+        offers = (
+            clickable(line((text[0], "bold"), text[1:]), f"screen.{action}")
+            for action, text in OFFERS.items()
+        )
+        top = [joined("   ", offers)]
+        if self.session.load_problem:
+            top += wrap((f"✗ {self.session.load_problem}", "bold red"), width)
         if dataset is None:
-            return framed(top, width, height, ("Data", "bold"))
+            return Framed(top)
 
         for word, system in _systems(dataset).items():
             size = f"{clip(system.source, 22)}: {counted(len(system), 'object')}"
             top.append(line((f"{word:9}", "dim"), size, (f" · {system.layout}", "dim")))
         for finding in self._findings:
-            top += wrap((f"! {finding}", "bold"), inner)
-        top += [Text(), self._tabs(len((plan or dataset).notes))]
+            top += wrap((f"! {finding}", "bold"), width)
+        top.append(Text())
 
-        room = height - 2 - len(top)
-        if self._tab == "Notes":
-            notes = self._notes(inner)
+        room = height - len(top)
+        if self._tab == "notes":
+            notes = self._notes(width)
             table = notes[max(0, min(self.row, len(notes) - room)) :]
         else:
-            table = self._table(dataset, plan, inner, room - 1)
+            table = self._table(dataset, plan, width, room - 1)
         footing = f"{counted(len(dataset.attributes), 'attribute')}, {len(dataset.classes)} classes"
-        if self._tab == "Columns" and (column := dataset.columns[self.row]).reason:
-            footing = f"{column.role}: {column.reason} · {footing}"  # the row may be cut short
-        return framed(top + table, width, height, (clip(dataset.title, 60), "bold"), footing)
+        footing += f", {counted(len((plan or dataset).notes), 'note')}"
+        column = dataset.columns[self.row] if self._tab == "columns" else None
+        if column and column.reason:
+            footing = f"{column.role}: {column.reason}"  # the row may be cut short
+        return Framed(top + table, footing=footing)
 
     def _notes(self, width: int) -> list[Text]:
         assert self.session.dataset
@@ -134,88 +150,75 @@ class DataPane(TablePane):
             names = listed([*first, "others"] if len(seen) > 3 else first)
             yield f"Also in training: {counted(len(seen), 'test object')} ({names})."
 
-    def _tabs(self, notes: int) -> Text:
-        def tab(at: int, name: str) -> Text:
-            text = f"{name} ({notes})" if name == "Notes" and notes else name
-            styled = (f"[{text}]", "bold reverse") if name == self._tab else f" {text} "
-            return clickable(styled, f"tab({at - TABS.index(self._tab)})")
-
-        return joined(" ", map(tab, range(len(TABS)), TABS, strict=True))
-
     def _table(self, dataset: Dataset, plan: Plan | None, width: int, room: int) -> list[Text]:
         rows = self.rows_in_view(room)
-        if self._tab == "Columns":
-            table = columns_table(
-                dataset.columns[rows.start : rows.stop], max(18, width - 58), self._weights
-            )
+        if self._tab == "columns":
+            shown = dataset.columns[rows.start : rows.stop]
+            title = "importance" if self._importance else "weight"
+            figures = self._importance or self._weights
+            table = columns_table(shown, max(18, width - 58), figures, title)
         elif plan is None:
             return []
-        elif self._tab == "Classes":
+        elif self._tab == "classes":
             table = classes_table(plan.experiment, rows)
         else:
             columns = slice(self.column, self.column + width // 4)
-            table = objects_table(plan.experiment, rows, columns, tested=self._tab == "Test")
+            table = objects_table(plan.experiment, rows, columns, tested=self._tab == "test")
             table = next(table.within(width + 14))  # whole columns, to just past the edge
-        return self.with_row_cursor(table, rows)
+        return self.with_row_cursor(table.lines(), rows)
 
     def action_tab(self, by: int) -> None:
-        self._tab, self.row = TABS[(TABS.index(self._tab) + by) % len(TABS)], 0
+        self._tab, self.row = after(TABS, self._tab, by), 0
+
+    def action_importance(self) -> None:
+        self._tab, self._importance = TABS[0], {} if self._importance is None else None
 
     def action_class_column(self) -> None:
-        if column := self._column():
-            self._reread(column, ("ignore", "keep", "nominal", "numeric"), "label")
+        self._reread(("ignore", "keep", "nominal", "numeric"), "label")
 
     def action_use(self) -> None:
-        if column := self._column():
-            self._reread(
-                column, ("ignore", "keep"), "keep" if column.role is Role.IGNORED else "ignore"
-            )
+        self._reread(
+            ("ignore", "keep"), "keep" if self._column().role is Role.IGNORED else "ignore"
+        )
 
     def action_retype(self) -> None:
-        if column := self._column():
-            self._reread(column, ("nominal", "numeric"), "numeric" if column.nominal else "nominal")
+        self._reread(("nominal", "numeric"), "numeric" if self._column().nominal else "nominal")
 
     def action_weigh(self) -> None:
-        if not (self.session.dataset and (column := self._column())):
-            return
-        dataset = self.session.dataset
-        weights = {
-            each.number: self._weights.get(each.number, 1) for each in attribute_columns(dataset)
-        }
+        dataset, column = self.session.dataset, self._column()
+        assert dataset
+        numbers = (each.number for each in attribute_columns(dataset))
+        weights = {number: self._weights.get(number, 1) for number in numbers}
+        if column.number not in weights:
+            raise InputError("This column is left out. Space takes it in.")
 
         def accept(text: str) -> None:
             changed = weights | {column.number: parse_weight(text)}
             self.session.change(weights=weights_by_name([*changed.values()], dataset))
 
-        if column.number in weights:
-            self.session.asking = Question(
-                f"Weight of {clip(column.name)} =", accept, f"{weights[column.number]:g}"
-            )
-        else:
-            self.session.say("This column is left out. Space takes it in.")
+        self.ask(
+            Question(f"Weight of {clip(column.name)} =", accept, f"{weights[column.number]:g}")
+        )
 
-    def _column(self) -> Column | None:
-        if not (self.session.dataset and self._tab == "Columns"):
-            return None
+    def _column(self) -> Column:
+        """The column under the cursor. Raises InputError unless it is one that can be changed."""
+        if not (self.session.dataset and self._tab == "columns"):
+            raise InputError("That key changes a column. Tab leads to the list of columns.")
         self.go_to(self.row, self.column)
         column = self.session.dataset.columns[self.row]
         if column.role is Role.CLASS:
-            self.session.say("This is the class. Press Enter on another column to change that.")
-            return None
+            raise InputError("This is the class. Press Enter on another column to change that.")
         return column
 
-    def _reread(self, column: Column, out_of: Sequence[str], into: str) -> None:
-        assert self.session.dataset
-        source, names = (
-            self.session.source,
-            [each.name for each in self.session.dataset.columns],
-        )
+    def _reread(self, out_of: Sequence[str], into: str) -> None:
+        """Read the files again, with the column under one reading option and not the others."""
+        source, dataset, number = self.session.source, self.session.dataset, self._column().number
+        assert dataset
+        names = [each.name for each in dataset.columns]
         chosen = resolve(source.options, names, "", strict=False)._asdict()
-        changes: dict[str, Any] = {into: str(column.number)}
+        changes: dict[str, Any] = {into: str(number)}
         for name in out_of:
-            numbers = (
-                chosen[name] | {column.number} if name == into else chosen[name] - {column.number}
-            )
+            numbers = chosen[name] | {number} if name == into else chosen[name] - {number}
             changes[name] = tuple(map(str, sorted(numbers)))
         self.session.open(replace(source, options=replace(source.options, **changes)))
 

@@ -1,37 +1,44 @@
-"""The Setup pane: every setting in view, with the scores changing beside them."""
+"""The Setup pane, with every setting in view, and the changes that keys make from any pane."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate, chain
+from typing import Any
 
 from rich.text import Text
 
-from tui_knn.app import controls
-from tui_knn.app.panes.pane import arrows, between
-from tui_knn.app.panes.table_pane import TablePane
-from tui_knn.app.widgets.canvas import clickable, framed, key
+from tui_knn.app.keys import arrows, key
+from tui_knn.app.panes import TablePane, after
+from tui_knn.app.session import Session
+from tui_knn.app.widgets import Framed, Question, clickable
 from tui_knn.data.folds import DEFAULT_FRACTION
+from tui_knn.errors import InputError
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics import METRICS, Metric, listing_order, metric_named, minkowski
 from tui_knn.knn.metrics.norms import Minkowski
 from tui_knn.knn.rules import RULES
 from tui_knn.options import Option, options_of
-from tui_knn.views.numbers import percent
-from tui_knn.views.table import Listing
-from tui_knn.views.tables import scores_line
-from tui_knn.views.text import Part, bar, fit, joined, line, wrap
-lazy from tui_knn.views.matrix import MatrixView
+from tui_knn.phrases import percent, quoted
+from tui_knn.study.experiment import FOLDS
+from tui_knn.study.request import Evaluation, parse_weights, spelled_weights
+from tui_knn.views.document import Listing
+from tui_knn.views.scores import MatrixView, scores_line
+from tui_knn.views.text import bar, fit, joined, line, wrap
 
-LABEL_WIDTH = 10
-CHOICES_WIDTH, SUMMARY_WIDTH = 58, 75  # on a wide terminal, each row explains itself
+SETTINGS = {each.name: each for each in options_of(Method)}
+NO_WEIGHTS: frozendict[str, float] = frozendict()
+LABEL_WIDTH = 8
 ABOUT_LINES, OUTCOME_LINES = 5, 10
 LAB_SETTINGS = 4  # k, rule, ties and scale come first, and the rest stand beneath the metrics
 WEIGHTS = {
     "equal": "Every attribute counts alike. Enter types weights, such as age=2,chol=0.",
-    "learn": "Attributes that tell the classes apart count for more. Data (1) shows the weights.",
+    "learn": "A learnt weight multiplies each attribute's gaps. It is no measure of importance.",
     "typed": "Your own weights. Enter changes them, and Data (1) shows them.",
+}
+ORDERS = {
+    "shuffled": "Each row stands alone. If a column says which belong together, h takes its name.",
+    "in order": "Folds are runs of rows, and a split tests the last ones, as suits a log.",
 }
 WAYS_TO_TEST = {
     "test file": "The training file classifies the test file.",
@@ -39,6 +46,57 @@ WAYS_TO_TEST = {
     "cross-validation": "Each fold is tested against the others, and the matrices are pooled.",
     "leave-one-out": "Each object is tested against all the others.",
 }
+
+
+def current(session: Session, setting: str) -> Any:
+    """A setting's value: as it is given, else as it is in view, else its default."""
+    request, plan, run = session.request, session.plan, session.run
+    if setting in request.given:
+        return request.given[setting]
+    if plan and run and plan.request == request:
+        method = session.method if run.chooses else run.definite
+        if method:
+            return getattr(method, setting) or NO_WEIGHTS
+    if setting == "k":
+        return RULES[current(session, "rule")].default_k
+    return SETTINGS[setting].default or NO_WEIGHTS
+
+
+def cycle(session: Session, setting: str) -> None:
+    session.change(**{setting: after([*SETTINGS[setting].choices], current(session, setting))})
+
+
+def nudge_k(session: Session, by: int) -> None:
+    k = current(session, "k") + by
+    session.check(k=k)
+    session.change(k=k)
+
+
+def question_for(session: Session, setting: str) -> Question:
+    """The question that takes a setting which has no list of choices."""
+    parse, spell = SETTINGS[setting].kind, str
+    if setting == "weights":
+        parse, spell = parse_weights, spelled_weights  # type: ignore[assignment]
+
+    def accept(text: str) -> None:
+        try:
+            change = {setting: parse(text.strip())}
+        except ValueError:
+            raise InputError(f"{setting} cannot be {quoted(text)}.") from None
+        session.check(**change)  # so that a bad value is refused while it can still be mended
+        session.change(**change)
+
+    return Question(f"{setting} =", accept, spell(current(session, setting)))
+
+
+def metric_names(session: Session) -> list[str]:
+    shown = session.plan.runs if session.plan else ()
+    return list(session.request.metrics or (run.name for run in shown if not run.chooses))
+
+
+def next_metric(session: Session) -> None:
+    if metric_names(session):
+        session.change(metric=after(metric_names(session), session.metric))
 
 
 @dataclass
@@ -49,11 +107,6 @@ class Control:
     nudge: Callable[[int], None]
     enter: Callable[[], None] | None = None  # the next value, if there is nothing better
     others: Mapping[str, str] = field(default_factory=dict)  # the choices not taken, explained
-    is_metric: bool = False
-
-
-def _summaries(option: Option) -> dict[str, str]:
-    return {name: choice.summary for name, choice in option.choices.items()}
 
 
 def _value(text: str, row: int, width: int) -> Text:
@@ -72,7 +125,7 @@ def _choice(
         return joined(" ", map(clickable, words, steps, strict=False))
 
     def nudge(by: int) -> None:
-        choose(controls.after(names, now, by))
+        choose(after(names, now, by))
 
     others = {name: summary for name, summary in summaries.items() if name != now}
     return Control(label, draw, summaries[now], nudge, others=others)
@@ -84,11 +137,8 @@ class SetupPane(TablePane):
         key("right", "move(0, 1)", shown="←→", hint="change"),
         key("enter,space", "open", "Tick a metric, or type a number", "enter", "tick or type"),
     ]
-    TERMS = {
-        "k": "How many neighbours vote.",
-        **{name: text for each in options_of(Method) for name, text in _summaries(each).items()},
-        **WAYS_TO_TEST,
-    }
+    HELP = "↑↓ enter +- r t s A c"
+    TERMS = {"settings": "←→ change the one under the cursor, which is explained beneath the list."}
 
     def reset(self) -> None:
         super().reset()
@@ -97,39 +147,34 @@ class SetupPane(TablePane):
     def extent(self) -> tuple[int, int]:
         return len(self._controls()), 1
 
-    def content(self, width: int, height: int) -> list[Text]:
+    def content(self, width: int, height: int) -> Framed:
         groups = self._groups()
-        if not (everything := [*chain(*groups)]):
-            return self.waiting(width, height)
-        inner, control = width - 4, everything[self.row]
-        about = wrap((self.session.problem or control.explanation, "italic"), inner)
-        rows, room = self.rows_in_view(height - 3 - len(about)), width - 6 - LABEL_WIDTH
-
-        def cells(at: int) -> list[Part]:
-            each = everything[at]
-            text = each.draw(at, room)
-            if room >= CHOICES_WIDTH + SUMMARY_WIDTH and not each.is_metric:
-                first_sentence = re.split(r"(?<=\.) ", each.explanation)[0]
-                text = line(fit(text, CHOICES_WIDTH), (first_sentence, "dim"))
-            return [each.label.ljust(LABEL_WIDTH - 2), text]
-
-        lines = self.with_row_cursor(Listing(["", ""], map(cells, rows), "<"), rows)[1:]
-        if height - 2 >= len(lines) + len(groups) + ABOUT_LINES:
+        controls = [*chain(*groups)]
+        if not controls:
+            return self.waiting()
+        control, room = controls[self.row], width - LABEL_WIDTH - 4
+        about = wrap((self.session.problem or control.explanation, "italic"), width)
+        rows = self.rows_in_view(height - 1 - len(about))
+        cells = (
+            (controls[at].label.ljust(LABEL_WIDTH), controls[at].draw(at, room)) for at in rows
+        )
+        lines = self.with_row_cursor(Listing(["", ""], cells, "<").lines()[1:], rows)
+        if height >= len(lines) + len(groups) + ABOUT_LINES:
             for start in reversed([*accumulate(map(len, groups[:-1]))]):
                 lines.insert(start, Text())
             about += [line(f"{name}: {text}", style="dim") for name, text in control.others.items()]
             about += [Text()] * (ABOUT_LINES - len(about))  # so that the result stays where it is
-            about += self._outcome(inner, height - 3 - len(lines) - len(about))
-        footing = f"↓ {len(everything) - rows.stop} more" if rows.stop < len(everything) else ""
-        return framed([*lines, Text(), *about], width, height, ("Setup", "bold"), footing)
+            about += self._outcome(width, height - 1 - len(lines) - len(about))
+        footing = f"↓ {len(controls) - rows.stop} more" if rows.stop < len(controls) else ""
+        return Framed([*lines, Text(), *about], ("Setup", "bold"), footing)
 
     def _outcome(self, width: int, height: int) -> list[Text]:
         """What the setting comes to, where there is room to watch that change."""
-        result = self.session.result
+        result = self.session.scored_result
         if not (result and result.run.experiment.scored and height >= OUTCOME_LINES):
             return []
-        view = MatrixView(result.scores, result.run.experiment.dataset.classes, self.paints)
-        title = line((result.run.title, "bold"), ": ", scores_line(result))
+        view = MatrixView(result.scores, result.run.dataset.classes, self.paints)
+        title = line(t"{result.run.title:bold}: {scores_line(result)}")
         return [title, Text(), *view.lines(width, height - 2)]
 
     def _groups(self) -> list[list[Control]]:
@@ -143,58 +188,78 @@ class SetupPane(TablePane):
         return [*chain(*self._groups())]
 
     def _setting(self, option: Option) -> Control:
-        session, name = self.session, option.name
-        now, ask = controls.current(session, name), partial(controls.ask_for, session, name)
+        session, name, now = self.session, option.name, current(self.session, option.name)
+
+        def ask() -> None:
+            self.ask(question_for(session, name))
+
         if option.choices:
+            summaries = {word: choice.summary for word, choice in option.choices.items()}
             label = name.partition("_")[0]
-            return _choice(
-                label, _summaries(option), now, lambda new: session.change(**{name: new})
-            )
+            return _choice(label, summaries, now, lambda new: session.change(**{name: new}))
         if name == "weights":
-            values = {"equal": controls.NO_WEIGHTS, "learn": LEARN}
+            values = {"equal": NO_WEIGHTS, "learn": LEARN}
             if now not in values.values():
                 values["typed"] = now
             word = next(word for word, value in values.items() if value == now)
             summaries = {word: WEIGHTS[word] for word in values}
-            return replace(
-                _choice(name, summaries, word, lambda new: session.change(weights=values[new])),
-                enter=ask,
+            control = _choice(
+                name, summaries, word, lambda new: session.change(weights=values[new])
             )
+            return replace(control, enter=ask)
         if name != "k":
             return Control(name, partial(_value, str(now)), option.help, lambda _: ask(), ask)
-        limit = session.plan and controls.limit_of_k(session)
-        about = RULES[controls.current(session, "rule")].who_votes(now, now)
-        about += f" k stops at {limit.k}: {limit.cause}." if limit else ""
-        return Control(
-            name, partial(_value, str(now)), about, partial(controls.nudge_k, session), ask
-        )
+        about = RULES[current(session, "rule")].who_votes(now, now)
+        if session.plan:
+            about += f" k stops at {session.plan.limit.k}: {session.plan.limit.cause}."
+        return Control(name, partial(_value, str(now)), about, partial(nudge_k, session), ask)
 
     def _testing(self) -> Iterator[Control]:
-        session, now = self.session, self.session.request.evaluation
-        ways = controls.evaluations(session)
+        session, now, dataset = self.session, self.session.request.evaluation, self.session.dataset
+        assert dataset
+        plain = replace(now, split=None, cv=None, loo=False)
+        folds = now.cv or max(2, min(FOLDS, len(dataset.train)))
+        ways = {"split": replace(plain, split=now.split)}
+        if dataset.test is not None:
+            ways = {
+                "test file": plain,
+                "split": replace(plain, split=now.split or DEFAULT_FRACTION),
+            }
+        ways["cross-validation"] = replace(plain, cv=folds)
+        ways["leave-one-out"] = replace(plain, loo=True)
         way = next(name for name, each in ways.items() if each == now)
         summaries = {name: WAYS_TO_TEST[name] for name in ways}
         yield _choice("test on", summaries, way, lambda name: session.change(evaluation=ways[name]))
-        if way in ("split", "cross-validation"):
-            amount = str(now.cv or f"{(now.split or DEFAULT_FRACTION) * 100:g}%")
-            nudge = partial(controls.nudge_amount, session)
-            about = f"{amount} of each class is tested."
-            if now.cv:
-                about = f"The objects are dealt into {amount} folds, and each is tested in turn."
-            yield Control("folds" if now.cv else "share", partial(_value, amount), about, nudge)
-            yield Control(
-                "seed",
-                partial(_value, str(now.seed)),
-                "Another seed shuffles each class differently.",
-                lambda by: session.change(
-                    evaluation=replace(now, seed=between(now.seed + by, 2**32))
-                ),
+        order = "in order" if now.in_order else "shuffled"
+        yield _choice(
+            "rows", ORDERS, order,
+            lambda name: session.change(evaluation=replace(now, in_order=name == "in order")),
+        )  # fmt: skip
+        if way not in ("split", "cross-validation"):
+            return
+
+        def amount(
+            label: str, shown: object, about: str, moved: Callable[[int], Evaluation]
+        ) -> Control:
+            draw = partial(_value, str(shown))
+            return Control(label, draw, about, lambda by: session.change(evaluation=moved(by)))
+
+        if now.cv:
+            about = f"The objects are dealt into {folds} folds, and each is tested in turn."
+            yield amount("folds", folds, about, lambda by: replace(now, cv=folds + by))
+        else:
+            share = round((now.split or DEFAULT_FRACTION) * 100, 4)
+            about = f"{share:g}% of each class is tested."
+            yield amount(
+                "share", f"{share:g}%", about, lambda by: replace(now, split=(share + 5 * by) / 100)
             )
+        about = "Another seed shuffles each class differently."
+        yield amount("seed", now.seed, about, lambda by: replace(now, seed=now.seed + by))
 
     def _metrics(self) -> Iterator[Control]:
         assert self.session.dataset
         numeric = sum(each.levels is None for each in self.session.dataset.attributes)
-        listed = {*map(metric_named, controls.metric_names(self.session))}
+        listed = {*map(metric_named, metric_names(self.session))}
         if not any(isinstance(metric, Minkowski) for metric in listed):
             listed.add(self._minkowski)
         listed |= {metric for metric in METRICS.values() if not isinstance(metric, Minkowski)}
@@ -207,36 +272,40 @@ class SetupPane(TablePane):
                 partial(self._metric_line, metric),
                 metric.caveat(numeric) or about,
                 partial(self._nudge_metric, metric),
-                partial(controls.toggle_metric, self.session, metric.name),
-                is_metric=True,
+                partial(self._tick, metric),
             )
 
     def _metric_line(self, metric: Metric, row: int, width: int) -> Text:
-        session = self.session
-        chosen = metric.name in controls.metric_names(session)
-        style = "bold" if metric.name == session.wanted_metric else ""
-        title = line(("[x] " if chosen else "[ ] ") + metric.title, style=style)
-        text = line(fit(title, 19), fit(line((metric.formula, "dim")), 29))
-        if result := next(
-            (of for run, of in session.results.items() if run.name == metric.name), None
-        ):
+        session, is_ticked = self.session, metric.name in metric_names(self.session)
+        title = f"[{'x' if is_ticked else ' '}] {metric.title}"
+        style = "bold" if metric.name == session.metric else ""
+        text = line(fit(line((title, style)), 19), fit(line((metric.formula, "dim")), 29))
+        runs = session.scored.runs if session.scored else ()
+        result = next((session.results.get(run) for run in runs if run.name == metric.name), None)
+        if result:
             score = result.scores.total.score
-            text = line(
-                text, f"{percent(score):>6} ", (bar(score or 0, min(width - 55, 40)), "blue")
-            )
-        elif chosen:
+            stroke = bar(score or 0, min(width - 55, 40))
+            text = line(text, f"{percent(score):>6} ", (stroke, "blue"))
+        elif is_ticked:
             text = line(text, "     …")
         return clickable(text, f"tick({row})")
 
+    def _tick(self, metric: Metric) -> None:
+        names = set(metric_names(self.session)) ^ {metric.name}
+        if not names:
+            raise InputError("At least one metric stays.")
+        self.session.change(metrics=tuple(sorted(names, key=listing_order)))
+
     def _nudge_metric(self, metric: Metric, by: int) -> None:
         if not isinstance(metric, Minkowski):
-            controls.toggle_metric(self.session, metric.name)
+            self._tick(metric)
             return
         self._minkowski = minkowski(min(max(metric.power + by / 2, 1.0), 100.0))
-        others = [name for name in controls.metric_names(self.session) if name != metric.name]
-        if self.session.wanted_metric == metric.name:
-            self.session.wanted_metric = self._minkowski.name
-        self.session.change(metrics=tuple(dict.fromkeys([*others, self._minkowski.name])))
+        session, name = self.session, self._minkowski.name
+        others = [each for each in metric_names(session) if each not in (metric.name, name)]
+        session.change(
+            metrics=(*others, name), metric=name if session.metric == metric.name else ""
+        )
 
     def action_move(self, rows: int, columns: int) -> None:
         self.action_nudge(self.row + rows, columns)

@@ -4,46 +4,50 @@ from dataclasses import replace
 
 import numpy as np
 from rich.text import Text
+from textual.app import ComposeResult
 from textual.binding import Binding
 
-from tui_knn.app.controls import after
 from tui_knn.app.cursor import DECISION, STEPS
-from tui_knn.app.panes.object_pane import (
-    LEAVE,
-    NEXT_ERROR,
-    OBJECT_KEYS,
-    PLAY,
-    WHAT_IF,
-    WHILE_PLAYING,
-    ObjectPane,
-)
-from tui_knn.app.panes.pane import arrows
-from tui_knn.app.panes.trace_body import Body, Layout
-from tui_knn.app.panes.trace_side import ObjectList, tally
-from tui_knn.app.widgets.canvas import Changed, Scroll, clickable, framed, key
-from tui_knn.app.widgets.dialogs import Page, Reader
-from tui_knn.study.reasons import Reasons, reasons_for
-from tui_knn.views.bayes import bayes_blocks
+from tui_knn.app.keys import arrows, key
+from tui_knn.app.panes import after, objects
+from tui_knn.app.panes.neighbours import Body, NeighbourLayout, comparison
+from tui_knn.app.panes.objects import NEXT_ERROR, OBJECT_KEYS, PLAY, WHAT_IF, ObjectPane
+from tui_knn.app.widgets import FRAME_WIDTH, Framed, Panel, Window, clickable
+from tui_knn.study.reasons import reasons_for
+from tui_knn.study.run import Run
 from tui_knn.views.document import Block, as_lines
-from tui_knn.views.explanation import Explanation
-from tui_knn.views.reasons import decision_blocks
-from tui_knn.views.terms import Terms, edge_notes
+from tui_knn.views.explanation import DistanceTerms, Explanation, edge_notes
+from tui_knn.views.pictures import picture_lines
+from tui_knn.views.reasons import bayes_blocks, decision_blocks
 from tui_knn.views.text import beside, joined, line, wrap
-lazy from tui_knn.app.panes.trace_comparison import comparison
-lazy from tui_knn.app.practice import start_practice
+lazy from tui_knn.app.dialogs import Reader, Reading
+lazy from tui_knn.app.panes.practice import Practice
 
-TALL = 24
-WHY = key("y", "lens('why')", "Why this decision: margin, pulls, other metrics", hint="why")
-BAYES = key("b", "lens('Bayes')", "Read the majority vote as Bayes' rule", hint="Bayes")
+TALL, WIDE = 24, 116
+TALLEST_PICTURES = 16
+NARROWEST = 66  # below this the trace needs all the width
+LIST_WIDTHS = 15, 34  # at most, on a narrow and a wide terminal
+WHY = key("y", "lens('why')", "Why this decision, and what would change it", hint="why")
+BAYES = key("b", "lens('Bayes')", "Read the vote as Bayes' rule", hint="Bayes")
 PRACTISE = key("x", "practise", "Practise: work out the next steps yourself", hint="practise")
 CHOOSE = key("tab", "choose(1)", "Mark the next neighbour", hint="neighbour")
 
 
+def _lens_blocks(lens: str, explanation: Explanation, runs: tuple[Run, ...]) -> list[Block]:
+    """Slow."""
+    if lens == "why":
+        return [*decision_blocks(explanation, reasons_for(explanation.case, runs))]
+    reading = explanation.case.bayes()
+    if not reading:
+        return [line("A weighted vote cannot be read as Bayes' rule. Press r to change rule.")]
+    return [*bayes_blocks(explanation, reading)]
+
+
 class TracePane(ObjectPane):
     BINDINGS = [
-        key("space", "step(1)", "Next step, carrying on into the next object", hint="step"),
-        key("backspace", "step(-1)", "Previous step"),
-        *arrows("Change object; PgUp and PgDn scroll", "object"),
+        key("space", "step(1)", "Next step; backspace goes back", hint="step"),
+        key("backspace", "step(-1)"),
+        *arrows("Another object", "object"),
         NEXT_ERROR,
         key("enter", "terms", "Open the marked distance into its terms", hint="terms"),
         CHOOSE,
@@ -53,193 +57,191 @@ class TracePane(ObjectPane):
         PRACTISE,
         *OBJECT_KEYS,
     ]
+    HELP = "space ↑↓ n enter y w +- m"
     TERMS = {
         "x1, y1": "Test objects are x1, x2, …; training objects are y1, y2, ….",
-        "concept": "A class, seen as the set of its training objects.",
+        "▸": "This neighbour votes. ×3 stands for three identical ones.",
         "not covered": "The best score is shared, so no class is given. It is marked –.",
-        "▸": "This neighbour votes.",
         "*": "A special rule applied, such as a missing value or 0/0. Enter shows where.",
-        "≈": "The printed parts are rounded, so they do not quite give the result, which is right.",
-        "#12": "An object whose name in the file is a number.",
-        "×3": "Three identical training objects, listed once.",
+        "≈": "The printed parts are rounded. The result comes from the unrounded ones.",
     }
 
     def reset(self) -> None:
-        self._objects = ObjectList(self.session)
-        self._scroll = Scroll()
-        self._lens = ""
+        self._list_window, self._window = Window(), Window()
+        self._listed: list[Text] = []
         self._explanation: Explanation | None = None
-        self._reasons: Reasons | None = None
+        self._blocks: list[Block] | None = None  # that the lens shows
+        self._practice: Practice | None = None  # for as long as its prompt is open
+        self._lens = ""  # why or Bayes, in place of the step
         self._view: tuple[int, str] = 0, ""  # the step and the lens
-        self._chosen = 0
+        self._chosen = 0  # the marked neighbour
 
-    def update(self, width: int, height: int) -> None:
+    def compose(self) -> ComposeResult:
+        yield Panel("objects")
+        yield self.panel
+
+    def update(self) -> None:
         explanation, plan = self.session.explanation(), self.session.plan
         view = DECISION if self._lens else self.session.cursor.step, self._lens
         if explanation is not self._explanation:
             self._chosen = 0
         if (explanation, view) != (self._explanation, self._view):
-            self._explanation, self._view, self._scroll.top = explanation, view, 0
-        if explanation and plan and self._lens == "why":
-            value, run = self.session.background.value, explanation.case.run
-            runs = plan.runs if run in plan.runs else (run,)
-            self._reasons = value(reasons_for, explanation.case, runs, patience=0.1)
+            self._explanation, self._view, self._window.top = explanation, view, 0
+        if explanation and plan and self._lens:
+            runs = plan.runs if explanation.case.run in plan.runs else (explanation.case.run,)
+            job = _lens_blocks, self._lens, explanation, runs
+            self._blocks = self.session.background.value(*job, patience=0.1)
+        self._listed = self._object_list(*self.room)
 
     def hints(self) -> list[Binding]:
-        cursor, hints = self.session.cursor, [each for each in super().hints() if each is not BAYES]
-        if self.session.playing:
-            return WHILE_PLAYING
+        hints = super().hints()
         if self._lens:
             return [replace(WHY if self._lens == "why" else BAYES, description="back"), *hints[1:3]]
-        return (
-            [*hints[:2], LEAVE, *hints[3:]]
-            if cursor.selection or cursor.what_if or cursor.aside
-            else hints
-        )
+        return hints
 
-    def content(self, width: int, height: int) -> list[Text]:
-        if self.session.practice:
-            return self.session.practice.draw(width, height)
-        explanation = self._explanation
-        if explanation is None:
-            return self.waiting(width, height)
-        side, room = self._side(width, height)
-        inside = self._inside(explanation, room - 4, height - 2)
-        main = framed(inside, room, height, explanation.title(room - 6), tally(self.session))
-        return beside([side, main], [width - room, room]) if side else main
+    def go_back(self) -> None:
+        if not self._lens:
+            super().go_back()
+        self._lens = ""
 
-    def _side(self, width: int, height: int) -> tuple[list[Text], int]:
-        """The list of objects, and the width that it leaves."""
-        side = self._objects.draw(width, height, with_matrix=self.session.playing or height > 32)
-        return side, width - side[0].cell_len if side else width
+    def paint(self) -> None:
+        side = self.query_one("#objects", Panel)
+        side.display = bool(self._listed)
+        side.styles.width = self.room[0] - self._width
+        side.show(Framed(self._listed, "Objects"))
+        super().paint()
+
+    @property
+    def _width(self) -> int:
+        """What the list of objects leaves."""
+        return self.room[0] - max((each.cell_len + FRAME_WIDTH for each in self._listed), default=0)
+
+    def _object_list(self, width: int, height: int) -> list[Text]:
+        cursor, result = self.session.cursor, self.session.traced
+        if width < NARROWEST or self._practice or not result:
+            return []
+        room, matrix = LIST_WIDTHS[width >= WIDE], []
+        if result.run.experiment.scored and not cursor.selection and (self.player or height > 30):
+            matrix = [Text(), *objects.matrix_so_far(cursor, result, room)]
+        listed = objects.object_list(cursor, result, self._list_window, room, height - len(matrix))
+        return listed + matrix
+
+    def content(self, width: int, height: int) -> Framed:
+        explanation, result, width = self._explanation, self.session.traced, self._width
+        if self._practice:
+            return self._practice.content(width, height)
+        if not (explanation and result):
+            return self.waiting()
+        if self._lens:
+            lines = self._through_lens(explanation, width, height - 1)
+        else:
+            lines = self._step_lines(explanation, width, height - 1)
+        footing = objects.progress_words(self.session.cursor, result)
+        return Framed([self._steps(), *lines], explanation.title(width - 2), footing)
+
+    def _steps(self) -> Text:
+        current = self._lens or STEPS[self._view[0]]
+        names = [
+            clickable((name.upper(), "bold") if name == current else (name, "dim"), f"show({at})")
+            for at, name in enumerate(filter(None, [*STEPS, self._lens]))
+        ]
+        return joined((" › ", "dim"), names)
+
+    def _step_lines(self, explanation: Explanation, width: int, height: int) -> list[Text]:
+        body, room, foot = self._arranged(explanation, width, height)
+        lines = self._window.lines(body.lines, room)
+        if body.aside:
+            aside = body.aside[0].cell_len
+            widths = [min(width - aside - 3, body.lines[0].cell_len), aside]
+            lines = beside([lines, body.aside], widths, "   ")
+        lines = [*(body.pictures or [Text()]), *lines, Text()][: max(height - len(foot), 3)] + foot
+        if height >= TALL and not body.pictures:  # a tall terminal needs no key for the terms
+            lines += comparison(explanation, self._chosen, width, height - len(lines) - 2)
+        if self._view[0] == DECISION and len(lines) < height:
+            keys = WHY, BAYES, WHAT_IF, PLAY, PRACTISE
+            offers = (clickable(f"{each.key} {each.description}", each.action) for each in keys)
+            lines += [Text()] * (height - len(lines) - 1)
+            lines.append(line(joined(" · ", offers), style="dim"))
+        return lines
 
     def _arranged(
         self, explanation: Explanation, width: int, height: int
     ) -> tuple[Body, int, list[Text]]:
         """The neighbours, the lines that there are for them, and what stands below."""
-        caption = wrap(self._caption(explanation, self._view[0]), width)
-        foot = [*self._formula(explanation, width), *([Text()] if height > 16 else []), *caption]
-        foot += [Text()] * (4 - len(foot))  # so that the steps' parts stay where they are
-        room = max(height - len(foot) - 3, 2)
-        return Layout(explanation, self._view[0], self._chosen, width, room).body(), room, foot
-
-    def _inside(self, explanation: Explanation, width: int, height: int) -> list[Text]:
-        step = self._view[0]
-        if self._lens:
-            foot = wrap(self._caption(explanation, step), width)
-            room = max(height - len(foot) - 2, 2)
-            lines = self._scroll.lines(as_lines(self._lens_blocks(explanation), width), room)
-        else:
-            body, room, foot = self._arranged(explanation, width, height)
-            lines = [Text(), *self._neighbours(body, width, room)]
-        top = [self._steps(step), *lines]
-        gap = min(max(height - len(top) - len(foot), 0), 1)
-        lines = [*top, *[Text()] * gap, *foot]
-        if not self._lens and height > TALL:  # a tall terminal needs no key for the terms
-            lines += comparison(explanation, self._chosen, width, height - len(lines) - 2)
-        if step == DECISION and not self._lens and len(lines) < height:
-            lines += [*[Text()] * (height - len(lines) - 1), self._further(explanation, width)]
-        return lines
-
-    def _further(self, explanation: Explanation, width: int) -> Text:
-        keys = [
-            WHY,
-            *([BAYES] if explanation.vote.rule.counts_heads else []),
-            WHAT_IF,
-            PLAY,
-            PRACTISE,
-            CHOOSE,
-        ]
-        offers = [clickable(f"{each.key} {each.description}", each.action) for each in keys]
-        while (text := joined(" · ", offers)).cell_len > width:
-            offers.pop()
-        return line(text, style="dim")
-
-    def _neighbours(self, body: Body, width: int, room: int) -> list[Text]:
-        lines = self._scroll.lines(body.lines, room)
-        if not body.aside:
-            return lines
-        aside = body.aside[0].cell_len
-        return beside(
-            [lines, body.aside], [min(width - aside - 3, body.lines[0].cell_len), aside], "   "
-        )
-
-    def _steps(self, step: int) -> Text:
-        names = [
-            clickable(
-                (name.upper(), "bold") if at == step and not self._lens else (name, "dim"),
-                f"show_step({at})",
-            )
-            for at, name in enumerate(STEPS)
-        ]
-        return joined(
-            (" › ", "dim"), [*names, (self._lens.upper(), "bold")] if self._lens else names
-        )
-
-    def _formula(self, explanation: Explanation, width: int) -> list[Text]:
+        step, foot = self._view[0], wrap(self._caption(explanation), width)
+        room = min(height - len(foot) - 6, TALLEST_PICTURES)
+        pictures = picture_lines(explanation, self.paints, width, room)
+        formula = [clickable(DistanceTerms(explanation, self._chosen).formula(width), "terms")]
         (note,) = edge_notes(explanation.case, np.array([self._chosen]))
-        formula = clickable(Terms(explanation, self._chosen).formula(width), "terms")
-        return [formula, line(f"* {note}", style="dim")] if note else [formula]
+        if note:
+            formula.append(line(f"* {note}", style="dim"))
+        if height >= 16 and not pictures:
+            formula.append(Text())
+        foot = formula + foot
+        foot += [Text()] * (4 - len(foot))  # so that the steps' parts stay where they are
+        room = max(height - len(foot) - max(len(pictures), 1) - 1, 2)
+        body = NeighbourLayout(explanation, step, self._chosen, width, room).body()
+        return replace(body, pictures=pictures), room, foot
 
-    def _caption(self, explanation: Explanation, step: int) -> Text:
-        if step == DECISION:
-            note = explanation.case.run.caveat
-            return line(explanation.sentence(), (f" {note}" if note else "", "dim"))
-        if step:
-            return line(explanation.who_votes() if step == 1 else explanation.how_they_count())
-        count, listed = int(explanation.working.sizes.sum()), len(explanation.in_file_order)
-        some = "" if explanation.lists_all else f"; these are the nearest {listed} of {count:,}"
+    def _caption(self, explanation: Explanation) -> Text:
+        step = STEPS[self._view[0]]
+        if step == "decision":
+            return line(explanation.sentence(), " ", (explanation.case.run.caveat or "", "dim"))
+        if step != "distances":
+            return line(
+                explanation.who_votes() if step == "nearest" else explanation.how_they_count()
+            )
+        text = f"Measure from {explanation.name} to every training object"
+        if not explanation.lists_all:
+            count, listed = int(explanation.working.sizes.sum()), len(explanation.in_file_order)
+            text += f"; these are the nearest {listed} of {count:,}"
         press = "" if self.session.cursor.position else " Press space for the next step."
-        return line(
-            f"Measure from {explanation.name} to every training object{some}.", (press, "bold")
-        )
+        return line(f"{text}.", (press, "bold"))
 
-    def _lens_blocks(self, explanation: Explanation) -> list[Block]:
-        if self._lens == "Bayes":
-            reading = explanation.case.bayes()
-            unavailable = line("The Bayes reading is of the majority rule. Press r to change rule.")
-            return list(bayes_blocks(explanation, reading)) if reading else [unavailable]
-        return (
-            list(decision_blocks(explanation, self._reasons))
-            if self._reasons
-            else [line("Working…")]
-        )
+    def _through_lens(self, explanation: Explanation, width: int, height: int) -> list[Text]:
+        blocks = self._blocks or [line("Working…")]
+        foot = wrap(self._caption(explanation), width)
+        room = max(height - len(foot) - 1, 2)
+        return [*self._window.lines(as_lines(blocks, width), room), Text(), *foot]
 
     def action_step(self, by: int) -> None:
-        self._lens = ""
-        if not self.session.cursor.advance(by):
-            self.session.say(
-                "That was the last object. 4 shows the matrix." if by > 0 else "This is the start."
-            )
+        self._lens, cursor = "", self.session.cursor.advanced(by)
+        if cursor:
+            self.session.move(cursor)
+        elif by > 0:
+            self.session.say("That was the last object. 4 shows the matrix.")
 
-    async def action_practise(self) -> None:
+    def action_show(self, step: int) -> None:
         self._lens = ""
-        if self.session.playing:
-            await self.run_action(PLAY.action)
-        start_practice(self.session)
-
-    def action_show_step(self, step: int) -> None:
-        self._lens, self.session.cursor.step = "", step
+        self.session.move(self.session.cursor.on_step(min(step, DECISION)))
 
     def action_lens(self, lens: str) -> None:
         self._lens = "" if lens == self._lens else lens
 
-    def action_page(self, by: int) -> None:
-        self._scroll.top += by * self._scroll.room
+    def action_practise(self) -> None:
+        def ended() -> None:
+            self._practice = None
 
-    def wheel(self, lines: int) -> None:
-        self._scroll.top += lines
-        self.post_message(Changed())
+        if self.session.traced:
+            self.pause()
+            self._lens, self._practice = "", Practice(self.session, ended)
+            self.ask(self._practice.question())
 
-    def action_choose(self, by: int) -> None:
-        width, height = self.room
-        self.update(width, height)  # keys may have outrun the screen
+    async def action_page(self, by: int) -> None:
+        self._window.top += by * self._window.room
+
+    async def action_wheel(self, lines: int) -> None:
+        self._window.top += lines
+
+    async def action_choose(self, by: int) -> None:
+        await self.catch_up()
+        self._choose(by)
+
+    def _choose(self, by: int) -> None:
         if self._explanation:
-            body, room, _ = self._arranged(
-                self._explanation, self._side(width, height)[1] - 4, height - 2
-            )
+            body, room, _ = self._arranged(self._explanation, self._width, self.room[1] - 1)
             self._chosen = after(list(body.rows) or [0], self._chosen, by)
-            self._scroll.lines(body.lines, room, body.rows.get(self._chosen))
+            self._window.lines(body.lines, room, body.rows.get(self._chosen))
 
     async def action_neighbour(self, at: int) -> None:
         if at == self._chosen:
@@ -247,18 +249,17 @@ class TracePane(ObjectPane):
         self._chosen = at
 
     async def action_terms(self) -> None:
-        self.update(*self.room)
-        if (explanation := self._explanation) is None:
-            return
+        await self.catch_up()
+        explanation = self._explanation
 
-        def page(by: int) -> Page:
+        def page(by: int) -> Reading:
+            assert explanation
             if by:
-                self.action_choose(by)
+                self._choose(by)
             case, at = explanation.case, self._chosen
-            title = (
-                f"{case.metric.title} distance to {explanation.name_of(at)}, training line "
-                f"{case.line_of(at)}"
-            )
-            return title, Terms(explanation, at).blocks()
+            whom = f"{explanation.name_of(at)}, training line {case.line_of(at)}"
+            title = f"{case.metric.title} distance to {whom}"
+            return title, DistanceTerms(explanation, at).blocks()
 
-        await self.app.push_screen(Reader(page(0), page))
+        if explanation:
+            await self.app.push_screen(Reader(page(0), page))

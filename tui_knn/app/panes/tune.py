@@ -1,56 +1,41 @@
 """The Tune pane: score against k for every chosen metric."""
 
-from collections.abc import Iterator
-from functools import partial
 from itertools import takewhile
 
 from rich.text import Text
 
-from tui_knn.app.background import Step
-from tui_knn.app.panes.pane import UNSCORED, arrows
-from tui_knn.app.panes.table_pane import TablePane
-from tui_knn.app.widgets.canvas import framed, key
+from tui_knn.app.keys import arrows, key
+from tui_knn.app.panes.scores import ScorePane
+from tui_knn.app.widgets import Framed
 from tui_knn.phrases import listed
 from tui_knn.study import tuning
-from tui_knn.study.run import Run
+from tui_knn.study.plan import Plan
+from tui_knn.study.run import Result, Run
 from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K, Bracket, Curve
 from tui_knn.views import tune
 from tui_knn.views.choice import tried_table
-from tui_knn.views.table import GAP, Table
+from tui_knn.views.document import GAP, Listing
 from tui_knn.views.text import Part, line, wrap
-lazy from tui_knn.views.chart import chart, charted
 
 TALLEST_CHART = 34
 BALANCED = "% balanced"
-FOOTING = "v training score · * best on test, which flatters it"
+FOOTING = "tab training score · * best on test, which flatters it"
 
 
-class TunePane(TablePane):
+class TunePane(ScorePane):
     BINDINGS = [
         *arrows("Move among the metrics and values of k", "cell", "←↑↓→"),
         key("enter", "open", "Use this k and metric", hint="adopt"),
-        key(
-            "l",
-            "pick",
-            "Pick k by leave-one-out on the training objects alone",
-            hint="pick k fairly",
-        ),
-        key("v", "training", "Show the training score beside the test score"),
+        key("l", "pick", "Pick k by leave-one-out on the training objects", hint="pick k fairly"),
+        key("tab", "training", "Show the training score beside the test score"),
     ]
+    HELP = "←↑↓→ enter l tab r s A e"
     TERMS = {
-        "*": (
-            "The smallest k with a metric's best test score. Picking k by it flatters the score, "
-            "because the answers were seen."
-        ),
-        "leave-one-out": (
-            "Each training object is classified by the others. It picks k without seeing the "
-            "test objects."
-        ),
+        "*": "A metric's best test score. It flatters, because the answers were seen.",
         "training": tune.OVERFITTING,
-        "Bayes error": "The least error that any classifier could have on this kind of data.",
-        "Cover–Hart": (
-            "With unlimited data, the 1-NN error is between one and two times the Bayes error. "
-            "With n objects the bracket is an estimate."
+        "Bayes error": (
+            "The least error that any classifier could have on such data. With unlimited data, "
+            "the 1-NN error is between one and two times that (Cover–Hart)."
         ),
     }
 
@@ -66,29 +51,29 @@ class TunePane(TablePane):
     @property
     def _last_k(self) -> int:
         """Far enough to show the k in use."""
-        k = self.session.plan.k if self.session.plan else 1
+        k = self.session.scored.k if self.session.scored else 1
         return min(-(-k // DEFAULT_MAX_K) * DEFAULT_MAX_K, MOST_K)
 
     def extent(self) -> tuple[int, int]:
-        plan = self.session.plan
+        plan = self.session.scored
         return (len(plan.runs), min(self._last_k, plan.limit.k)) if plan else (0, 0)
 
-    def update(self, width: int, height: int) -> None:
-        value, plan = self.session.background.value, self.session.plan
+    def update(self) -> None:
+        value, plan, run = self.session.background.value, self.session.scored, self._run_at_cursor()
         self._curves, self._bracket, self._seen = [], None, None
-        if run := self._run_at_cursor():
-            assert plan
-            # Each curve is asked for once those before it are ready.
-            curves = (value(tuning.curve, each.at_any_k, self._last_k) for each in plan.runs)
-            self._curves = [*filter(None, takewhile(bool, curves))]
-            if self._with_training and self.row < len(self._curves):
-                self._seen = value(tuning.seen_curve, run, self._last_k)
-            if len(self._curves) == len(plan.runs) and (found := value(tuning.bracket, run)):
-                (self._bracket,) = tuning.believable([found], [*self._curves, *self._picks(run)])
+        if not (plan and run):
+            return
+        # Each curve is asked for once those before it are ready.
+        curves = (value(tuning.curve, each.at_any_k, self._last_k) for each in plan.runs)
+        self._curves = [*filter(None, takewhile(bool, curves))]
+        if self._with_training and self.row < len(self._curves):
+            self._seen = value(tuning.seen_curve, run, self._last_k)
+        if len(self._curves) == len(plan.runs) and (found := value(tuning.bracket, run)):
+            (self._bracket,) = tuning.believable([found], [*self._curves, *self._picks(run)])
 
     def _run_at_cursor(self) -> Run | None:
         """For any k. The cursor follows the k and the metric when those change."""
-        plan, run = self.session.plan, self.session.run
+        plan, run = self.session.scored, self.session.scored_run
         if not (plan and run and plan.experiment.scored):
             return None
         if self._adopted != run:
@@ -99,33 +84,31 @@ class TunePane(TablePane):
     def _picks(self, run: Run) -> list[Curve]:
         return [self._pick] if self._pick and self._pick.run == run else []
 
-    def content(self, width: int, height: int) -> list[Text]:
-        plan, curves, inner = self.session.plan, self._curves, width - 4
-        if plan and not plan.experiment.scored:
-            return framed(wrap(UNSCORED, inner), width, height)
-        if not (plan and curves):
-            return self.waiting(width, height)
+    def scores_shown(self, plan: Plan, result: Result, width: int, height: int) -> Framed:
+        curves, choice = self._curves, self.session.plan and self.session.plan.choice
+        if not curves:
+            return self.waiting()
         row = min(self.row, len(curves) - 1)
         sentences = [*map(tune.pick_sentence, self._picks(curves[row].run))]
-        sentences += [tune.bracket_sentence(self._bracket, curves)] if self._bracket else []
-        notes = [each for sentence in sentences for each in wrap(sentence, inner)]
+        if self._bracket:
+            sentences.append(tune.bracket_sentence(self._bracket, curves))
+        notes = [each for sentence in sentences for each in wrap(sentence, width)]
         notes += [Text()] * (2 - len(notes))
-        drawn, current = ([curves[row], self._seen], 0) if self._seen else (curves, row)
-        scores = [each.scores for each in drawn]
-        table = self._table(inner, max(2, height - 9 - len(notes)))
-        if plan.choice:
-            table += [Text(), *tried_table(plan.choice, max(1, height - 14)).lines()]
-            notes = notes if height > 30 else []
-        room = min(height - 2 - len(table) - len(notes), TALLEST_CHART)
-        lines = [*chart(scores, current, self.column + 1, inner, room), *table, *notes]
-        title = line(
-            (f"Test {'and training ' if self._seen else ''}score by k", "bold"),
-            f" · {plan.experiment.title}",
-        )
-        kept = charted(scores, current)
-        if below := [each.run.title for at, each in enumerate(drawn) if at not in kept]:
-            title = line(title, (f" · {listed(below, 1)} far below", "dim"))
-        return framed(lines, width, height, title, FOOTING)
+        drawn, current, title = curves, row, "Test score by k"
+        if self._seen:
+            drawn, current, title = [curves[row], self._seen], 0, "Test and training score by k"
+        table = self._table(width, max(2, height - 7 - len(notes)))
+        if choice:
+            table += [Text(), *tried_table(choice, max(1, height - 12)).lines()]
+            notes = notes if height > 28 else []
+        scores, room = [each.scores for each in drawn], height - len(table) - len(notes)
+        chart = tune.chart(scores, current, self.column + 1, width, min(room, TALLEST_CHART))
+        heading = line(t"{title:bold} · {plan.experiment.title}")
+        kept = tune.charted(scores, current)
+        below = [each.run.title for at, each in enumerate(drawn) if at not in kept]
+        if below:
+            heading = line(heading, (f" · {listed(below, 1)} far below", "dim"))
+        return Framed([*chart, *table, *notes], heading, FOOTING)
 
     def _table(self, width: int, height: int) -> list[Text]:
         curves = self._curves
@@ -147,14 +130,10 @@ class TunePane(TablePane):
         ]
         rows = [*map(cells, self.rows_in_view(height, len(curves)))]
         if self._seen:  # one metric at a time, or the chart would be a tangle
-            rows = [
-                [tune.curve_tag(0, curves[self.row]), *cells(self.row)[1:]],
-                [
-                    tune.curve_tag(1, self._seen),
-                    *(tune.score_cell(self._seen, at + 1) for at in columns),
-                ],
-            ]
-        return Table(header, rows, "<>").lines()
+            seen = (tune.score_cell(self._seen, at + 1) for at in columns)
+            rows = [[tune.curve_tag(0, curves[self.row]), *cells(self.row)[1:]]]
+            rows.append([tune.curve_tag(1, self._seen), *seen])
+        return Listing(header, rows, "<>").lines()
 
     def action_training(self) -> None:
         self._with_training = not self._with_training
@@ -164,21 +143,18 @@ class TunePane(TablePane):
             super().action_move(rows, columns)
 
     def action_open(self) -> None:
-        if run := self._run_at_cursor():
-            self._adopt(run, self.column + 1)
+        run = self._run_at_cursor()
+        if run:
+            self.session.change(k=self.column + 1, metric=run.name)
 
     def action_pick(self) -> None:
-        def adopt(pick: Curve) -> None:
-            self._pick = pick
-            if self._run_at_cursor() == pick.run:  # or the user has moved on
-                self._adopt(pick.run, pick.best_k)
+        run, background = self._run_at_cursor(), self.session.background
 
-        def work(run: Run, last_k: int) -> Iterator[Step]:
-            yield partial(adopt, tuning.training_curve(run, last_k))
+        async def pick() -> None:
+            assert run
+            self._pick = await background.in_thread(tuning.training_curve, run, self._last_k)
+            if self._run_at_cursor() == run:  # or the user has moved on
+                self.session.change(k=self._pick.best_k, metric=run.name)
 
-        if run := self._run_at_cursor():
-            self.session.background.start("pick", partial(work, run, self._last_k))
-
-    def _adopt(self, run: Run, k: int) -> None:
-        self.session.wanted_metric = run.name
-        self.session.change(k=k)
+        if run:
+            background.start("pick", pick)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import product, takewhile
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ import pytest
 import tui_knn
 from tests.app.driving import opened
 from tests.making import write
-from tui_knn.app.questions import in_keys
+from tui_knn.app.background import Changed
+from tui_knn.app.keys import in_keys
 from tui_knn.data.options import ReadOptions
 from tui_knn.errors import Advice, Note
 from tui_knn.options import options_of
@@ -45,17 +47,17 @@ async def test_following_a_notes_advice_does_what_it_says():
         assert len(user.session.dataset.attributes) == 3
 
 
-@pytest.mark.parametrize("pane", "1234567")
-@pytest.mark.parametrize("words", [3, 25, 200])
-async def test_a_note_leaves_the_frame_whole(pane, words):
+async def test_a_note_leaves_the_frame_whole():
     async with opened(sample="ball") as user:
-        await user.press(pane)
-        user.session.say("word " * words)
-        user.app.main.changed()
-        await user.sees("▸ word word word")
-        top, *sides, bottom = (row[0] + row[-1] for row in user.screen.split("\n")[2:-1])
-    assert (top, bottom) == ("╭╮", "╰╯")
-    assert set(sides) <= {"││", "├┤"}
+        for pane, words in product("1234567", [3, 25, 200]):
+            await user.press(pane)
+            user.session.say("word " * words)
+            user.app.post_message(Changed())
+            await user.settle()
+            assert "▸ word word word" in user.screen
+            rows = takewhile(lambda row: row[0] != " ", user.screen.split("\n")[2:-1])
+            top, *sides, bottom = (row[0] + row[-1] for row in rows)
+            assert (top, {*sides}, bottom) == ("╭╮", {"││"}, "╰╯")
 
 
 @pytest.mark.parametrize("theme", ["terminal", "dark", "light", "no colour"])
@@ -63,11 +65,19 @@ async def test_a_menus_choice_stands_out(theme, monkeypatch):
     if theme == "no colour":
         monkeypatch.setenv("NO_COLOR", "1")
     async with opened(theme=theme) as user:
-        await user.press("e down")
-        parts = [part for strip in user.app.screen._compositor.render_strips() for part in strip]
+        await user.press("4 e down")
+        parts = [part for strip in user.strips for part in strip]
         chosen, other = (
             next(part.style for part in parts if title in part.text)
             for title in ("Matrices and ranking", "Scores by k")
         )
     assert chosen.bold
     assert chosen.underline if theme == "no colour" else chosen.bgcolor != other.bgcolor
+
+
+@pytest.mark.parametrize(("value", "has_colour"), [("", True), ("1", False)])
+async def test_only_a_no_color_that_is_not_empty_turns_colour_off(value, has_colour, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", value)
+    async with opened() as user:
+        colours = [part.style.color for strip in user.strips for part in strip if "●" in part.text]
+    assert {bool(each and not each.is_default) for each in colours} == {has_colour}

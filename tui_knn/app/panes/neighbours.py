@@ -7,11 +7,12 @@ from itertools import repeat
 import numpy as np
 from rich.text import Text
 
-from tui_knn.app.widgets.canvas import clickable
+from tui_knn.app.cursor import DECISION
+from tui_knn.app.widgets import clickable
 from tui_knn.knn.working import RUNNERS_UP
-from tui_knn.views.explanation import MOST_LISTED, Explanation
-from tui_knn.views.table import GAP, Listing
-from tui_knn.views.terms import edge_notes
+from tui_knn.views.data import value_text
+from tui_knn.views.document import GAP, Listing
+from tui_knn.views.explanation import MOST_LISTED, DistanceTerms, Explanation, edge_notes
 from tui_knn.views.text import Part, bar, beside, class_tag, colour, fit, joined, line, marker
 
 CARD_WIDTH = 27
@@ -19,6 +20,8 @@ CARD_GAP = 3
 SCREENS_OF_CARDS = 3
 CLASSES_ON_BOARD = 40
 SHORTEST_BAR, LONGEST_BAR = 3, 40
+TERMS_LINES = 12  # at least, unless all the terms take fewer
+MOST_COMPARED = 10
 
 
 @dataclass
@@ -26,9 +29,10 @@ class Body:
     lines: list[Text]  # these scroll
     rows: dict[int, int] = field(default_factory=dict)  # each neighbour shown, and its line
     aside: list[Text] = field(default_factory=list)  # these stay, on the right
+    pictures: list[Text] = field(default_factory=list)  # and these above
 
 
-class Layout:
+class NeighbourLayout:
     def __init__(
         self, explanation: Explanation, step: int, chosen: int, width: int, height: int
     ) -> None:
@@ -96,8 +100,9 @@ class Layout:
             ends = np.cumsum([name.cell_len + 1 for name in names]) + start.cell_len
             count = int((ends <= self.width - 3).sum())
             body.rows |= dict.fromkeys(voters[:count], row)
-            more = [("…", "dim")] * (count < len(voters))
-            body.lines.append(line(start, "  ", joined(" ", [*names[:count], *more])))
+            if count < len(voters):
+                names[count:] = [line("…", style="dim")]
+            body.lines.append(line(start, "  ", joined(" ", names)))
         body.lines += lines[len(body.lines) :]
         return body
 
@@ -133,18 +138,18 @@ class Layout:
         self, shown: Sequence[int], width: int, *, classes: bool = False, values: bool = False
     ) -> list[Text]:
         explanation, working = self.explanation, self.working
-        notes = edge_notes(explanation.case, np.array(shown[:MOST_LISTED], np.intp)) + [""] * len(
-            shown
-        )
+        notes = edge_notes(explanation.case, np.array(shown[:MOST_LISTED], np.intp))
+        stars = ["*" if note else "" for note in notes] + [""] * len(shown)
+        star_width = max(map(len, stars))
         rows: list[list[Part]] = [
             [
                 line("▸ " if self.step and working.votes[at] else "  ", self._name(at)),
                 class_tag(explanation.classes, working.labels[at], 11) if classes else "",
                 "",
                 explanation.root(at),
-                explanation.distance(at) + ("*" if note else " " if any(notes) else ""),
+                explanation.distance(at) + star.ljust(star_width),
             ]
-            for at, note in zip(shown, notes, strict=False)
+            for at, star in zip(shown, stars, strict=False)
         ]
         table = Listing([""] * 5, rows, "<<<<>")
         room = width - table.width - 12
@@ -171,11 +176,12 @@ class Layout:
     ) -> list[Text]:
         longest = sizes[np.isfinite(sizes)].max(initial=0) or 1
         room = min(width - lines[0].cell_len - 1, LONGEST_BAR)
-        room = room if room >= SHORTEST_BAR else 0
 
         def with_bar(text: Text, size: float, label: int, faint: bool) -> Text:
-            stroke = f" {bar(size / longest, room, faint=faint):{room}}" if room else ""
-            return line(text, (stroke, "" if faint else colour(label)), style="dim" * faint)
+            stroke = (
+                f" {bar(size / longest, room, faint=faint):{room}}" if room >= SHORTEST_BAR else ""
+            )
+            return line(text, stroke, style="dim") if faint else line(text, (stroke, colour(label)))
 
         return [*map(with_bar, lines, sizes, labels, faint, strict=False)]
 
@@ -189,7 +195,7 @@ class Layout:
 
     def _remark(self, label: int) -> Text:
         words = ["true"] if label == self.explanation.case.truth else []
-        if self.step == 3 and self.working.best[label]:
+        if self.step == DECISION and self.working.best[label]:
             words.append("wins" if label == self.working.decision else "tied")
         return line(", ".join(words), style="dim")
 
@@ -197,4 +203,37 @@ class Layout:
         return self._strong(label, self.explanation.total(label))
 
     def _strong(self, label: int, text: str) -> Part:
-        return text, "bold" if self.step == 3 and self.working.best[label] else ""
+        return text, "bold" if self.step == DECISION and self.working.best[label] else ""
+
+
+def comparison(explanation: Explanation, chosen: int, width: int, height: int) -> list[Text]:
+    """The marked neighbour's terms, and beside them the values of as many other voters as fit."""
+    count = len(explanation.case.values)
+    if height < min(count + 3, TERMS_LINES):
+        return []
+    shown = count if count <= height - 3 else height - 4
+    terms = next(DistanceTerms(explanation, chosen).table(shown).within(width))
+    lines, room = terms.lines(), width - terms.width - 2 * GAP
+    others = next(_other_voters(explanation, chosen, shown).within(room))
+    if 0 < others.width <= room:
+        lines = beside([lines, others.lines()], [terms.width, others.width], " " * 2 * GAP)
+    if shown < count:
+        lines.insert(-1, line(f"and {count - shown:,} more, which Enter shows", style="dim"))
+    return [Text(), *lines]
+
+
+def _other_voters(explanation: Explanation, chosen: int, attributes: int) -> Listing:
+    """Values that are the same as the object's are faint, so that the differences show."""
+    case, labels = explanation.case, explanation.working.labels
+    others = [at for at in explanation.voting[: MOST_COMPARED + 1].tolist() if at != chosen]
+    values = case.values_of(np.array(others, np.intp))
+
+    def heading(at: int) -> Text:
+        name = f"{marker(labels[at])} {explanation.name_of(at, 12)}"
+        return clickable((name, colour(labels[at])), f"neighbour({at})")
+
+    def cells(at: int) -> list[Part]:
+        attribute, own = case.dataset.attributes[at], case.values[at]
+        return ["", *((value_text(attribute, v), "dim" if v == own else "") for v in values[:, at])]
+
+    return Listing(["", *map(heading, others)], map(cells, range(attributes)), ">")

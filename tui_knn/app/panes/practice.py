@@ -1,15 +1,15 @@
 """Practice: the trace's steps as questions, with a tally."""
 
-from rich.text import Text
+from collections.abc import Callable
 
 from tui_knn.app.cursor import DECISION
-from tui_knn.app.questions import Question
 from tui_knn.app.session import Session
-from tui_knn.app.widgets.canvas import framed
+from tui_knn.app.widgets import Framed, Question
 from tui_knn.classroom.board import board
 from tui_knn.classroom.program import RIGHT
 from tui_knn.classroom.quiz import Quiz, unfit_for_practice
 from tui_knn.classroom.slips import slip_sentence
+from tui_knn.errors import InputError
 from tui_knn.study.case import examine
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.text import line
@@ -17,44 +17,33 @@ from tui_knn.views.text import line
 HINT = "enter answer, or show it  esc stop"
 
 
-def start_practice(session: Session) -> None:
-    if not session.result:
-        return
-    if cause := unfit_for_practice(session.result.run):
-        session.say(cause)
-    else:
-        session.practice = practice = Practice(session)
-        session.asking = practice.question()
-
-
 class Practice:
-    def __init__(self, session: Session) -> None:
-        assert session.result
-        self._session, self._run = session, session.result.run
+    def __init__(self, session: Session, ended: Callable[[], None]) -> None:
+        assert session.traced
+        self._session, self._run, self._ended = session, session.traced.run, ended
+        if cause := unfit_for_practice(self._run):
+            raise InputError(cause)
         self._right = self._asked = 0
-        cursor = session.cursor
-        cursor.what_if = None
+        cursor = session.cursor.at(session.cursor.position)
         if cursor.step == DECISION:  # that one has been given away
-            cursor.move_to((cursor.position + 1) % len(cursor.objects))
-            cursor.step = 0
+            cursor = cursor.advanced(1) or cursor.at(0).on_step(0)
+        session.move(cursor)
         self._begin(cursor.step + 1 if cursor.step else 0)
         self._mark = line(self._quiz.why_no_distance or "", style="dim")
 
     @property
-    def tally(self) -> str:
+    def _tally(self) -> str:
         return f"{self._right} of {self._asked} right"
 
     def _begin(self, step: int) -> None:
         self._quiz = Quiz(Explanation(examine(self._run, self._session.cursor.number)))
         self._asks = [ask for ask in self._quiz.asks if ask.step >= step]
 
-    def question(self) -> Question | None:
-        if not self._asks:
-            return None
-        return Question(self._asks[0].label, self._answer, hint=HINT, then=self.question)
+    def question(self) -> Question:
+        return Question(self._asks[0].label, self._answer, hint=HINT, closed=self._end)
 
-    def _answer(self, text: str) -> None:
-        ask, cursor = self._asks[0], self._session.cursor
+    def _answer(self, text: str) -> Question | None:
+        ask, session = self._asks[0], self._session
         fits = ask.read(text) if text.strip() else None
         self._asked += 1
         if fits is None:
@@ -68,22 +57,22 @@ class Practice:
                 metric = self._quiz.explanation.case.metric.title
                 cause = slip_sentence(metric, slips, "Yours is the answer")
                 self._mark = line(self._mark, " ", (cause, "bold"))
-        cursor.step = ask.step
+        session.move(session.cursor.on_step(ask.step))
         del self._asks[0]
-        if not self._asks and cursor.advance(1):
+        following = session.cursor.advanced(1)
+        if following and not self._asks:
+            session.move(following)
             self._begin(0)
+        return self.question() if self._asks else None
 
-    def end(self) -> None:
+    def _end(self) -> None:
         last = "" if self._asks else f"{self._mark.plain} "
-        self._session.practice = None
-        self._session.say(f"{last}Practice: {self.tally}." if self._asked else "")
+        if self._asked:
+            self._session.say(f"{last}Practice: {self._tally}.")
+        self._ended()
 
-    def draw(self, width: int, height: int) -> list[Text]:
-        explanation, inner = self._quiz.explanation, width - 4
-        values = explanation.values(explanation.case.values, inner - 36)
-        lines = [
-            each
-            for ask in self._asks[:1]
-            for each in board(self._quiz, ask, self._mark, inner, height - 2)
-        ]
-        return framed(lines, width, height, f"Practice: {explanation.name} = {values}", self.tally)
+    def content(self, width: int, height: int) -> Framed:
+        explanation = self._quiz.explanation
+        values = explanation.values(explanation.case.values, width - 36)
+        lines = board(self._quiz, self._asks[0], self._mark, width, height)
+        return Framed(lines, f"Practice: {explanation.name} = {values}", self._tally)

@@ -1,0 +1,216 @@
+"""What the screen is built from beside Textual's own widgets: a panel of lines, and a prompt."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.color import Color
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.filter import LineFilter
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+from textual.widgets import Input, Label
+
+from tui_knn.app.keys import key
+from tui_knn.errors import InputError
+from tui_knn.views.text import Part, glyphs, line
+
+FRAME_WIDTH, FRAME_HEIGHT = 4, 2  # what a panel's border and padding take
+
+
+class Framed(NamedTuple):
+    """What a panel shows."""
+
+    lines: Sequence[Text]
+    title: Part = ""
+    footing: Part = ""
+
+
+def clickable(text: Part, action: str) -> Text:
+    """Text that runs an action when it is clicked: the pane's own, unless the screen's is named."""
+    text = line(text)
+    target = action if action.startswith("screen.") else f"focused.{action}"
+    text.stylize_before(Style(meta={"@click": target}))  # so that its parts keep their own
+    return text
+
+
+def strip_of(text: Text, widget: Widget) -> Strip:
+    """One line for a widget's `render_line`."""
+    style = widget.rich_style
+    segments = Segment.apply_style(text.render(widget.app.console), style)
+    return Strip(segments).simplify().adjust_cell_length(widget.size.width, style)
+
+
+class Panel(Widget):
+    """Lines in a border, of which only those that change are sent.
+
+    Textual resends a whole widget when it is updated, or when its border's title is set. That
+    makes a step of the trace 6.0 kB at 80 by 24, against a limit of 5; this sends 3.5 at most.
+    """
+
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.auto_links = False  # or all that can be clicked would be underlined
+        self._shown = Framed([])
+
+    def show(self, framed: Framed) -> None:
+        before, self._shown = self._shown, framed
+        length = max(len(before.lines), len(framed.lines))
+        changed = [y for y in range(length) if before.lines[y : y + 1] != framed.lines[y : y + 1]]
+        if framed.title != before.title:
+            self._border_title = Content.from_rich_text(line(framed.title))
+            changed.append(-1)
+        if framed.footing != before.footing:
+            self._border_subtitle = Content.from_rich_text(line(framed.footing))
+            changed.append(self.size.height)
+        if changed:
+            self.refresh(*(Region(-1, y, self.size.width + 2, 1) for y in changed))
+
+    def render_line(self, y: int) -> Strip:
+        lines = self._shown.lines
+        return strip_of(lines[y] if y < len(lines) else Text(), self)
+
+
+@dataclass
+class Window:
+    """The part of a list that is in view. Textual's `DataTable` makes every row, which takes
+    4.3 s for 50,000, and sends up to 11 kB for a key."""
+
+    top: int = 0
+    room: int = 1
+
+    def over(self, count: int, room: int, keep: int | None = None) -> range:
+        """The items in view, moved as little as it takes to include `keep`."""
+        self.room = room = max(room, 1)
+        if keep is not None:
+            self.top = min(max(self.top, keep - room + 1), keep)
+        self.top = max(0, min(self.top, count - room))
+        return range(self.top, min(count, self.top + room))
+
+    def lines(self, lines: Sequence[Text], room: int, keep: int | None = None) -> list[Text]:
+        """The lines in view. If some are not, the last row says how to reach them."""
+        if len(lines) <= room:
+            self.top = 0
+            return list(lines)
+        shown = self.over(len(lines), room - 1, keep)
+        hidden = {"↑": shown.start, "↓": len(lines) - shown.stop}
+        more = "".join(f"{arrow} {count} more  " for arrow, count in hidden.items() if count)
+        return [*lines[shown.start : shown.stop], line(more, "PgUp PgDn", style="dim")]
+
+
+@dataclass
+class Question:
+    """One line to type. The callbacks raise InputError to refuse what was typed."""
+
+    label: str
+    accept: Callable[[str], Question | None]  # returns the next question, if there is one
+    value: str = ""
+    hint: str = "enter accept  esc cancel"
+    typed: Callable[[str], None] = lambda text: None
+    other: Callable[[int], Question] | None = None  # the next or previous of several
+    closed: Callable[[], None] = lambda: None
+
+
+def text_input(value: str = "", placeholder: str = "") -> Input:
+    field = Input(value, placeholder, compact=True)
+    field.cursor_blink = False  # blinking would send bytes for as long as it is on screen
+    return field
+
+
+class Prompt(Horizontal):
+    """A question at the foot of the screen, which leaves the pane in view."""
+
+    BINDINGS = [
+        key("escape", "close"),
+        # These wait their turn behind the characters typed before them.
+        ("down,tab", "other(1)"),
+        ("up,shift+tab", "other(-1)"),
+    ]
+    _question: Question
+
+    @dataclass
+    class Acted(Message):
+        error: InputError | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Label(id="label")
+        yield text_input()
+        yield Label(id="hint")
+
+    def ask(self, question: Question) -> None:
+        self._question, self.display = question, True
+        self.query_one("#label", Label).update(line(f" {question.label} ", style="bold"))
+        self.query_one("#hint", Label).update(line(f" {question.hint} ", style="dim"))
+        field = self.query_one(Input)
+        with field.prevent(Input.Changed):
+            field.value = question.value
+        field.select_all()
+        self.screen.set_focus(field)
+
+    def action_close(self) -> None:
+        if self.display:
+            self.display = False
+            self._question.closed()
+            self.post_message(self.Acted())
+
+    def action_other(self, by: int) -> None:
+        if self._question.other and self._try(self._question.typed, self.query_one(Input).value):
+            self.ask(self._question.other(by))
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if self.display and event.value == event.input.value:
+            self._try(self._question.typed, event.value)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self._try(self._accept, event.value)
+
+    def _accept(self, text: str) -> None:
+        following = self._question.accept(text)
+        if following:
+            self.ask(following)
+        else:
+            self.action_close()
+
+    def _try(self, callback: Callable[[str], None], text: str) -> bool:
+        """Whether the callback took the text."""
+        try:
+            callback(text)
+        except InputError as error:
+            self.post_message(self.Acted(error))
+            return False
+        self.post_message(self.Acted())
+        return True
+
+
+class SafeCells(LineFilter):
+    """The last guard, for text that `views.text` did not build: borders, typing, file names."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [
+            Segment(_safe_cells(text, glyphs.ascii_only), style, control)
+            for text, style, control in segments
+        ]
+
+
+@lru_cache(4096)
+def _safe_cells(text: str, ascii_only: bool) -> str:
+    """The text at the same width, less what the terminal would obey or cannot show."""
+
+    def cell(character: str) -> str:
+        if character.isprintable() and glyphs.shows(character):
+            return character
+        similar = character.isprintable() and glyphs.lookalike(character)
+        return (similar or "?") * cell_len(character)
+
+    return text if text.isprintable() and not ascii_only else "".join(map(cell, text))
