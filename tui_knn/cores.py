@@ -4,16 +4,12 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
-from functools import cache
 from itertools import chain
-from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-lazy from threadpoolctl import ThreadpoolController
 
 from tui_knn import progress
 from tui_knn.arrays import slices
@@ -25,11 +21,9 @@ CELLS_PER_THREAD = 2 * PIECE  # fewer are not worth starting one
 # of this size freed. Never being written to, the block costs nothing.
 np.empty(15 * PIECE)
 
-_blas_lock, _blas_limit, _blas_users = Lock(), ExitStack(), 0
-
 
 def in_parallel[Job, Done](
-    work: Callable[[Job], Done], jobs: Sequence[Job], activity: str = ""
+    work: Callable[[Job], Done], jobs: Sequence[Job], activity: str = "", cores: int = CORES
 ) -> Iterator[Done]:
     """The results of the jobs, in order. Few run ahead of the reader, so few are held at once."""
     if activity:
@@ -37,7 +31,7 @@ def in_parallel[Job, Done](
     if len(jobs) <= 1:
         yield from map(work, jobs)
         return
-    pool, ahead = ThreadPoolExecutor(CORES), 2 * CORES
+    pool, ahead = ThreadPoolExecutor(cores), 2 * cores
     try:
         running = deque(pool.submit(copy_context().run, work, job) for job in jobs[:ahead])
         for done in range(len(jobs)):
@@ -59,25 +53,3 @@ def in_pieces[Done](work: Callable[[slice], Done], table: NDArray[Any]) -> list[
     shares = slices(len(pieces), max(-(-len(pieces) // CORES), CELLS_PER_THREAD // PIECE))
     done = in_parallel(lambda share: [*map(work, pieces[share])], shares)
     return [*chain.from_iterable(done)]
-
-
-@contextmanager
-def one_core_for_each_product() -> Iterator[None]:
-    """Hold BLAS to one thread. That holds for the whole process, so the last user lifts it."""
-    global _blas_users
-    with _blas_lock:
-        if not _blas_users:
-            _blas_limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
-        _blas_users += 1
-    try:
-        yield
-    finally:
-        with _blas_lock:
-            _blas_users -= 1
-            if not _blas_users:
-                _blas_limit.close()
-
-
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()

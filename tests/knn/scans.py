@@ -44,7 +44,6 @@ def use(name, monkeypatch):
         monkeypatch.setattr(search, "check_shortlists", lambda *_: ScanMode.COUNTING)
     if simplest is Scan.TERMS:
         monkeypatch.setattr(index, "CROWD", 0)
-        monkeypatch.setattr(index, "STRIPS", 16)
         monkeypatch.setattr(rough, "PAIRS_WORTH_GROUPING", 150)
         monkeypatch.setattr(rough, "QUERIES_PER_KIND", 1)
     else:

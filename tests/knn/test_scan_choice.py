@@ -1,12 +1,10 @@
-"""Which scan a job gets, when it waits for Numba, and what it leaves behind in the process."""
+"""Which scan a job gets, and when it waits for Numba."""
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
 
 from tests.making import dataset, planned
 from tui_knn import KNNClassifier, classify, compiling
-from tui_knn.cores import one_core_for_each_product
 from tui_knn.knn import search
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import metric_named
@@ -135,18 +133,6 @@ def test_a_search_that_looks_ahead_scans_once_for_every_k(rule, monkeypatch):
         (tally,) = model.tallies(fold.values, [k], name="test")
         assert tally.decisions[0].tolist() == decisions
     assert len(scanned) == 1
-
-
-def test_searches_that_overlap_give_blas_its_threads_back():
-    def threads():
-        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
-
-    with threadpool_limits(2, "blas"):
-        before, first, second = threads(), one_core_for_each_product(), one_core_for_each_product()
-        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
-        assert 1 in threads() or not before
-        second.__exit__(None, None, None)
-        assert threads() == before
 
 
 def test_a_copy_that_falls_back_on_float64_has_the_margin_of_float64():

@@ -1,4 +1,4 @@
-"""The sieve never drops a neighbour, and lets few others through."""
+"""The sieve never drops a neighbour."""
 
 import os
 import subprocess
@@ -61,15 +61,6 @@ def test_the_nearest_are_those_that_scipy_finds(kind, metric, sieves):
     expected = np.sort(scipy_distances(metric, test, train))[:, :K]
     np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-15 * (metric == "pearson"))
     assert sieves
-
-
-def test_each_cluster_gets_an_origin(sieves):
-    random = np.random.default_rng(0)
-    plain = random.normal(size=(2000, WIDTH))
-    for table, clusters in (plain, 1), (far_clusters(plain, random), 5):
-        KNNClassifier().fit(table, np.zeros(2000, int)).kneighbors(table[:1])
-        assert len(sieves[-1].origins) == clusters
-        assert sieves[-1].marks.max() < 5  # no row is much further from its origin than from others
 
 
 def test_a_processor_with_narrow_registers_finds_the_same():

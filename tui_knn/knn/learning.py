@@ -4,7 +4,6 @@ Each object takes a soft vote among its nearest others, who count exp(−Manhatt
 weights move to lower  PENALTY × attributes × Σ weight² − Σ log(own class's share + FORGIVENESS).
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from tui_knn import progress
 from tui_knn.arrays import Floats, Ints
-from tui_knn.knn.points import Points, differs
+from tui_knn.knn.points import Points
 from tui_knn.knn.sampling import Shuffle
 
 Singles = NDArray[np.floating[Any]]
@@ -37,8 +36,9 @@ def learn_weights(voters: Points, judged: Points, labels: Ints, shuffle: Shuffle
     weights = np.ones(voters.width)
     if len(labels) < 3 or voters.width < 2:
         return weights
-    gaps = _Gaps(*_rearranged(voters.with_profiles(), judged.with_profiles(), shuffle))
-    if not (varying := np.count_nonzero(gaps.units)):
+    gaps = _Gaps(voters.with_profiles(), judged.with_profiles(), shuffle)
+    varying = np.count_nonzero(gaps.units)
+    if not varying:
         return weights
     # Strengths are weights per typical gap, so that the penalty does not depend on the units.
     strengths = np.where(gaps.units > 0, 3 / np.sqrt(varying), 0)
@@ -47,92 +47,72 @@ def learn_weights(voters: Points, judged: Points, labels: Ints, shuffle: Shuffle
         progress.report("Learning weights", step / (ROUNDS * STEPS))
         if step % STEPS == 0:
             objects, nearest = gaps.nearest(strengths, step // STEPS)
-            terms = gaps.between(objects, nearest).reshape(-1, len(strengths))
+            terms = gaps.between(objects, nearest).reshape(len(strengths), -1)
             agrees = (labels[nearest] == labels[objects, None]).astype(np.float32)
         factors = (strengths * gaps.units).astype(np.float32)
-        distances = (terms @ factors).reshape(agrees.shape)
+        distances = (factors @ terms).reshape(agrees.shape)
         # The floor keeps votes clear of subnormal numbers, which are slow.
         votes = np.exp(np.maximum(distances.min(axis=1, keepdims=True) - distances, -40))
         votes /= votes.sum(axis=1, keepdims=True)
         share = (votes * agrees).sum(axis=1, keepdims=True)
         pulls = votes * (agrees - share) / (share + FORGIVENESS)
-        slope = (pulls.ravel() @ terms) * factors + 2 * PENALTY * varying * strengths**2
+        slope = (terms @ pulls.ravel()) * factors + 2 * PENALTY * varying * strengths**2
         # Adam on the logarithms, with a short memory and a falling rate, as there are few steps.
-        momentum, energy, taken = (
-            0.6 * momentum + 0.4 * slope,
-            0.9 * energy + 0.1 * slope**2,
-            step + 1,
-        )
+        momentum = 0.6 * momentum + 0.4 * slope
+        energy = 0.9 * energy + 0.1 * slope**2
+        taken = step + 1
         direction = momentum / (1 - 0.6**taken) / (np.sqrt(energy / (1 - 0.9**taken)) + 1e-6)
         strengths *= np.exp(-0.3 * (1 - 0.8 * taken / (ROUNDS * STEPS)) * direction)
-    weights[gaps.attributes] = strengths * gaps.units / gaps.sizes
-    weights[gaps.attributes[strengths < FAINTEST * strengths.max()]] = 0
+    is_strong = strengths >= FAINTEST * strengths.max()
+    weights[shuffle.columns] = is_strong * strengths * gaps.units / gaps.sizes
     weights = (np.bincount(shuffle.roles, weights) / np.bincount(shuffle.roles))[shuffle.roles]
     weights = np.array([float(f"{each:.2g}") for each in weights / weights.max()])
     return weights * (weights >= LIGHTEST)
 
 
-def _rearranged(voters: Points, judged: Points, shuffle: Shuffle) -> list[Points]:
-    """Both with their columns in the shuffle's order, so that every sum rounds the same way."""
-    places = np.argsort(shuffle.columns)[voters.attributes]
-    # An attribute has a column for each class if it has a profile. Those go by their values.
-    by_value = np.sin(np.arange(len(voters))) @ voters.numbers
-    numbers = np.lexsort((by_value, places[: voters.numeric]))
-    words = np.argsort(places[voters.numeric :])
-    attributes = voters.attributes[np.append(numbers, voters.numeric + words)]
-    return [
-        replace(
-            each,
-            numbers=each.numbers.take(numbers, 1),
-            codes=each.codes.take(words, 1),
-            attributes=attributes,
-        )
-        for each in (voters, judged)
-    ]
-
-
 class _Gaps:
-    """Each attribute's gap between objects, in float32."""
+    """Each attribute's gap between objects, in float32.
 
-    def __init__(self, voters: Points, judged: Points) -> None:
-        numeric, self._count = voters.numeric, len(voters)
-        starts = np.diff(voters.attributes, prepend=-1) != 0  # a profile has several columns
-        self.attributes = voters.attributes[starts]
-        self._starts, owners = np.flatnonzero(starts[:numeric]), np.cumsum(starts) - 1
-        # Centred and brought to size 1, since float32 would lose a timestamp's last digits.
-        centre, self.sizes = voters.numbers.mean(axis=0), np.zeros(owners[-1] + 1)
-        np.maximum.at(self.sizes, owners[:numeric], np.abs(voters.numbers - centre).max(axis=0))
-        self.sizes[self.sizes == 0] = 1
-        self._voters, self._judged = (
-            ((each.numbers - centre) / self.sizes[owners[:numeric]]).astype(np.float32)
-            for each in (voters, judged)
-        )
-        self._codes = voters.codes.astype(np.int32), judged.codes.astype(np.int32)
+    Attributes go in the shuffle's order, so that every sum rounds the same way.
+    """
+
+    def __init__(self, voters: Points, judged: Points, shuffle: Shuffle) -> None:
+        self._count, self.sizes = len(voters), np.ones(len(shuffle.columns))
+        self._columns: list[tuple[int, Singles, Singles, bool]] = []  # owner, values twice, is word
+        flat, flat_owners = [], []
+        for owner, attribute in enumerate(shuffle.columns.tolist()):
+            places: Any = np.flatnonzero(voters.attributes == attribute)  # a profile has several
+            is_word = places[0] >= voters.numeric
+            if is_word:
+                theirs, ours = (each.codes.T[places - voters.numeric] for each in (voters, judged))
+                words = _by_first_use(theirs[0]) % INDICATORS
+                flat.append(np.eye(words.max() + 1)[:, words] * 0.5**0.5)
+            else:
+                places = sorted(places, key=lambda at: voters.numbers[:, at].tobytes())
+                # Centred and brought to size 1, since float32 would lose a timestamp's last digits.
+                centre = voters.numbers.T[places].mean(axis=1, keepdims=True)
+                theirs, ours = (each.numbers.T[places] - centre for each in (voters, judged))
+                self.sizes[owner] = np.abs(theirs).max() or 1
+                theirs, ours = theirs / self.sizes[owner], ours / self.sizes[owner]
+                flat.append(theirs)
+            flat_owners += [owner] * len(flat[-1])
+            for both in zip(theirs.astype(np.float32), ours.astype(np.float32), strict=True):
+                self._columns.append((owner, *both, is_word))
+        # Neighbours are only a shortlist, so Euclidean distance by one matrix product will do.
+        self._flat, self._flat_owners = np.vstack(flat).astype(np.float32).T, flat_owners
 
         everyone = np.arange(self._count)
         typical = self.between(everyone, (everyone[:, None] - np.arange(1, 9)) % self._count)
-        typical = typical.mean(axis=(0, 1), dtype=float)
+        typical = typical.mean(axis=(1, 2), dtype=float)
         self.units = np.divide(1, typical, out=np.zeros_like(typical), where=typical > 0)
 
-        # Neighbours are only a shortlist, so Euclidean distance by one matrix product will do.
-        words = [_by_first_use(column) % INDICATORS for column in voters.codes.T]
-        flags = [np.eye(each.max() + 1, dtype=np.float32)[each] * 0.5**0.5 for each in words]
-        self._flat = np.hstack([self._voters, *flags])
-        self._flat_owners = owners.repeat([*[1] * numeric, *(each.shape[1] for each in flags)])
-
     def between(self, objects: Ints, others: Ints) -> Singles:
-        """(objects, each one's others, attributes)"""
-        gaps = self._voters.take(others, axis=0)
-        gaps -= self._judged[objects, None]
-        np.abs(gaps, out=gaps)
-        if len(self._starts) < gaps.shape[2]:
-            gaps = np.add.reduceat(gaps, self._starts, axis=2)
-        voters, judged = self._codes
-        return (
-            np.dstack([gaps, differs(voters.take(others, axis=0), judged[objects, None])])
-            if voters.size
-            else gaps
-        )
+        """(attributes, objects, each one's others)"""
+        gaps = np.zeros((len(self.sizes), *others.shape), np.float32)
+        for owner, theirs, ours, is_word in self._columns:
+            gap = np.abs(theirs.take(others) - ours[objects, None])
+            gaps[owner] += np.minimum(gap, 1) if is_word else gap
+        return gaps
 
     def nearest(self, strengths: Floats, turn: int) -> tuple[Ints, Ints]:
         """As many objects as there is room for, taking turns, and each one's nearest others."""

@@ -30,7 +30,6 @@ what it found, so that any k up to there needs no new scan.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from dataclasses import replace
 from threading import Lock
 from typing import Any
@@ -39,9 +38,9 @@ import numpy as np
 
 from tui_knn import progress
 from tui_knn.arrays import Bools, Ints, slices
-from tui_knn.cores import CORES, PIECE, in_parallel, one_core_for_each_product
+from tui_knn.cores import PIECE, in_parallel
 from tui_knn.knn.points import Points
-from tui_knn.knn.search.index import Index, ProductIndex, Queries, Shortlist
+from tui_knn.knn.search.index import Index, Queries, Shortlist
 from tui_knn.knn.search.rough import ScanMode
 from tui_knn.knn.ties import Bounds, unknown
 from tui_knn.knn.vote import Neighbours, Precision, Tally, Vote
@@ -160,12 +159,10 @@ class Search:
         return self.index.measure(self._points[objects], own, rows)
 
     def _each_batch[Found](self, work: Callable[[slice], list[Found]]) -> Iterator[Found]:
-        shares_blas = isinstance(self.index, ProductIndex) and len(self._batches) > 1
-        with one_core_for_each_product() if shares_blas else nullcontext():
-            self._done = 0
-            for found in in_parallel(work, self._batches, "Searching"):
-                self._done += 1 / len(self._batches)
-                yield from found
+        self._done = 0
+        for found in in_parallel(work, self._batches, "Searching", self.index.cores):
+            self._done += 1 / len(self._batches)
+            yield from found
 
     def _by_sums(self, queries: Queries, vote: Vote, precision: Precision) -> Iterator[Tally]:
         """Under the concept rule, only the sums that are in doubt are measured."""
@@ -251,8 +248,8 @@ class Search:
         cells = (len(index.sizes) + 8) * (self._depth + 1)
         size = min(index.terms_per_batch / terms, CELLS_PER_BATCH / cells)
         if terms * count > index.terms_per_batch / 100:  # worth sharing evenly among the cores
-            rounds = -(-count // (size * CORES))
-            size = count / (rounds * CORES)
+            rounds = -(-count // (size * index.cores))
+            size = count / (rounds * index.cores)
         return int(-(-size // index.lanes) * index.lanes)
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints, grouped, present, slices, spaced
-from tui_knn.cores import PIECE, in_pieces
+from tui_knn.cores import CORES, PIECE
 from tui_knn.knn.metrics.base import Margin
 from tui_knn.knn.points import Points
 from tui_knn.knn.search.rough import Rough, RoughCopy, ScanMode, above, doubled, unbounded
@@ -18,7 +18,6 @@ from tui_knn.knn.vote import Neighbours
 
 HELD_TOTALS = 500_000  # at once
 FEWEST_IN_PRODUCT = 32  # queries
-STRIPS = 256
 CROWD = 50  # rows that tie, from which counting beats listing
 HITS_PER_GROUP = 50_000  # few enough to stay in the processor's cache
 LEFT_OUT = -1  # as a row's representative
@@ -125,6 +124,7 @@ class Index:
     This one scans in NumPy, term by term. The others replace `lay_out`, and `scan` or `totals`.
     """
 
+    cores = CORES  # that take a batch each
     lanes = 1  # queries that are scanned for the price of one
     terms_per_batch = 3e8  # few enough to cancel between, and enough to hide Python
 
@@ -228,6 +228,8 @@ class Index:
         """
         smallest = np.full((len(queries), depth), np.inf, queries.rough.dtype)
         rows, found, listed = self.pools[pool], [], 0
+        if self.rough.mode is ScanMode.COUNTING:
+            labels, is_single = self.labels.take(rows), self.copies.take(rows) == 1
         for part, totals in self.totals(queries, self.spans[pool]):
             smallest[part, : len(rows)] = _smallest(totals, depth)
             if not room:
@@ -238,14 +240,10 @@ class Index:
                 )
             duplicates = np.zeros(totals.shape, np.intp)
             if self.rough.mode is ScanMode.COUNTING:
-                crowded = np.count_nonzero(near, axis=1) > depth + CROWD
-                for at in np.flatnonzero(crowded & self._may_count(smallest[part, -1])):
-                    late = np.flatnonzero(totals[at] == smallest[part.start + at, -1])[depth:]
-                    if queries.own is not None:
-                        late = late[rows.take(late) != queries.own[part.start + at]]
-                    kept, others = self._one_of_each_class(rows.take(late))
-                    near[at, late] = False
-                    near[at, late[kept]], duplicates[at, late[kept]] = True, others
+                countable = self._level_with(smallest[part, -1], totals) & is_single
+                if queries.own is not None:
+                    countable &= rows != queries.own[part, None]
+                _count_ties(countable, labels, depth, near, duplicates)
             cells = np.flatnonzero(near)
             listed += len(cells)
             if listed > room:
@@ -263,25 +261,16 @@ class Index:
         columns = self.columns[:, span]
         return self.rough.totals(queries.rough, columns, HELD_TOTALS // columns.shape[1])
 
-    def _may_count(self, totals: Rough) -> Bools:
-        """Totals that have overflowed or underflowed are equal without being ties."""
-        can_underflow = self.rough.metric.term(1e-140, 0.0) == 0
-        return (totals < 1e300) & (totals >= 1e-290 * can_underflow)
-
-    def _one_of_each_class(self, rows: Ints) -> tuple[Ints, Ints]:
-        """The place of one of these rows for each class, and how many others it stands for."""
-        labels = self.labels.take(rows)
-        counts = np.bincount(labels, self.copies.take(rows)).astype(np.intp)
-        places = np.zeros_like(counts)
-        places[labels] = np.arange(len(rows))
-        places = places[counts > 0]
-        return places, counts[counts > 0] - self.copies[rows[places]]
+    def _level_with(self, kth: Rough, totals: Rough) -> Bools:
+        """Which totals tie with the k-th. Equal ones may not, after an overflow or underflow."""
+        least = 1e-290 if self.rough.metric.term(1e-140, 0.0) == 0 else 0
+        return totals == np.where((least <= kth) & (kth < 1e300), kth, np.nan)[:, None]
 
 
 class ProductIndex(Index):
     """Σ(x − y)² as one matrix product, x² + y² − 2xy, which is far quicker and less precise."""
 
-    terms_per_batch = 4e9
+    cores, terms_per_batch = 1, 4e9  # the product spreads itself over the cores
 
     def lay_out(self) -> None:
         rows = self.rough.rows.take(np.concatenate(self.pools), axis=0)
@@ -320,15 +309,22 @@ class ProductIndex(Index):
             yield part, totals
 
 
+def _count_ties(level: Bools, labels: Ints, depth: int, near: Bools, duplicates: Ints) -> None:
+    """Of the `level` rows past the first `depth`, leave only one of each class `near`."""
+    for query in np.flatnonzero(np.count_nonzero(level, axis=1) > depth + CROWD):
+        tied = np.flatnonzero(level[query])
+        classes = labels.take(tied[depth:])
+        counts = np.bincount(classes)
+        one_of_each = np.zeros_like(counts)
+        one_of_each[classes] = tied[depth:]
+        kept = one_of_each[counts > 0]
+        near[query] &= ~level[query]
+        near[query, tied[:depth]] = near[query, kept] = True
+        duplicates[query, kept] = counts[counts > 0] - 1
+
+
 def _smallest(totals: Rough, depth: int) -> Rough:
     """The `depth` smallest of each row in order, or all that it has."""
-    deals = totals.shape[1] // STRIPS
-    if deals >= 4 and depth <= STRIPS // 8:
-        # Dealt into strips, they are all in the strips whose least are smallest.
-        dealt = totals[:, : deals * STRIPS].reshape(len(totals), deals, STRIPS)
-        best = np.argpartition(dealt.min(axis=1), depth)[:, :depth]
-        chosen = dealt[np.arange(len(totals))[:, None], :, best].reshape(len(totals), -1)
-        totals = np.hstack([chosen, totals[:, deals * STRIPS :]])
     if totals.shape[1] > depth:
         totals = np.partition(totals, depth - 1)[:, :depth]
     return np.sort(totals)
@@ -342,39 +338,23 @@ def representatives_of(train: Points, labels: Ints, keep: int, pools: int) -> In
     """
     count, pool_of = len(train), labels % pools
     sample = spaced(count, min(1024, PIECE // train.width + 100))
-    _, repeats = np.unique(_fingerprints(train[sample]) + pool_of[sample], return_counts=True)
+    repeats = np.bincount(_kinds(train[sample], pool_of[sample]))
     if (repeats * (repeats - 1)).sum() * count < keep * repeats.sum() ** 2:
         return None  # a typical object has fewer than `keep` copies
-    order, starts_run = _copies_together(train, pool_of)
+    kinds = _kinds(train, pool_of)
+    order = grouped(kinds)
+    late = order[np.arange(count) - np.searchsorted(kinds[order], kinds[order]) >= keep]
+    _, first, which = np.unique(
+        kinds[late] * count + labels[late], return_index=True, return_inverse=True
+    )
     representatives = np.arange(count)
-    run_start = np.maximum.accumulate(representatives * starts_run)
-    late = np.flatnonzero(representatives - run_start >= keep)
-    kinds = run_start[late] * (labels.max() + 1) + labels[order[late]]
-    _, first, kind = np.unique(kinds, return_index=True, return_inverse=True)
-    representatives[order[late]] = order[late[first]][kind]
+    representatives[late] = late[first][which]
     return representatives
 
 
-def _copies_together(points: Points, groups: Ints) -> tuple[Ints, Bools]:
-    """An order with runs of identical objects of one group, and where in it each run starts."""
-    prints = _fingerprints(points) + groups
-    order = np.argsort(prints, kind="stable")
-    starts_run = np.append(True, np.diff(prints[order]) != 0)
-    alike = np.flatnonzero(~starts_run)
-    for part in slices(len(alike), PIECE // points.width):
-        these, before = order[alike[part]], order[alike[part] - 1]
-        for table in (groups[:, None], points.numbers, points.codes):
-            differ = table.take(these, axis=0) != table.take(before, axis=0)
-            starts_run[alike[part]] |= differ.any(axis=1)
-    return order, starts_run
-
-
-def _fingerprints(points: Points) -> Floats:
-    """Equal for identical objects, and seldom otherwise."""
-    weights = np.sin(np.arange(1, points.width + 1) ** 2)
-
-    def of(part: slice) -> Floats:
-        numbers = np.einsum("ij,j->i", points.numbers[part], weights[: points.numeric])
-        return numbers + np.einsum("ij,j->i", points.codes[part], weights[points.numeric :])
-
-    return np.concatenate(in_pieces(of, points.numbers))
+def _kinds(points: Points, pools: Ints) -> Ints:
+    """A number from 0 up that identical objects of one pool share."""
+    table = np.ascontiguousarray(np.c_[points.numbers, points.codes, pools])
+    return np.unique(
+        table.view(f"V{table.shape[1] * table.itemsize}").ravel(), return_inverse=True
+    )[1]

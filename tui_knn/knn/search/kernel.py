@@ -77,7 +77,7 @@ class KernelIndex(Index):
         if self.rough.mode is ScanMode.COUNTING or table.shape[1] > 24:
             laid = take_rows(table, rows)
         else:  # in a narrow, sorted file, each row would be the nearest so far
-            rows = rows[_scattered(len(rows))]
+            rows = np.random.default_rng(0).permutation(rows)
             laid = table.take(rows, axis=0)
         return _Tree(laid, laid[:1], laid[:1], np.array([0, len(rows)]), rows, labels)
 
@@ -329,14 +329,6 @@ def _totals_with(metric: Metric) -> tuple[Any, Any]:
     return to_row, to_box
 
 
-def _scattered(count: int) -> Ints:
-    """An order that hops about."""
-    stride = round(count * 0.618)
-    while math.gcd(stride, count) > 1:
-        stride += 1
-    return np.arange(count) * stride % count
-
-
 def _by_neighbourhood(rows: Rough) -> tuple[Ints, Ints]:
     """The order of a k-d tree's leaves, and where each leaf starts."""
     count, width = rows.shape
@@ -344,7 +336,7 @@ def _by_neighbourhood(rows: Rough) -> tuple[Ints, Ints]:
     size = -(-count // 2**levels) * 2**levels
     # Some rows go in twice, which makes every level a rectangle; the second copies leave below.
     order = np.arange(size)
-    order[count:] = _scattered(count)[: size - count]
+    order[count:] = np.linspace(0, count - 1, size - count)
     cells = rows.ravel()
     # One sort makes several levels: it is quicker than the halving that makes one.
     for level in range(0, levels, min(-(-levels // width), 4) or 1):
