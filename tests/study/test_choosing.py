@@ -81,7 +81,7 @@ def test_a_large_table_is_judged_on_a_sample_that_ignores_the_order(monkeypatch)
     monkeypatch.setattr(auto, "MOST_JUDGED", 100)
     values, labels = hidden_signal(5000)
     one, other = (choose(training(values[::step], labels[::step]), Auto()) for step in (1, -1))
-    assert one.judged == 100
+    assert len(one.rows) == 100
     assert (one.method, one.steps) == (other.method, other.steps)
 
 

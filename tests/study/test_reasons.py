@@ -65,7 +65,7 @@ def test_an_attribute_that_all_neighbours_share_comes_first(rule, run):
     assert (first["attribute"], first["flip"]) == ("sex", {"value": "f", "decision": "y"})
     assert first["effect"] == pytest.approx(1 / 3, abs=0.05)
     assert all(abs(each["effect"]) < 0.1 for each in rest)
-    assert re.search(r"sex +m +0.3\d .* f → y", run(*job).out)
+    assert re.search(r"sex +m +0.3\d .* f +▲ y", run(*job).out)
 
 
 def test_an_effect_is_the_mean_fall_in_the_share_and_a_flip_flips():
@@ -81,10 +81,10 @@ def test_an_effect_is_the_mean_fall_in_the_share_and_a_flip_flips():
             rows[:, each.attribute] = train[:, each.attribute]
             fall = reasons.shares[reasons.winner] - model.predict_proba(rows)[:, reasons.winner]
             assert each.effect == pytest.approx(fall.mean(), abs=2e-4)
-            assert (each.flip_value is None) == (model.predict(rows) == reasons.winner).all()
-            if each.flip_value is not None:
-                rows[0, each.attribute] = each.flip_value
-                assert model.predict(rows[:1])[0] == each.flip_class != reasons.winner
+            assert (each.flip is None) == (model.predict(rows) == reasons.winner).all()
+            if each.flip:
+                rows[0, each.attribute], label = each.flip
+                assert model.predict(rows[:1])[0] == label != reasons.winner
                 flips += 1
     assert flips > 3
 
@@ -93,7 +93,7 @@ def test_an_object_that_is_left_out_has_no_say_in_its_own_reasons():
     data = dataset([[0, 0], [1, 0], [5, 0], [6, 0], [7, 0]], [1, 0, 1, 1, 0])
     case = examine(planned(data, rule="majority", k=1, evaluation=Evaluation(loo=True)), 0)
     first, second = reasons_for(case).effects
-    assert (first.effect, first.flip_value, second.effect) == (0.5, 5, 0)
+    assert (first.effect, first.flip[0], second.effect) == (0.5, 5, 0)
 
 
 def test_explain_gives_the_reasons():

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from tui_knn import compiling
 from tui_knn.api.inputs import ArrayReader
-from tui_knn.compiling import loading
 from tui_knn.knn.model import Model
-from tui_knn.knn.search.engine import Workload
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,13 +43,9 @@ def classify(
     """
     reader = ArrayReader(train_values, train_labels)
     test = reader.read(test_values)
-    run = reader.run(k=k, metric=metric, rule=rule, **settings)
-    fold = run.experiment.fold()
-    method = run.definite
-    work = fold.training.values.size * len(test)
-    model = Model(fold.training, method, Workload(len(test), terms=work, recurs=True))
+    model = Model(*reader.resolved(k=k, metric=metric, rule=rule, **settings))
     outcomes = np.fromiter([*reader.classes, None], object)  # NOT_COVERED is −1
     predictions = outcomes[model.decide(test)].tolist() if len(test) else []
-    if advice := loading.advice(work):
+    if advice := compiling.advice(model.training.values.size * len(test)):
         warnings.warn(advice, stacklevel=2)
-    return Classification(predictions, reader.classes, method.k)
+    return Classification(predictions, reader.classes, model.method.k)

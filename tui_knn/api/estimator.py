@@ -1,25 +1,23 @@
 """The model as a scikit-learn estimator."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from typing import Any, Self
 
 import numpy as np
 
-from tui_knn.api.inputs import ArrayReader, encoded, is_frame
+from tui_knn.api.inputs import ArrayReader, encoded
 from tui_knn.arrays import Floats
-from tui_knn.data.dataset import NO_CLASS, Dataset, DecisionSystem
+from tui_knn.data.dataset import NO_CLASS, Dataset, DecisionSystem, is_frame
 from tui_knn.data.limits import check_size
 from tui_knn.errors import InputError
-from tui_knn.knn.auto import MOST_JUDGED, calibrate
+from tui_knn.knn.auto import as_learnt, calibrate
 from tui_knn.knn.method import Method
 from tui_knn.knn.model import Model
-from tui_knn.knn.rules import RULES
-from tui_knn.knn.search import engine
 from tui_knn.knn.shares import Calibration, outcomes
 from tui_knn.knn.ties import NOT_COVERED
-from tui_knn.knn.vote import Precision
+from tui_knn.knn.vote import RULES, Precision
 from tui_knn.memory import Memory
 from tui_knn.options import values_of
 from tui_knn.study.experiment import Experiment
@@ -46,22 +44,16 @@ try:
 except ImportError as error:
     raise ImportError('KNNClassifier needs scikit-learn: pip install ".[sklearn]"') from error
 
-# The parameters of scikit-learn's own classifier, and what stands for each.
-PEERS_NAMES = {
-    "n_neighbors": "Pass k, as in KNNClassifier(k=3).",
-    "p": 'Pass a metric, as in metric="minkowski:3".',
-    **dict.fromkeys(["algorithm", "leaf_size", "n_jobs"], "The search sets itself up."),
-}
 UNSEEN = "(new)"  # stands for any word that training lacks
 
 
-def _refusing_peers_names[**Given, Result](
-    call: Callable[Given, Result],
-) -> Callable[Given, Result]:
+def _naming_k(call: Any) -> Any:
+    """The same call, which answers scikit-learn's name for k with ours."""
+
     @wraps(call)
-    def checked(*arguments: Given.args, **parameters: Given.kwargs) -> Result:
-        for name in parameters.keys() & PEERS_NAMES.keys():
-            raise TypeError(f"KNNClassifier has no {name}. {PEERS_NAMES[name]}")
+    def checked(*arguments: Any, **parameters: Any) -> Any:
+        if "n_neighbors" in parameters:
+            raise TypeError("KNNClassifier has no n_neighbors. Pass k, as in KNNClassifier(k=3).")
         return call(*arguments, **parameters)
 
     return checked
@@ -75,7 +67,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     names, or one number for each attribute. Once fitted, `setting_` holds what is used.
     """
 
-    @_refusing_peers_names
+    @_naming_k
     def __init__(
         self,
         k: int | None = None,
@@ -99,26 +91,25 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.priors = priors
         self.auto = auto
 
-    set_params = _refusing_peers_names(BaseEstimator.set_params)
+    set_params = _naming_k(BaseEstimator.set_params)
 
     def fit(self, X: Any, y: Any) -> Self:
         X = _checked(X)
         if y is None:
             raise InputError("KNNClassifier requires y to be passed, but the target y is None.")
-        inputs = ArrayReader(X, y := _flat(y), copy=True)
-        if len({isinstance(label, str) for label in inputs.classes}) > 1:
+        reader = ArrayReader(X, y := _flat(y), copy=True)
+        if len({isinstance(label, str) for label in reader.classes}) > 1:
             raise InputError("y mixes text with other labels. Make them all text.")
-        listing = np.array(inputs.classes, y.dtype if isinstance(y, np.ndarray) else None)
+        listing = np.array(reader.classes, y.dtype if isinstance(y, np.ndarray) else None)
         if listing.dtype.kind == "f":
             check_array(listing, ensure_2d=False, input_name="y")
-        run = inputs.run(**self.get_params())
-        self._fitted = _Fitted(inputs, run.definite)
+        self._reader, self._model = reader, _LastingModel(*reader.resolved(**self.get_params()))
         self._listing, self._order = listing, np.argsort(listing)
-        self.classes_, self.n_features_in_ = listing[self._order], len(inputs.dataset.columns)
+        self.classes_, self.n_features_in_ = listing[self._order], len(reader.dataset.columns)
         self.__dict__.pop("feature_names_in_", None)
-        if inputs.names and all(isinstance(name, str) for name in inputs.names):
-            self.feature_names_in_ = np.array(inputs.names, object)
-        method, names = self._fitted.method, (each.name for each in inputs.dataset.attributes)
+        if reader.names and all(isinstance(name, str) for name in reader.names):
+            self.feature_names_in_ = np.array(reader.names, object)
+        method, names = as_learnt(self._model), (each.name for each in reader.dataset.attributes)
         weights = dict(zip(names, method.weights, strict=False)) or None
         self.setting_ = values_of(method) | {"metric": method.metric, "weights": weights}
         return self
@@ -128,11 +119,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         values = self._read(X)
         if not len(values):
             return self._listing[:0]
-        if len(values) == 1 and self._fitted.scans_singly:
-            decision = self._fitted.plain.decide_one(values)
-            if decision != NOT_COVERED:
-                return self._listing[decision : decision + 1].copy()
-        decisions = self._fitted.model(len(values)).decide(values)
+        decisions = self._model.decide(values)
         if decisions.min(initial=0) == NOT_COVERED:
             return np.array([*self._listing.tolist(), None], object)[decisions]
         return self._listing[decisions]
@@ -142,8 +129,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         values = self._read(X)
         if not len(values):
             return np.empty((0, len(self.classes_)))
-        model, calibration = self._fitted.model(len(values)), self._fitted.calibration
-        shares, _ = outcomes(model, values, calibration, Precision.SCORES)
+        shares, _ = outcomes(self._model, values, self._model.calibration, Precision.SCORES)
         return shares[:, self._order]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -163,43 +149,38 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         With no `X` they are each training object's, itself apart.
         """
         check_is_fitted(self)
-        values, fitted = None if X is None else self._read(X), self._fitted
-        k = fitted.method.k if n_neighbors is None else n_neighbors
+        values = None if X is None else self._read(X)
+        k = self._model.method.k if n_neighbors is None else n_neighbors
         Request(frozendict(k=k))  # which refuses all but whole numbers
-        RULES["majority"].limit(fitted.training.sizes[None], (), less_one=X is None).check(k)
-        distances, rows = np.empty((0, k)), np.empty((0, k), np.intp)
-        if queries := len(fitted.training if values is None else values):
-            distances, rows = self._fitted.model(queries).nearest(values, k)
-        rows = fitted.inputs.dataset.train.lines[rows] - 1
+        RULES["majority"].limit(self._model.training.sizes[None], (), less_one=X is None).check(k)
+        distances, rows = self._model.nearest(values, k)
+        rows = self._reader.dataset.train.lines[rows] - 1
         return (distances, rows) if return_distance else rows
 
     def explain(self, row: Any) -> Any:
         """One object's trace: text when it is printed, and HTML in a notebook."""
         check_is_fitted(self)
-        names = self._fitted.inputs.names
+        names = self._reader.names
         if names and (isinstance(row, Mapping) or (hasattr(row, "keys") and not is_frame(row))):
-            if lacking := [
-                each.name
-                for each in self._fitted.inputs.dataset.attributes
-                if each.name not in map(str, row.keys())
-            ]:
-                raise InputError(f"The object has no value for {lacking[0]}. Give one, or None.")
+            for each in self._reader.dataset.attributes:
+                if each.name not in map(str, row.keys()):
+                    raise InputError(f"The object has no value for {each.name}. Give one, or None.")
             row = [row.get(name) for name in names]
         values = self._read([list(row)] if not is_frame(row) and np.ndim(row) == 1 else row)
         if len(values) != 1:
             raise InputError(f"explain takes one object, but was given {len(values)}.")
-        return _working(self._fitted.inputs.dataset, self._fitted.method, values)
+        return _working(self._reader.dataset, as_learnt(self._model), values)
 
     def _read(self, X: Any) -> Floats:
-        if "_fitted" not in vars(self):
+        if "_model" not in vars(self):
             check_is_fitted(self)
-        X, inputs = _checked(X), self._fitted.inputs
-        if not (inputs.schema or is_frame(X)) and X.shape[1] != self.n_features_in_:
+        X, reader = _checked(X), self._reader
+        if not (reader.schema or is_frame(X)) and X.shape[1] != self.n_features_in_:
             raise InputError(
                 f"X has {X.shape[1]} features, but KNNClassifier is expecting "
                 f"{self.n_features_in_} features as input."
             )
-        return inputs.read(X)
+        return reader.read(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -207,37 +188,15 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-class _Fitted:
-    """What fitting settles. Its indexes are built when needed, and are not pickled."""
-
-    def __init__(self, inputs: ArrayReader, method: Method) -> None:
-        self.inputs, self._memory, self._queries = inputs, Memory(), 0
-        self.training = Experiment.untested(inputs.dataset, self._memory).fold().training
-        self.plain = Model(self.training, method, memory=self._memory)
-        weights = self.plain.space.weights
-        self.method = (
-            method if weights is None else replace(method, weights=tuple(weights.tolist()))
-        )
-        self.scans_singly = engine.worth_scanning_singly(*self.training.values.shape)
-        self._staged: dict[tuple[bool, ...], Model] = {}
+class _LastingModel(Model):
+    """A model that can be pickled. Its indexes and its calibration are made when needed."""
 
     @cached_property
     def calibration(self) -> Calibration:
-        return calibrate(self.model(MOST_JUDGED))
+        return calibrate(self)
 
     def __reduce__(self) -> Any:
-        return _Fitted, (self.inputs, self.method)
-
-    def model(self, queries: int) -> Model:
-        """Fit for all the work so far, so that many small calls earn what one large one does."""
-        self._queries += max(queries, engine.QUERIES_PER_CALL)
-        rows, attributes = self.training.values.shape
-        terms = self._queries * rows * attributes
-        workload = engine.Workload(self._queries, terms=terms, recurs=True)
-        if (stage := engine.stage(rows, self._queries, attributes)) not in self._staged:
-            model = Model(self.training, self.plain.method, workload, self._memory)
-            self._staged = {stage: model}
-        return self._staged[stage]
+        return _LastingModel, (self.training, as_learnt(self))
 
 
 @dataclass(frozen=True, repr=False)

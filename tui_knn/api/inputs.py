@@ -14,12 +14,21 @@ import numpy as np
 import tui_knn
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.cores import in_pieces
-from tui_knn.data.dataset import NO_CLASS, Attribute, Column, Dataset, DecisionSystem, Role
+from tui_knn.data.dataset import (
+    NO_CLASS,
+    Attribute,
+    Column,
+    Dataset,
+    DecisionSystem,
+    Role,
+    attributes_of,
+    is_frame,
+)
+from tui_knn.data.float32 import widened
 from tui_knn.data.limits import LARGEST, SMALLEST
-from tui_knn.data.named import attributes_of
-from tui_knn.data.named import is_frame as is_frame
-from tui_knn.data.widening import widened
 from tui_knn.errors import InputError, Note
+from tui_knn.knn.method import Method
+from tui_knn.knn.space import Training
 from tui_knn.memory import Memory
 from tui_knn.phrases import counted
 from tui_knn.study.experiment import Experiment
@@ -61,14 +70,16 @@ class ArrayReader:
         """The columns' names, if they came with any."""
         return self.schema.names if self.schema else None
 
-    def run(self, auto: bool = False, metric: str | None = None, **settings: Any) -> Run:
-        """The run that keyword arguments ask for. A setting that is None is not given."""
+    def resolved(
+        self, auto: bool = False, metric: str | None = None, **settings: Any
+    ) -> tuple[Training, Method]:
+        """What to make a model of, for keyword arguments. A setting that is None is not given."""
         if settings.get("weights") is not None:
             settings["weights"] = _weights(settings["weights"], self.dataset)
         given = frozendict({name: value for name, value in settings.items() if value is not None})
         request = Request(given, () if metric is None else (metric,), auto)
         experiment = Experiment.untested(self.dataset, Memory())
-        return Run(experiment, resolve(request, experiment))
+        return experiment.fold().training, Run(experiment, resolve(request, experiment)).definite
 
     def read(self, values: Any) -> Floats:
         if self.schema and not self._is_plain(values):

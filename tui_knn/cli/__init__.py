@@ -34,7 +34,7 @@ READER_GONE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno
 ENDING_SIGNALS = "SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU", "SIGBREAK"
 
 
-class Program(click.Group):
+class CommandLine(click.Group):
     """Loads a command when it is named, and opens the app when none is."""
 
     @override
@@ -69,7 +69,7 @@ class Program(click.Group):
         return [CompletionItem(word, help=words[word]) for word in matches]
 
 
-@click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=CommandLine, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tui-knn")
 def program() -> None:
     """k nearest neighbours, with the working shown.

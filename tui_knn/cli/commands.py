@@ -20,6 +20,7 @@ from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import metric_named
 from tui_knn.output import check_targets
 from tui_knn.study.plan import Plan, make_plan, prediction_plan, suspects_plan
+from tui_knn.study.request import Source
 from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K
 from tui_knn.study.what_if import typed_values
 from tui_knn.views.command import command_line
@@ -200,8 +201,10 @@ def _run[Shown: View](
     given: Options,
     make: Callable[[Plan], Shown],
     also_read: Sequence[str] = (),
+    named: Source | None = None,
     **more: object,
 ) -> Shown:
+    """Load, plan, and deliver the view that `make` gives. `more` has the verb's own options."""
     output = given["output"] and given["output"].expanduser()
     form = given["form"]
     if output:
@@ -212,19 +215,17 @@ def _run[Shown: View](
     source, request = source_from(given), request_from(given)
     inputs = [*source.paths, *also_read]
     check_targets([output] if output else [], given["force"], inputs)
+    command = command_line(verb, named or source, request, form, **more)
     with progress_line():
         dataset = source.load(originals=verb == "predict")
-    tell_notes(dataset.notes)  # these first, since they may explain an error below
-    with progress_line():
+        tell_notes(dataset.notes)  # these first, since they may explain an error below
         plan = PLANS.get(verb, make_plan)(dataset, request)
-    advice = plan.speed_advice
-    tell_notes([*plan.notes[len(dataset.notes) :], *_idle_options(given | more, form), advice])
-    tell_notes([plan.long_wait])
-    command = command_line(verb, source, request, form, **more)
-    # On a screen, a trace is its own progress.
-    with progress_line(shown=bool(verb != "trace" or output or not sys.stdout.isatty())):
-        deliver(view := make(plan), form, command, output, given["force"], inputs)
-    if plan.speed_advice != advice:
+        advice = plan.speed_advice
+        tell_notes([*plan.notes[len(dataset.notes) :], *_idle_options(given | more, form)])
+        tell_notes([advice, plan.long_wait])
+        view = make(plan)
+        deliver(view, form, command, output, given["force"], inputs)
+    if plan.speed_advice != advice:  # Numba has failed meanwhile
         tell_notes([plan.speed_advice])
     return view
 

@@ -14,7 +14,7 @@ lazy import ctypes
 
 lazy from rich.console import Console
 
-from tui_knn.compiling.loading import LOADING
+from tui_knn.compiling import LOADING
 from tui_knn.output import write_files
 from tui_knn.progress import watched_by
 from tui_knn.views.formats import PAGE_WIDTH, View, render
@@ -73,6 +73,7 @@ def _lookalikes(error: UnicodeError) -> tuple[str, int]:
 
 def tell(message: str) -> None:
     _follow_locale()
+    progress_line.clear()
     print(safe(message), file=sys.stderr)
 
 
@@ -81,55 +82,58 @@ def tell_notes(notes: Iterable[object]) -> None:
         tell(f"Note: {note}")
 
 
-@contextmanager
-def progress_line(*, shown: bool = True) -> Iterator[None]:
-    """Show how the block's work is going, on one line of standard error."""
-    if not (shown and sys.stderr.isatty()):
-        yield
-        return
-    _follow_locale()
-    due = time.monotonic() + QUIET_SECONDS
+class ProgressLine:
+    """Shows how the work is going on one line of standard error, while nothing else is written."""
 
-    def show(activity: str, done: float) -> None:
-        nonlocal due
-        if time.monotonic() >= due or activity.endswith(LOADING):
-            due = time.monotonic() + 0.1
+    _due, _is_shown = 0.0, False
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        _follow_locale()
+        self.clear()
+        try:
+            with watched_by(self._show):
+                yield
+        finally:
+            self.clear()
+
+    def clear(self) -> None:
+        if self._is_shown:
+            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+        self._due, self._is_shown = time.monotonic() + QUIET_SECONDS, False
+
+    def _show(self, activity: str, done: float) -> None:
+        if (time.monotonic() >= self._due or activity.endswith(LOADING)) and sys.stderr.isatty():
+            self._due, self._is_shown = time.monotonic() + 0.1, True
             print(f"{CLEAR_LINE}{safe(activity)[:70]} {done:.0%}\r", end="", file=sys.stderr)
 
-    try:
-        with watched_by(show):
-            yield
-    finally:
-        print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+progress_line = ProgressLine()
 
 
 def deliver(
     view: View, form: str, command: str, output: Path | None, force: bool, inputs: Collection[str]
 ) -> None:
     """Write the view to the output file, or else to standard output."""
-    _follow_locale()
-    if form == "csv" and hasattr(view, "copy"):  # of another file's rows
-        _deliver_copy(view.copy, output, force, inputs)
-    elif output:
-        write_files({output: render(view, form, command)}, force=force, inputs=inputs)
+    copy = view.copy if form == "csv" and hasattr(view, "copy") else None  # of a file's rows
+    if output:
+        pieces = copy.pieces if copy else render(view, form, command)
+        write_files({output: pieces}, force=force, inputs=inputs)
     elif sys.stdout.isatty():
-        sys.stdout.writelines(render(view, form, command, Console()))
+        for piece in _for_terminal(copy) if copy else render(view, form, command, Console()):
+            progress_line.clear()
+            sys.stdout.write(piece)
+    elif copy:
+        sys.stdout.buffer.writelines(copy.pieces)
     else:
         if form != "text" and isinstance(sys.stdout, io.TextIOWrapper):  # it is a file
             sys.stdout.reconfigure(encoding="utf-8", newline="")
         sys.stdout.writelines(render(view, form, command, Console(width=PAGE_WIDTH)))
+    tell_notes(copy.notes if copy else ())
 
 
-def _deliver_copy(copy: Copy, output: Path | None, force: bool, inputs: Collection[str]) -> None:
-    if sys.stderr.isatty():
-        print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
-    if output:
-        write_files({output: copy.pieces}, force=force, inputs=inputs)
-    elif sys.stdout.isatty():  # which would obey control characters
-        for text in codecs.iterdecode(copy.pieces, copy.encoding):
-            lines = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
-            sys.stdout.write(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], lines))
-    else:
-        sys.stdout.flush()
-        sys.stdout.buffer.writelines(copy.pieces)
-    tell_notes(copy.notes)
+def _for_terminal(copy: Copy) -> Iterator[str]:
+    """The rows as text, with the control characters that a terminal would obey made visible."""
+    for text in codecs.iterdecode(copy.pieces, copy.encoding):
+        lines = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+        yield _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], lines)

@@ -13,12 +13,10 @@ import numpy as np
 from tui_knn import progress
 from tui_knn.arrays import Bools, Floats, Ints, present
 from tui_knn.knn.method import LEARN, Method, titles_of
-from tui_knn.knn.model import Model
-from tui_knn.knn.rules import RULES
-from tui_knn.knn.search.engine import Workload
+from tui_knn.knn.model import Model, Workload
 from tui_knn.knn.shares import Calibration, brier_scores, fit, level_scores, shares_of
 from tui_knn.knn.space import Training
-from tui_knn.knn.vote import PRIORS, Precision, Tally
+from tui_knn.knn.vote import PRIORS, RULES, Precision, Tally
 from tui_knn.memory import Memory
 
 KS = 1, 2, 3, 4, 5, 7, 9, 13, 17, 23, 31, 45, 65
@@ -93,10 +91,6 @@ class Choice:
         return self.chosen.method
 
     @property
-    def judged(self) -> int:
-        return len(self.rows)
-
-    @property
     def tried(self) -> list[Trial]:
         """Each candidate at its best k: the chosen one, and then the rest from the best down."""
         best, chosen = map(_best_k, self.candidates), self.chosen
@@ -113,7 +107,7 @@ class Choice:
                 so_far = so_far.but(**{name: getattr(chosen, name)})
                 added.append(title)
                 if so_far in scores:
-                    steps.append((" with ".join(added), scores[so_far]))
+                    steps.append((" + ".join(added), scores[so_far]))
                     added = []
         return steps
 
@@ -186,6 +180,12 @@ def calibrate(model: Model, blocks: Ints | None = None) -> Calibration:
     judge = _Judge(model.training, blocks, model.training.shuffled[:MOST_JUDGED])
     (trial,) = judge.trials(model.method, [model.method.k], model)
     return trial.calibration
+
+
+def as_learnt(model: Model) -> Method:
+    """A model's method with its weights as numbers, so that they are not learnt again."""
+    weights = model.space.weights
+    return model.method.but(weights=() if weights is None else tuple(weights.tolist()))
 
 
 def _recipes(training: Training) -> Sequence[dict[str, Any]]:
@@ -273,13 +273,13 @@ class _Judge:
             yield from model.trial_tallies(self.rows, ks, precision=Precision.ROUGH)
             return
         # Weights are learnt once, as they are when each object is judged by all the others.
-        weights = model.space.weights
-        method = model.method.but(weights=() if weights is None else tuple(weights.tolist()))
+        method = as_learnt(model)
         for judged, voters in self._blocks:
             values = self._training.values[self.rows[judged]]
             for tally in self._model(voters, method).tallies(values, ks, precision=Precision.ROUGH):
                 yield tally.renumbered(judged)
 
     def _model(self, voters: Training, method: Method) -> Model:
-        terms = self._training.values.size * len(self.rows) * 2 * len(RECIPES)
-        return Model(voters, method, Workload(len(self.rows), terms=terms), self._memory)
+        searches = 4 if method.metric == "manhattan" else 1
+        workload = Workload(searches * len(self.rows) * len(self._training))
+        return Model(voters, method, workload, self._memory)

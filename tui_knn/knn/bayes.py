@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Floats
 from tui_knn.knn.metrics import Metric
-from tui_knn.knn.shares import Calibration
-from tui_knn.knn.working import Working
+from tui_knn.knn.model import Working
 
 
 class Estimate(NamedTuple):
@@ -26,13 +24,6 @@ class Reading:
     radius: float
     log_volume: float | None  # None where it has no closed form
     estimates: list[Estimate]  # largest posterior first
-
-
-class Balls(NamedTuple):
-    """The concept rule's reading, which has a ball for each class. `knn.shares` explains it."""
-
-    calibration: Calibration
-    posteriors: Floats
 
 
 def bayes_reading(

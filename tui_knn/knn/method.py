@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Final, Literal
 
 from tui_knn.knn.metrics import Metric, metric_named
-from tui_knn.knn.profiles import NOMINAL_METRICS
-from tui_knn.knn.rules import RULES
-from tui_knn.knn.scales import SCALES
+from tui_knn.knn.scales import NOMINAL_METRICS, SCALES
 from tui_knn.knn.ties import TIES
-from tui_knn.knn.vote import PRIORS, Vote
+from tui_knn.knn.vote import PRIORS, RULES, Vote
 from tui_knn.options import option, options_of, values_of
 
 LEARN: Final = "learn"

@@ -14,8 +14,7 @@ import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.knn.model import Model
-from tui_knn.knn.rules import Rule
-from tui_knn.knn.vote import Precision, Tally
+from tui_knn.knn.vote import Precision, Rule, Tally
 
 EXPONENTS = [float(f"{2 ** (step / 2):.2g}") for step in range(-2, 15)]  # 0.5, 0.71, 1, … 130
 PLACES = 4  # to which a share is written

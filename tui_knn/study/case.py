@@ -8,12 +8,11 @@ import numpy as np
 
 from tui_knn.arrays import Floats, Ints, slices
 from tui_knn.data.dataset import NO_CLASS, Dataset
-from tui_knn.knn.bayes import Balls, Reading, bayes_reading
+from tui_knn.knn.bayes import Reading, bayes_reading
 from tui_knn.knn.metrics import Metric
-from tui_knn.knn.model import Model
+from tui_knn.knn.model import Model, Working
 from tui_knn.knn.points import Points
 from tui_knn.knn.shares import Calibration, shares_of
-from tui_knn.knn.working import Working
 from tui_knn.study.experiment import Fold
 from tui_knn.study.run import Run
 from tui_knn.study.what_if import Values
@@ -80,11 +79,11 @@ class Case:
         scores = np.where(working.best, scores[working.standing[0]], scores)
         return shares_of(scores, self.model.method.vote().rule, self.calibration)
 
-    def bayes(self) -> Reading | Balls | None:
-        """The vote read as Bayes' rule. A weighted vote has no such reading."""
+    def bayes(self) -> Reading | Calibration | None:
+        """What reads the vote as Bayes' rule, with one ball or one for each class, if anything."""
         vote, point = self.model.method.vote(), self.point
         if vote.rule.per_class:
-            return Balls(self.calibration, self.shares())
+            return self.calibration
         if not vote.rule.counts_heads:
             return None
         dimensions = None if point.codes.size or point.weights is not None else point.width

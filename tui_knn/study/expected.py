@@ -13,13 +13,7 @@ from tui_knn.knn.auto import Choice
 from tui_knn.knn.scores import Figures, score
 from tui_knn.knn.shares import Calibration, Threshold, outcomes
 from tui_knn.study.experiment import FOLDS, MOST_FOLDS, Experiment
-from tui_knn.study.likeness import (
-    are_longer,
-    come_in_runs,
-    gaps_to_training,
-    have_copies,
-    straddle_a_cut,
-)
+from tui_knn.study.likeness import come_in_runs, have_copies, lie_beyond, straddle_a_cut
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Result, Run
 
@@ -50,10 +44,6 @@ class Expected:
     def figures(self) -> Figures:
         return self.result.scores.total
 
-    @property
-    def tested(self) -> str:
-        return self.result.run.experiment.way
-
 
 def expected_score(plan: Plan, threshold: Threshold | None = None) -> Expected | Note:
     """The score to expect on a plan's new objects, or the reason why none can be given."""
@@ -67,7 +57,7 @@ def expected_score(plan: Plan, threshold: Threshold | None = None) -> Expected |
             experiment.limit(plan.method.rule).check(plan.method.k)
     except InputError:
         return Note("There are too few training objects or groups to say what score to expect.")
-    if new.way != "shuffled" and _are_beyond(new, experiment):
+    if new.way != "shuffled" and lie_beyond(new, experiment):
         text = (
             "No score can be expected: the new objects lie much farther from the training objects "
             "than any part of those lies from the rest."
@@ -109,11 +99,6 @@ def cut_offs(result: Result) -> list[CutOff]:
     return _cut_offs(experiment, experiment.truth, result.shares())
 
 
-def _are_beyond(new: Experiment, test: Experiment) -> bool:
-    """Whether many new objects lie much farther off than the objects of a test do."""
-    return are_longer(gaps_to_training(new), gaps_to_training(test), by=1.5, least=0.25)
-
-
 def _rare_class(experiment: Experiment, truth: Ints) -> int | None:
     sizes = experiment.class_sizes
     label = int(sizes.argmin())
@@ -123,7 +108,7 @@ def _rare_class(experiment: Experiment, truth: Ints) -> int | None:
 
 
 def _cut_offs(experiment: Experiment, truth: Ints, shares: Floats) -> list[CutOff]:
-    """From a half down to about the class's own share of the objects, less those that repeat."""
+    """From a half down to about the class's part of the objects. Each finds more than the last."""
     label = _rare_class(experiment, truth)
     if label is None:
         return []
@@ -132,9 +117,9 @@ def _cut_offs(experiment: Experiment, truth: Ints, shares: Floats) -> list[CutOf
     found: dict[int, CutOff] = {}
     for threshold in (Threshold(label, share) for share in CUT_OFFS if share >= lowest):
         flagged = threshold.reached(shares)
-        counts = (int(each.sum()) for each in (flagged & rare, rare, flagged & others, others))
-        found.setdefault(int(flagged.sum()), CutOff(threshold, *counts))
-    return [*found.values()]
+        counts = [int(each.sum()) for each in (flagged & rare, rare, flagged & others, others)]
+        found.setdefault(counts[0], CutOff(threshold, *counts))
+    return [*found.values()] if len(found) > 1 else []
 
 
 def _cross_validated(

@@ -10,8 +10,8 @@ from tui_knn.arrays import Bools, Floats, Ints, take_rows
 from tui_knn.data.dataset import Dataset, DecisionSystem
 from tui_knn.data.folds import DEFAULT_FRACTION, fold_numbers, held_out, twin_numbers
 from tui_knn.errors import Advice, InputError
-from tui_knn.knn.rules import RULES, Limit
 from tui_knn.knn.space import Training
+from tui_knn.knn.vote import RULES, Limit
 from tui_knn.memory import Memory
 from tui_knn.phrases import listed, quoted, shown
 from tui_knn.study.request import Evaluation, spelled_lines
@@ -164,12 +164,6 @@ class Experiment:
         return self.class_sizes - tested.reshape(-1, classes)
 
     @cached_property
-    def untrained(self) -> Bools:
-        """The test objects whose class no training object in their fold has."""
-        folds, own = (0, self.votes) if self.leave_one_out else (self.fold_of, 0)
-        return (self.sizes[folds, self.truth] == own) & (self.truth >= 0)
-
-    @cached_property
     def baseline(self) -> tuple[int, float]:
         """Training's commonest class, and the score of always answering it."""
         label = int(self.class_sizes.argmax())
@@ -178,21 +172,12 @@ class Experiment:
     @cached_property
     def within_training(self) -> Experiment:
         """The training objects tested against each other, under the names that they have here."""
-        return replace(_leave_one_out(self), refits=False)
+        return replace(self.left_out_in_turn(), refits=False)
 
     @cached_property
     def on_training(self) -> Experiment:
         """The training objects are tested too, and each may vote on itself."""
-        rows = self.train_rows
-        return replace(
-            self,
-            title="the training objects",
-            tested=self.dataset.train,
-            test_rows=rows,
-            fold_of=rows * 0,
-            folds=1,
-            leave_one_out=False,
-        )
+        return self._tested_in(self.train_rows * 0, "the training objects")
 
     def in_folds(self, folds: int) -> Experiment:
         """Its training objects in at most this many folds, each of which is tested in turn."""
@@ -200,19 +185,22 @@ class Experiment:
         fold_of = fold_numbers(
             labels, folds, evaluation.seed, self.groups, in_order=evaluation.in_order
         )
-        folds = int(fold_of.max()) + 1
-        if folds < 2:
+        if not fold_of.any():
             raise InputError(f"{self.dataset.train.source} has one group, so none can be tested.")
-        return replace(
-            self,
-            title=f"{folds}-fold cross-validation{_how_divided(self)}",
-            tested=self.dataset.train,
-            test_rows=self.train_rows,
-            fold_of=fold_of,
-            folds=folds,
-            leave_one_out=False,
-            refits=True,
-        )
+        title = f"{fold_of.max() + 1}-fold cross-validation{_how_divided(self)}"
+        return self._tested_in(fold_of, title)
+
+    def left_out_in_turn(self) -> Experiment:
+        """Each of its training objects against the rest."""
+        count, source = len(self.train_rows), self.dataset.train.source
+        if count < 2:
+            raise InputError(f"Leave-one-out needs two training objects, and {source} has one.")
+        return replace(self._tested_in(np.arange(count), "leave-one-out"), leave_one_out=True)
+
+    def _tested_in(self, fold_of: Ints, title: str) -> Experiment:
+        """Its training objects, tested in these folds."""
+        tested = replace(self, tested=self.dataset.train, test_rows=self.train_rows, title=title)
+        return replace(tested, fold_of=fold_of, folds=int(fold_of.max()) + 1, leave_one_out=False)
 
     def limit(self, rule: str) -> Limit:
         """The largest k that this rule allows in every fold."""
@@ -258,10 +246,7 @@ class Experiment:
             numbers = listed([at + 1 for at in found])
             raise InputError(f"Test objects {numbers} are all {quoted(text)}. Give a number.")
         if not found:
-            raise InputError(
-                f"There is no test object {shown(text)}. They go from 1 to {len(self)}, and the "
-                f"first is called {quoted(names[0])}."
-            )
+            raise InputError(f"There is no object {shown(text)}. They go from 1 to {len(self)}.")
         return found[0]
 
     def object_number(self, counted_from_1: int) -> int:  # SHIM
@@ -289,29 +274,24 @@ def memory_for(dataset: Dataset) -> Memory:
 
 def _divided(whole: Experiment) -> Experiment:
     """The objects divided as the evaluation says. Dropping and relabelling move none."""
-    evaluation, test = whole.evaluation, whole.dataset.test
+    evaluation, train, test = whole.evaluation, whole.dataset.train, whole.dataset.test
+    most = min(len(train), MOST_FOLDS)
+    if evaluation.cv and evaluation.cv > most:
+        raise InputError(
+            f"{evaluation.cv} folds are too many for the {len(train)} objects of "
+            f"{train.source}. Use at most {most}.",
+            Advice("To test each object against the rest", "loo"),
+        )
     if evaluation.cv:
-        return _cross_validation(whole, evaluation.cv)
+        return whole.in_folds(evaluation.cv)
     if evaluation.loo and whole.groups is not None:
-        return _leave_one_group_out(whole, whole.groups)
+        return whole.in_folds(MOST_FOLDS)  # one for each group, up to that many
     if evaluation.loo:
-        return _leave_one_out(whole)
+        return whole.left_out_in_turn()
     if test is None or evaluation.split:
         return _split(whole, evaluation.split or DEFAULT_FRACTION)
     rows = np.arange(len(test))
     return replace(whole, title="the test file", tested=test, test_rows=rows, fold_of=rows * 0)
-
-
-def _cross_validation(whole: Experiment, folds: int) -> Experiment:
-    train = whole.dataset.train
-    most = min(len(train), MOST_FOLDS)
-    if folds > most:
-        raise InputError(
-            f"{folds} folds are too many for the {len(train)} objects of "
-            f"{train.source}. Use at most {most}.",
-            Advice("To test each object against the rest", "loo"),
-        )
-    return whole.in_folds(folds)
 
 
 def _split(whole: Experiment, fraction: float) -> Experiment:
@@ -338,32 +318,6 @@ def _how_divided(experiment: Experiment) -> str:
     if experiment.evaluation.in_order:
         return f"{by_group}, in order"
     return f"{by_group}, seed {experiment.evaluation.seed}"
-
-
-def _leave_one_group_out(whole: Experiment, groups: Ints) -> Experiment:
-    count = int(groups.max()) + 1
-    if count > MOST_FOLDS:
-        raise InputError(
-            f"{count:,} groups are too many to leave out in turn. The limit is {MOST_FOLDS:,}.",
-            Advice("To leave several out at a time", "cv", FOLDS),
-        )
-    return replace(whole.in_folds(count), title="leave-one-group-out")
-
-
-def _leave_one_out(experiment: Experiment) -> Experiment:
-    """Each of its training objects against the rest."""
-    train, rows = experiment.dataset.train, experiment.train_rows
-    if len(rows) < 2:
-        raise InputError(f"Leave-one-out needs two training objects, and {train.source} has one.")
-    return replace(
-        experiment,
-        title="leave-one-out",
-        tested=train,
-        test_rows=rows,
-        fold_of=np.arange(len(rows)),
-        folds=len(rows),
-        leave_one_out=True,
-    )
 
 
 def _relabelled(dataset: Dataset, evaluation: Evaluation) -> Dataset:

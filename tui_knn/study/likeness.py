@@ -10,8 +10,7 @@ import numpy as np
 from tui_knn.arrays import Bools, Floats, Ints, present, spaced
 from tui_knn.data.folds import twin_numbers
 from tui_knn.knn.method import Method
-from tui_knn.knn.model import Model
-from tui_knn.knn.search.engine import Workload
+from tui_knn.knn.model import Model, Workload
 from tui_knn.knn.space import Training
 from tui_knn.study.experiment import Experiment, Fold
 
@@ -81,10 +80,15 @@ def lie_farther(experiment: Experiment) -> bool:
         return False
     sample = fold.training.values[spaced(len(fold.training), SAMPLE)]
     gaps, _ = _nearest(fold.training, sample, 2)  # the first is the object itself
-    return are_longer(gaps_to_training(experiment), gaps[:, 1], by=1.1)
+    return _are_longer(_gaps(experiment), gaps[:, 1], by=1.1, least=0.1)
 
 
-def gaps_to_training(experiment: Experiment) -> Floats:
+def lie_beyond(new: Experiment, test: Experiment) -> bool:
+    """Whether many new objects lie much farther off than the objects of a test do."""
+    return _are_longer(_gaps(new), _gaps(test), by=1.5, least=0.25)
+
+
+def _gaps(experiment: Experiment) -> Floats:
     """For a sample of the test objects, the distance to the nearest object that may vote."""
     gaps = []
     for fold in map(experiment.fold, range(experiment.folds)):
@@ -102,7 +106,7 @@ def straddle_a_cut(fold: Fold, values: Floats, rows: Ints) -> Bools:
     return np.abs(fold.rows[nearest[:, 0]] - rows) <= FEW_ROWS
 
 
-def are_longer(these: Floats, those: Floats, by: float, least: float = 0.1) -> bool:
+def _are_longer(these: Floats, those: Floats, by: float, least: float) -> bool:
     """Whether fewer of these gaps are short, by `least` and beyond doubt, even allowing `by`."""
     for length in np.quantile(those, [0.1, 0.25, 0.5, 0.75]):
         ours, theirs = these <= by * length, those <= length
@@ -116,8 +120,7 @@ def are_longer(these: Floats, those: Floats, by: float, least: float = 0.1) -> b
 def _nearest(training: Training, values: Floats, count: int = 1) -> tuple[Floats, Ints]:
     """The distances and places of each object's nearest, with no attribute swamping the rest."""
     method = Method(scale="standard", metric="manhattan")
-    workload = Workload(len(values), terms=len(values) * training.values.size)
-    return Model(training, method, workload).nearest(values, count)
+    return Model(training, method, Workload(len(values) * len(training))).nearest(values, count)
 
 
 def seen_in_training(experiment: Experiment) -> Ints:

@@ -8,17 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from tui_knn import progress
+from tui_knn import compiling
 from tui_knn.arrays import present
-from tui_knn.compiling import loading
 from tui_knn.data.dataset import Column, Dataset, Role
 from tui_knn.data.options import columns_named
 from tui_knn.errors import Advice, InputError, Note
 from tui_knn.knn.auto import Auto, Choice
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics import DEFAULT_METRICS, listing_order, metric_named
-from tui_knn.knn.rules import RULES, Limit
-from tui_knn.knn.space import Space, Training
+from tui_knn.knn.vote import RULES, Limit
 from tui_knn.memory import Memory
 from tui_knn.phrases import counted, listed, quoted
 from tui_knn.study.experiment import Experiment, memory_for
@@ -64,7 +62,8 @@ class Plan:
 
     @property
     def speed_advice(self) -> str | None:
-        return loading.advice(self.runs[0].work)
+        terms = self.dataset.train.values.size * len(self.experiment) * len(self.runs)
+        return compiling.advice(terms)
 
 
 def resolve(request: Request, experiment: Experiment) -> Method | Auto:
@@ -285,7 +284,7 @@ def _notes_on_testing(experiment: Experiment) -> Iterator[str]:
     if evaluation.cv and experiment.folds < evaluation.cv:
         yield f"There are only {experiment.folds} groups, so there are as many folds."
     if evaluation.in_order and experiment.leave_one_out:
-        yield "Leave-one-out tests each object beside its neighbours in the file, in any order."
+        yield "Leave-one-out has no runs: the rows next to an object still vote on it."
     if dataset.test is not None and evaluation.chosen:
         yield f"{dataset.test.source} is not used: the test objects come from the training file."
     unshuffled = evaluation.loo or evaluation.in_order or experiment.tested is dataset.test
@@ -294,40 +293,25 @@ def _notes_on_testing(experiment: Experiment) -> Iterator[str]:
     trained = np.flatnonzero(sizes.any(axis=0))
     if len(trained) == 1:
         yield f"Training has one class only, {dataset.classes[trained[0]]}, so all objects get it."
-    if lacking := [dataset.classes[label] for label in present(truth[experiment.untrained])]:
+    folds, own = (0, experiment.votes) if experiment.leave_one_out else (experiment.fold_of, 0)
+    untrained = truth[(sizes[folds, truth] == own) & (truth >= 0)]  # in the object's own fold
+    if lacking := [dataset.classes[label] for label in present(untrained)]:
         yield f"No training object has class {listed(lacking)}, so it is never given."
     if 0 < (unscored := int(np.count_nonzero(truth < 0))) < len(truth):
         yield f"Test objects with no class are classified but not scored: {unscored} here."
 
 
 def _has_both_signs(experiment: Experiment, scale: str) -> bool:
-    """Whether some attribute does, once it is scaled, in some fold."""
-    whole, scaling, numeric = experiment.fold(), Method(scale=scale), ~experiment.nominal
+    """Whether some attribute does, once it is scaled."""
+    whole = experiment.fold()
 
     def make() -> np.bool_:
-        if _signs_mix(Run(experiment, scaling).model(whole).space, whole.values):
-            return np.True_
-        if experiment.folds == 1 or scaling == Method():
-            return np.False_
-        # Only a fold that tests an attribute's smallest value can add a sign to the whole's.
-        values, labels = whole.training.values, whole.training.labels
-        fold_of = experiment.fold_of[experiment.votes]
-        holders = fold_of[np.nan_to_num(values, nan=np.inf).argmin(axis=0)]
-        for number in progress.steps(present(holders[numeric]), "Preparing"):
-            columns, tested = values[:, (holders == number) & numeric], fold_of == number
-            nominal = np.zeros(columns.shape[1], dtype=bool)
-            part = Training(columns, labels, nominal, whole.training.classes)[~tested]
-            if _signs_mix(Space(part, scaling), columns[tested]):
-                return np.True_
-        return np.False_
+        space = Run(experiment, Method(scale=scale)).model(whole).space
+        parts = space.train.numbers, space.place(whole.values).numbers
+        lowest = np.min([part.min(axis=0) for part in parts], axis=0)
+        highest = np.max([part.max(axis=0) for part in parts], axis=0)
+        if experiment.folds > 1 and scale != Method.scale:
+            lowest[lowest == 0] = -1  # what is scaled to 0 falls below it when it is left out
+        return ((lowest < 0) & (highest > 0)).any()
 
     return bool(experiment.memory.recall((_has_both_signs, experiment, scale), make))
-
-
-def _signs_mix(space: Space, tested: np.ndarray) -> bool:
-    parts = space.train, space.place(tested)
-    if not any(part.signed for part in parts):
-        return False
-    negative = np.any([(part.numbers < 0).any(axis=0) for part in parts], axis=0)
-    positive = np.any([(part.numbers > 0).any(axis=0) for part in parts], axis=0)
-    return bool((negative & positive).any())

@@ -11,8 +11,8 @@ import numpy as np
 
 from tui_knn import progress
 from tui_knn.arrays import Floats, present, slices, spaced
-from tui_knn.knn.model import Model
-from tui_knn.knn.search.engine import Workload
+from tui_knn.knn.auto import as_learnt
+from tui_knn.knn.model import Model, Workload
 from tui_knn.knn.shares import brier_scores, outcomes
 from tui_knn.study.case import Case, examine
 from tui_knn.study.experiment import FOLDS
@@ -27,8 +27,7 @@ CELLS_AT_ONCE = 2_000_000
 class Effect(NamedTuple):
     attribute: int
     effect: float  # the mean fall in the winner's share under other objects' values
-    flip_value: float | None  # one that changes the decision
-    flip_class: int | None  # to this
+    flip: tuple[float, int] | None  # a value that changes the decision, and the class it gives
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +50,8 @@ def reasons_for(case: Case, runs: Sequence[Run] = ()) -> Reasons:
     count = int(np.clip(MOST_TERMS / width / training.values.size, FEWEST_VALUES, MOST_VALUES))
     if case.own is not None:
         training = training[np.arange(len(training)) != case.own]
-        if (weights := case.model.space.weights) is not None:
-            method = method.but(weights=tuple(weights.tolist()))
-    workload = Workload(count * width, terms=count * width * training.values.size)
+        method = as_learnt(case.model)
+    workload = Workload(count * training.values.size)
     model = Model(training, method, workload, case.run.experiment.memory)
 
     effects = []
@@ -72,12 +70,12 @@ def reasons_for(case: Case, runs: Sequence[Run] = ()) -> Reasons:
             flips &= decisions[-1] == decision  # which a fit without the object may not give
             # Of words the commonest, and of numbers the nearest.
             cost = -worth if training.nominal[at] else np.abs(values - case.values[at])
-            flip: tuple[float | None, int | None] = None, None
+            flip = None
             if flips.any():
                 best = np.flatnonzero(flips)[np.argsort(cost[flips], kind="stable")[0]]
                 flip = float(values[best]), int(decisions[own][best])
-            effects.append(Effect(at, round(float(falls[own] @ worth), 4) + 0.0, *flip))
-    effects.sort(key=lambda each: (-abs(each.effect), each.flip_value is None))
+            effects.append(Effect(at, round(float(falls[own] @ worth), 4) + 0.0, flip))
+    effects.sort(key=lambda each: (-abs(each.effect), not each.flip))
     return Reasons(winner, shares, effects, others)
 
 
@@ -100,8 +98,7 @@ def importance(run: Run) -> Floats:
     rises = np.zeros(values.shape[1])
     for number in progress.steps(present(experiment.fold_of[objects]), "Shuffling each column"):
         fold, own = experiment.fold(number), experiment.fold_of[objects] == number
-        terms = values.size * fold.training.values.size
-        workload = Workload(int(own.sum()) * len(rises), terms=terms)
+        workload = Workload(values.size * len(fold.training))
         model = Model(fold.training, run.method_in(fold), workload, experiment.memory)
         calibration, labels = run.calibration(fold), experiment.truth[objects[own]]
         rises -= brier_scores(outcomes(model, values[own], calibration)[0], labels).sum()

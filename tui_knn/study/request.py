@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from tui_knn.data.cells import parse_number
 from tui_knn.data.dataset import Dataset
-from tui_knn.data.load import files_meant, load
+from tui_knn.data.load import class_file, files_meant, load
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.samples import load_sample, sample_paths
 from tui_knn.digits import exactly
@@ -39,7 +39,8 @@ class Source:
         """The files that are read."""
         if self.sample:
             return [path for path in sample_paths(self.sample) if path]
-        return files_meant(self.train, self.test) if self.train else []
+        paths = files_meant(self.train, self.test) if self.train else []
+        return [*paths, *filter(None, map(class_file, paths))]
 
     def load(self, *, originals: bool = False) -> Dataset:
         if self.sample:

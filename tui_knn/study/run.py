@@ -13,12 +13,10 @@ from tui_knn.data.dataset import Dataset
 from tui_knn.knn.auto import Auto, Choice, calibrate, choose
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import Metric, metric_named
-from tui_knn.knn.model import Model
-from tui_knn.knn.rules import Limit
+from tui_knn.knn.model import Model, Workload
 from tui_knn.knn.scores import Scores, area_under_curve, places, score
-from tui_knn.knn.search.engine import Workload
 from tui_knn.knn.shares import Calibration, level_scores, shares_of
-from tui_knn.knn.vote import Precision, Tally
+from tui_knn.knn.vote import Limit, Precision, Tally
 from tui_knn.study.experiment import Experiment, Fold
 
 
@@ -76,12 +74,6 @@ class Run:
         return self.method.by_size
 
     @property
-    def work(self) -> float:
-        """The terms that the whole job has to measure."""
-        pairs = len(self.experiment.train_rows) * len(self.experiment)
-        return pairs * len(self.dataset.attributes) * self.runs_in_job
-
-    @property
     def definite(self) -> Method:
         """The method or, if each fold chooses, the one that all the training objects choose."""
         if isinstance(self.method, Method):
@@ -106,7 +98,8 @@ class Run:
         return self.choice(fold).method if self.chooses else self.definite
 
     def model(self, fold: Fold) -> Model:
-        workload = Workload(len(fold.objects), self.experiment.lookahead, self.work)
+        pairs = len(self.experiment.train_rows) * len(self.experiment)
+        workload = Workload(pairs, self.runs_in_job, self.experiment.lookahead)
         return Model(fold.training, self.method_in(fold), workload, self.experiment.memory)
 
     def calibration(self, fold: Fold) -> Calibration:
@@ -118,21 +111,11 @@ class Run:
         return self.model(self.experiment.fold(fold)).space.weights
 
     def tallies(
-        self,
-        ks: Iterable[int] = (),
-        *,
-        precision: Precision = Precision.DECISIONS,
+        self, ks: Iterable[int] = (), precision: Precision = Precision.DECISIONS
     ) -> Iterator[Tally]:
         """The votes on every test object, in pieces."""
         for fold in self.rounds():
             yield from self._tallies(fold, ks, precision)
-
-    def shares(self) -> Iterator[tuple[Tally, Floats]]:
-        """The votes on every test object in pieces, with the shares, (objects, classes)."""
-        for fold in self.rounds():
-            rule, calibration = self.method_in(fold).vote().rule, self.calibration(fold)
-            for tally in self._tallies(fold, (), Precision.SHARES):
-                yield tally, shares_of(level_scores(tally)[0], rule, calibration)
 
     def result(self) -> Result:
         return self.experiment.memory.recall(self, self._result)
@@ -169,12 +152,9 @@ class Run:
                 own = model.tallies_of_own(ks, precision=precision)
             else:
                 own = model.trial_tallies(np.arange(len(fold.rows)), ks, precision=precision)
-            voters, objects, values = (
-                objects[experiment.votes],
-                objects[~experiment.votes],
-                values[~experiment.votes],
-            )
+            voters = objects[experiment.votes]
             yield from (tally.renumbered(voters) for tally in own)
+            objects, values = objects[~experiment.votes], values[~experiment.votes]
         if len(objects):
             found = model.tallies(values, ks, precision=precision, name=fold)
             yield from (tally.renumbered(objects) for tally in found)

@@ -6,11 +6,10 @@ import numpy as np
 
 from tui_knn.arrays import Ints
 from tui_knn.data.folds import twin_numbers
-from tui_knn.knn.auto import Auto
+from tui_knn.knn.auto import Auto, as_learnt
 from tui_knn.knn.method import Method
-from tui_knn.knn.rules import RULES
 from tui_knn.knn.shares import level_scores, shares_of
-from tui_knn.knn.vote import Precision
+from tui_knn.knn.vote import RULES, Precision
 from tui_knn.options import values_of
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.likeness import copied
@@ -48,8 +47,8 @@ def find_suspects(experiment: Experiment, request: Request) -> SuspectList:
     rule = RULES[run.definite.rule]
     k = k or max(run.definite.k, rule.default_k if rule.per_class else FEWEST_VOTERS)
     run = run.but(k=min(k, run.limit.k), ties="commonest")
-    if experiment.refits and (weights := run.weights()) is not None:
-        run = run.but(weights=tuple(weights.tolist()))  # learnt once, and not in each fold
+    if not experiment.leave_one_out:
+        run = Run(experiment, as_learnt(run.model(experiment.fold())))
 
     truth, calibration = experiment.truth, run.calibration(experiment.fold())
     own_shares, suggested = np.ones(len(truth)), truth.copy()

@@ -26,7 +26,7 @@ def gains(choice: Choice) -> str:
     """Such as "71.2% to 96.0%: the vote +1.6 and scaling +23.2"."""
     steps, so_far = [], choice.start
     for name, score in choice.steps:
-        steps.append(f"{name} {100 * (score - so_far):+.1f}".replace("-", "−"))
+        steps.append(f"{name} {100 * (score - so_far):+z.1f}".replace("-", "−"))
         so_far = score
     return f"{percent(choice.start)} to {percent(so_far)}: {listed(steps)}"
 
@@ -36,8 +36,11 @@ def choice_lines(choices: Sequence[Choice]) -> Iterator[Text]:
     if len(choices) == 1:
         (choice,) = choices
         yield line("Chosen automatically: ", (method_words(choice.method), "bold"), ".")
-        objects = counted(choice.judged, "training object")
-        yield line(f"The score on {objects}, which flatters, went from {gains(choice)}.")
+        objects = counted(len(choice.rows), "training object")
+        yield line(
+            f"The choice goes by how well the shares fit {objects}. The score on those, which "
+            f"flatters, went from {gains(choice)}."
+        )
         return
     words, counts = np.unique([method_words(each.method) for each in choices], return_counts=True)
     often = np.argsort(-counts, kind="stable")[:3]

@@ -1,6 +1,5 @@
 """A new file's rows as they were, each with its prediction and the classes' shares."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,22 +9,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_knn.arrays import Ints
+from tui_knn import progress
+from tui_knn.arrays import Ints, slices
 from tui_knn.data.cells import parse_number
 from tui_knn.data.options import columns_named
 from tui_knn.data.source_rows import Copy, NewColumn, SourceRows
 from tui_knn.errors import Advice, InputError, Note
 from tui_knn.knn.scores import total
-from tui_knn.knn.shares import PLACES, Threshold
+from tui_knn.knn.shares import PLACES, Threshold, outcomes
 from tui_knn.phrases import counted, listed, on_lines, percent, quoted, shown
 from tui_knn.study.expected import Expected, expected_score
 from tui_knn.study.plan import Plan
 from tui_knn.study.remarks import remarks
 from tui_knn.views.choice import method_words
 from tui_knn.views.document import Block, Listing, NoteText
-from tui_knn.views.report import expected_data, label_names, opening, plan_data
+from tui_knn.views.report import expected_data, label_names, opening, plan_data, spelled_threshold
 
 PARTS = 10**PLACES
+AT_ONCE = 5_000_000  # shares
 WAYS = {"shuffled": "", "in runs": " in runs", "by group": " by group"}
 
 
@@ -50,14 +51,15 @@ class Predictions:
         chosen = [n - 1 for entry in only for n in columns_named(entry, titles, "The output")]
         threshold = None if cut_off is None else _threshold(cut_off, plan.dataset.classes, labels)
 
+        run, fold = plan.runs[0], experiment.fold()
+        model, calibration = run.model(fold), run.calibration(fold)
         decisions = np.empty(len(experiment), np.intp)
         parts = np.empty((len(experiment), len(labels)), np.uint16)
-        for tally, shares in plan.runs[0].shares():
-            given = tally.decisions[0]
+        for some in progress.steps(slices(len(experiment), AT_ONCE // len(labels)), "Predicting"):
+            shares, decisions[some] = outcomes(model, fold.values[some], calibration)
+            parts[some] = np.rint(shares[:, labels] * PARTS)
             if threshold:
-                given = threshold.applied(shares, given, experiment.class_sizes)
-            decisions[tally.objects] = given
-            parts[tally.objects] = np.rint(shares[:, labels] * PARTS)
+                decisions[some] = threshold.applied(shares, decisions[some], fold.training.sizes)
         expected = expected_score(plan, threshold)
         return cls(plan, original, decisions, labels, parts, expected, chosen, threshold)
 
@@ -82,42 +84,30 @@ class Predictions:
         objects = counted(expected.figures.objects, "training object")
         yield Note(
             f"Expect about {percent(expected.figures.score, 0)} to be right ({low} to {high}), by "
-            f"cross-validation{WAYS[expected.tested]} on {objects}."
+            f"cross-validation{WAYS[self.plan.experiment.way]} on {objects}."
         )
-        rare = self.threshold.label if self.threshold else None
-        if rare is None and expected.cut_offs:
-            rare = expected.cut_offs[0].threshold.label
-        if rare is not None:
-            yield from self._finding(rare, expected)
-        found = self._remarks(expected)
-        yield from found
-        advised = {each.option for remark in found for each in remark.advice}
+        if self.threshold:
+            yield Note(self._finding(self.threshold.label, expected))
+        elif expected.cut_offs:
+            lower = expected.cut_offs[len(expected.cut_offs) // 2]
+            found, flagged = lower.found / lower.rare, lower.wrongly_flagged / lower.others
+            purpose = f"To find {percent(found, 0)} and flag {percent(flagged)}"
+            advice = Advice(purpose, "threshold", spelled_threshold(lower, self.plan.dataset))
+            yield Note(self._finding(lower.threshold.label, expected), (advice,))
+        poor = self._remarks(expected)
+        yield from poor
+        advised = {each.option for remark in poor for each in remark.advice}
         if not (self.plan.choice or "auto" in advised):
             text = "Part of the setting was given, so none of it was chosen."
             yield Note(text, (Advice("To find a better setting", "auto"),))
 
-    def _finding(self, label: int, expected: Expected) -> Iterator[Note]:
-        """How much of one class is found, and what a lower cut-off would find."""
+    def _finding(self, label: int, expected: Expected) -> str:
         name, own = self.plan.dataset.classes[label], expected.result.scores.per_class[label]
-        others = expected.figures.objects - own.objects
-        if not (own.objects and others):
-            return
-        text = (
+        flagged = (own.assigned - own.correct) / max(expected.figures.objects - own.objects, 1)
+        return (
             f"Expect to find {percent(own.score, 0)} of class {shown(name, 20)}, and to flag "
-            f"{percent((own.assigned - own.correct) / others)} of the rest wrongly."
+            f"{percent(flagged)} of the rest wrongly."
         )
-        lower = expected.cut_offs[len(expected.cut_offs) // 2 :][:1]
-        advice = [
-            Advice(
-                f"To find {percent(each.found / each.rare, 0)} and flag "
-                f"{percent(each.wrongly_flagged / each.others)}",
-                "threshold",
-                shlex.quote(f"{name}={each.threshold.share:g}"),
-            )
-            for each in lower
-            if each.found > own.correct and not self.threshold
-        ]
-        yield Note(text, tuple(advice))
 
     def _remarks(self, expected: Expected) -> list[Note]:
         """What `report` would say of the result. A threshold gives up score on purpose."""
@@ -188,8 +178,6 @@ def _threshold(text: str, classes: Sequence[str], trained: Ints) -> Threshold:
     if len(labels) != 1:
         names = listed([quoted(classes[at]) for at in trained], last="or")
         raise InputError(f"Training has no class {quoted(name)}. Give {names}.")
-    if len(trained) < 2:
-        raise InputError("Training has one class only, so a threshold has nothing to choose.")
     return Threshold(labels[0], share)
 
 

@@ -1,11 +1,11 @@
 """Why one decision went as it did: what would change it, and its reading as Bayes' rule."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
 
 from rich.text import Text
 
-from tui_knn.knn.bayes import Balls, Estimate, Reading
+from tui_knn.knn.bayes import Estimate, Reading
+from tui_knn.knn.shares import Calibration
 from tui_knn.phrases import brief, counted, from_log, listed, object_name, percent, ratio
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.likeness import Conflict
@@ -32,32 +32,27 @@ def decision_blocks(explanation: Explanation, reasons: Reasons) -> Iterator[Bloc
     if len(others) > 1:
         summary = line(summary, " By metric: ", listed_parts(others, len(others)), ".")
     yield summary
-    shown = [
-        each
-        for each in reasons.effects
-        if abs(each.effect) >= FAINTEST or each.flip_value is not None
-    ]
+    shown = [each for each in reasons.effects if abs(each.effect) >= FAINTEST or each.flip]
     if not shown:
         yield line("No one attribute moves that share, whichever other object's value it takes.")
         return
 
     def cells(each: Effect) -> list[Part]:
-        attribute, flip = case.dataset.attributes[each.attribute], line()
-        if each.flip_value is not None and each.flip_class is not None:
-            value = clip(value_text(attribute, each.flip_value), 10)
-            flip = line(t"{value} → {class_name(classes, each.flip_class, 10)}")
+        attribute, size = case.dataset.attributes[each.attribute], abs(each.effect)
+        flip: list[Part] = ["", ""]
+        if each.flip:
+            value, label = each.flip
+            flip = [clip(value_text(attribute, value), 9), class_tag(classes, label, 9)]
         return [
-            clip(attribute.name, 18),
-            clip(value_text(attribute, case.values[each.attribute]), 10),
-            f"{each.effect:.2f}".replace("-0.00", "0.00").replace("-", "−"),
-            bar(
-                abs(each.effect) / max(abs(shown[0].effect), 0.1), BAR_WIDTH, faint=each.effect < 0
-            ),
-            flip,
+            clip(attribute.name, 16),
+            clip(value_text(attribute, case.values[each.attribute]), 9),
+            f"{each.effect:z.2f}".replace("-", "−"),
+            bar(size / max(abs(shown[0].effect), 0.1), BAR_WIDTH, faint=each.effect < 0),
+            *flip,
         ]
 
-    header = ["attribute", "value", "effect", "", "flips at"]
-    yield Listing(header, map(cells, shown[:MOST_ROWS]), "<>><")
+    header = ["attribute", "value", "effect", "", "flips at", "to"]
+    yield Listing(header, map(cells, shown[:MOST_ROWS]), "<>><><")
     yield line(
         "The effect is how far that share falls, on average, if the attribute takes other objects' "
         "values. Below 0, its own value speaks against the class.",
@@ -65,14 +60,14 @@ def decision_blocks(explanation: Explanation, reasons: Reasons) -> Iterator[Bloc
     )
 
 
-def bayes_blocks(explanation: Explanation, reading: Reading | Balls) -> Iterator[Block]:
-    if isinstance(reading, Balls):
+def bayes_blocks(explanation: Explanation, reading: Reading | Calibration) -> Iterator[Block]:
+    if isinstance(reading, Calibration):
         return _balls_blocks(explanation, reading)
     return _one_ball_blocks(explanation, reading)
 
 
-def _balls_blocks(explanation: Explanation, reading: Balls) -> Iterator[Block]:
-    (exponent, offset), posteriors = astuple(reading.calibration), reading.posteriors
+def _balls_blocks(explanation: Explanation, calibration: Calibration) -> Iterator[Block]:
+    posteriors = explanation.case.shares()
     working, truth = explanation.working, explanation.case.truth
     yield line(
         f"Each class has a ball that holds k = {explanation.k} of its Ni objects. With prior Ni/N "
@@ -88,10 +83,11 @@ def _balls_blocks(explanation: Explanation, reading: Balls) -> Iterator[Block]:
         for place, label in enumerate(working.standing)
         if place < FEW_CLASSES or posteriors[label] >= FAINTEST or label == truth
     ]
-    yield Listing(["class", "Ni", "sum", "posterior"], map(cells, likely), "<>")
+    title = "class" if len(likely) == len(working.standing) else "likeliest classes"
+    yield Listing([title, "Ni", "sum", "posterior"], map(cells, likely), "<>")
     yield line(
-        f"Vi is taken as (sum + {brief(offset)})^{exponent:g}: the training objects, each judged "
-        f"by the others, behave as if they had {exponent:g} dimensions."
+        f"Vi is taken as (sum + {brief(calibration.offset)})^{calibration.exponent:g}. That power "
+        "fits the training objects best, when each is judged by the others."
     )
 
 

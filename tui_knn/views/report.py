@@ -26,7 +26,8 @@ from tui_knn.views.document import Block, Heading, Listing, NoteText
 from tui_knn.views.text import Part, bar, class_name, class_part, clip, line
 
 WIDEST_MATRIX = 60  # classes
-MOST_IMPORTANT = 30  # attributes on a page
+TOTALS = "objects", "covered", "correct", "accuracy", "coverage", "balanced"
+CLASS_FIGURES = "objects", "accuracy", "coverage", "true_positive_rate"
 IMPORTANCE = (
     "Importance is how much worse the shares get, by the Brier score, when the column is shuffled. "
     "Attributes that say the same thing share theirs."
@@ -95,8 +96,13 @@ def plan_data(plan: Plan) -> dict[str, Any]:
 
 
 def expected_data(expected: Expected) -> dict[str, Any]:
-    score = expected.figures.score
-    return {"score": score, "interval": expected.interval, "tested": expected.tested}
+    score, way = expected.figures.score, expected.result.run.experiment.way
+    return {"score": score, "interval": expected.interval, "tested": way}
+
+
+def spelled_threshold(cut_off: CutOff, dataset: Dataset) -> str:
+    label, share = cut_off.threshold
+    return shlex.quote(f"{dataset.classes[label]}={share:g}")
 
 
 def label_names(dataset: Dataset, labels: Sequence[int]) -> list[str | None]:
@@ -116,8 +122,8 @@ def in_runs_note(result: Result, in_runs: Expected) -> Note:
     low, high = (percent(end, 0) for end in in_runs.interval)
     text = (
         f"{result.run.title} scores {percent(result.scores.total.score)} shuffled, but "
-        f"{percent(in_runs.figures.score)} ({low} to {high}) on runs of rows with twins kept "
-        "together. If new rows will come from other times or people, trust the second."
+        f"{percent(in_runs.figures.score)} ({low} to {high}) when neighbouring rows and "
+        "copies are tested together. For new rows from other times or people, trust the second."
     )
     by_group = Advice("If a column says which rows belong together", "group", "COLUMN")
     return Note(text, (Advice("To test on runs", "in_order"), by_group))
@@ -126,7 +132,7 @@ def in_runs_note(result: Result, in_runs: Expected) -> Note:
 def cut_off_blocks(result: Result, found: Sequence[CutOff]) -> Iterator[Block]:
     name = class_name(result.run.dataset.classes, found[0].threshold.label)
     yield line(
-        t"Class {name} is rare. If it were given whenever its share reached the cut-off, "
+        t"If the smaller class, {name}, were given whenever its share reached a cut-off, "
         t"{result.run.title} would get:"
     )
 
@@ -148,16 +154,11 @@ def cut_off_blocks(result: Result, found: Sequence[CutOff]) -> Iterator[Block]:
 def importance_blocks(run: Run, rises: Floats) -> Iterator[Block]:
     yield Heading(f"Importance under {run.title}")
     order, largest = np.argsort(-rises, kind="stable"), max(rises.max(), 0.01)
-    rows: list[list[Part]] = [
-        [
-            clip(run.dataset.attributes[at].name, 30),
-            f"{rises[at]:.4f}".replace("-", "−"),
-            (bar(rises[at] / largest, 30), "blue"),
-        ]
-        for at in order[:MOST_IMPORTANT]
-    ]
-    if len(order) > MOST_IMPORTANT:
-        rows.append([f"{len(order) - MOST_IMPORTANT:,} more", "", ""])
+    names = [clip(each.name, 30) for each in run.dataset.attributes]
+    rows = (
+        [names[at], f"{rises[at]:z.4f}".replace("-", "−"), bar(rises[at] / largest, 30)]
+        for at in order
+    )
     yield Listing(["attribute", "importance", ""], rows, "<><")
     yield line(IMPORTANCE, style="dim")
 
@@ -203,9 +204,8 @@ class Report:
         if found := cut_offs(self._best):
             yield Heading("Cut-offs")
             yield from cut_off_blocks(self._best, found)
-            rare = self.plan.dataset.classes[found[0].threshold.label]
-            example = shlex.quote(f"{rare}={found[len(found) // 2].threshold.share:g}")
-            yield line(f"To apply one in predict, pass such as --threshold {example}.")
+            example = spelled_threshold(found[len(found) // 2], self.plan.dataset)
+            yield line(f"To apply one in predict, pass, for example, --threshold {example}.")
 
     def _remarks(self) -> Iterator[Note]:
         return remarks(self.results, automatic=self.plan.request.auto)
@@ -230,27 +230,16 @@ class Report:
         return {"class": self.plan.dataset.classes[label], "share": share, **counts}
 
     def _result_data(self, place: int | None, result: Result) -> dict[str, Any]:
-        total = result.scores.total
+        total, classes = result.scores.total, self.plan.dataset.classes
         data: dict[str, Any] = {
             "metric": result.run.name,
             "place": place,
-            "objects": total.objects,
-            "covered": total.covered,
-            "correct": total.correct,
-            "accuracy": total.accuracy,
-            "coverage": total.coverage,
-            "balanced": total.balanced,
+            **{name: getattr(total, name) for name in TOTALS},
             "interval": total.interval if total.objects else None,
             "matrix": result.scores.matrix.tolist(),
             "per_class": [
-                {
-                    "class": name,
-                    "objects": of.objects,
-                    "accuracy": of.accuracy,
-                    "coverage": of.coverage,
-                    "true_positive_rate": of.true_positive_rate,
-                }
-                for name, of in zip(self.plan.dataset.classes, result.scores.per_class, strict=True)
+                {"class": label, **{name: getattr(figures, name) for name in CLASS_FIGURES}}
+                for label, figures in zip(classes, result.scores.per_class, strict=True)
             ],
             "folds": [
                 setting_data(each.method, None, self.plan.dataset) | {"metric": each.method.metric}
@@ -258,7 +247,7 @@ class Report:
             ],
             "predictions": label_names(self.plan.dataset, result.decisions.tolist()),
         }
-        if len(self.plan.dataset.classes) == 2:
+        if len(classes) == 2:
             data["auc"] = result.auc
         if self.with_importance:
             names = (each.name for each in self.plan.dataset.attributes)
@@ -291,11 +280,5 @@ class Report:
                 yield [name, label, *counts.tolist(), of.objects, of.accuracy, of.coverage]
             rates = [of.true_positive_rate for of in scores.per_class]
             yield [name, tables.RATE_TITLE, *rates, None, None, None]
-            yield [
-                name,
-                "Total",
-                *[None] * len(classes),
-                total.objects,
-                total.accuracy,
-                total.coverage,
-            ]
+            figures = total.objects, total.accuracy, total.coverage
+            yield [name, "Total", *[None] * len(classes), *figures]

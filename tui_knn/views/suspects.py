@@ -56,13 +56,15 @@ class Suspects:
         if not self.found:
             yield line(f"None of the {objects} is outvoted by another class.")
             return
-        yield Listing(TITLES, (suspect_cells(self.run, each) for each in self.found), "<><<>")
-        for each in self.found[:MOST_PICTURES] if square_of(dataset) else ():
-            yield Heading(clip(object_name(self.run.experiment.test_name(each.number))), 3)
-            yield from picture_blocks(Explanation(examine(self.run, each.judged_as)))
         worst = self.run.experiment.lines[self.found[0].number]
         text = f"Outvoted: {len(self.found):,} of {objects}. Some may just lie on a border."
         yield line(str(Note(text, (Advice("To keep one from voting", "drop_lines", worst),))))
+        yield Listing(TITLES, (suspect_cells(self.run, each) for each in self.found), "<><<>")
+        if square_of(dataset):
+            for each in self.found[:MOST_PICTURES]:
+                name, _, label, suggested, _ = suspect_cells(self.run, each)
+                yield Heading(line(t"{name} is called {label}; its neighbours say {suggested}"), 3)
+                yield from picture_blocks(Explanation(examine(self.run, each.judged_as)))
 
     def data(self) -> dict[str, Any]:
         found = [dict(zip(FIELDS, row, strict=True)) for row in self._rows()]
@@ -77,10 +79,5 @@ class Suspects:
         experiment, classes = self.run.experiment, self.plan.dataset.classes
         for each in self.found:
             name, line = experiment.test_name(each.number), int(experiment.lines[each.number])
-            yield (
-                name,
-                line,
-                classes[experiment.truth[each.number]],
-                classes[each.suggested],
-                each.share,
-            )
+            label, suggested = classes[experiment.truth[each.number]], classes[each.suggested]
+            yield name, line, label, suggested, each.share

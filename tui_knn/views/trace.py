@@ -191,11 +191,10 @@ def _case_data(case: Case, reasons: Reasons | None = None) -> dict[str, Any]:
 
 def _effect_data(case: Case, each: Effect) -> dict[str, Any]:
     attribute, flip = case.dataset.attributes[each.attribute], None
-    if each.flip_value is not None and each.flip_class is not None:
-        value = (
-            each.flip_value if attribute.levels is None else attribute.levels[int(each.flip_value)]
-        )
-        flip = {"value": value, "decision": case.dataset.classes[each.flip_class]}
+    if each.flip:
+        value, label = each.flip
+        typed = value if attribute.levels is None else attribute.levels[int(value)]
+        flip = {"value": typed, "decision": case.dataset.classes[label]}
     return {"attribute": attribute.name, "effect": each.effect, "flip": flip}
 
 
