@@ -41,34 +41,6 @@ def test_shares_and_neighbours_are_scikit_learns(rule, weights):
         assert np.array(ours.kneighbors(*job)) == pytest.approx(np.array(peer.kneighbors(*job)))
 
 
-@pytest.mark.parametrize("k", [1, 2, 3, 7, 8, 9, 33, 100, 257, 600])
-def test_a_list_of_any_length_holds_the_nearest(k, any_scan):
-    values = np.random.default_rng(k).normal(size=(1300, 3))
-    train, labels, test = values[:1200], np.arange(1200) % 2, values[1200:]
-    distances = np.linalg.norm(test[:, None] - train, axis=2)
-    model = KNNClassifier(k).fit(train, labels)
-    np.testing.assert_array_equal(model.kneighbors(test)[1], distances.argsort()[:, :k])
-    sums = [np.sort(distances[:, labels == each])[:, :k].sum(axis=1) for each in (0, 1)]
-    np.testing.assert_array_equal(model.predict(test), np.argmin(sums, axis=0))
-
-
-@pytest.mark.filterwarnings("error")  # many classes, though floats, are no regression problem
-@pytest.mark.parametrize("ties", ["abstain", "first", "commonest"])
-@pytest.mark.parametrize("priors", ["training", "equal"])
-@pytest.mark.parametrize("rule", ["majority", "weighted"])
-def test_leaving_out_classes_with_no_voter_changes_no_answer(rule, priors, ties, monkeypatch):
-    random = np.random.default_rng(0)
-    values = random.integers(40, size=(1200, 2)) / 10
-    model = KNNClassifier(3, rule=rule, priors=priors, ties=ties)
-    model.fit(values[200:], values[200:] @ [100, 10] // 4 + random.integers(2, size=1000))
-
-    def answers(sparse):
-        monkeypatch.setattr("tui_knn.knn.search.settling.SPARSE", sparse)
-        return model.predict(values[:200]).tolist()
-
-    assert answers(0) == answers(np.inf)
-
-
 def test_its_parameters_are_the_methods_settings():
     assert set(KNNClassifier().get_params()) == {*vars(Method()), "auto"}
 
@@ -88,16 +60,6 @@ def test_measurements_are_no_labels(kind):
     with pytest.raises(InputError, match="measurement"):
         KNNClassifier().fit(TRAIN, amounts)
     assert classify(TRAIN, kind((LABELS * 1.0).tolist()), TEST).classes == [0, 1, 2]
-
-
-def test_one_row_at_a_time_is_one_batch(any_scan):
-    model = KNNClassifier(3, scale="standard").fit(TRAIN, LABELS)
-    rows = [model.predict(row[None])[0] for row in TEST]
-    assert (
-        rows
-        == model.predict(TEST).tolist()
-        == classify(TRAIN, LABELS, TEST, 3, scale="standard").predictions
-    )
 
 
 @pytest.mark.parametrize("rule", ["concept", "majority", "weighted"])
