@@ -1,8 +1,6 @@
 """Squares of pixels are known from the data, and drawn beside their voters."""
 
-import base64
 import re
-import zlib
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,11 +15,10 @@ from tui_knn.data.samples import load_sample, sample_paths
 from tui_knn.study.case import examine
 from tui_knn.study.plan import make_plan
 from tui_knn.study.request import Request
-from tui_knn.views import plots
 from tui_knn.views.document import Heading
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.formats import as_text, render
-from tui_knn.views.pictures import picture_blocks, picture_lines, square_of
+from tui_knn.views.pictures import GREYS, picture_blocks, picture_lines, square_of
 from tui_knn.views.text import glyphs
 
 ROWS = 60
@@ -94,6 +91,7 @@ def measurements(kind, count):
     draw, time, side = np.random.default_rng(count), np.arange(count), round(count**0.5)
     noise, each = draw.normal(size=(ROWS, count)), draw.normal(size=(ROWS, 1))
     daily = draw.normal(size=(ROWS, side)).cumsum(axis=1).repeat(side, axis=1)
+    sun = np.maximum(-np.cos(2 * np.pi * (time + 0.5) / side), 0)
     return {
         "independent": noise,
         "one factor": noise + 2 * each,
@@ -101,7 +99,8 @@ def measurements(kind, count):
         "series": noise.cumsum(axis=1),
         "spectra": np.exp(-(((time / count - 0.5 - each / 6) * 12) ** 2)),
         "cycles": np.maximum(np.sin(2 * np.pi * time / side + 3 * each), 0),
-        "sunshine": (20 + daily) * np.maximum(-np.cos(2 * np.pi * (time + 0.5) / side), 0),
+        "sunshine": (20 + daily) * sun,
+        "spring": np.maximum((2 + 3 * time / count + daily).clip(0) * sun + noise / 4, 0),
         "questionnaire": np.clip(np.rint(daily + noise), -2, 2),
     }[kind].astype(float)
 
@@ -117,6 +116,7 @@ def measurements(kind, count):
         "spectra",
         "cycles",
         "sunshine",
+        "spring",
         "questionnaire",
     ],
 )
@@ -127,6 +127,13 @@ def test_measurements_are_no_picture_even_as_bytes(kind, count):
     assert square_of(replace(blank, train=replace(blank.train, values=values))) is None
 
 
+def test_a_few_objects_are_too_few_to_tell():
+    whole = loaded(digits()[0])
+    assert square_of(whole)
+    Path("b.csv").write_text("\n".join(Path("a.csv").read_text().split("\n")[:41]))
+    assert square_of(load("b.csv")) is None
+
+
 def test_pixels_out_of_order_or_on_scales_of_their_own_are_no_picture():
     values, draw = digits()[0], np.random.default_rng(0)
     assert square_of(loaded(values[:, draw.permutation(64)])) is None
@@ -135,18 +142,18 @@ def test_pixels_out_of_order_or_on_scales_of_their_own_are_no_picture():
 
 def test_other_data_has_no_lines_and_no_block():
     explanation = explained(load_sample("iris"))
-    assert picture_lines(explanation, plots.DARK, 80, 24) == [*picture_blocks(explanation)] == []
+    assert picture_lines(explanation, "256", 80, 24) == [*picture_blocks(explanation)] == []
 
 
 def test_half_blocks_hold_each_pixel_of_the_object_and_of_its_voters():
     explanation = explained(loaded(digits()[0]))
-    *rows, names, classes = picture_lines(explanation, plots.DARK, 58, 6)
+    *rows, names, classes = picture_lines(explanation, "256", 58, 6)
     levels, console = [], Console()
     for text in rows:
         looks = [text.get_style_at_offset(console, at) for at in range(len(text))]
         lower = [look.bgcolor for look in looks]
         for half in [look.color or look.bgcolor for look in looks], lower:
-            levels.append([each and plots.DARK.greys.index(each.name) for each in half])
+            levels.append([each and GREYS.index(each.number) for each in half])
     case, voters = explanation.case, explanation.voting[:2].tolist()
     for place, values in enumerate([case.values, *map(case.values_of, voters)]):
         shown = [row[10 * place :][:8] for row in levels]
@@ -161,16 +168,18 @@ def test_half_blocks_hold_each_pixel_of_the_object_and_of_its_voters():
 def test_pictures_fit_their_room_in_any_terminal(side, is_ascii):
     explanation = explained(loaded(digits(side)[0]))
     glyphs.ascii_only = is_ascii
-    for paints in plots.DARK, plots.SIXTEEN, plots.NONE:
+    for colours in "256", "standard", None:
         for width, height in (58, 12), (30, 16), (150, 30), (58, 7):
-            texts = picture_lines(explanation, paints, width, height)
+            texts = picture_lines(explanation, colours, width, height)
             page = "".join(each.plain for each in texts)
             assert len(texts) <= height
             assert max(each.cell_len for each in texts) <= width
             assert len(re.findall(r"y\d+", page)) >= 2
             assert page.isascii() == is_ascii
-            assert any("on " in span.style for span in texts[1].spans) == paints.has_halves
-        assert picture_lines(explanation, paints, 58, 5) == []
+            assert any("on " in span.style for span in texts[1].spans) == bool(
+                colours and not is_ascii
+            )
+        assert picture_lines(explanation, colours, 58, 5) == []
 
 
 def test_a_voter_of_the_true_class_is_shown_however_far_it_is():
@@ -178,7 +187,7 @@ def test_a_voter_of_the_true_class_is_shown_however_far_it_is():
     lines = Path("a.csv").read_text().split("\n")
     Path("b.csv").write_text(f"{lines[0]}\n{lines[1].replace('c0', 'c1')}")  # a 0 that is called 1
     explanation = explained(load("a.csv", "b.csv"))
-    names = picture_lines(explanation, plots.NONE, 58, 10)[-2].plain.split()
+    names = picture_lines(explanation, None, 58, 10)[-2].plain.split()
     voters = 0, explanation.voters[1][0]
     assert voters[1] > 5
     assert names == [explanation.name, *map(explanation.name_of, voters)]
@@ -202,9 +211,10 @@ def test_pages_hold_the_pictures_in_every_format():
     assert "\x1b[48;5;231m" in "".join(as_text(picture_blocks(explanation), terminal))
 
     page = "".join(render(Page(explanation), "html", ""))
-    file = base64.b64decode(re.search('base64,(.*?)"', page)[1])
-    rows = np.frombuffer(zlib.decompress(file.partition(b"IDAT")[2]), np.uint8).reshape(8, 9)
-    assert rows[:, 1:].tolist() == np.rint(pixels * 255 / 16).tolist()
+    drawn = np.zeros((8, 8))
+    for x, y, ink in re.findall(r'"M(\d) (\d).*?opacity="(.*?)"', page.partition("</svg>")[0]):
+        drawn[int(y), int(x)] = ink
+    assert drawn == pytest.approx(pixels / 16, abs=0.006)
     assert page.count("<figure") == page.count("class &lt;i&gt;") == 8
     assert "<b>" not in page
 

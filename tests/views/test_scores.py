@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from rich.console import Console
+from rich.color import Color, ColorSystem
 from rich.table import Table
 from scipy.stats import binomtest
 
@@ -13,12 +13,11 @@ from tests import lopsided
 from tests.making import write
 from tests.views.pages import HEADER, assert_matrix, assert_ranking, words
 from tui_knn.knn.scores import chance_of_lead, score
-from tui_knn.views import plots
-from tui_knn.views.document import as_lines, table_lines
-from tui_knn.views.scores import MatrixView, matrix_table
+from tui_knn.views.document import as_lines
+from tui_knn.views.scores import HEAT, MatrixView, matrix_table
 from tui_knn.views.text import glyphs
 
-ALL_PAINTS = plots.DARK, plots.LIGHT, plots.SIXTEEN, plots.NONE
+COLOUR_SYSTEMS = "256", "truecolor", "standard", None
 
 
 def test_the_problem_is_lopsided():
@@ -87,7 +86,7 @@ def test_any_matrix_fits_and_says_what_its_sides_and_figures_are(count, name, is
     glyphs.ascii_only = is_ascii
     scores, classes = confused(count), [*map(name.format, range(count))]
     for colours, (width, height) in zip(
-        ALL_PAINTS, [(76, 17), (156, 41), (76, 11), (100, 20)], strict=True
+        COLOUR_SYSTEMS, [(76, 17), (156, 41), (76, 11), (100, 20)], strict=True
     ):
         lines = MatrixView(scores, classes, colours, (count - 1, count)).lines(width, height)
         assert len(lines) <= height
@@ -98,7 +97,7 @@ def test_any_matrix_fits_and_says_what_its_sides_and_figures_are(count, name, is
 
 
 def test_the_heat_map_has_every_count_in_its_place():
-    lines = MatrixView(confused(26), [*"ABCDEFGHIJKLMNOPQRSTUVWXYZ"], plots.SIXTEEN).lines(76, 17)
+    lines = MatrixView(confused(26), [*"ABCDEFGHIJKLMNOPQRSTUVWXYZ"], "standard").lines(76, 17)
     dots = {}
     for row, text in enumerate(lines[1:14]):
         for span in text.spans:
@@ -106,9 +105,21 @@ def test_the_heat_map_has_every_count_in_its_place():
             for at in range(span.start, span.end) if on else ():
                 column = lines[0].plain[at - at % 2]
                 dots[2 * row, column], dots[2 * row + 1, column] = upper.strip() or lower, lower
-    right = {(at, chr(65 + at)): "green" for at in range(25)} | {(25, "Z"): "yellow"}
-    wrong = {(25, "B"): "red", (0, "Z"): "bright_black"}
-    assert {at: dot for at, dot in dots.items() if dot != "black"} == right | wrong
+    levels = {(at, chr(65 + at)): 4 for at in range(1, 25)} | {(0, "A"): 3, (25, "Z"): 2}
+    levels |= {(25, "B"): -4, (0, "Z"): -1}
+    assert {at: dot for at, dot in dots.items() if dot != f"color({HEAT[0]})"} == {
+        at: f"color({HEAT[level]})" for at, level in levels.items()
+    }
+
+
+def test_no_error_looks_blank_or_right_in_16_colours():
+    blank, *right, cursor = (in_16_colours(tone) for tone in HEAT[:6])
+    assert not {*map(in_16_colours, HEAT[6:])} & {blank, cursor, *right}
+    assert blank not in right
+
+
+def in_16_colours(tone):
+    return Color.from_ansi(tone).downgrade(ColorSystem.STANDARD).number
 
 
 def test_check_reads_a_reports_matrix_whose_classes_are_true_and_false(run):
@@ -132,22 +143,6 @@ def test_the_matrix_is_a_rich_table_with_a_cell_for_each_figure():
     ]
 
 
-def styled_letters(segments):
-    return [(c, each.style or None) for each in segments for c in each.text if c != " "]
-
-
-@pytest.mark.parametrize("count", [2, 12])
-def test_a_table_looks_as_a_plain_console_would_print_it(count):
-    console = Console(width=200, legacy_windows=False)
-    for name in "{}", "類類類類{}":  # so that equal cells meet other widths
-        table = matrix_table(confused(count), [*map(name.format, range(count))])
-        for ours, theirs in zip(
-            table_lines(table), console.render_lines(table, pad=False), strict=True
-        ):
-            assert ours.plain == "".join(each.text for each in theirs)
-            assert styled_letters(ours.render(console)) == styled_letters(theirs)
-
-
 @pytest.mark.parametrize("width", [40, 80])
 def test_a_wide_matrix_is_cut_between_columns_and_loses_no_count(width):
     scores, names = confused(26), [f"c{at}" for at in range(26)]
@@ -159,12 +154,12 @@ def test_a_wide_matrix_is_cut_between_columns_and_loses_no_count(width):
         assert cells[:26] == [*map(str, counts)]
 
 
-def test_the_grid_has_every_count_in_its_place():
+@pytest.mark.parametrize("name", ["{}", "class{}"])
+def test_ten_classes_have_every_count_in_view_at_80_columns(name):
     scores = confused(10)
-    lines = MatrixView(scores, [*"0123456789"], plots.DARK).lines(76, 17)
-    rows = [each.plain.replace("·", "0").split()[1:11] for each in lines[1:11]]
+    lines = MatrixView(scores, [*map(name.format, range(10))], "256").lines(76, 17)
+    rows = [each.plain.split()[-14:-4] for each in lines[2:12]]
     assert np.array(rows, int).tolist() == scores.matrix.tolist()
-    assert any(span.style.bgcolor for span in lines[1].spans)
 
 
 def test_two_classes_have_an_auc_and_three_have_none(run):
@@ -172,6 +167,17 @@ def test_two_classes_have_an_auc_and_three_have_none(run):
     files = write("a", "0 A\n10 B"), write("b", "1 A\n6 A\n4 B\n9 B")
     assert " · AUC 0.750" in run("report -k 1 --metric manhattan", *files).out
     assert "AUC" not in run("report --metric manhattan", *lopsided.files()).out
+
+
+@pytest.mark.parametrize("priors", ["training", "equal"])
+@pytest.mark.parametrize("name", ["no", "malignant", "tested_negative"])
+def test_the_auc_is_on_the_scores_line_in_a_pane_of_80_columns(name, priors, run):
+    train = write("a", f"0 {name}\n1 {name}\n10 B")
+    page = run(f"report -k 1 --priors {priors}", train, write("b", f"1 {name}\n4 {name}\n9 B")).out
+    said = re.search("^Score .*", page, re.M)[0]
+    assert said.endswith(" · AUC 1.000")
+    assert len(said) <= 76
+    assert ("always" in said) == (name == "no")
 
 
 def test_a_report_names_recall_and_precision_once(run):

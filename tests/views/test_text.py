@@ -6,13 +6,12 @@ import sys
 import pytest
 from rich.color import Color, ColorSystem
 from rich.console import Console
-from rich.text import Text
 
 from tests.making import HOSTILE
 from tui_knn.views import plots
 from tui_knn.views.document import Listing, as_lines
-from tui_knn.views.formats import as_text
-from tui_knn.views.text import COLOURS, glyphs, line, wrap
+from tui_knn.views.formats import MOST_STYLED, as_text
+from tui_knn.views.text import COLOURS, glyphs, line
 
 
 @pytest.mark.parametrize("ascii_only", [False, True])
@@ -29,29 +28,16 @@ def test_unstyled_lines_are_the_styled_ones(width, ascii_only, monkeypatch):
         )
 
 
-@pytest.mark.parametrize("width", [30, 200, 1000])
-def test_a_listing_painted_cell_by_cell_looks_as_rich_would_print_it(width):
-    console = Console(width=width, color_system="standard", no_color=False, legacy_windows=False)
-    rows = [[cell, (cell, "red"), line((cell, "bold"), "!"), "1"] for cell in 2 * HOSTILE]
-    listing = Listing(["a", HOSTILE[1], "c", "number"], rows, "<><>")
-    with console.capture() as plainly:
-        console.print(Text("\n").join(as_lines([listing], width)))
-
-    def shown(codes):
-        text = Text.from_ansi(codes)
-        letters = [(each, piece.style) for piece in text.render(console) for each in piece.text]
-        lines = [*map(str.rstrip, text.plain.rstrip().split("\n"))]
-        return lines, [(each, str(style)) for each, style in letters if not each.isspace()]
-
-    assert shown("".join(as_text([listing], console))) == shown(plainly.get())
-    assert "\x1b[31m[bold]a[/b]" in plainly.get()
+@pytest.mark.parametrize(("rows", "is_styled"), [(2, True), (MOST_STYLED + 1, False)])
+def test_a_terminal_gets_a_listing_in_colour_unless_it_is_long(rows, is_styled):
+    console = Console(width=80, color_system="standard", no_color=False, legacy_windows=False)
+    listing = Listing(["a", "b"], [[("[bold]a\x1b", "red"), "1"]] * rows, "<>")
+    row = "".join(as_text([listing], console)).split("\n")[1]
+    assert row == ("\x1b[31m[bold]a\\x1b\x1b[0m  1" if is_styled else "[bold]a\\x1b  1")
 
 
-@pytest.mark.parametrize("colours", [plots.DARK, plots.LIGHT])
-def test_the_grounds_stay_apart_in_256_colours(colours):
-    rounded = {
-        Color.parse(each).downgrade(ColorSystem.EIGHT_BIT).number for each in colours.grounds
-    }
+def test_the_grounds_stay_apart_in_256_colours():
+    rounded = {Color.parse(each).downgrade(ColorSystem.EIGHT_BIT).number for each in plots.GROUNDS}
     assert len(rounded) == len(COLOURS)
 
 
@@ -62,14 +48,6 @@ def test_a_t_string_styles_its_parts_and_obeys_none_of_them():
     assert [(text.plain[a:b], style) for a, b, style in text.spans] == [
         ("A", "bold"),
         ("A", "cyan"),
-    ]
-
-
-def test_wrapped_lines_may_be_restyled_without_changing_the_next_ones():
-    wrap("one two three", 8)[0].stylize("red")
-    assert [(each.plain, each.spans) for each in wrap("one two three", 8)] == [
-        ("one two", []),
-        ("three", []),
     ]
 
 

@@ -2,24 +2,21 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
-from operator import sub
-from typing import Any, override
+from itertools import chain
+from typing import Any
 
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.padding import Padding
 from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
 from tui_knn.errors import Note
-from tui_knn.views.text import Part, fit, joined, line, plain, wrap
+from tui_knn.views.text import Part, aligned, line, plain, wrap
 
 GAP = 2  # between columns
 ANY_WIDTH = 1_000_000
-MOST_CELLS_KEPT = 5000
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,7 @@ class Command:
 class Drawing:
     """Pictures, which each format has drawn to suit it."""
 
-    lines: Callable[[int, str | None], list[Text]]  # for a width and one of Rich's colour systems
+    lines: Callable[[str | None, int], list[Text]]  # for one of Rich's colour systems, and a width
     html: Callable[[], Iterable[str]]
 
 
@@ -53,8 +50,6 @@ class NoteText(Text):
 class Listing:
     """Rows under a header, in any number. A Rich table would take 300 ms for each thousand."""
 
-    header_lines = 1  # SHIM
-
     def __init__(
         self,
         header: Sequence[Part],
@@ -67,9 +62,8 @@ class Listing:
         self.align = align.ljust(len(header), align[-1])
         self.body = [*self.rows, self.footer] if self.footer else self.rows
         self.columns = [*map(plain, zip(self.header, *self.body, strict=True))]  # unstyled
-        self.widths = [max(map(_measure(column), column)) for column in self.columns]
-        self._shown = [at for at, width in enumerate(self.widths) if width]
-        self.width = sum(self.widths[at] + GAP for at in self._shown) - GAP
+        self.widths = [max(map(cell_len, column)) for column in self.columns]
+        self.width = sum(width + GAP for width in self.widths if width) - GAP
 
     def only(self, columns: Sequence[int]) -> Listing:
         """A listing of just those columns."""
@@ -89,36 +83,18 @@ class Listing:
             parts[-1].append(at)
         return map(self.only, parts)
 
+    def padded(self) -> Iterator[list[Part]]:
+        """The parts of each line, spaces included: the header's, each row's and the footer's."""
+        header = [line(title, style="dim") for title in self.header]
+        for row, texts in zip([header, *self.body], zip(*self.columns, strict=True), strict=True):
+            parts: list[Part] = []
+            for cell, text, width, side in zip(row, texts, self.widths, self.align, strict=True):
+                if width:
+                    parts += " " * GAP, *aligned(cell, width - cell_len(text), side)
+            yield parts[1:]
+
     def lines(self) -> list[Text]:
-        """The header's line, then a line for each row, then the footer's."""
-
-        def padded(row: Sequence[Part]) -> Text:
-            cells = (fit(line(row[at]), self.widths[at], self.align[at]) for at in self._shown)
-            return joined(" " * GAP, cells)
-
-        return [line(padded(self.header), style="dim"), *map(padded, self.body)]
-
-    def strings(self, paint: Callable[[Part], str] | None = None) -> list[str]:
-        """The same lines, many times as fast: unstyled, or with each cell as `paint` writes it."""
-        columns = self.columns
-        if paint:
-            header = (line(title, style="dim") for title in self.header)
-            columns = [[*map(paint, parts)] for parts in zip(header, *self.body, strict=True)]
-
-        def padded(at: int) -> Iterable[str]:
-            cells, bare, width = columns[at], self.columns[at], self.widths[at]
-            justify, measure = {"<": str.ljust, ">": str.rjust}[self.align[at]], _measure(bare)
-            if cells == bare and measure is len:
-                return map(justify, cells, repeat(width))
-            unseen = map(sub, map(len, cells), map(measure, bare), strict=True)
-            return map(justify, cells, map(width.__add__, unseen), strict=True)
-
-        rows = zip(*map(padded, self._shown), strict=True)
-        return [*map(str.rstrip, map((" " * GAP).join, rows))]
-
-
-def _measure(column: list[str]) -> Callable[[str], int]:
-    return len if "".join(column).isascii() else cell_len
+        return [line(*parts) for parts in self.padded()]
 
 
 type Block = Heading | Command | Drawing | Listing | Table | Text  # a Text is a paragraph
@@ -137,7 +113,7 @@ def ruled_table(
         justify: Any = {"<": "left", ">": "right"}[side]
         table.add_column(line(title), line(foot), justify=justify, overflow="fold")
     for row in rows:
-        table.add_row(*(cell if isinstance(cell, Text) else line(cell) for cell in row))
+        table.add_row(*map(line, row))
     return table
 
 
@@ -151,86 +127,44 @@ def as_listing(table: Table | Listing) -> Listing:
     return Listing(header, rows, align, footer if table.show_footer else ())
 
 
-def within(block: Block, width: int) -> Iterable[Block]:
-    """The block itself or, of a table or a listing that is too wide, as many parts as it takes."""
-    if isinstance(block, Listing):
-        return block.within(width)
-    if isinstance(block, Table):
-        parts = [*as_listing(block).within(width)]
-        if len(parts) > 1:
-            return [ruled_table(each.header, each.rows, each.align, each.footer) for each in parts]
-    return [block]
-
-
-class _TableConsole(Console):
-    """Renders equal cells once. A matrix is mostly zeros, and a step changes few of its cells.
-
-    With a plain console, a matrix of 26 classes takes three times as long.
-    """
-
-    _cells: dict[object, list[list[Segment]]] = {}
-
-    @override
-    def render_lines(self, renderable: Any, options: Any = None, **how: Any) -> list[list[Segment]]:
-        text, margin = renderable, 0
-        if isinstance(renderable, Padding):
-            text, margin = renderable.renderable, renderable.left
-        if not isinstance(text, Text):
-            return super().render_lines(renderable, options, **how)
-        place = margin, options.max_width, options.justify, options.overflow
-        key = text.plain, text.style, *text.spans, *place, *how.items()
-        lines = self._cells.get(key)
-        if lines is None:
-            if len(self._cells) > MOST_CELLS_KEPT:
-                self._cells.clear()
-            lines = self._cells[key] = super().render_lines(renderable, options, **how)
-        return lines
-
-
 def table_lines(table: Table, width: int = ANY_WIDTH) -> list[Text]:
     """A table as Rich lays it out. The lines are all of one length."""
-    console = _TableConsole(width=width, height=1, color_system=None, legacy_windows=False)
+    console = Console(width=width, height=1, color_system=None, legacy_windows=False)
     options = console.options.update_width(width)
     options.encoding = "utf-8"  # or Rich would draw another box; `line` sees to ASCII
-
-    def styled(segment: Segment) -> tuple[str, Any]:
-        """A space needs no colour codes, unless it has a ground."""
-        text, style, _ = segment
-        shows = style and (style.bgcolor or not text.isspace())
-        return text, style if shows else ""
-
-    rows = map(Segment.simplify, console.render_lines(table, options, pad=False))
-    return [line(*map(styled, row)) for row in rows]
+    rows: Iterable[Any] = map(Segment.simplify, console.render_lines(table, options, pad=False))
+    return [line(*((each.text, each.style) for each in row)) for row in rows]
 
 
-def lay_out(block: Block, width: int, colours: str | None = None) -> Iterator[Listing | list[Text]]:
-    """The block as groups of lines that fit. A listing stays whole, for its writer to be quick."""
-    for part in within(block, width):
-        match part:
-            case Listing() if part.width <= width:
-                yield part
-            case Listing():
-                yield [each for row in part.lines() for each in wrap(row, width)]
-            case Table():
-                yield table_lines(part, width)
-            case Drawing():
-                yield part.lines(width, colours)
-            case Heading():
-                yield wrap(line(part.text, style="bold"), width)
-            case Command():
-                yield wrap(part.text, width)
-            case _:
-                yield wrap(part, width)
+def lay_out(block: Block, width: int, colours: str | None = None) -> list[Text]:
+    """The block as lines. What is too wide is wrapped, or cut between its columns."""
+    match block:
+        case Listing() | Table():
+            lines: list[Text] = []
+            for piece in as_listing(block).within(width):
+                if isinstance(block, Table):
+                    table = ruled_table(piece.header, piece.rows, piece.align, piece.footer)
+                    lines += table_lines(table, width)
+                else:
+                    lines += chain(*(wrap(row, width) for row in piece.lines()))
+                lines.append(Text())
+            return lines[:-1]
+        case Drawing():
+            return block.lines(colours, width)
+        case Heading():
+            return wrap(line(block.text, style="bold"), width)
+        case Command():
+            return wrap(block.text, width)
+    return wrap(block, width)
 
 
 def as_lines(blocks: Iterable[Block], width: int) -> list[Text]:
     """The blocks as styled lines, with a blank one after each but a heading and the last."""
     lines: list[Text] = []
     for block in blocks:
-        for group in lay_out(block, width):
-            lines += group.lines() if isinstance(group, Listing) else group
-            if not isinstance(block, Heading):
-                lines.append(Text())
+        lines += lay_out(block, width)
+        if not isinstance(block, Heading):
+            lines.append(Text())
     if lines and not lines[-1]:
         lines.pop()
     return lines

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 import numpy as np
 from rich.cells import cell_len
@@ -82,24 +82,21 @@ class Explanation:
         (self.k,) = self.vote.ks
         self.classes = case.dataset.classes
         self.name = clip(object_name(case.name))
+        self.lists_all = len(case.fold.rows) <= LIST_ALL_UP_TO
         self.voting = np.flatnonzero(self.working.votes)
         self.rule = self.vote.rule.as_applied(self.working.distances.at(self.voting))
+        self.counts_votes = self.rule.counts_heads and not self.vote.by_size
         if self.rule.per_class:
             self.distance = Decimals(self.working.distances, apart=0)
             self.score = Decimals(self.working.scores, like=self.distance)
         else:
             self.distance = Decimals(self.working.distances, min(len(self.voting) + 1, MOST_LISTED))
             self.score = Decimals(self.working.scores)
-        self._forms: dict[int, str | None] = {}
         self._votes: list[int] = self.working.votes.tolist()
         self.voters: dict[int, list[int]] = defaultdict(list)  # of each class
         labels = self.working.labels[self.voting].tolist()
         for at, label in zip(self.voting.tolist(), labels, strict=True):
             self.voters[label].append(at)
-
-    @cached_property
-    def lists_all(self) -> bool:
-        return len(self.case.fold.rows) <= LIST_ALL_UP_TO
 
     @cached_property
     def nearest(self) -> Ints:
@@ -115,13 +112,9 @@ class Explanation:
 
     @cached_property
     def contenders_first(self) -> list[int]:
-        """The classes with a voter, with the true one just behind the best."""
+        """The classes with a voter, the best first. The true one leads the best, or the rest."""
         best, truth = self.working.best, self.case.truth
-        ahead = [label for label in self.working.standing if best[label]]
-        if len(ahead) > 2 and truth in ahead:  # of many equals, the true class must stay in view
-            ahead.insert(1, ahead.pop(ahead.index(truth)))
-        rest = [label for label in self.working.standing if not best[label]]
-        return ahead + sorted(rest, key=lambda label: label != truth)
+        return sorted(self.working.standing, key=lambda label: (not best[label], label != truth))
 
     def title(self, width: int) -> Text:
         """x1 = (2, 4, 1), class A"""
@@ -155,57 +148,39 @@ class Explanation:
 
     def form(self, at: int) -> str | None:
         """The distance exactly, as 3, 0.25, √2 or 17/21, if it has such a form."""
-        if at not in self._forms:
-            low, high = map(float, self.working.distances.at(at))
-            self._forms[at] = self.case.metric.exact_form(low, high)
-        return self._forms[at]
+        return self.case.metric.exact_form(*map(float, self.working.distances.at(at)))
 
     @cached_property
     def _all_exact(self) -> bool:
         """Whether the nearest voters have exact forms. A stray root among decimals is noise."""
         return all(map(self.form, self.voting[:MOST_ADDED].tolist()))
 
-    @cached_property
-    def _adds_roots(self) -> bool:
-        return any(map(self.root, self.voting[:MOST_ADDED].tolist()))
-
     def root(self, at: int) -> str:
         """The exact form, where it says more than the decimals do."""
         form = self._all_exact and self.form(at)
         return form if form and ("√" in form or "/" in form) else ""
 
-    def value(self, at: int) -> str:
-        """√2 = 1.414"""
-        return " = ".join(filter(None, [self.root(at), self.distance(at)]))
-
     def _addends(self, voters: list[int]) -> list[str]:
         """All in exact form, or all in decimals of one length."""
-        if self._adds_roots:
+        if any(map(self.root, self.voting[:MOST_ADDED].tolist())):
             forms = [self.form(at) or "" for at in voters]
             if all(form and "." not in form for form in forms):
                 return forms
         return [*map(self.distance, voters)]
 
-    def addition(self, label: int, *, exact: bool = False) -> str | None:
+    def addition(self, label: int) -> str:
         """How a class's score comes about, if that is short enough to check by hand."""
         voters = self.voters[label]
         votes, size = [self._votes[at] for at in voters], self.working.sizes[label]
         if self.rule.counts_heads:
-            return f"{sum(votes)}/{size}" if self.vote.by_size else None
+            return f"{sum(votes)}/{size}" if self.vote.by_size else ""
         if len(voters) > MOST_ADDED:
-            return None
-        addends = self._addends(voters)
-        if exact and not all(map(self._is_unrounded, voters, addends, strict=False)):
-            return None
-        terms = zip(votes, map(self.rule.addend, addends), strict=True)
+            return ""
+        terms = zip(votes, map(self.rule.addend, self._addends(voters)), strict=True)
         text = " + ".join(f"{copies}×{term}" if copies > 1 else term for copies, term in terms)
         if self.vote.by_size:
             text = f"({text})/{size}"
-        return text if len(text) <= LONGEST_SUM else None
-
-    def _is_unrounded(self, at: int, addend: str) -> bool:
-        form = self.form(at)
-        return form is not None and value_of(form) == value_of(addend)
+        return text if len(text) <= LONGEST_SUM else ""
 
     def _as_printed(self, label: int) -> float:
         """What a reader gets by working out the addition."""
@@ -226,10 +201,6 @@ class Explanation:
         if addition and addition != score and not addition.isdecimal():
             return f"{addition} {equals(self._as_printed(label), score)} {score}"
         return f"sum {score}"
-
-    @property
-    def counts_votes(self) -> bool:
-        return self.rule.counts_heads and not self.vote.by_size
 
     def who_votes(self) -> str:
         return self.rule.who_votes(self.k, sum(self._votes))
@@ -258,8 +229,9 @@ class Explanation:
         winner = class_name(self.classes, leaders[0])
         if len(leaders) == 1:
             return line(t"Only class {winner} has voters")
-        sides = [*takewhile(bool, (self.addition(label, exact=True) or "" for label in leaders))]
-        if len(sides) < 2:
+        sides, scores = [*map(self.addition, leaders)], self.working.scores.middle
+        is_exact = (math.isclose(self._as_printed(at), scores[at], rel_tol=1e-12) for at in leaders)
+        if not (all(sides) and all(is_exact)):
             sides = [*map(self.score, leaders)]
         if len(best) > 1:
             names = [clip(self.classes[at]) for at in best]
@@ -289,8 +261,6 @@ def _by_profile(case: Case) -> bool:
 def edge_notes(case: Case, neighbours: Ints) -> list[str]:
     """For each neighbour, the special rules that its distance needed."""
     found = {note: where.sum(axis=1) for note, where in _edges(case, neighbours).items()}
-    if not found:
-        return [""] * len(neighbours)
     return ["; ".join(note for note in found if found[note][at]) for at in range(len(neighbours))]
 
 
@@ -357,19 +327,16 @@ class DistanceTerms:
 
     def blocks(self) -> Iterator[Block]:
         """The formula with its result, and the terms."""
-        value, profiles = self._explanation.value(self._at), self._case.model.space.profiles
+        explanation, profiles = self._explanation, self._case.model.space.profiles
+        forms = explanation.root(self._at), explanation.distance(self._at)
+        value = " = ".join(filter(None, forms))
         yield line(t"{self._subject} = {self._general} = {value:bold}")
         yield from map(line, self._sheet.remarks)
         if profiles and _by_profile(self._case):
-            names = [clip(self._explanation.classes[at], 12) for at in profiles.classes]
+            names = [clip(explanation.classes[at], 12) for at in profiles.classes]
             meaning = f"A word stands for its shares of {listed(names, MOST_SHARES)}."
             yield line(meaning, " ‖ ‖ is this metric between two such.")
-        table = self.table()
-        if self._pair.x.weights is None and not _by_profile(self._case):
-            yield table
-        else:  # such terms are long, so they get a table of their own
-            yield table.only([0, *range(3, len(table.header))])
-            yield Listing(table.header[:3], (row[:3] for row in table.rows), "<>")
+        yield self.table()
 
     def _texts(self, at: int) -> tuple[str, str]:
         """An attribute's two values as they enter the distance: filled in, and scaled."""

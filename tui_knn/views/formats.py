@@ -3,8 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import chain
+from itertools import batched, chain
 from pathlib import Path, PurePath
 from typing import Any, Protocol
 lazy import csv
@@ -13,22 +12,25 @@ lazy import json
 lazy import mimetypes
 
 lazy from rich.console import Console
+lazy from rich.segment import Segments
 lazy from rich.table import Table
-lazy from rich.text import Span, Text
+lazy from rich.text import Text
 
 from tui_knn.errors import InputError
 from tui_knn.phrases import listed
 lazy from tui_knn.data.cells import inert
 lazy from tui_knn.views import document
 lazy from tui_knn.views.document import Block, Command, Drawing, Heading, Listing, NoteText
-lazy from tui_knn.views.text import Part, line, safe
+lazy from tui_knn.views.text import line, plain, safe
 
 SUFFIXES = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md", "html": ".html"}
 PAGE_WIDTH = 100
+MOST_STYLED = 1000  # rows of a listing, which is written many times as fast without its styles
 
 _FORMATS = {ending: name for name, ending in SUFFIXES.items()}
 _FORMATS |= {".text": "text", ".markdown": "markdown", ".htm": "html"}
 _TABBED = (".tsv", ".tab")
+_ANY_CONTENT = (None, "text/plain", "application/octet-stream")  # as of .out and .v2
 # The endings of tables, documents and archives that Python's own list of file types lacks.
 _FOREIGN = (
     r"\.(parquet|parq|pq|feather|arrows?|ipc|orc|avro|arff|libsvm|svm|psv|jsonl|ndjson|ipynb"
@@ -66,9 +68,12 @@ def format_of(path: PurePath, asked: str | None = None, *, tabs: bool = False) -
     if not dot or ending == f".{asked}":
         return asked
     promised = "csv" if tabs and ending in _TABBED else _FORMATS.get(ending)
+    # A new list has only Python's own types, so every machine gives the same answer.
+    kind, _ = mimetypes.MimeTypes().guess_file_type(f"a{ending}", strict=False)
+    is_foreign = kind not in _ANY_CONTENT or re.fullmatch(_FOREIGN, ending)
     if promised is None and ending in _TABBED:
         cause = "promises tabs, which only the predictions for a file with tabs have"
-    elif promised is None and _is_foreign(ending):
+    elif promised is None and is_foreign:
         cause = "cannot be written"
     elif asked and promised not in (None, "text", asked):  # every format is text of some kind
         cause = f"promises {promised}, not {asked}"
@@ -76,15 +81,6 @@ def format_of(path: PurePath, asked: str | None = None, *, tabs: bool = False) -
         return asked or promised
     endings = [SUFFIXES.get(asked, f".{asked}")] if asked else [*SUFFIXES.values()]
     raise InputError(f"{path}: {ending} {cause}. Use {listed(endings, last='or')}.")
-
-
-def _is_foreign(ending: str) -> bool:
-    """Whether the ending names a format that is not ours, as .out and .v2 do not."""
-    if re.fullmatch(_FOREIGN, ending):
-        return True
-    # A new list has only Python's own types, so every machine gives the same answer.
-    kind, _ = mimetypes.MimeTypes().guess_file_type(f"a{ending}", strict=False)
-    return kind not in (None, "text/plain", "application/octet-stream")
 
 
 def render(view: View, form: str, command: str, terminal: Console | None = None) -> Iterator[str]:
@@ -110,40 +106,27 @@ def plain_text(blocks: Iterable[Block]) -> Iterator[str]:
 
 def as_text(blocks: Iterable[Block], console: Console) -> Iterator[str]:
     """Each block as text, with colour codes if the console has colours."""
-    paint, colours, width = None, None, console.width
-    if console.color_system and not console.legacy_windows:  # that would print the codes
-        paint = _painter(console)
-        colours = None if console.no_color else console.color_system
+    is_styled = console.color_system and not console.legacy_windows  # that would print the codes
+    colours = console.color_system if is_styled and not console.no_color else None
+    most_styled, width = MOST_STYLED if is_styled else 0, console.width
     for block in blocks:
         if isinstance(block, Command):
             yield f"$ {safe(block.text)}\n"
             continue
-        for group in document.lay_out(block, width, colours):
-            if isinstance(group, Listing):
-                lines = group.strings(paint)
-            else:
-                lines = [written.rstrip() for written in map(paint or str, group)]
-            yield "\n".join([*lines, "", ""])
+        if isinstance(block, Listing) and len(block.rows) > most_styled and block.width <= width:
+            lines = ["".join(plain(parts)) for parts in block.padded()]
+        elif is_styled:
+            lines = _with_codes(document.lay_out(block, width, colours), console)
+        else:
+            lines = [each.plain for each in document.lay_out(block, width)]
+        yield "\n".join([*map(str.rstrip, lines), "", ""])
 
 
-def _painter(console: Console) -> Callable[[Part], str]:
-    """What writes a part with its codes. Rich takes its time, so one that recurs is done once."""
-
-    @lru_cache(1000)
-    def printed(text: str, *spans: Span) -> str:
-        with console.capture() as captured:
-            console.print(Text(text, spans=[*spans]), end="", soft_wrap=True)
-        return captured.get()
-
-    def paint(part: Part) -> str:
-        if isinstance(part, str):
-            return safe(part)
-        if isinstance(part, tuple):
-            text = safe(part[0])
-            return printed(text, Span(0, len(text), part[1]))
-        return printed(part.plain, *part.spans) if part.spans else part.plain
-
-    return paint
+def _with_codes(lines: list[Text], console: Console) -> list[str]:
+    segments = chain.from_iterable(each.render(console, end="\n") for each in lines)
+    with console.capture() as captured:
+        console.print(Segments(segments), crop=False)
+    return captured.get().splitlines()
 
 
 def _escaped_rows(table: Listing, escape: Callable[[str], str]) -> Iterator[tuple[str, ...]]:
@@ -166,7 +149,7 @@ def _markdown(blocks: Iterable[Block]) -> Iterator[str]:
             rule = [{"<": "---", ">": "--:"}[side] for side in table.align]
             yield "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body)) + "\n"
         elif isinstance(block, Drawing):
-            rows = (f"    {each.plain}".rstrip() for each in block.lines(PAGE_WIDTH, None))
+            rows = (f"    {each.plain}".rstrip() for each in block.lines(None, PAGE_WIDTH))
             yield "\n".join([*rows, "", ""])
         else:
             yield f"{escaped(block.plain)}\n\n"
@@ -239,13 +222,10 @@ def _json(value: Any, end: str = "\n") -> Iterator[str]:
 def _csv(rows: Iterable[Sequence[object]], command: str) -> Iterator[str]:
     """The command goes in a last column, on the first row, where it troubles no reader."""
     last_column = iter(["command", command])
-    page = io.StringIO()
-    writer = csv.writer(page, lineterminator="\n")
-    for row in rows:
-        cells = *row, next(last_column, "")
-        writer.writerow([inert(cell) if isinstance(cell, str) else cell for cell in cells])
-        if page.tell() > 50_000:
-            yield page.getvalue()
-            page.seek(0)
-            page.truncate()
-    yield page.getvalue()
+    for batch in batched(rows, 1000, strict=False):
+        page = io.StringIO()
+        writer = csv.writer(page, lineterminator="\n")
+        for row in batch:
+            cells = *row, next(last_column, "")
+            writer.writerow([inert(cell) if isinstance(cell, str) else cell for cell in cells])
+        yield page.getvalue()

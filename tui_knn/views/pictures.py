@@ -1,15 +1,10 @@
 """Objects whose attributes are a square of pixels: knowing them, and drawing them."""
 
 import html
-import struct
-import zlib
-from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
-from itertools import batched
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from functools import cache, lru_cache, partial
+from itertools import batched, starmap
 
 import numpy as np
 from rich.text import Text
@@ -19,16 +14,20 @@ from tui_knn.data.dataset import Dataset, Role
 from tui_knn.views.document import GAP, Drawing
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.text import beside, class_tag, clip, line
-lazy from tui_knn.views.plots import Paints, painted, paints_for
+lazy from tui_knn.views.plots import has_halves, shaded
 
 WIDTHS = {8: (16, 8), 28: (28, 18, 14, 12, 10)}  # in characters, for a square of each side
 # A few columns may be names or notes, and a sparse file ends at the last pixel that has ink.
 COLUMNS = {8: range(64, 72), 28: range(756, 812)}
-FEWEST_OBJECTS, JUDGED_OBJECTS = 10, 300
+FEWEST_OBJECTS, JUDGED_OBJECTS = 50, 300  # among fewer, measurements can pass by chance
 LEAST_CONTRAST = 0.1  # digits have 0.2 or more; spectra and series, 0 or less
 ROWS_DIFFER = 0.03  # of the variance; digits have 0.08
 MOST_PICTURES = 8
 PAGE_LINES = 16
+GREYS = 16, 238, 244, 250, 231  # few, since each change of colour is sent down the line
+_IMAGE = '<svg width="96" viewBox="0 0 {side} {side}" fill="currentColor">{dots}</svg>'
+
+type Picture = tuple[Floats, str, int]  # an object's pixels, name and class
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,17 +46,9 @@ class Square:
         return np.nan_to_num(pixels).clip(0, 1).reshape(-1, self.side, self.side)
 
 
-_squares: WeakKeyDictionary[Dataset, Square | None] = WeakKeyDictionary()
-
-
+@lru_cache(1)
 def square_of(dataset: Dataset) -> Square | None:
     """The square of pixels that the attributes are, if they are one."""
-    if dataset not in _squares:
-        _squares[dataset] = _recognise(dataset)
-    return _squares[dataset]
-
-
-def _recognise(dataset: Dataset) -> Square | None:
     arrangements = [*_arrangements(dataset)]
     if not arrangements or len(dataset.train) < FEWEST_OBJECTS:
         return None
@@ -68,7 +59,10 @@ def _recognise(dataset: Dataset) -> Square | None:
     squares = (Square(side, places, *ends) for side, places in arrangements)
     contrasts = {each: _contrast(each.pixels(values)) for each in squares}
     best = max(contrasts, key=contrasts.__getitem__)
-    return best if contrasts[best] >= LEAST_CONTRAST else None
+    pixels = best.pixels(values)
+    # A cycle that grows has contrast. Digits have 0.66 and 0.94 here.
+    is_cycle = _one_shape(pixels) > 0.8 and _one_shape(pixels.mean(axis=0)) > 0.98
+    return best if contrasts[best] >= LEAST_CONTRAST and not is_cycle else None
 
 
 def _arrangements(dataset: Dataset) -> Iterator[tuple[int, Ints]]:
@@ -95,9 +89,13 @@ def _paper_and_ink(values: Floats) -> tuple[float, float] | None:
         near_paper, near_ink = (abs(values - end) <= (high - low) / 50 for end in (paper, ink))
         if near_paper.mean() >= max(near_ink.mean(), 1 / 4) and near_ink.any(axis=0).mean() > 1 / 4:
             return paper, ink
-    # A photograph has no paper, but it has bytes.
-    is_bytes = low >= 0 and 250 <= high <= 255 and not (known % 1).any()
-    return (0, 255) if is_bytes else None
+    return None
+
+
+def _one_shape(pixels: Floats) -> float:
+    """How much of the pictures is one curve each, which their rows repeat at any height."""
+    parts = np.linalg.svdvals(pixels - pixels.mean(axis=-1, keepdims=True)) ** 2
+    return float(parts[..., 0].sum() / (parts.sum() or 1))
 
 
 def _contrast(pixels: Floats) -> float:
@@ -122,12 +120,6 @@ def _contrast(pixels: Floats) -> float:
     return float(min(across, down / 2) / (swings.var() or 1))  # down is what series lack
 
 
-class Picture(NamedTuple):
-    pixels: Floats
-    name: str
-    label: int
-
-
 def _pictures(explanation: Explanation, square: Square, most: int) -> list[Picture]:
     """The object, then its nearest voters. One of its true class is among them, if any votes."""
     case, voters = explanation.case, explanation.voting[: most - 1].tolist()
@@ -137,16 +129,18 @@ def _pictures(explanation: Explanation, square: Square, most: int) -> list[Pictu
     pixels = square.pixels(np.vstack([case.values, case.values_of(np.array(voters, np.intp))]))
     names = [explanation.name, *map(explanation.name_of, voters)]
     labels = [case.truth, *explanation.working.labels[voters].tolist()]
-    return [*map(Picture, pixels, names, labels, strict=True)]
+    return [*zip(pixels, names, labels, strict=True)]
 
 
-def picture_lines(explanation: Explanation, paints: Paints, width: int, height: int) -> list[Text]:
+def picture_lines(
+    explanation: Explanation, colours: str | None, width: int, height: int = PAGE_LINES
+) -> list[Text]:
     """The object beside as many voters as fit. No lines if it is no picture, or has no room."""
     square = square_of(explanation.case.dataset)
     if square is None:
         return []
     # Shades have half as many rows as half blocks, so they need the room more than the company.
-    wanted = min(len(explanation.voting) + 1, 3 + paints.has_halves)
+    wanted = min(len(explanation.voting) + 1, 3 + has_halves(colours))
     for size in WIDTHS[square.side]:
         across, down = (width + GAP) // (size + GAP), height // (size // 2 + 2)
         if across * down >= wanted:
@@ -156,26 +150,20 @@ def picture_lines(explanation: Explanation, paints: Paints, width: int, height: 
     across = min(across, MOST_PICTURES)
     pictures = _pictures(explanation, square, across * min(down, MOST_PICTURES // across))
 
-    def captioned(picture: Picture) -> list[Text]:
-        name = clip(picture.name, size), "bold" if picture is pictures[0] else ""
-        tag = class_tag(explanation.classes, picture.label, size - 2) if picture.label >= 0 else ""
-        return [*_drawn(picture.pixels, paints, size), line(name), line(tag)]
+    def captioned(pixels: Floats, name: str, label: int) -> list[Text]:
+        style = "bold" if pixels is pictures[0][0] else ""
+        tag = class_tag(explanation.classes, label, size - 2) if label >= 0 else ""
+        return [*_drawn(pixels, colours, size), line((clip(name, size), style)), line(tag)]
 
-    bands = batched(map(captioned, pictures), across, strict=False)
+    bands = batched(starmap(captioned, pictures), across, strict=False)
     return [each for band in bands for each in beside(band, [size] * across, " " * GAP)]
 
 
-def _drawn(pixels: Floats, paints: Paints, size: int) -> list[Text]:
+def _drawn(pixels: Floats, colours: str | None, size: int) -> list[Text]:
     """A picture that many characters wide, and half as many high."""
-    rows = size if paints.has_halves else size // 2
+    rows = size if has_halves(colours) else size // 2
     pixels = _blend(len(pixels), rows) @ pixels @ _blend(len(pixels), size).T
-    tones = paints.greys if paints.has_halves else paints.shades
-    levels = np.rint(pixels * (len(tones) - 1)).astype(int)
-    toned = np.array([*tones])[levels].tolist()
-    if not paints.has_halves:
-        return [line("".join(row)) for row in toned]
-    pairs = batched(toned, 2, strict=True)
-    return [painted(map(paints.halves, upper, lower, strict=True)) for upper, lower in pairs]
+    return shaded(np.rint(pixels * (len(GREYS) - 1)).astype(np.intp), GREYS, colours)
 
 
 @cache
@@ -186,14 +174,9 @@ def _blend(before: int, after: int) -> Floats:
 
 def picture_blocks(explanation: Explanation) -> Iterator[Drawing]:
     """The object beside its nearest voters, for a page, if it is a picture."""
-
-    def lines(width: int, color_system: str | None) -> list[Text]:
-        paints = paints_for(color_system, dark=True, no_color=not color_system)
-        return picture_lines(explanation, paints, width, PAGE_LINES)
-
     square = square_of(explanation.case.dataset)
     if square:
-        yield Drawing(lines, partial(_figures, explanation, square))
+        yield Drawing(partial(picture_lines, explanation), partial(_figures, explanation, square))
 
 
 def _figures(explanation: Explanation, square: Square) -> Iterator[str]:
@@ -202,18 +185,7 @@ def _figures(explanation: Explanation, square: Square) -> Iterator[str]:
         caption = html.escape(name)
         if label >= 0:
             caption += f"<br>class {html.escape(clip(explanation.classes[label]))}"
-        source = f"data:image/png;base64,{b64encode(_png(pixels)).decode()}"
-        image = f'<img alt="" style="width: 6em; image-rendering: pixelated" src="{source}">'
+        inked = ((x, y, ink) for (y, x), ink in np.ndenumerate(pixels) if ink)
+        dots = (f'<path d="M{x} {y}h1v1h-1" opacity="{ink:.2f}"/>' for x, y, ink in inked)
+        image = _IMAGE.format(side=square.side, dots="".join(dots))
         yield f'<figure style="display: inline-block; margin: .4em">{image}<br>{caption}</figure>'
-
-
-def _png(pixels: Floats) -> bytes:
-    """A file of the picture, light on dark as in the terminal."""
-
-    def chunk(name: bytes, data: bytes) -> bytes:
-        return len(data).to_bytes(4) + name + data + zlib.crc32(name + data).to_bytes(4)
-
-    header = struct.pack(">IIB4x", *pixels.shape, 8)  # a byte of grey to a pixel
-    rows = b"".join(b"\0" + row.tobytes() for row in np.rint(255 * pixels).astype(np.uint8))
-    chunks = chunk(b"IHDR", header), chunk(b"IDAT", zlib.compress(rows)), chunk(b"IEND", b"")
-    return b"\x89PNG\r\n\x1a\n" + b"".join(chunks)

@@ -2,17 +2,15 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
-from itertools import zip_longest
-lazy from string.templatelib import Template
+from functools import cache
+from itertools import chain, zip_longest
+lazy from string.templatelib import Interpolation, Template
 
+lazy from rich import get_console
 lazy from rich.cells import cell_len, set_cell_size
-lazy from rich.console import Console
-lazy from rich.text import Span, Text
+lazy from rich.text import Text
 
-from tui_knn.phrases import NOTHING as NOTHING  # SHIM
-from tui_knn.phrases import harmless as harmless
-from tui_knn.phrases import listed
+from tui_knn.phrases import NOTHING, harmless, listed
 lazy from tui_knn.knn.ties import NOT_COVERED
 
 type Part = str | Text | tuple[str, str]  # text, or text and its style
@@ -24,8 +22,8 @@ NAME_WIDTH = 24
 _WORDS = {"√": "sqrt", "²": "^2", "Σ": "sum", "∞": "inf"}
 _WORDS |= {"≠": "!=", "≥": ">=", "→": "->", "≈": "~="}
 # Each group starts with the ASCII character that stands for the rest.
-_GROUPS = "-−–─╴╸╌▁▔ =━ |│┃▏▎▍‖ +╭╮╰╯┌┐└┘┤├┬┴┼✓ #█▓▌▋▊▉▐▀▂▃▄▅▆▇"
-_GROUPS += " >▸›▶→ <◂‹← ^↑ v↓ *× @◉ x✗ .· :░ ;▒ ~… lł LŁ"
+_GROUPS = "-−–─╴╸╌▁▔ =━ |│┃▏▎▍‖ +╭╮╰╯┌┐└┘┤├┬┴┼✓ #█▌▋▊▉▐▀▂▃▄▅▆▇"
+_GROUPS += " >▸›▶→ <◂‹← ^↑ v↓ *× @◉ x✗ .· :░ +▒ *▓ ~… lł LŁ"
 _LOOKALIKES = {each: group[0] for group in _GROUPS.split() for each in group}
 _LOOKALIKES |= zip(MARKERS, "o^#&v*OAH%V$abgdezhqlmkpstfyw", strict=True)
 
@@ -41,18 +39,6 @@ class Glyphs:
             return True
         return character.isalpha() and bool(character.encode(self.encoding, "ignore"))
 
-    def spelled(self, text: str) -> str:
-        """The text as the terminal can show it. Call this before measuring: it may grow."""
-        if not self.ascii_only or text.isascii():
-            return text
-        text = text.replace(" · ", " | ").replace("√Σ", "√ Σ")
-        return "".join(map(self._stand_in, text))
-
-    def _stand_in(self, character: str) -> str:
-        if self.shows(character):
-            return character
-        return _WORDS.get(character) or self.lookalike(character) or ascii(character)[1:-1]
-
     @staticmethod
     @cache
     def lookalike(character: str) -> str:
@@ -67,10 +53,18 @@ glyphs = Glyphs()
 
 
 def safe(text: str) -> str:
-    """The text with no character that a terminal would obey, or could not show."""
-    if text.isprintable() and not glyphs.ascii_only:
+    """The text with no character that a terminal would obey, or could not show. It may grow."""
+    text = harmless(text)
+    if not glyphs.ascii_only or text.isascii():
         return text
-    return glyphs.spelled(harmless(text))
+    text = text.replace(" · ", " | ").replace("√Σ", "√ Σ")
+    return "".join(map(_stand_in, text))
+
+
+def _stand_in(character: str) -> str:
+    if glyphs.shows(character):
+        return character
+    return _WORDS.get(character) or glyphs.lookalike(character) or ascii(character)[1:-1]
 
 
 def plain(parts: Iterable[Part]) -> list[str]:
@@ -80,43 +74,29 @@ def plain(parts: Iterable[Part]) -> list[str]:
     return texts if safe(together) == together else [*map(safe, texts)]
 
 
-def line(*parts: Part | Template, style: str = "") -> Text:
+def line(*parts: Part | Template | Interpolation[Part], style: str = "") -> Text:
     """The parts, end to end. In a t-string, a style follows the colon: t"It is {name:bold}."."""
-    pieces, spans, end = [], [], 0
+    text = Text(end="")
     for part in parts:
-        if isinstance(part, str):
-            piece = safe(part)
-        elif isinstance(part, tuple):
-            piece = safe(part[0])
-            if part[1] and piece:
-                spans.append(Span(end, end + len(piece), part[1]))
-        else:
-            text = part if isinstance(part, Text) else _interpolated(part)
-            piece = text.plain
-            spans += [Span(start + end, stop + end, look) for start, stop, look in text.spans]
-        pieces.append(piece)
-        end += len(piece)
-    if style and end:
-        spans.insert(0, Span(0, end, style))
-    return Text("".join(pieces), end="", spans=spans)
-
-
-def _interpolated(template: Template) -> Text:
-    parts: list[Part] = []
-    for each in template:
-        if isinstance(each, str):
-            parts.append(each)
-        elif each.format_spec:
-            parts.append(line(each.value, style=each.format_spec))
-        else:
-            parts.append(each.value)
-    return line(*parts)
+        match part:
+            case str():
+                text.append(safe(part))
+            case Text():
+                text.append_text(part)
+            case (words, look):
+                text.append(safe(words), look)
+            case Interpolation():
+                text.append_text(line(part.value, style=part.format_spec))
+            case _:
+                text.append_text(line(*part))
+    text.stylize_before(style)
+    return text
 
 
 def filled(pattern: str, *parts: Part) -> Text:
     """A sentence that is written elsewhere, with a part in the place of each {}."""
     pairs = zip(pattern.split("{}"), (*parts, ""), strict=True)
-    return line(*[piece for pair in pairs for piece in pair if piece])
+    return line(*chain.from_iterable(pairs))
 
 
 def listed_parts(parts: Sequence[Part], most: int) -> Text:
@@ -131,7 +111,7 @@ def joined(separator: Part, parts: Iterable[Part]) -> Text:
 def clip(text: str, width: int = NAME_WIDTH) -> str:
     """The text shortened in the middle, since long names often differ only at the end."""
     text = safe(text)
-    if (len(text) if text.isascii() else cell_len(text)) <= width:
+    if cell_len(text) <= width:
         return text
     tail = (width - 1) // 3
     end = set_cell_size(text[::-1], tail)[::-1].lstrip()
@@ -140,30 +120,28 @@ def clip(text: str, width: int = NAME_WIDTH) -> str:
 
 def fit(text: Text, width: int, align: str = "<") -> Text:
     """The text padded or cut to exactly that width."""
+    text = line(text)
     if text.cell_len > width:
-        text = text.copy()
         text.rstrip()
     if text.cell_len > width:
         text.truncate(max(0, width - 1), overflow="crop")
         return line(text, "…"[:width])
-    spare = " " * (width - text.cell_len)
-    return line(text, spare) if align == "<" else line(spare, text)
+    return line(*aligned(text, width - text.cell_len, align))
+
+
+def aligned(part: Part, spare: int, align: str) -> tuple[Part, Part]:
+    """The part with that many spaces, which come after it for < and before it for >."""
+    return (part, " " * spare) if align == "<" else (" " * spare, part)
 
 
 def wrap(part: Part | Template, width: int) -> list[Text]:
     """The text as lines of at most that width."""
-    text = line(part)
-    lines = [text]
-    if text.cell_len > width:
-        lines = [*map(line, _wrapped(max(width, 2), text.plain, *text.spans))]
+    lines = [line(part)]
+    if lines[0].cell_len > width:
+        lines = [*lines[0].wrap(get_console(), max(width, 2), overflow="fold")]
     for each in lines:
         each.rstrip()
     return lines
-
-
-@lru_cache(100)  # a trace says the same of each object
-def _wrapped(width: int, text: str, *spans: Span) -> list[Text]:
-    return list(Text(text, spans=[*spans]).wrap(Console(width=width), width, overflow="fold"))
 
 
 def beside(blocks: Sequence[Sequence[Text]], widths: Sequence[int], gap: str = "") -> list[Text]:
@@ -180,13 +158,14 @@ def marker(label: int) -> str:
     return safe(MARKERS[label % len(MARKERS)])
 
 
-def class_part(classes: Sequence[str], label: int, width: int = NAME_WIDTH) -> Part:
-    """A class's name in its colour, in the form that a long listing makes quickest."""
-    return NOTHING if label == NOT_COVERED else (clip(classes[label], width), colour(label))
-
-
 def class_name(classes: Sequence[str], label: int, width: int = NAME_WIDTH) -> Text:
-    return line(class_part(classes, label, width))
+    """A class's name in its colour."""
+    if label == NOT_COVERED:
+        return line(NOTHING)
+    return line((clip(classes[label], width), colour(label)))
+
+
+class_part = class_name  # fmt: skip  # SHIM
 
 
 def class_tag(classes: Sequence[str], label: int, width: int = NAME_WIDTH) -> Text:

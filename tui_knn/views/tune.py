@@ -1,6 +1,5 @@
 """Score against k, as a chart and a grid, with what may and may not be read from it."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,7 @@ from tui_knn.arrays import Bools, Floats
 from tui_knn.phrases import percent
 from tui_knn.study import tuning
 from tui_knn.study.plan import Plan
-from tui_knn.study.tuning import Bracket, Curve
+from tui_knn.study.tuning import DEFAULT_MAX_K, Bracket, Curve
 from tui_knn.views.document import Block, Heading, Listing
 from tui_knn.views.report import opening, plan_data
 from tui_knn.views.text import Part, colour, glyphs, line, marker
@@ -23,8 +22,8 @@ OVERFITTING = (
 )
 FLATTERY = "* is the best test score, which flatters: it was picked after seeing the answers."
 AXIS_WIDTH = 6
-LEAST_SPAN = 0.05  # of scores, against which a curve is judged to lie far below
-TICK_STEPS = 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1
+FAR_BELOW = 0.1  # the middle curve's score
+LEAST_SPAN = 0.01  # of the chart's scores
 
 type CurveScores = Sequence[Sequence[float]]
 
@@ -76,11 +75,7 @@ class Tune:
 
     @classmethod
     def of(
-        cls,
-        plan: Plan,
-        max_k: int = tuning.DEFAULT_MAX_K,
-        pick: bool = False,
-        training: bool = False,
+        cls, plan: Plan, max_k: int = DEFAULT_MAX_K, pick: bool = False, training: bool = False
     ) -> Tune:
         tuning.require_classes(plan.experiment)
         curves = [tuning.curve(run, max_k) for run in plan.runs]
@@ -112,6 +107,7 @@ class Tune:
         data = plan_data(self.plan)
         del data["k"]
         picks = {pick.run: pick.best_k for pick in self.picks}
+        seen = {each.run: [figures.score for figures in each.totals] for each in self.seen}
         fields = "objects", "error", "bayes_error", "too_sparse"
         brackets = {b.run: {name: getattr(b, name) for name in fields} for b in self.brackets}
         results = [
@@ -122,7 +118,7 @@ class Tune:
                 "covered": [figures.covered for figures in curve.totals],
                 "scores": [figures.score for figures in curve.totals],
                 "balanced": [figures.balanced for figures in curve.totals],
-                "training_scores": self._training_scores(curve),
+                "training_scores": seen.get(curve.run),
                 "best_on_test": curve.best_k,
                 "picked_on_training": picks.get(curve.run),
                 "cover_hart": brackets.get(curve.run),
@@ -134,32 +130,22 @@ class Tune:
     def rows(self) -> Iterator[Sequence[object]]:
         header = ["metric", "k", "objects", "covered", "correct", "score"]
         yield [*header, "training score"] if self.seen else header
-        for curve in self.curves:
-            seen = self._training_scores(curve) or []
+        for at, curve in enumerate(self.curves):
             for k, of in enumerate(curve.totals, 1):
-                figures = of.objects, of.covered, of.correct, of.score
-                yield [curve.run.name, k, *figures, *seen[k - 1 : k]]
-
-    def _training_scores(self, curve: Curve) -> list[float | None] | None:
-        seen = (each for each in self.seen if each.run == curve.run)
-        return next(([figures.score for figures in each.totals] for each in seen), None)
+                row = [curve.run.name, k, of.objects, of.covered, of.correct, of.score]
+                yield [*row, self.seen[at].totals[k - 1].score] if self.seen else row
 
 
 def charted(curves: CurveScores, current: int) -> list[int]:
-    """All but those that lie so far below the better half that they would flatten it."""
-    best_first = sorted(range(len(curves)), key=lambda at: -max(curves[at]))
-    kept = {current, *best_first[: (len(curves) + 1) // 2]}
-    for at in best_first:
-        low, high = min(min(curves[each]) for each in kept), max(curves[best_first[0]])
-        if max(curves[at]) >= low or low - min(curves[at]) <= 2 * max(high - low, LEAST_SPAN):
-            kept.add(at)
-    return sorted(kept)
+    """The current curve, and all but those that lie so far below as to flatten the rest."""
+    means = np.mean(curves, axis=1)
+    return sorted({current, *np.flatnonzero(means >= np.median(means) - FAR_BELOW).tolist()})
 
 
 def chart(curves: CurveScores, current: int, k: int, width: int, height: int) -> list[Text]:
     """The current curve is thick and on top. Each has its marker at k, and at its end."""
     rows, columns, count = max(height - 1, 2), max(width - AXIS_WIDTH, 4), len(curves[0])
-    shown = sorted(charted(curves, current), key=lambda at: at == current)
+    shown = [at for at in charted(curves, current) if at != current] + [current]
     unit, top, apart = _scale([score for at in shown for score in curves[at]], rows)
     across = np.linspace(0, columns - 2, count).round().astype(int) + (count == 1)
 
@@ -201,16 +187,10 @@ def _scale(scores: Sequence[float], rows: int) -> tuple[float, int, int]:
     Gives a row's height in score, the top row's score in such heights, and the rows to a tick.
     """
     low, high = min(scores), max(scores)
-    if high - low < LEAST_SPAN / 5:
-        low, high = max(low - LEAST_SPAN / 10, 0), min(high + LEAST_SPAN / 10, 1)
+    least = max(high - low, LEAST_SPAN) / (rows - 1.5)  # half a row is spare, for rounding
     spacings = range(1 + (rows > 4), max(rows // 4, 3) + 1)
-    scales = sorted((step / apart, apart) for step in TICK_STEPS for apart in spacings)
-
-    def ends(unit: float) -> tuple[int, int]:
-        return math.floor(low / unit + 1e-9), math.ceil(high / unit - 1e-9)
-
-    unit, apart = next(each for each in scales if np.ptp(ends(each[0])) < rows)
-    centred = (sum(ends(unit)) + rows - 1) // 2
+    unit, apart = min((round_step(least * apart) / apart, apart) for apart in spacings)
+    centred = round((low + high) / 2 / unit + (rows - 1) / 2)
     return unit, max(min(centred, round(1 / unit)), rows - 1), apart
 
 

@@ -1,1 +1,0 @@
-from tui_knn.views.reasons import bayes_blocks as bayes_blocks  # SHIM
