@@ -157,8 +157,8 @@ def test_a_wide_matrix_is_cut_between_columns_and_loses_no_count(width):
 @pytest.mark.parametrize("name", ["{}", "class{}"])
 def test_ten_classes_have_every_count_in_view_at_80_columns(name):
     scores = confused(10)
-    lines = MatrixView(scores, [*map(name.format, range(10))], "256").lines(76, 17)
-    rows = [each.plain.split()[-14:-4] for each in lines[2:12]]
+    lines = MatrixView(scores, [*map(name.format, range(10))], "256").lines(76, 12)
+    rows = [each.plain.split()[-14:-4] for each in lines[1:11]]
     assert np.array(rows, int).tolist() == scores.matrix.tolist()
 
 

@@ -137,7 +137,7 @@ class MatrixView:
     def lines(self, width: int, height: int) -> list[Text]:
         """The matrix, and what its titles mean."""
         count, legend = len(self.classes), line(LEGEND, style="dim")
-        is_few = count <= min(MOST_TABLED, height - 3)
+        is_few = count <= min(MOST_TABLED, height - 2)
         if is_few and count + RULED_LINES < height and (count + 3) * RATE_WIDTH < width:
             for short in 0, SHORT_NAME, 8, RATE_WIDTH - GAP:
                 table = matrix_table(self.scores, self.classes, short=short, decorate=self.decorate)
@@ -162,7 +162,7 @@ class MatrixView:
             return [names[row], *counts, *(line(" ", each) for each in self._figures(row))]
 
         table = ruled_table(["", *headings, *SHORT_TITLES], map(cells, labels), "<>")
-        table.padding = 0
+        table.box = None
         return table
 
     def _figures(self, row: int) -> list[Part]:
