@@ -9,7 +9,7 @@ from tests import lopsided
 from tests.lopsided import TEST, correct
 from tests.making import write
 from tests.views.pages import words
-from tui_knn.views.tune import chart, charted
+from tui_knn.views.tune import chart
 
 
 def test_the_tuning_page(run):
@@ -47,10 +47,15 @@ def test_the_charts_ticks_are_round_and_even_and_its_marker_is_at_the_score(seed
         assert sum(any(row[at] != " " for row in rows[:-1]) for at in range(6, width)) == width - 6
 
 
-def test_a_useless_metric_flattens_no_chart_unless_it_is_the_current_one():
-    curves = [[0.80, 0.82], [0.81, 0.83], [0.55, 0.76], [0.78, 0.79], [0, 0]]
-    assert charted(curves, 0) == [0, 1, 3]
-    assert 2 in charted(curves, 2)
+@pytest.mark.parametrize("height", range(1, 12))
+def test_every_curve_ends_inside_a_chart_of_any_height(height):
+    draw = random.Random(height)
+    for _ in range(30):
+        curves = [[draw.choice([0, 1, draw.random()]) for _ in range(2)] for _ in range(3)]
+        ends = [each.plain[-1] for each in chart(curves, 1, 1, 40, height)[:-1]]
+        assert "▲" in ends
+        if "●" in ends:
+            assert (ends.index("●") < ends.index("▲")) == (curves[0][1] > curves[1][1])
 
 
 def test_no_bayes_error_lies_above_an_error_beside_it(run):

@@ -107,8 +107,7 @@ class Plane:
             for at, attribute in enumerate(dict.fromkeys(axes)):  # one attribute makes a line
                 self._directions[at, attribute], self.titles[at] = 1, names[attribute]
         self.points = self.place(numbers)
-        xs, ys = self.points.T  # one at a time, which is 40 times as fast as along an axis
-        self.corners = np.array([[xs.min(), ys.min()], [xs.max(), ys.max()]])
+        self.corners = np.array([self.points.min(axis=0), self.points.max(axis=0)])
 
     def place(self, numbers: Floats) -> Floats:
         """Where these scaled values lie on the plane, (objects, 2)."""

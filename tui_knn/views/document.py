@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tui_knn.errors import Note
-from tui_knn.views.text import Part, aligned, line, plain, wrap
+from tui_knn.views.text import Part, line, plain, wrap
 
 GAP = 2  # between columns
 ANY_WIDTH = 1_000_000
@@ -90,7 +90,8 @@ class Listing:
             parts: list[Part] = []
             for cell, text, width, side in zip(row, texts, self.widths, self.align, strict=True):
                 if width:
-                    parts += " " * GAP, *aligned(cell, width - cell_len(text), side)
+                    spare = " " * (width - cell_len(text))
+                    parts += (" " * GAP, cell, spare) if side == "<" else (" " * GAP, spare, cell)
             yield parts[1:]
 
     def lines(self) -> list[Text]:

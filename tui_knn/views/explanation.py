@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from tui_knn.arrays import Bools, Ints
-from tui_knn.knn.metrics.base import Pair, Worksheet
+from tui_knn.knn.metrics.base import Pair
 from tui_knn.knn.points import Points
 from tui_knn.knn.ties import NOT_COVERED, Bounds
 from tui_knn.knn.working import LIST_ALL_UP_TO, RUNNERS_UP
@@ -296,13 +296,9 @@ class DistanceTerms:
         fitting = (option for option in options if option.cell_len <= width)
         return next(fitting, line(f"{self._subject} = {result}"))
 
-    @cached_property
-    def _sheet(self) -> Worksheet:
-        return self._case.metric.worksheet(self._pair)
-
     def table(self, most: int | None = None) -> Listing:
         """Each attribute's two values, its working and any note; or those of the first `most`."""
-        metric, sheet = self._case.metric, self._sheet
+        metric, sheet = self._case.metric, self._case.metric.worksheet(self._pair)
         found = _edges(self._case, np.array([self._at]))
 
         def cells(at: int) -> list[Part]:
@@ -331,7 +327,7 @@ class DistanceTerms:
         forms = explanation.root(self._at), explanation.distance(self._at)
         value = " = ".join(filter(None, forms))
         yield line(t"{self._subject} = {self._general} = {value:bold}")
-        yield from map(line, self._sheet.remarks)
+        yield from map(line, self._case.metric.worksheet(self._pair).remarks)
         if profiles and _by_profile(self._case):
             names = [clip(explanation.classes[at], 12) for at in profiles.classes]
             meaning = f"A word stands for its shares of {listed(names, MOST_SHARES)}."

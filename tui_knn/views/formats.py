@@ -21,7 +21,7 @@ from tui_knn.phrases import listed
 lazy from tui_knn.data.cells import inert
 lazy from tui_knn.views import document
 lazy from tui_knn.views.document import Block, Command, Drawing, Heading, Listing, NoteText
-lazy from tui_knn.views.text import line, plain, safe
+lazy from tui_knn.views.text import Part, line, plain, safe
 
 SUFFIXES = {"text": ".txt", "json": ".json", "csv": ".csv", "markdown": ".md", "html": ".html"}
 PAGE_WIDTH = 100
@@ -167,8 +167,8 @@ def _html(blocks: Iterator[Block]) -> Iterator[str]:
 def html_body(blocks: Iterable[Block]) -> Iterator[str]:
     """The blocks as elements, in sections that a printer keeps together."""
 
-    def element(tag: str, text: Text) -> str:
-        return f"<{tag}>{html.escape(text.plain)}</{tag}>"
+    def element(tag: str, text: Part) -> str:
+        return f"<{tag}>{html.escape(line(text).plain)}</{tag}>\n"
 
     def section(name: str, tag: str, rows: list[tuple[str, ...]], align: str) -> str:
         kinds = (' class="number"' if side == ">" else "" for side in align)
@@ -182,9 +182,9 @@ def html_body(blocks: Iterable[Block]) -> Iterator[str]:
             if level and not 1 < level < block.level:
                 yield "</section><section>"
             level = block.level
-            yield element(f"h{block.level}", line(block.text)) + "\n"
+            yield element(f"h{block.level}", block.text)
         elif isinstance(block, Command):
-            yield element("pre", line(block.text)) + "\n"
+            yield element("pre", block.text)
         elif isinstance(block, Listing | Table):
             table = document.as_listing(block)
             header, *body = _escaped_rows(table, html.escape)
@@ -196,7 +196,7 @@ def html_body(blocks: Iterable[Block]) -> Iterator[str]:
         elif isinstance(block, Drawing):
             yield f"<div>{''.join(block.html())}</div>\n"
         else:
-            yield element("p", block) + "\n"
+            yield element("p", block)
     yield "</section>"
 
 

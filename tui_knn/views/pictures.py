@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import batched, starmap
 
 import numpy as np
@@ -166,7 +166,6 @@ def _drawn(pixels: Floats, colours: str | None, size: int) -> list[Text]:
     return shaded(np.rint(pixels * (len(GREYS) - 1)).astype(np.intp), GREYS, colours)
 
 
-@cache
 def _blend(before: int, after: int) -> Floats:
     """Each old pixel's share in each new one, along one side, (after, before)."""
     return np.eye(before).repeat(after, axis=0).reshape(after, before, before).mean(axis=1)

@@ -78,9 +78,9 @@ def round_step(about: float) -> float:
     return next(power * each for each in (1, 2, 5, 10) if power * each >= about * 0.999)
 
 
-def axis_label(label: str | None, width: int) -> Text:
+def axis_label(label: str, width: int) -> Text:
     """One row of an upright axis."""
-    return line(fit(line(label or ""), width - 1, ">"), "┤" if label else "│", style="dim")
+    return line(fit(line(label.rjust(width - 1)), width - 1), "┤" if label else "│", style="dim")
 
 
 def labels_along(labels: Iterable[tuple[int, str]], width: int) -> Text:
@@ -174,7 +174,7 @@ def map_lines(layers: MapLayers, explanation: Explanation, colours: str | None) 
     view, cells = layers.view, _spots(layers, explanation, tinted=colours in TINTED)
     y_labels = dict(_ticks(view.y, view.rows, -view.height, 2))
     rows = enumerate(batched(cells, view.columns, strict=True))
-    lines = (line(axis_label(y_labels.get(at), LABEL_WIDTH), painted(row)) for at, row in rows)
+    lines = (line(axis_label(y_labels.get(at, ""), LABEL_WIDTH), painted(row)) for at, row in rows)
     x_ticks = _ticks(view.x, view.columns, view.width, LABEL_WIDTH)
     x_labels = ((LABEL_WIDTH + at, text) for at, text in x_ticks)
     return [*lines, labels_along(x_labels, LABEL_WIDTH + view.columns + 1)]
@@ -184,14 +184,13 @@ def map_legend(
     layers: MapLayers, explanation: Explanation, colours: str | None, width: int, height: int
 ) -> list[Text]:
     """The classes that fit, the contenders first if not all do, and what the other marks mean."""
-    regions, working = layers.regions, explanation.working
-    voter = " ", f"reverse {colour(working.standing[0])}"
-    keys = [line(OBJECT, f" {explanation.name}"), line(voter, " a voter")]
+    regions = layers.regions
+    keys = [line(OBJECT, f" {explanation.name}"), line((" ", "reverse"), " a voter")]
     if regions is not None:
         keys.append(line(("⠤", "bold"), " ball"))
         if NOT_COVERED in regions:
             keys.append(line((UNCOVERED, "dim"), " not covered"))
-    labels = np.flatnonzero(working.sizes).tolist()
+    labels = np.flatnonzero(explanation.working.sizes).tolist()
     room = max(height - len(keys) - 1, 1)
     if len(labels) > room:
         labels = list(dict.fromkeys([*explanation.contenders_first, *labels]))[:room]

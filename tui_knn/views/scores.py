@@ -27,7 +27,7 @@ RULED_LINES = 4  # the header, the rates, and a rule for each
 SHORT_NAME = 12
 RATE_WIDTH = 7  # 0.500 and the gap
 MOST_TABLED = 12  # classes on a screen; more are quicker to draw, and to read, as a heat map
-HEAT = 234, 22, 28, 34, 40, 231, 196, 160, 124, 88  # blank, right from 1 to 4, the cursor, wrong
+HEAT = 234, 22, 28, 34, 40, 231, 196, 160, 88, 52  # blank, right from 1 to 4, the cursor, wrong
 FULL_HEAT, CURSOR_HEAT = 4, 5
 PAIRS_WIDTH = 18  # at least, beside the heat map
 LINE_WIDTH = 76  # inside a pane's frame, at 80 columns
@@ -47,11 +47,12 @@ def count_cell(scores: Scores, row: int, column: int) -> Text:
     return line((str(count), "bold green" if row == column else "red"))
 
 
-def _figure_cells(scores: Scores, row: int, decorate: Decorate = undecorated) -> list[Text]:
-    """A class's objects, accuracy and coverage, which count as columns after the classes."""
+def _figures(scores: Scores, row: int, decorate: Decorate = undecorated) -> list[Text]:
+    """A class's objects, accuracy and coverage, which are columns after the classes; its rate."""
     of, first = scores.per_class[row], len(scores.per_class)
     figures = str(of.objects), ratio(of.accuracy), ratio(of.coverage)
-    return [decorate(line(figure), row, at) for at, figure in enumerate(figures, first)]
+    cells = (decorate(line(figure), row, at) for at, figure in enumerate(figures, first))
+    return [*cells, line(ratio(of.true_positive_rate))]
 
 
 def matrix_table(
@@ -66,7 +67,7 @@ def matrix_table(
 
     def cells(row: int) -> list[Part]:
         counts = (decorate(count_cell(scores, row, at), row, at) for at in labels)
-        return [class_name(classes, row, longest), *counts, *_figure_cells(scores, row, decorate)]
+        return [class_name(classes, row, longest), *counts, *_figures(scores, row, decorate)[:3]]
 
     names = (class_name(classes, at, short or longest) for at in labels)
     return ruled_table([(corner, "dim not bold"), *names, *titles], map(cells, labels), "<>", rates)
@@ -76,9 +77,9 @@ def confusions_table(scores: Scores, classes: Sequence[str]) -> Listing:
     """The matrix row by row, for more classes than any page is wide."""
 
     def cells(row: int) -> list[Part]:
-        rate, counts = ratio(scores.per_class[row].true_positive_rate), scores.matrix[row]
+        counts = scores.matrix[row]
         given = ", ".join(f"{classes[at]}: {counts[at]}" for at in np.flatnonzero(counts).tolist())
-        return [class_name(classes, row), *_figure_cells(scores, row), rate, given]
+        return [class_name(classes, row), *_figures(scores, row), given]
 
     header = ["True class", *FIGURE_TITLES, RATE_TITLE, "Assigned to"]
     return Listing(header, map(cells, range(len(classes))), "<>>>><")
@@ -95,10 +96,8 @@ def short_legend(*_: int) -> list[Text]: return [line(LEGEND, style="dim")]  # f
 
 def totals_line(total: Figures) -> Text:
     right, covered = f"{total.correct}/{total.covered}", f"{total.covered}/{total.objects}"
-    return line(
-        t"Total accuracy {ratio(total.accuracy):bold} ({right}) · ",
-        t"Total coverage {ratio(total.coverage):bold} ({covered})",
-    )
+    accuracy = t"Total accuracy {ratio(total.accuracy):bold} ({right})"
+    return line(accuracy, t" · Total coverage {ratio(total.coverage):bold} ({covered})")
 
 
 def scores_line(result: Result) -> Text:
@@ -159,15 +158,12 @@ class MatrixView:
 
         def cells(row: int) -> list[Part]:
             counts = (self.decorate(count_cell(self.scores, row, at), row, at) for at in labels)
-            return [names[row], *counts, *(line(" ", each) for each in self._figures(row))]
+            figures = (line(" ", each) for each in _figures(self.scores, row, self.decorate))
+            return [names[row], *counts, *figures]
 
         table = ruled_table(["", *headings, *SHORT_TITLES], map(cells, labels), "<>")
         table.box = None
         return table
-
-    def _figures(self, row: int) -> list[Part]:
-        rate = ratio(self.scores.per_class[row].true_positive_rate)
-        return [*_figure_cells(self.scores, row, self.decorate), rate]
 
     def _heat_map(self, width: int, height: int) -> list[Text]:
         """A dot of colour for each count, or for the worst of several, beside the worst pairs."""
@@ -189,7 +185,7 @@ class MatrixView:
         pairs = self._pairs(width - wide - GAP, len(plot))
 
         row = max(self.cursor[0], 0)
-        titled = zip(("objects", *SHORT_TITLES[1:]), self._figures(row), strict=True)
+        titled = zip(SHORT_TITLES, _figures(self.scores, row, self.decorate), strict=True)
         figures = joined("  ", (line(t"{title:dim} {figure}") for title, figure in titled))
         name = class_name(self.classes, row, SHORT_NAME)
         lines = beside([plot, pairs], [wide, width - wide - GAP], " " * GAP)

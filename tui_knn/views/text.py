@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import chain, zip_longest
 lazy from string.templatelib import Interpolation, Template
 
@@ -39,9 +38,7 @@ class Glyphs:
             return True
         return character.isalpha() and bool(character.encode(self.encoding, "ignore"))
 
-    @staticmethod
-    @cache
-    def lookalike(character: str) -> str:
+    def lookalike(self, character: str) -> str:
         """One ASCII character like this one, or none."""
         if "\u2800" <= character <= "\u28ff":  # the dots that curves are drawn with
             return "*"
@@ -118,7 +115,7 @@ def clip(text: str, width: int = NAME_WIDTH) -> str:
     return set_cell_size(text, max(0, width - 1 - tail)).rstrip() + safe("…") + end
 
 
-def fit(text: Text, width: int, align: str = "<") -> Text:
+def fit(text: Text, width: int) -> Text:
     """The text padded or cut to exactly that width."""
     text = line(text)
     if text.cell_len > width:
@@ -126,12 +123,7 @@ def fit(text: Text, width: int, align: str = "<") -> Text:
     if text.cell_len > width:
         text.truncate(max(0, width - 1), overflow="crop")
         return line(text, "…"[:width])
-    return line(*aligned(text, width - text.cell_len, align))
-
-
-def aligned(part: Part, spare: int, align: str) -> tuple[Part, Part]:
-    """The part with that many spaces, which come after it for < and before it for >."""
-    return (part, " " * spare) if align == "<" else (" " * spare, part)
+    return line(text, " " * (width - text.cell_len))
 
 
 def wrap(part: Part | Template, width: int) -> list[Text]:

@@ -22,7 +22,6 @@ OVERFITTING = (
 )
 FLATTERY = "* is the best test score, which flatters: it was picked after seeing the answers."
 AXIS_WIDTH = 6
-FAR_BELOW = 0.1  # the middle curve's score
 LEAST_SPAN = 0.01  # of the chart's scores
 
 type CurveScores = Sequence[Sequence[float]]
@@ -136,17 +135,14 @@ class Tune:
                 yield [*row, self.seen[at].totals[k - 1].score] if self.seen else row
 
 
-def charted(curves: CurveScores, current: int) -> list[int]:
-    """The current curve, and all but those that lie so far below as to flatten the rest."""
-    means = np.mean(curves, axis=1)
-    return sorted({current, *np.flatnonzero(means >= np.median(means) - FAR_BELOW).tolist()})
+def charted(curves: CurveScores, _: int) -> range: return range(len(curves))  # fmt: skip  # SHIM
 
 
 def chart(curves: CurveScores, current: int, k: int, width: int, height: int) -> list[Text]:
     """The current curve is thick and on top. Each has its marker at k, and at its end."""
     rows, columns, count = max(height - 1, 2), max(width - AXIS_WIDTH, 4), len(curves[0])
-    shown = [at for at in charted(curves, current) if at != current] + [current]
-    unit, top, apart = _scale([score for at in shown for score in curves[at]], rows)
+    shown = sorted(range(len(curves)), key=lambda at: at == current)
+    unit, top, apart = _scale(np.ravel(curves).tolist(), rows)
     across = np.linspace(0, columns - 2, count).round().astype(int) + (count == 1)
 
     def down(scores: Sequence[float]) -> Floats:
@@ -175,10 +171,9 @@ def chart(curves: CurveScores, current: int, k: int, width: int, height: int) ->
     labels = {row: f"{100 * unit * (top - row):g}%" for row in ticks if unit * (top - row) < 1.0001}
     every = int(round_step(max(4 * count / columns, 1)))
     ks = [(AXIS_WIDTH + int(across[k - 1]), str(k)) for k in (1, *range(every, count + 1, every))]
-    return [
-        *(line(axis_label(labels.get(at), AXIS_WIDTH), painted(cells[at])) for at in range(rows)),
-        labels_along([(AXIS_WIDTH - 3, "k"), *ks], width),
-    ]
+    axis = (axis_label(labels.get(row, ""), AXIS_WIDTH) for row in range(rows))
+    lines = map(line, axis, map(painted, cells), strict=True)
+    return [*lines, labels_along([(AXIS_WIDTH - 3, "k"), *ks], width)]
 
 
 def _scale(scores: Sequence[float], rows: int) -> tuple[float, int, int]:
