@@ -171,3 +171,10 @@ def test_classes_in_a_sheet_beside_the_values(read):
 def test_the_first_column_leads_where_the_last_is_a_pixel(read, corner):
     text = lines(lambda n: f"{n % 10},{n % 3 % 2},{n * 7 % 17},{n * 5 % 17},{corner(n)}", 200)
     assert offered(read, text)[0][0] == 1
+
+
+@pytest.mark.parametrize("header", ["", "a1 a2 class\n"])
+def test_many_numbered_classes_may_be_small_or_empty(read, header):
+    labels = [n for n in range(40) if n % 5 != 2] + [7] * 6
+    text = header + lines(lambda n: f"{n % 2} {n * 7 % 9} {labels[n]}", len(labels))
+    assert len(read(text).classes) == 33

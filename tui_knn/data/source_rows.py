@@ -83,7 +83,7 @@ class SourceRows:
         """The first line of each gap between objects."""
         before_gaps = self.lines[:-1][np.diff(self.lines) > 1].tolist()
         following = [line + self._heights.get(line, 1) for line in before_gaps]
-        return np.setdiff1d(following, self.lines).tolist()
+        return np.setdiff1d(following, self.lines, assume_unique=True).tolist()
 
     def cells(self) -> Iterator[list[str]]:
         """Each object's cells, as text."""
@@ -96,19 +96,23 @@ class SourceRows:
         """
         rows, mark = self._headed(self.lines, self.names), self.dialect.delimiter.encode()
         widths = [len(self._spans(row)) if b'"' in row else row.count(mark) + 1 for row in rows]
+        owns, ends = zip(*map(self._parted, rows), strict=True)
         widest, cell = max(widths), cache(self._cell)
+        if not self.dialect.spaced:  # a row may have left off empty cells, or added some
+            owns = tuple(own + mark * (widest - n) for own, n in zip(owns, widths, strict=True))
+        columns = (
+            map(cell, chain([title], map(values.__getitem__, codes.data)))
+            for title, values, codes in added
+        )
 
-        def extended(row: bytes, width: int, *new: str | float) -> bytes:
-            own, end = self._parted(row)
-            if not self.dialect.spaced:  # a row may have left off empty cells, or added some
-                own += mark * (widest - width)
-            if not only:
-                return mark.join((own, *map(cell, new))) + end
-            cells = [*(own[span] for span in self._spans(own)[: len(self.names)]), *map(cell, new)]
-            return mark.join([cells[place] for place in only]) + end
+        def chosen(parts: Sequence[bytes]) -> list[bytes]:
+            own, *new = parts
+            cells = [*(own[span] for span in self._spans(own)[: len(self.names)]), *new]
+            return [cells[place] for place in only]
 
-        columns = (chain([title], map(values.__getitem__, codes)) for title, values, codes in added)
-        return self._copy(chain(self._preamble, map(extended, rows, widths, *columns, strict=True)))
+        parts = zip(owns, *columns, strict=True)
+        written = map(mark.join, map(chosen, parts) if only else parts)
+        return self._copy(chain(self._preamble, map(bytes.__add__, written, ends, strict=True)))
 
     def part(self, objects: Bools, names: Sequence[str]) -> Copy:
         """A header and these objects' rows. `names` serve if the file has no header to copy."""
@@ -269,6 +273,7 @@ def _possible_formulas(delimiter: str) -> re.Pattern[str]:
     """Finds every row that has a formula, and few others. It spares a look at each cell."""
     point = "[.]" if delimiter == "," else "[.,]"
     number = rf"\d++(?:{point}\d++)?+(?:[eE][-+]?\d++)?+(?:{re.escape(delimiter)}|[\r\n])"
-    opening_sign = rf"[{re.escape(''.join(FORMULA_SIGNS))}](?<![\w.].)"
-    # In quotes, a delimiter does not end the number.
-    return re.compile(rf'{opening_sign}(?!(?<=[-+]){number})|"\s*[-+]')
+    signs = re.escape("".join(FORMULA_SIGNS))
+    in_quotes = r'(?<=")\s*[-+]'  # where a delimiter does not end the number
+    unquoted = rf'(?<!")(?<![\w.].)(?!(?<=[-+]){number})'
+    return re.compile(rf'["{signs}](?:{in_quotes}|{unquoted})')

@@ -221,19 +221,24 @@ def _is_amount(series: Series) -> bool:
     if count <= 3 or (count <= _FEW and series.recurs):
         return False
     if name & Says.CLASS or series.declared.role is Role.CLASS:
-        if count <= MANY_ROWS or (count <= _SOME and series.recurs) or 10 * count <= series.filled:
+        plainly = count <= _SOME or series.name.lower() == "class"
+        if count <= MANY_ROWS or (plainly and series.recurs) or 10 * count <= series.filled:
             return False
     elif name & (Says.MEASURE | Says.ESTIMATED) and not name & Says.NOTHING:
         return True
     low, high = series.bounds
     span = high - low + 1
+    bare = series.name in (
+        "",
+        "class",
+    )  # as generated, where noise may leave a class small or empty
     packed = count <= _SOME and span <= 1.5 * count and (count <= _FEW or series.recurs)
-    numbered = low in (0, 1) and 0.9 * span <= count <= MAX_CLASSES
+    numbered = 0 <= low <= 3 and span * (0.5 if bare else 0.9) <= count <= MAX_CLASSES
     if not (packed or numbered):
         return True
     sizes = np.unique(series.numbers[series.has_number], return_counts=True)[1]
     thins_out = sizes.min() == 1 and sizes.max() >= 5  # into single cases, as counts do
-    return bool(thins_out or sizes.max() >= 0.8 * series.filled)
+    return bool((thins_out and not bare) or sizes.max() >= 0.8 * series.filled)
 
 
 def _have_same_values(one: Series, other: Series) -> bool:
