@@ -294,7 +294,7 @@ def test_classes_that_are_one_number_merge_with_a_note_or_stay_apart(read):
         ("gbk", "重量 密度 类别 好瓜 坏瓜"),
         ("cp932", "重さ 長さ 種類 みかん りんご"),
         ("cp1254", "ağırlık genişlik sınıf çilek şeftali"),
-        ("cp1250", "waga wiek gatunek mąka pączek"),
+        ("cp1250", "waga wiek gatunek mąka gruszka"),
     ],
 )
 def test_other_alphabets(read, encoding, words):
