@@ -16,7 +16,6 @@ from tui_knn.arrays import slices
 
 CORES = os.process_cpu_count() or 1
 PIECE = 100_000  # cells: they stay in the cache, and yet hide the handing over of the GIL
-CELLS_PER_THREAD = 2 * PIECE  # fewer are not worth starting one
 # glibc hands freed memory back, to be faulted in afresh for each piece, until it has seen a block
 # of this size freed. Never being written to, the block costs nothing.
 np.empty(15 * PIECE)
@@ -50,6 +49,6 @@ def in_pieces[Done](work: Callable[[slice], Done], table: NDArray[Any]) -> list[
     if table.size <= PIECE:
         return [work(slice(None))]
     pieces = slices(len(table), PIECE * len(table) // table.size)
-    shares = slices(len(pieces), max(-(-len(pieces) // CORES), CELLS_PER_THREAD // PIECE))
+    shares = slices(len(pieces), max(-(-len(pieces) // CORES), 2))  # one is not worth a thread
     done = in_parallel(lambda share: [*map(work, pieces[share])], shares)
     return [*chain.from_iterable(done)]

@@ -62,7 +62,7 @@ def by_every_pair(answers, *job):
         patch.setattr(type(metric_named(job[0])), "margin", Metric.margin)
         patch.setattr(RoughCopy, "_is_lossless", lambda *_: False)
         patch.setattr(search, "check_shortlists", lambda *_: 0)
-        patch.setattr(model, "representatives_of", lambda *_: None)
+        patch.setattr(model, "representatives_of", lambda train, *_: np.arange(len(train)))
         return answers(*job)
 
 

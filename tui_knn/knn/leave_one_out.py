@@ -26,7 +26,7 @@ from tui_knn.knn.points import Points, storage_error
 from tui_knn.knn.scales import Linear, Rank, Scaling, profile_columns, rescaled
 from tui_knn.knn.search import Search
 from tui_knn.knn.search.choice import ScanJob
-from tui_knn.knn.search.index import LEFT_OUT, Index, Queries, representatives_of
+from tui_knn.knn.search.index import LEFT_OUT, Index, Queries, Shortlist, representatives_of
 from tui_knn.knn.search.rough import Rough, RoughCopy, ScanMode, unbounded
 from tui_knn.knn.space import Space, median
 from tui_knn.knn.ties import ROUNDING, Bounds
@@ -107,11 +107,9 @@ class Refits:
         profiles = None
         if space.profiles and metric.uses_profiles:
             profiles = self.profiles(objects, rows).T
-        points = replace(
-            like or replace(space.train, codes=np.empty((pairs, 0))),
-            numbers=as_rows(numbers), floor=as_rows(floor), ratio=as_rows(ratio), profiles=profiles,
-        )  # fmt: skip
-        return metric.prepare(points)
+        points = like or replace(space.train, codes=np.empty((pairs, 0)))
+        points = replace(points, numbers=as_rows(numbers), profiles=profiles)
+        return metric.prepare(replace(points, floor=as_rows(floor), ratio=as_rows(ratio)))
 
     def profiles(self, objects: Ints, rows: Ints) -> Floats:
         """The profiles of each row in the fit of the object beside it, (columns, pairs)."""
@@ -259,7 +257,7 @@ class RefitIndex(Index):
     """An index that meets each query with the rows as its own fit places them."""
 
     def __init__(self, refits: Refits, rough: RoughCopy, pools: int, representatives: Ints) -> None:
-        super().__init__(rough, refits.space.training, pools, representatives)
+        super().__init__(rough, refits.space.training, pools, representatives, None)
         self._rows, self._words = np.concatenate(self.pools), refits.space.train
         self._place = partial(refits.place, rough.metric)
 
@@ -301,8 +299,7 @@ class LeaveOneOut(Search):
         # Rows stay identical in every fit only if they have the same gaps.
         as_given = np.nan_to_num(training.values, nan=-1e101)
         twins = replace(space.train, numbers=as_given, codes=as_given[:, :0], profiles=None)
-        found = representatives_of(twins, training.labels, job.depth + 1, job.pools)
-        self._representatives = np.arange(len(training)) if found is None else found
+        self._representatives = representatives_of(twins, training.labels, job.depth + 1, job.pools)
         steady = np.where(self._restless, LEFT_OUT, self._representatives)
         points = metric.prepare(space.place(training.values[rows]))
         super().__init__(
@@ -343,26 +340,36 @@ class LeaveOneOut(Search):
         rows = exactly.index.pools[pool]
         restless, few = rows[self._restless[rows]], len(rows) // ROWS_PER_CANDIDATE
         if len(restless) < few and k < len(rows) - len(restless):
-            reaching = self._reaching(pool, queries, k)
-            near = np.flatnonzero(np.isfinite(reaching.margin.addend))
-            room = len(near) * (few + 4 * k) + reaching.index.lanes * len(rows)
-            found = queries.index.shortlist(pool, reaching[near], k, room) if len(near) else None
+            found = self._shortlist(pool, queries, k, few + 4 * k)
             if found is not None:
-                far = np.delete(far, near)
-                for each in found._replace(queries=queries[near]).neighbours(self.distances):
+                far = np.setdiff1d(far, found.queries.objects)
+                for each in found.neighbours(self.distances):
                     yield self._with_restless(each, restless) if len(restless) else each
         for part in slices(len(far), exactly.batch_size() // 4):
             self.may_be_cancelled()
             yield from exactly.candidates(pool, exactly.queries(far[part]), k)
 
-    def _reaching(self, pool: int, queries: Queries, k: int) -> Queries:
-        """The queries with a margin that takes in all who may vote in their own fits."""
+    def _shortlist(self, pool: int, queries: Queries, k: int, room: int) -> Shortlist | None:
+        """All who may vote in the objects' own fits, unless that passes the `room` for each.
+
+        It leaves out the objects for which nothing can be ruled out.
+        """
         smallest, _ = queries.index.scan(pool, queries, k + 1, 0)
         kth, own = queries.exact_totals(smallest[:, -1], slice(None)), self._own[queries.objects]
         with unbounded():
             widest = self._widen(self._widen(kth, own), own).high
             beyond = queries.limits(widest) * (1 + 1e-6) - kth.low
-        return replace(queries, margin=Margin(1.0, np.where(beyond < 1e30, beyond / 2, np.inf)))
+        is_bounded, index = beyond < 1e30, queries.index
+        if not is_bounded.any():
+            return None
+        near = index.queries(
+            queries.objects[is_bounded], queries.points[is_bounded.nonzero()[0]], own[is_bounded]
+        )
+        reaching = replace(near, margin=Margin(1.0, beyond[is_bounded] / 2))
+        found = index.shortlist(
+            pool, reaching, k, len(near) * room + index.lanes * len(index.labels)
+        )
+        return found and found._replace(queries=near)
 
     def _with_restless(self, near: Neighbours, rows: Ints) -> Neighbours:
         """With those rows added, at distances that are still to be measured."""

@@ -1,5 +1,6 @@
 """The fitted classifier. The app, the commands and Python all ask it, and nothing else."""
 
+import math
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tui_knn import progress
-from tui_knn.arrays import Bools, Floats, Ints, grouped, take_rows
+from tui_knn.arrays import Bools, Floats, Ints, take_rows
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics.norms import squared_gap
 from tui_knn.knn.points import Points
@@ -50,9 +51,6 @@ class Model:
     def decide(self, values: Floats) -> Ints:
         """Each object's class, or NOT_COVERED."""
         return decisions_of(self.tallies(values), 1, len(values))[0]
-
-    def decide_one(self, values: Floats) -> int:  # SHIM
-        return int(self.decide(values)[0])  # SHIM
 
     def tallies(
         self,
@@ -148,14 +146,12 @@ class Model:
     def _job(self, vote: Vote, queries: int) -> ScanJob:
         train, lookahead = self._train, self._workload.lookahead
         numbers = min(self.space.train.numeric, train.numeric)
+        shape = len(train), numbers, train.width - numbers
+        is_product = self.metric.term is squared_gap and not train.codes.size
+        pools = self.training.classes if vote.rule.per_class else 1
+        depth = math.ceil(vote.ks[-1] / lookahead) * lookahead
         self._queries_so_far += queries
-        return ScanJob(
-            self.metric, len(train), numbers, train.width - numbers,
-            is_product=self.metric.term is squared_gap and not train.codes.size,
-            pools=self.training.classes if vote.rule.per_class else 1,
-            depth=-(-vote.ks[-1] // lookahead) * lookahead,
-            queries=queries, queries_so_far=self._queries_so_far,
-        )  # fmt: skip
+        return ScanJob(self.metric, *shape, is_product, pools, depth, queries, self._queries_so_far)
 
     def _search(self, vote: Vote, values: Floats, own: Ints | None, name: Hashable) -> Search:
         job = self._job(vote, len(values))
@@ -225,41 +221,26 @@ class Working:
 
 def _workings(search: Search, vote: Vote, sizes: Ints) -> Iterator[Working]:
     """`sizes` counts each class's training objects that could vote on each object."""
-    objects, labels = np.arange(len(sizes)), search.index.labels
-    scores, parts = unknown((1, *sizes.shape)), []
+    scores = unknown((1, *sizes.shape))
+    lists: list[list[Any]] = [[] for _ in sizes]  # each object's, from each pool
     for near in search.neighbours():
         if vote.rule.per_class:
             sums = vote.sums(near.distances.smallest(vote.ks[0]))
             scores.put(np.s_[:, near.objects, near.labels[:, 0]], sums)
         else:
             scores.put(np.s_[:, near.objects], vote.scores(near, sizes.shape[1]))
-        listed = np.nonzero(~np.isnan(near.distances.low))
-        tables = near.rows, near.copies, vote.votes(near), *near.distances
-        parts.append([near.objects[listed[0]], *(each[listed] for each in tables)])
-    tally = vote.tally(objects, scores, sizes)
+        tables = near.rows, near.labels, near.copies, vote.votes(near), *near.distances
+        for number, *columns in zip(near.objects, *tables, strict=True):
+            lists[number].append(columns)
+    tally = vote.tally(np.arange(len(sizes)), scores, sizes)
     scores, best = tally.scores.at(0), tally.best[0]
-    level = scores.surely_smaller() * (1 if vote.rule.per_class else -1)
-    ranked, absent = np.lexsort((level, ~best)), np.isnan(scores.low)
-
-    owners, *columns = map(np.concatenate, zip(*parts, strict=True))
-    counts = np.bincount(owners)
-    rows, copies, votes, low, high = (_padded(each[grouped(owners)], counts) for each in columns)
-    padding = np.arange(counts.max()) >= counts[:, None]
-    low[padding] = high[padding] = np.nan
-    order = np.lexsort((rows, votes == 0, Bounds(low, high).surely_smaller()))
-    columns = [rows, labels[rows], copies, votes, low, high]
-    columns = [np.take_along_axis(each, order, axis=1) for each in columns]
-    for at, length in enumerate(counts.tolist()):
-        rows, labels, copies, votes, low, high = (each[at, :length] for each in columns)
-        yield Working(
-            rows, labels, copies, votes, Bounds(low, high), sizes[at], scores.at(at), best[at],
-            decision=int(tally.decisions[0, at]),
-            standing=ranked[at][~absent[at][ranked[at]]].tolist(),
-        )  # fmt: skip
-
-
-def _padded(values: Any, counts: Ints) -> Any:
-    """Consecutive runs as the rows of a table."""
-    table = np.zeros((len(counts), counts.max()), values.dtype)
-    table[np.arange(counts.max()) < counts[:, None]] = values
-    return table
+    places = scores.surely_smaller() * (1 if vote.rule.per_class else -1)
+    ranked, has_voters = np.lexsort((places, ~best)), ~np.isnan(scores.low)
+    for at, decision in enumerate(tally.decisions[0].tolist()):
+        rows, labels, copies, votes, low, high = map(np.concatenate, zip(*lists[at], strict=True))
+        distances = Bounds(low, high)
+        order = np.lexsort((rows, votes == 0, distances.surely_smaller()))
+        order = order[~np.isnan(low[order])]
+        listed = rows[order], labels[order], copies[order], votes[order], distances.at(order)
+        standing = ranked[at][has_voters[at, ranked[at]]].tolist()
+        yield Working(*listed, sizes[at], scores.at(at), best[at], decision, standing)

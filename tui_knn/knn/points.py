@@ -37,11 +37,8 @@ class Points:
                 return table
             return table[rows] if isinstance(rows, slice) else table.take(rows, axis=0)
 
-        return Points(
-            part(self.numbers), part(self.codes), part(self.floor), part(self.ratio),
-            self.attributes, self.training, part(self.object_error), self.weights,
-            part(self.profiles), self.offsets,
-        )  # fmt: skip
+        tables = "numbers", "codes", "floor", "ratio", "object_error", "profiles"
+        return replace(self, **{name: part(getattr(self, name)) for name in tables})
 
     @property
     def nbytes(self) -> int:

@@ -74,10 +74,8 @@ class Space:
         numbers, codes = self._split(values, missing_word=-2)
         scaled, floor, ratio = self.scaling.apply(numbers)
         profiles = self.profiles.of(codes, own) if self.profiles else None
-        return replace(
-            self.train, numbers=scaled, codes=codes, floor=floor, ratio=ratio, training=False,
-            profiles=profiles,
-        )  # fmt: skip
+        points = replace(self.train, numbers=scaled, floor=floor, ratio=ratio)
+        return replace(points, codes=codes, profiles=profiles, training=False)
 
     @cached_property
     def medians(self) -> Floats:

@@ -1,7 +1,6 @@
 """Metrics of the angle between two objects' numeric attributes."""
 
 import math
-from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -40,11 +39,8 @@ class Cosine(Norm):
 
         in_pieces(fill, numbers)
         none, attributes = np.zeros(points.numeric + 2), points.attributes[: points.numeric]
-        return replace(
-            points, numbers=numbers, codes=numbers[:, :0], floor=none, ratio=none,
-            attributes=np.append(attributes, [-1, -1]), object_error=error, weights=None,
-            profiles=None, offsets=None,
-        )  # fmt: skip
+        attributes = np.append(attributes, [-1, -1])
+        return Points(numbers, numbers[:, :0], none, none, attributes, points.training, error)
 
     def _directions(self, points: Points, out: Floats) -> Floats:
         """Write the unit vectors, and return their errors."""

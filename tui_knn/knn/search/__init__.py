@@ -180,7 +180,7 @@ class Search:
                 yield tally
                 return
         for label in np.flatnonzero(doubtful.any(axis=0) & (self.index.sizes > 0)).tolist():
-            for near in self.candidates(label, queries[np.flatnonzero(doubtful[:, label])], k):
+            for near in self.candidates(label, self.queries(objects[doubtful[:, label]]), k):
                 nearest = self._measured(near).distances.smallest(k)
                 sums.put(np.s_[:, near.objects - objects[0], label], vote.sums(nearest))
         yield self._tally(vote, objects, sums)
@@ -220,18 +220,18 @@ class Search:
 
     def _shortlists(self, pool: int, queries: Queries, depth: int) -> Iterator[Shortlist]:
         """A pool's rows that may be among the queries' nearest, in parts of bounded size."""
-        waiting, rows = [queries], len(self.index.pools[pool])
+        waiting, rows, part = [queries.objects], len(self.index.pools[pool]), queries
         while waiting and rows:
-            part = waiting.pop()
-            if part.index is not self.index:
-                part = self.queries(part.objects)
+            objects = waiting.pop()
+            if part.objects is not objects or part.index is not self.index:
+                part = self.queries(objects)
             room = min(max(HITS_AT_ONCE, rows), len(part) * rows)
             found = part.index.shortlist(pool, part, depth, room)
             if found is None:
-                first, rest = np.split(np.arange(len(part)), [min(FIRST_PART, -(-len(part) // 4))])
-                waiting += [part[some] for some in (*np.array_split(rest, 3), first) if len(some)]
+                first, rest = np.split(objects, [min(FIRST_PART, -(-len(part) // 4))])
+                waiting += filter(len, (*np.array_split(rest, 3), first))
             elif self._moves_on(part, check_shortlists(found, rows)):
-                waiting.append(part)
+                waiting.append(objects)
             else:
                 yield found
 

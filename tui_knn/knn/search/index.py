@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,13 +37,6 @@ class Queries:
 
     def __len__(self) -> int:
         return len(self.objects)
-
-    def __getitem__(self, which: Ints) -> Queries:
-        return Queries(
-            self.index, self.objects[which], self.points[which],
-            None if self.own is None else self.own[which], self.rough[which],
-            self.margin._replace(addend=self.margin.addend[which]), self.lossless,
-        )  # fmt: skip
 
     def limits(self, kth: Rough, which: slice = slice(None)) -> Floats:
         """The largest rough total that can still vote, given the k-th of the queries `which`."""
@@ -89,33 +82,25 @@ class Shortlist(NamedTuple):
 
     def within(self, k: int) -> Shortlist:
         """With only the hits that may be among the k nearest."""
-        if k >= self.smallest.shape[1]:
-            return self
-        limits = self.queries.limits(self.smallest[:, k - 1])
-        return self._replace(
-            hits=self.hits.only(self.hits.totals <= limits.take(self.hits.queries))
-        )
+        limits = self.queries.limits(self.smallest[:, k - 1]).take(self.hits.queries)
+        return self._replace(hits=self.hits.only(self.hits.totals <= limits))
 
     def neighbours(self, distances: Callable[..., Bounds]) -> Iterator[Neighbours]:
         """The hits with their rough `distances`, in groups of objects with lists of like length."""
         queries, (owners, rows, totals, duplicates) = self.queries, self.hits
         order, counts = grouped(owners), np.bincount(owners)
         starts, sizes = np.cumsum(counts) - counts, np.frexp(counts + 15)[1]
-        sizes[counts == counts.min()] = 0  # these are mostly just k long, and so need no sorting
+        sizes[counts == self.smallest.shape[1]] = 0  # just k long, these need no sorting
         for size in present(sizes[counts > 0]):
             alike = np.flatnonzero((sizes == size) & (counts > 0))
             places = np.arange(counts[alike].max())
             for part in slices(len(alike), HITS_PER_GROUP // len(places)):
                 group = alike[part, None]
                 hits = order.take(starts[group] + places, mode="clip")
-                near, listed = (
-                    rows.take(hits),
-                    np.where(places < counts[group], totals.take(hits), np.nan),
-                )
-                yield Neighbours(
-                    queries.objects[alike[part]], near, queries.index.labels.take(near),
-                    duplicates.take(hits) + 1, distances(queries, listed, group),
-                )  # fmt: skip
+                listed = np.where(places < counts[group], totals.take(hits), np.nan)
+                near, copies = rows.take(hits), duplicates.take(hits) + 1
+                objects, labels = queries.objects[alike[part]], queries.index.labels.take(near)
+                yield Neighbours(objects, near, labels, copies, distances(queries, listed, group))
 
 
 class Index:
@@ -129,28 +114,18 @@ class Index:
     terms_per_batch = 3e8  # few enough to cancel between, and enough to hide Python
 
     def __init__(
-        self,
-        rough: RoughCopy,
-        training: Training,
-        pools: int,
-        representatives: Ints | None,
-        kernel: Any = None,
+        self, rough: RoughCopy, training: Training, pools: int, representatives: Ints, kernel: Any
     ) -> None:
         self.rough, self.labels, self.sizes = rough, training.labels, training.sizes
-        self.kernel, self.nbytes = kernel, rough.rows.nbytes
-        self.representatives, self.copies = representatives, np.ones_like(self.labels)
-        if representatives is not None:
-            self.copies = np.bincount(
-                representatives[representatives != LEFT_OUT], minlength=len(self.labels)
-            )
+        self.representatives, self.kernel = representatives, kernel
+        self.copies = np.bincount(representatives + 1, minlength=len(training) + 1)[1:]
         rows = np.flatnonzero(self.copies)
         self.pools = [rows]
         if pools > 1:
             ends = np.bincount(self.labels[rows], minlength=pools).cumsum()
             self.pools = np.split(rows[grouped(self.labels[rows])], ends[:-1])
-        self.spans = [
-            slice(*ends) for ends in pairwise(accumulate(map(len, self.pools), initial=0))
-        ]
+        self.spans = list(starmap(slice, pairwise(accumulate(map(len, self.pools), initial=0))))
+        self.nbytes = rough.rows.nbytes + 3 * rows.nbytes
         self.lay_out()
 
     def lay_out(self) -> None:
@@ -188,28 +163,22 @@ class Index:
             totals[:, len(rows) :] = np.nan
         if own is not None:
             # An object leaves from its own place in the list, which is all but always the first.
-            everyone = np.arange(len(queries))
-            its_list = lists[self.labels[own], everyone]
+            its_lists = self.labels[own], np.arange(len(queries))
+            before, after = lists[its_lists][:, :-1], lists[its_lists][:, 1:]
             itself = self.measure(queries.points, own, own).low[:, None]
-            nearer = queries.distances(its_list[:, :-1], everyone[:, None]).high < itself
-            lists[self.labels[own], everyone, :-1] = np.where(
-                nearer, its_list[:, :-1], its_list[:, 1:]
-            )
+            is_nearer = queries.distances(before, np.s_[:, None]).high < itself
+            lists[*its_lists, :-1] = np.where(is_nearer, before, after)
         return lists[..., :depth].swapaxes(0, 1)
 
     def shortlist(self, pool: int, queries: Queries, depth: int, room: int) -> Shortlist | None:
         """A pool's rows that may be among the `depth` nearest, unless they outgrow the room."""
-        own, asked = queries.own, queries
-        if own is not None and self.representatives is not None:
-            own = self.representatives[own]
-            asked = replace(queries, own=own)
-        smallest, hits = self.scan(pool, asked, depth + (own is not None), room)
+        own = queries.own
+        smallest, hits = self.scan(pool, queries, depth + (own is not None), room)
         if hits is None:
             return None
-        if self.representatives is not None:
-            hits.duplicates[:] += self.copies.take(hits.rows) - 1
+        hits.duplicates[:] += self.copies.take(hits.rows) - 1
         if own is not None:
-            hits.duplicates[:] -= hits.rows == own.take(hits.queries)
+            hits.duplicates[:] -= hits.rows == self.representatives[own].take(hits.queries)
             hits = hits.only(hits.duplicates >= 0)
         return Shortlist(queries, smallest[:, -depth:], hits)
 
@@ -228,30 +197,26 @@ class Index:
         """
         smallest = np.full((len(queries), depth), np.inf, queries.rough.dtype)
         rows, found, listed = self.pools[pool], [], 0
-        if self.rough.mode is ScanMode.COUNTING:
-            labels, is_single = self.labels.take(rows), self.copies.take(rows) == 1
         for part, totals in self.totals(queries, self.spans[pool]):
             smallest[part, : len(rows)] = _smallest(totals, depth)
             if not room:
                 continue
+            limits = queries.limits(smallest[part, -1], part)
             with unbounded():
-                near = (
-                    totals <= queries.limits(smallest[part, -1], part).astype(totals.dtype)[:, None]
-                )
+                near = totals <= limits.astype(totals.dtype)[:, None]
             duplicates = np.zeros(totals.shape, np.intp)
             if self.rough.mode is ScanMode.COUNTING:
-                countable = self._level_with(smallest[part, -1], totals) & is_single
+                level = self._level_with(smallest[part, -1], totals) & (self.copies[rows] == 1)
                 if queries.own is not None:
-                    countable &= rows != queries.own[part, None]
-                _count_ties(countable, labels, depth, near, duplicates)
+                    level &= rows != self.representatives[queries.own[part, None]]
+                _count_ties(level, self.labels[rows], depth, near, duplicates)
             cells = np.flatnonzero(near)
             listed += len(cells)
             if listed > room:
                 return smallest, None
             owners, places = np.divmod(cells, len(rows))
-            found.append(
-                (owners + part.start, rows.take(places), totals.take(cells), duplicates.take(cells))
-            )
+            pairs = owners + part.start, rows.take(places)
+            found.append(Hits(*pairs, totals.take(cells), duplicates.take(cells)))
         if not found:
             return smallest, None
         return smallest, Hits(*map(np.concatenate, zip(*found, strict=True)))
@@ -291,17 +256,15 @@ class ProductIndex(Index):
         roundings = (points.width + 4) * float(np.finfo(self.rough.dtype).epsneg)
         error = 9 * roundings * np.vecdot(queries.rough, queries.rough)
         factor /= 1 - 7 * roundings
-        return replace(
-            queries, margin=Margin(factor, (4 * addend + error) * factor, valid_below / 2)
-        )
+        margin = Margin(factor, (4 * addend + error) * factor, valid_below / 2)
+        return replace(queries, margin=margin)
 
     def totals(self, queries: Queries, span: slice) -> Iterator[tuple[slice, Rough]]:
         columns, rough = self.columns[:, span], queries.rough
         squares = np.vecdot(rough, rough)[:, None]
         factors = np.hstack([-2 * rough, np.ones_like(squares), squares])
-        for part in slices(
-            len(queries), max(2 * HELD_TOTALS // columns.shape[1], FEWEST_IN_PRODUCT)
-        ):
+        at_once = max(2 * HELD_TOTALS // columns.shape[1], FEWEST_IN_PRODUCT)
+        for part in slices(len(queries), at_once):
             totals = factors[part] @ columns
             if self.rough.metric.mirrored:
                 factors[part, :-2] *= -1
@@ -330,24 +293,23 @@ def _smallest(totals: Rough, depth: int) -> Rough:
     return np.sort(totals)
 
 
-def representatives_of(train: Points, labels: Ints, keep: int, pools: int) -> Ints | None:
-    """The row that stands for each row, or None if each stands for itself.
+def representatives_of(train: Points, labels: Ints, keep: int, pools: int) -> Ints:
+    """The row that stands for each row. That is mostly itself.
 
     Of identical objects in one pool the first `keep` stay, which is all that any list of
     neighbours has room for. Of the rest, the first of each class stands for the others.
     """
-    count, pool_of = len(train), labels % pools
+    count, pool_of = len(train), labels * (pools > 1)
+    representatives = np.arange(count)
     sample = spaced(count, min(1024, PIECE // train.width + 100))
     repeats = np.bincount(_kinds(train[sample], pool_of[sample]))
     if (repeats * (repeats - 1)).sum() * count < keep * repeats.sum() ** 2:
-        return None  # a typical object has fewer than `keep` copies
+        return representatives  # a typical object has fewer than `keep` copies
     kinds = _kinds(train, pool_of)
     order = grouped(kinds)
     late = order[np.arange(count) - np.searchsorted(kinds[order], kinds[order]) >= keep]
-    _, first, which = np.unique(
-        kinds[late] * count + labels[late], return_index=True, return_inverse=True
-    )
-    representatives = np.arange(count)
+    kinds = kinds[late] * count + labels[late]
+    _, first, which = np.unique(kinds, return_index=True, return_inverse=True)
     representatives[late] = late[first][which]
     return representatives
 
@@ -355,6 +317,5 @@ def representatives_of(train: Points, labels: Ints, keep: int, pools: int) -> In
 def _kinds(points: Points, pools: Ints) -> Ints:
     """A number from 0 up that identical objects of one pool share."""
     table = np.ascontiguousarray(np.c_[points.numbers, points.codes, pools])
-    return np.unique(
-        table.view(f"V{table.shape[1] * table.itemsize}").ravel(), return_inverse=True
-    )[1]
+    as_bytes = table.view(f"V{table.shape[1] * table.itemsize}").ravel()
+    return np.unique(as_bytes, return_inverse=True)[1]

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from tui_knn.arrays import Ints, slices, spaced, take_rows
-from tui_knn.cores import CELLS_PER_THREAD, in_parallel
+from tui_knn.arrays import Ints, spaced, take_rows
+from tui_knn.cores import in_parallel
 from tui_knn.knn.metrics.base import Metric
 from tui_knn.knn.points import Points, differs
 from tui_knn.knn.search.index import Hits, Index, Queries
@@ -36,13 +36,12 @@ from tui_knn.knn.search.lanes import (
     where_at_most,
     where_less,
     zeros,
-)  # fmt: skip
+)
 from tui_knn.knn.search.rough import Rough, RoughCopy, ScanMode, above, doubled
 
 LEAF = 100  # rows, at most
 TREE_HEIGHT = 64  # more than any tree has
-HELD_ROWS = 1000  # near ones, whose totals wait to be listed
-LIMITS, ADDENDS, OWN = range(SPARE_ROWS := 3)  # the rows of the kernel's `spare` lanes
+LIMITS, ADDENDS, OWN, TOTALS, SPARE_ROWS = range(5)  # the rows of the kernel's `spare` lanes
 RESOLVED = 1e6  # a total this many times its addend has lost nothing to underflow
 
 
@@ -63,12 +62,7 @@ class KernelIndex(Index):
     lanes, terms_per_batch = WIDTH, 2e9
 
     def lay_out(self) -> None:
-        def plant(part: slice) -> list[_Tree]:
-            return [self._tree(rows) for rows in self.pools[part]]
-
-        at_once = -(-len(self.pools) * CELLS_PER_THREAD // self.rough.rows.size)
-        planted = in_parallel(plant, slices(len(self.pools), at_once), "Indexing")
-        self._trees = [tree for some in planted for tree in some]
+        self._trees = list(in_parallel(self._tree, self.pools, "Indexing"))
 
     def _tree(self, rows: Ints) -> _Tree:
         table, labels = self.rough.rows, rows[:0]
@@ -88,19 +82,20 @@ class KernelIndex(Index):
         tree, dtype = self._trees[pool], queries.rough.dtype
         # With no room for hits, only a total below the last of the list is of any interest.
         reach: Any = 1 - float(np.finfo(dtype).epsneg), np.zeros(len(queries)), np.inf
-        classes, held = 0, min(HELD_ROWS, room)
+        classes = 0
         if room:
             reach, classes = doubled(queries.margin), int(tree.labels.max(initial=-1)) + 1
-        heights = tree.rows.shape[1], depth, short_length(depth), held, TREE_HEIGHT, SPARE_ROWS
-        # The kernel takes no strided view, which a slice of the queries may hold.
-        own = np.full(len(queries), -1) if queries.own is None else queries.own.copy()
+        heights = tree.rows.shape[1], depth, short_length(depth), TREE_HEIGHT, SPARE_ROWS
+        own = (
+            np.full(len(queries), -1) if queries.own is None else self.representatives[queries.own]
+        )
         smallest = np.empty((len(queries), depth), dtype)
         hits = [np.empty(room, kind) for kind in (np.intp, np.intp, dtype, np.intp)]
         count = self.kernel[0](
             *(*tree, self.copies, self.rough.train.numeric, self.rough.factors),
             *(queries.rough, own, *reach),
             *scratch(dtype, *heights, classes, classes),
-            *(np.empty(size, np.intp) for size in ((classes, WIDTH), TREE_HEIGHT, held, held)),
+            *(np.empty((classes, WIDTH), np.intp), np.empty(TREE_HEIGHT, np.intp)),
             *(smallest, *hits),
         )
         if count < 0:
@@ -136,7 +131,7 @@ def kernel_source(rough: RoughCopy) -> list[tuple[Any, Any]]:
     signature = whole(
         *(*[given] * 3, *[indices] * 4, whole, real[::1]),
         *(given, indices, double, double[::1], double),
-        *(*[table] * 8, whole[:, ::1], *[indices] * 3),
+        *(*[table] * 7, whole[:, ::1], indices),
         *(table, indices, indices, real[::1], indices),
     )
     return [(_scan_with(rough.metric), signature)]
@@ -149,8 +144,7 @@ def _scan_with(metric: Metric) -> Any:
     def scan(
         rows, lows, highs, starts, numbers, labels, copies, numeric, factors,  # the pool
         queries, own, factor, addends, valid_below,  # the queries and their reach
-        tile, best, waiting, holding, bounds, spare, levels, duplicates,  # scratch lanes
-        representatives, stack, held_rows, held_lanes,
+        tile, best, waiting, bounds, spare, levels, duplicates, representatives, stack,  # scratch
         smallest, hit_queries, hit_rows, hit_totals, hit_duplicates,
     ):  # fmt: skip
         """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
@@ -163,11 +157,8 @@ def _scan_with(metric: Metric) -> Any:
 
         def admit_waiting():
             pour(waiting, best)
-            store(
-                spare,
-                LIMITS,
-                above(load(best, depth - 1), factor, load(spare, ADDENDS), valid_below),
-            )
+            kth, addend = load(best, depth - 1), load(spare, ADDENDS)
+            store(spare, LIMITS, above(kth, factor, addend, valid_below))
 
         def count_ties(row, totals):
             """The lanes in which the row is not a duplicate."""
@@ -181,29 +172,17 @@ def _scan_with(metric: Metric) -> Any:
                 hit_duplicates[representatives[label, lane]] = duplicates[label, lane]
                 duplicates[label, lane] = 0
 
-        def list_held(first, count, held):
-            """The count of hits with these added, or −1."""
-            for at in range(held):
-                row, near = held_rows[at], held_lanes[at] & wanted(load(holding, at))
-                if count + count_bits(near) > room:
-                    return -1
-                while near:
-                    lane = count_bits(~near & (near - 1))
-                    total = hit_totals[count] = holding[at, lane]
-                    hit_queries[count], hit_rows[count] = first + lane, numbers[row]
-                    hit_duplicates[count] = 0
-                    if counts_ties:
-                        late = max(best[depth - 1, lane], RESOLVED * spare[ADDENDS, lane])
-                        if late <= total <= valid_below:
-                            label = labels[row]
-                            close_count(label, lane)
-                            levels[label, lane], representatives[label, lane] = total, count
-                    count, near = count + 1, near & (near - 1)
-            return count
+        def list_hit(hit, first, lane, row):
+            total = hit_totals[hit] = spare[TOTALS, lane]
+            hit_queries[hit], hit_rows[hit], hit_duplicates[hit] = first + lane, numbers[row], 0
+            late = max(best[depth - 1, lane], RESOLVED * spare[ADDENDS, lane])
+            if counts_ties and late <= total <= valid_below:
+                close_count(labels[row], lane)
+                levels[labels[row], lane], representatives[labels[row], lane] = total, hit
 
         count = 0
         for first in range(0, len(queries), WIDTH):
-            used, tile_start, held = min(WIDTH, len(queries) - first), count, 0
+            used, tile_start = min(WIDTH, len(queries) - first), count
             active = -1 if used == WIDTH else (1 << used) - 1
             for lane in range(WIDTH):
                 query = first + min(lane, used - 1)
@@ -245,23 +224,18 @@ def _scan_with(metric: Metric) -> Any:
                         near &= count_ties(row, totals)
                     if not near:
                         continue
-                    if room:  # most will be too far by the time they are listed
-                        store(holding, held, totals)
-                        held_rows[held], held_lanes[held] = row, near
-                        held += 1
-                        if held == len(holding) or counts_ties:
-                            count, held = list_held(first, count, held), 0
-                            if count < 0:
-                                return -1
+                    store(spare, TOTALS, totals)
+                    while near and room:
+                        if count == room:
+                            return -1
+                        list_hit(count, first, count_bits(~near & (near - 1)), row)
+                        count, near = count + 1, near & (near - 1)
                     # Few lanes gain from any one row, so totals gather in short lists first.
                     insert(waiting, totals)
                     if where_less(load(waiting, len(waiting) - 1), load(best, depth - 1)):
                         admit_waiting()
 
             admit_waiting()
-            count = list_held(first, count, held)
-            if count < 0:
-                return -1
             for label in range(len(levels)):
                 for lane in range(WIDTH):
                     close_count(label, lane)

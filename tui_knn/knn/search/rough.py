@@ -63,9 +63,8 @@ class RoughCopy:
         self.nbytes = self.rows.nbytes
         weights = np.ones(train.width) if train.weights is None else train.weights
         # What each column's term is multiplied by, where weights are not in the values.
-        self.factors: Rough = np.minimum(metric.factors(weights), np.finfo(self.dtype).max).astype(
-            self.dtype
-        )
+        factors = np.minimum(metric.factors(weights), np.finfo(self.dtype).max)
+        self.factors: Rough = factors.astype(self.dtype)
 
     def of(self, points: Points) -> tuple[Rough, Margin | None]:
         """Some queries' rough copy, and the margin of their totals, unless those are exact."""
@@ -109,9 +108,8 @@ class RoughCopy:
         """
         count = columns.shape[-1]
         totals = np.zeros((len(queries), count), queries.dtype)
-        columns = np.broadcast_to(
-            columns[:, None] if columns.ndim == 2 else columns, (len(which), *totals.shape)
-        )
+        if columns.ndim == 2:
+            columns = np.broadcast_to(columns[:, None], (len(which), *totals.shape))
         with unbounded():
             for part in slices(len(queries), CACHED_CELLS // count):
                 ours, theirs = queries[part].T[which, :, None], columns[:, part]
@@ -131,11 +129,8 @@ class RoughCopy:
                 terms = term(ours[some], theirs[some])
                 if self.train.weights is not None:
                     terms = terms * self.factors[which[some], None, None]
-                combine(
-                    totals,
-                    combine.reduce(terms, dtype=self.dtype) if step > 1 else terms[0],
-                    out=totals,
-                )
+                folded = combine.reduce(terms, dtype=self.dtype) if step > 1 else terms[0]
+                combine(totals, folded, out=totals)
 
     def _copy(self, points: Points) -> tuple[Rough, bool]:
         """The rough rows, and whether they fit: none is lost, and no sum of squares overflows."""
@@ -168,9 +163,8 @@ class RoughCopy:
         if not (self.metric.keeps_whole and points.exact and self.train.exact):
             return False
         widest = min(largest_size(rough) + self._largest + 1, 2**53)
-        return bool(
-            points.width * self.metric.term(widest, 0) < 2 / float(np.finfo(self.dtype).eps)
-        )
+        most = points.width * self.metric.term(widest, 0)
+        return bool(most < 2 / float(np.finfo(self.dtype).eps))
 
     def _tells_apart(self, sample: Points) -> bool:
         """Whether this precision can rule most objects out. Only speed is at stake."""

@@ -21,7 +21,7 @@ from numba.extending import intrinsic, register_jitable
 from tui_knn.arrays import spaced
 from tui_knn.cores import in_pieces
 from tui_knn.knn.metrics.norms import squared_gap
-from tui_knn.knn.search.index import Hits, Queries
+from tui_knn.knn.search.index import Hits, Queries, Shortlist
 from tui_knn.knn.search.kernel import KernelIndex
 from tui_knn.knn.search.lanes import (
     INT32,
@@ -37,7 +37,7 @@ from tui_knn.knn.search.lanes import (
     splat,
     store,
     where_at_most,
-)  # fmt: skip
+)
 from tui_knn.knn.search.rough import Rough, RoughCopy, above, doubled
 
 CHUNK = 20_000  # rows whose bounds are held at once
@@ -89,8 +89,7 @@ class SieveIndex(KernelIndex):
         if count <= 0:
             return smallest, None
         found = Hits._make([*(each[:count] for each in hits), np.zeros(count, np.intp)])
-        limits = queries.limits(smallest[:, -1])
-        return smallest, found.only(found.totals <= limits.take(found.queries))
+        return smallest, Shortlist(queries, smallest, found).within(depth).hits
 
 
 def sieve_source(rough: RoughCopy) -> list[tuple[Any, Any]]:

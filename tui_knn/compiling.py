@@ -98,7 +98,7 @@ def _origin() -> bytes:
     processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
     asked = map(os.environ.get, ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX"))
     origin = sha256(repr([*processor, *asked, sys.version, binding.llvm_version_info]).encode())
-    method = Path(__file__).parents[1] / "knn"
+    method = Path(__file__).parent / "knn"
     for pattern in "points.py", "metrics/*.py", "search/*.py":
         for path in sorted(method.glob(pattern)):
             origin.update(path.read_bytes())

@@ -1,1 +1,0 @@
-from tui_knn.knn.scales import NOMINAL_METRICS as NOMINAL_METRICS  # SHIM
