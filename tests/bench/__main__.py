@@ -1,63 +1,46 @@
-"""Every benchmark, or those named: python -m tests.bench [quick | NAME ...]"""
+"""The table in docs/performance.md or, by name, other benchmarks."""
 
+import argparse
 import os
-import sys
-from functools import partial
+from importlib import import_module
 
-QUICK = "search", "specialists", "sweep", "report", "pages", "app"
-
-# These would hold back the peer's matrix products, and every start-up.
-for name in [name for name in os.environ if name.startswith(("OPENBLAS_", "PYTHONDONTWRITE"))]:
-    del os.environ[name]
+TABLE = "search", "specialists", "one-row", "commands"
+PARTS = {
+    "search": "search.run",
+    "specialists": "search.run_specialists",
+    "one-row": "search.run_one_row",
+    "commands": "commands.run",
+    "sweep": "sweep.run",
+    "slow": "sweep.run_slow",
+    "app": "keys.run",
+    "app-million": "keys.run_million",
+    "loading": "loading.run",
+    "accuracy": "accuracy.run",
+    "suspects": "accuracy.run_suspects",
+}
 
 
 def main():
-    from tests.bench import (
-        accuracy,
-        awkward,
-        features,
-        keys,
-        loading,
-        processes,
-        search,
-        specialists,
-        sweep,
-        using,
-        wide,
-    )
+    parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=PARTS)
+    parser.add_argument("--against", metavar="CHECKOUT", help="time its commands beside ours")
+    parser.add_argument("--seed", type=int, default=0, help="other tables for sweep and commands")
+    asked = parser.parse_args()
+    # These would hold back the peer's matrix products, and every start-up.
+    for name in [name for name in os.environ if name.startswith(("OPENBLAS_", "PYTHONDONTWRITE"))]:
+        del os.environ[name]
 
-    benchmarks = {
-        "search": search.run,
-        "million": search.run_million,
-        "awkward": awkward.run,
-        "specialists": specialists.run,
-        "wide": wide.run,
-        "sweep": sweep.run,
-        "sweep-programs": sweep.run_programs,
-        "features": features.run,
-        "pages": features.run_pages,
-        "evaluation": awkward.run_evaluations,
-        "report": processes.run,
-        "tune": processes.run_tuning,
-        "app": keys.run,
-        "app-million": keys.run_million,
-        "loading": loading.run,
-        "estimator": using.run_estimator,
-        "predict": using.run_predict,
-        "accuracy": accuracy.run,
-        "suspects": accuracy.run_suspects,
-    }
-    if sys.argv[1:] == ["quick"]:
-        quick = partial(search.run, [("concept", 2)]), partial(sweep.run, 12)
-        benchmarks = {name: benchmarks[name] for name in QUICK}
-        benchmarks["search"], benchmarks["sweep"] = quick
-    elif unknown := set(sys.argv[1:]) - set(benchmarks):
-        sys.exit(
-            f"There is no benchmark {', '.join(unknown)}. Choose from {', '.join(benchmarks)}."
-        )
-    for name in [name for name in sys.argv[1:] if name != "quick"] or benchmarks:
+    rows = []
+    for name in asked.parts or TABLE:
         print(f"\n== {name}", flush=True)
-        benchmarks[name]()
+        module, function = PARTS[name].split(".")
+        options = {"commands": (asked.seed, asked.against), "sweep": (asked.seed,)}.get(name, ())
+        found = getattr(import_module(f"tests.bench.{module}"), function)(*options)
+        if name in TABLE:
+            rows += found
+    if rows:
+        print("\n| Job | Against | Result |\n|---|---|--:|")
+        print(*(f"| {' | '.join(row)} |" for row in rows), sep="\n")
 
 
 if __name__ == "__main__":

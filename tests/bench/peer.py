@@ -1,4 +1,4 @@
-"""The same job in scikit-learn. It imports nothing else, so that a whole process can be timed."""
+"""The same search in scikit-learn."""
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors

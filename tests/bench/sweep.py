@@ -1,28 +1,12 @@
 """A hunt for slow corners: seeded data of many kinds, sizes and settings."""
 
-import os
-import statistics
-import tempfile
-import time
-from pathlib import Path
-
 import numpy as np
 
-from tests.bench.processes import REPORT, process
-from tests.bench.search import IN_TREE, fastest_peer
-from tests.bench.timing import best_of
-from tests.terminal import Terminal
+from tests.bench.search import clusters, fastest_peer, spread, warm
 from tui_knn import classify
 
 METRICS = ["euclidean"] * 3 + ["manhattan", "chebyshev", "canberra", "pearson", "cosine"]
 MOST_TERMS = 2e9
-PEER_SCRIPT = """
-import sys, numpy as np
-from tests.bench.peer import peer
-train, test = (np.loadtxt(path, delimiter=",") for path in sys.argv[1:3])
-data = train[:, :-1], train[:, -1], test[:, :-1]
-print(np.mean(peer(data, int(sys.argv[3]), *sys.argv[4:], -1) == test[:, -1]))
-"""
 
 
 def far_clusters(values, random):
@@ -63,59 +47,40 @@ def case(seed):
     return name + ", weights" * (weights is not None), data, (k, metric, rule), weights
 
 
-def for_peer(data, weights):
-    return data if weights is None else (data[0] * weights, data[1], data[2] * weights)
+def ratio(data, job, weights=None):
+    """How many times faster `classify` is than scikit-learn."""
+    ours, _ = warm(lambda: classify(*data, *job, weights=weights))
+    if weights is not None:
+        data = data[0] * weights, data[1], data[2] * weights
+    return fastest_peer(data, *job)[0] / ours
 
 
-def ratio(data, job, weights):
-    classify(*data, *job, weights=weights)
-    ours = best_of(lambda: classify(*data, *job, weights=weights))[0]
-    return fastest_peer(for_peer(data, weights), *job)[0] / ours
-
-
-def seeds(count):
-    """Another FIRST_SEED gives other cases."""
-    first = int(os.environ.get("FIRST_SEED", 0))
-    return range(first, first + count)
-
-
-def run(cases=60):
+def run(first_seed, cases=36):
     ratios = []
-    for seed in seeds(cases):
+    for seed in range(first_seed, first_seed + cases):
         name, *job = case(seed)
         ratios.append(ratio(*job))
         print(f"{ratios[-1]:6.1f}  seed {seed}: {name}", flush=True)
-    slow = sum(each < 2 for each in ratios)
-    print(f"geometric mean {statistics.geometric_mean(ratios):.1f}, {slow} of {cases} under 2")
+    print(spread(ratios))
 
 
-def saved(folder, data):
-    train, labels, test = data
-    paths = [str(Path(folder, name)) for name in ("train.csv", "test.csv")]
-    for path, values in zip(paths, (train, test), strict=True):
-        np.savetxt(path, np.c_[values, labels[: len(values)]], "%.12g", ",")
-    return paths
+def run_slow():
+    """The cases that docs/performance.md names as slow."""
+    random = np.random.default_rng(0)
 
+    def labelled(values):
+        return values[1000:], random.integers(5, size=len(values) - 1000), values[:1000]
 
-def in_app(*arguments):
-    """Seconds from starting it until the confusion matrix is on the screen."""
-    started = time.perf_counter()
-    with Terminal(*arguments) as terminal:
-        terminal.wait_for("DISTANCES")
-        terminal.child.send("4")
-        return terminal.wait_for("Total acc") - started
-
-
-def run_programs(cases=24):
-    """The same cases from files, without their weights, against a script that uses scikit-learn."""
-    print("times faster than the script: report, the app")
-    for seed in seeds(cases):
-        name, data, (k, metric, rule), _ = case(seed)
-        algorithm = "kd_tree" if metric in IN_TREE and data[0].shape[1] <= 6 else "brute"
-        with tempfile.TemporaryDirectory() as folder:
-            paths = saved(folder, data)
-            theirs = process(PEER_SCRIPT, *paths, str(k), metric, rule, algorithm)
-            arguments = *paths, "-k", str(k), "--metric", metric, "--rule", rule
-            ours = process(REPORT, "report", *arguments), in_app(*arguments)
-        figures = (f"{theirs / each:5.1f} ({each:.1f} s)" for each in ours)
-        print(*figures, f" seed {seed}: {name.removesuffix(', weights')}", flush=True)
+    noise = random.normal(size=(21_000, 150))
+    far = noise + 1e4 * random.normal(size=(8, 150))[random.integers(8, size=len(noise))]
+    cases = {
+        "20 test objects": clusters(20_000, 20, 150, 3),
+        "200 training objects": clusters(200, 50_000, 150, 3),
+        "1,000 classes": clusters(50_000, 2000, 3, 1000),
+        "float32": labelled(noise.astype(np.float32)),
+        "far clusters": labelled(far),
+        "nearly all 0": labelled((noise > 2.3) * 0.3),
+    }
+    for name, data in cases.items():
+        ratios = (ratio(data, (5, "euclidean", rule)) for rule in ("concept", "majority"))
+        print(f"{name:22} concept, majority:", *(f"{each:5.1f}" for each in ratios), flush=True)

@@ -84,7 +84,7 @@ def test_leaving_an_object_out_moves_no_distance_past_its_bound(metric, scale):
         with np.errstate(all="ignore"):
             widen, restless = distance_bound(distance, refits)
         steady, power = rows[~restless], {"euclidean": 2, "minkowski:3": 3}.get(metric, 1)
-        pairs = rows.repeat(len(steady)), np.tile(steady, 60)
+        pairs = steady.repeat(len(steady)), np.tile(steady, len(steady))
         x, y = space.place(training.values)[pairs[0]], space.train[pairs[1]]
         before = distance.measure(distance.prepare(x), distance.prepare(y))
         after = distance.measure(
@@ -116,6 +116,18 @@ def test_few_objects_meet_every_row_and_none_gets_a_model(metric, any_scan, scal
     for row in range(0, 600, 60):
         apart = Model(training[np.arange(600) != row], fitted.method)
         assert apart.decide(training.values[[row]]) == decisions[row]
+
+
+def test_an_object_whose_own_rank_jumps_finds_its_new_neighbours(monkeypatch):
+    """Without a value next to the median, the many gaps pass to the other side of it."""
+    for seed in range(12):
+        training, answers = with_gaps(0, 140 + seed, 0.4), []
+        method = Method(5, "weighted", scale="rank")
+        for rows_per_candidate in 1, 1000:
+            monkeypatch.setattr(leave_one_out, "ROWS_PER_CANDIDATE", rows_per_candidate)
+            tallies = Model(training, method).tallies_of_own()
+            answers.append(decisions_of(tallies, 1, len(training)).tolist())
+        assert answers[0] == answers[1], seed
 
 
 @pytest.mark.parametrize("rule", ["concept", "weighted"])

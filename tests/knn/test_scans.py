@@ -9,7 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from tests.knn import scans
 from tests.knn.peers import scipy_distances
 from tests.knn.reference import METRICS
-from tui_knn import classify
+from tui_knn import KNNClassifier, classify
 from tui_knn.knn import model, search
 from tui_knn.knn.metrics import metric_named
 from tui_knn.knn.metrics.base import Metric
@@ -32,6 +32,17 @@ def test_agrees_with_scipy_and_scikit_learn_without_ties(metric, any_scan):
         peer = KNeighborsClassifier(7, weights=weights, metric="precomputed")
         expected = peer.fit(np.zeros((400, 400)), labels).predict(distances).tolist()
         assert classify(train, labels, test, 7, metric, rule, ties="first").predictions == expected
+
+
+@pytest.mark.parametrize("k", [1, 2, 3, 7, 8, 9, 33, 100, 257, 600])
+def test_a_list_of_any_length_holds_the_nearest(k, any_scan):
+    values = np.random.default_rng(k).normal(size=(1220, 3))
+    train, labels, test = values[:1200], np.arange(1200) % 2, values[1200:]
+    distances = scipy_distances("euclidean", test, train)
+    model = KNNClassifier(k).fit(train, labels)
+    np.testing.assert_array_equal(model.kneighbors(test)[1], distances.argsort()[:, :k])
+    sums = [np.sort(distances[:, labels == each])[:, :k].sum(axis=1) for each in (0, 1)]
+    np.testing.assert_array_equal(model.predict(test), np.argmin(sums, axis=0))
 
 
 def with_copies(metric, rule):

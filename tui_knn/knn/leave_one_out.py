@@ -359,7 +359,7 @@ class LeaveOneOut(Search):
         with unbounded():
             widest = self._widen(self._widen(kth, own), own).high
             beyond = queries.limits(widest) * (1 + 1e-6) - kth.low
-        is_bounded, index = beyond < 1e30, queries.index
+        is_bounded, index = (beyond < 1e30) & ~self._restless[own], queries.index
         if not is_bounded.any():
             return None
         near = index.queries(

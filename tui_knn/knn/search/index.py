@@ -316,6 +316,6 @@ def representatives_of(train: Points, labels: Ints, keep: int, pools: int) -> In
 
 def _kinds(points: Points, pools: Ints) -> Ints:
     """A number from 0 up that identical objects of one pool share."""
-    table = np.ascontiguousarray(np.c_[points.numbers, points.codes, pools])
+    table = np.ascontiguousarray(np.c_[points.numbers, points.codes, pools]) + 0.0  # −0 is 0
     as_bytes = table.view(f"V{table.shape[1] * table.itemsize}").ravel()
     return np.unique(as_bytes, return_inverse=True)[1]
