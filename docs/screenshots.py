@@ -1,4 +1,4 @@
-"""Makes the pictures in this folder from the real program: python docs/screenshots.py"""
+"""Makes the pictures in this folder from the real program: python -m docs.screenshots"""
 
 import asyncio
 import io
@@ -16,12 +16,20 @@ import numpy as np
 from rich.console import Console
 from rich.text import Text
 
-from tui_knn.app.app import NIGHT, KnnApp, Opening
+from tests.app.driving import started
+from tui_knn.app.app import NIGHT, Opening
 from tui_knn.study.request import Request, Source
 
 FOLDER = Path(__file__).parent
 SCREENS = {  # where the app opens, the keys that are pressed, and the rows of the terminal
-    "trace.svg": (Opening(number=1, theme="dark"), "", 22),
+    "trace.svg": (Opening(number="1", theme="dark"), "", 22),
+    "digits.svg": (
+        Opening(
+            Source(sample="digits"), Request().but(k=5, rule="majority"), "trace", theme="dark"
+        ),
+        "n",
+        24,
+    ),
     "auto.svg": (Opening(Source(sample="wine"), pane="tune", theme="dark"), "A", 28),
     "map.svg": (
         Opening(Source(sample="ball"), Request().but(k=3), pane="map", theme="dark"),
@@ -32,14 +40,9 @@ SCREENS = {  # where the app opens, the keys that are pressed, and the rows of t
 
 
 async def screen(opening, keys, rows):
-    app = KnnApp(opening)
-    async with app.run_test(size=(80, rows)) as pilot:
-        for key in "", *keys:
-            await pilot.press(*key)
-            await pilot.pause(0.5)
-            while not app.main.at_rest:
-                await pilot.pause(0.1)
-        return app.export_screenshot()
+    async with started(opening, (80, rows)) as user:
+        await user.press(keys)
+        return user.app.export_screenshot()
 
 
 def without_the_root(train, test):

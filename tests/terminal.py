@@ -1,19 +1,32 @@
 """A program on a real pseudo-terminal, and the screen that its bytes would make."""
 
+import codecs
 import os
+import subprocess
 import sys
 import time
 from contextlib import suppress
 
 import pexpect
 import pyte
+import pytest
 
 APP = [sys.executable, "-m", "tui_knn"]
 ASKED = "COLORTERM", "NO_COLOR", "LC_ALL", "LC_CTYPE", "COLUMNS", "LINES"
 
 
+def latin_2(folder):
+    """The environment of a Latin-2 locale, which is built in that folder."""
+    with suppress(FileNotFoundError):
+        command = ["localedef", "-i", "POSIX", "-f", "ISO-8859-2", folder / "xx_PL"]
+        subprocess.run(command, capture_output=True, check=False)
+    if not (folder / "xx_PL" / "LC_CTYPE").exists():
+        pytest.skip("localedef cannot build the locale")
+    return {"LOCPATH": str(folder), "LANG": "xx_PL"}
+
+
 class Terminal:
-    def __init__(self, *arguments, program=APP, **environment):
+    def __init__(self, *arguments, program=APP, encoding="utf-8", **environment):
         inherited = {name: value for name, value in os.environ.items() if name not in ASKED}
         environment = inherited | {"TERM": "xterm-256color", "LANG": "C.UTF-8"} | environment
         command, *rest = *program, *map(str, arguments)
@@ -21,7 +34,8 @@ class Terminal:
         self.child.delaybeforesend = None
         self.sent = b""  # all that the program has written
         self._screen = pyte.Screen(80, 24)
-        self._stream, self._shown = pyte.ByteStream(self._screen), 0
+        self._stream, self._shown = pyte.Stream(self._screen), 0
+        self._decoder = codecs.getincrementaldecoder(encoding)("replace")
 
     def __enter__(self):
         return self
@@ -31,7 +45,7 @@ class Terminal:
 
     @property
     def screen(self):
-        self._stream.feed(self.sent[self._shown :])
+        self._stream.feed(self._decoder.decode(self.sent[self._shown :]))
         self._shown = len(self.sent)
         # pyte's own `display` fails on a wide character that a frame has only half replaced.
         rows = (self._screen.buffer[y] for y in range(self._screen.lines))

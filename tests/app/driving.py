@@ -47,7 +47,7 @@ class User:
         calm = []
 
         def is_at_rest():
-            calm.append(self.session.background.idle and self._is_painted())
+            calm.append(not self.session.background._jobs and self._is_painted())
             return calm[-3:] == [True] * 3
 
         await self.until(is_at_rest)
@@ -133,7 +133,7 @@ async def started(opening, size=(80, 24), forecast=False):
     app = KnnApp(opening)
     app._print_error_renderables = lambda: None  # pytest has the error, without every local
     if not forecast:  # it would cost every test of a matrix an automatic choice
-        app.session.forecast = lambda: None
+        app.session.forecast = lambda request: None
     async with app.run_test(size=size) as pilot:
         user = User(pilot)
         await user.settle()

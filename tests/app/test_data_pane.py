@@ -22,31 +22,33 @@ async def test_a_failed_load_shows_why_and_keeps_the_data(monkeypatch, tmp_path)
         assert user.session.dataset.title == "worked example"
 
 
-async def test_the_browser_the_samples_and_the_generator(monkeypatch):
+async def test_tab_lists_and_completes_paths_and_samples_are_at_hand(monkeypatch):
     Path("[/b]").mkdir(parents=True)
     monkeypatch.chdir("[/b]")
-    write("one.txt", "1 2 A\n2 3 A\n7 7 B\n8 9 B")
+    for name in "one[b].txt", "only.txt":
+        write(name, "1 2 A\n2 3 A\n7 7 B\n8 9 B")
     async with opened(pane="data") as user:
-        assert "one.txt" in await user.press("o enter")
-        await user.press("down enter enter enter")
-        assert user.session.dataset.title == "one.txt"
-        await user.press("a down down enter")
-        assert "proline makes up" in await user.press("1")
-        assert "makes up" not in await user.press("s")
-        assert "train.txt: 8 objects" in await user.press("a end enter enter")
-        assert "already exists" in await user.press("a end enter enter")
+        assert "one[b].txt and only.txt" in await user.press("o tab")
+        await user.press("e tab tab")
+        assert "only.txt" not in user.screen
+        await user.press("enter")
+        assert user.session.dataset.title == "one[b].txt"
+        assert "proline makes up" in await user.press("a down down enter")
+        assert "Total accuracy" in user.screen  # it is too large to trace by hand
+        assert "makes up" not in await user.press("s 1")
 
 
-async def test_the_generator_makes_any_kind_and_opens_it():
-    async with opened() as user:
-        await user.press("a end enter")
-        await user.type("clusters")
-        await user.press("down")
-        await user.type("many")
-        assert "must be a whole number" in await user.press("enter")
-        await user.press("ctrl+u enter")
-        await user.sees("with seed 0. The true Bayes error is 8.7%.")
-        assert "train.txt and test.txt" in user.screen
+async def test_weights_are_typed_and_a_column_is_left_out():
+    async with opened(hidden_signal(), pane="setup", settings={"scale": "standard"}) as user:
+        await user.press("end up enter")
+        await user.type("signal=4")
+        await user.press("enter 1")
+        assert re.search(r"signal .* ━━━━━━━━ 4 .* word .* ━━ 1 ", user.words)
+        before = user.session.result.scores.total.score
+        await user.press("space")
+        after = user.session.result.scores.total.score
+        assert f"Score {before:.1%} → {after:.1%}" in user.words
+        assert after < before
 
 
 async def test_an_unclear_class_is_asked_about():
@@ -63,25 +65,13 @@ async def test_an_unclear_class_is_asked_about():
 
 async def test_changing_how_columns_are_read():
     async with opened(sample="penguins", pane="data") as user:
-        await user.press("end # up space")
+        await user.press("end up space")
         attributes = {each.name: each.levels for each in user.session.dataset.attributes}
         assert "sex" not in attributes
-        assert attributes["year"] == ("2007", "2008", "2009")
         await user.press("home down enter")
         assert user.session.dataset.classes == ("Biscoe", "Dream", "Torgersen")
         assert "line 344" not in await user.press("tab")
         assert "y241" in await user.press("end")
-
-
-async def test_weights_are_edited_and_a_column_left_out_in_the_data_pane():
-    async with opened(hidden_signal(), pane="data", settings={"scale": "standard"}) as user:
-        await user.press("* 4 enter")
-        assert re.search(r"signal .* ━━━━━━━━ 4 .* word .* ━━ 1 ", user.words)
-        before = user.session.result.scores.total.score
-        await user.press("space")
-        after = user.session.result.scores.total.score
-        assert f"Score {before:.1%} → {after:.1%}" in user.words
-        assert after < before
 
 
 async def test_every_tab_shows_its_table():
@@ -117,7 +107,7 @@ async def test_the_reading_form_changes_how_the_files_are_read():
             return await user.press("enter")
 
         await user.press("h")
-        assert "but must be yes or no" in await fill_in("header", "maybe")
+        assert "header is yes, no, or empty" in await fill_in("header", "maybe")
         await fill_in("header", "yes")
         await user.press("h")
         await fill_in("label", "q")

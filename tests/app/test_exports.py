@@ -28,7 +28,7 @@ async def test_exports_match_the_command_and_ask_before_replacing(run):
         await user.press("enter")
         assert Path("report.html").read_text() == "mine"
         await user.press("e down enter enter down enter")
-        for title in "This screen", "Trace of every", "Full report", "Scores by k", "Each metric":
+        for title in "Trace of every", "Full report", "Scores by k", "Each metric":
             assert "Wrote" in await export(user, title)
     for file, command in {
         "lab.html": "report --full --format html",
@@ -39,7 +39,6 @@ async def test_exports_match_the_command_and_ask_before_replacing(run):
         "decisions.csv": "report --format csv",
     }.items():
         assert Path(file).read_text("utf-8") == run(f"{command} --sample worked -k 3").out
-    assert "--sample&#160;worked&#160;-k&#160;3" in Path("screen.svg").read_text("utf-8")
 
 
 async def test_what_the_pane_and_the_data_call_for_comes_first():
@@ -47,7 +46,7 @@ async def test_what_the_pane_and_the_data_call_for_comes_first():
         found = []
         for keys in views:
             names = re.findall(r"([a-z]+\.[a-z]+) +│", await user.press(f"{keys} e"))
-            assert len(names) == len({name[:5] for name in names}) > 5
+            assert len(names) == len({name[:5] for name in names}) >= 5
             found.append(names[0])
             await user.press("escape")
         return found

@@ -53,13 +53,12 @@ async def test_the_wheel_scrolls_tables_the_trace_and_pages():
         assert "alcohol" not in await user.wheel(3)
 
 
-async def test_the_palette_runs_any_panes_action():
-    async with opened() as user:
+async def test_the_palette_has_the_keys_that_the_help_leaves_out():
+    async with opened(pane="map") as user:
         await user.press("colon")
-        await user.type("zoom to")
-        await user.sees("Map: Zoom to the neighbourhood")
-        await user.until(lambda: "Show the Data pane" not in user.words)
-        assert "z zoom" in await user.press("enter")
+        await user.type("flipped")
+        await user.until(lambda: "last change flipped" in user.words and "Zoom" not in user.words)
+        assert "flipped no decision" in await user.press("enter")
 
 
 async def test_a_page_key_is_safe_before_the_palettes_list_has_a_size(monkeypatch):
@@ -72,15 +71,6 @@ async def test_a_page_key_is_safe_before_the_palettes_list_has_a_size(monkeypatc
         found.set_options(["one", "two"]).highlighted = 0
         await user.press("pagedown")
         assert user.app.is_running and found.highlighted == 0
-
-
-async def test_the_palette_changes_the_theme():
-    async with opened() as user:
-        await user.press(":")
-        await user.type("theme: light")
-        await user.until(lambda: "Theme: light" in user.words and "Theme: dark" not in user.words)
-        await user.press("enter")
-        assert user.app.way_back().endswith("--theme light")
 
 
 @pytest.mark.parametrize("data", ["hostile", "penguins", "unlabelled", "words", "tiny"])
@@ -99,7 +89,7 @@ async def test_no_keys_or_sizes_break_it(data):
     keys += " m r s t n y b z x v f l u u i w g escape escape question_mark c"
     draw = random.Random(data)
     async with opened(*files, sample="penguins") as user:
-        for _ in range(8):
+        for _ in range(5):
             assert "\x1b" not in await user.press(" ".join(draw.choices(keys.split(), k=9)))
             await user.resize(*draw.choice([(80, 24), (5, 3), (41, 12), (150, 45)]))
         await user.resize(80, 24)

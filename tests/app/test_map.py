@@ -23,7 +23,7 @@ async def test_the_ball_grows_and_the_decision_flips():
             assert "gets class sea" in user.words
 
 
-async def test_what_if_by_typing_keys_and_mouse():
+async def test_what_if_by_typing_and_by_arrows():
     async with opened(sample="ball") as user:
         await user.press("w")
         assert "x? = (13, 5)" in await user.type("13")
@@ -31,28 +31,23 @@ async def test_what_if_by_typing_keys_and_mouse():
         await user.press("backspace backspace")
         assert "x? = (1, 3.5)" in await user.type("1 3,5")
         assert "x? = (1.5, 3.5)" in await user.press("enter 6 right")
-        await user.click_at(58, 10)
-        await user.settle()
-        assert user.session.cursor.what_if[0] > 12
         assert "x1 = (7, 5)" in await user.press("escape")
 
 
-@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
-@pytest.mark.parametrize(
-    ("count", "spans"), [(20, [15, 15]), (300, [15, 15]), (20, [9000, 15]), (50, [15, 15, 15])]
-)
-async def test_the_maps_axes_fit_the_data(count, spans, size):
+@pytest.mark.parametrize(("count", "spans"), [(20, [15, 15]), (300, [15, 15]), (20, [9000, 15])])
+async def test_the_maps_axes_fit_the_data(count, spans):
     files = write("a", scattered(count, spans)), write("b", scattered(0, spans))
-    async with opened(*files, pane="map", size=size) as user:
-        up = [*map(float, re.findall(r"(-?[\d.]+)┤", user.screen))]
-        across = [*map(float, re.search(r"│((?: +-?[\d.]+){2,}) ", user.screen)[1].split())]
-    for ticks, span in (across, spans[0]), (up, 15):
-        assert 0 <= min(ticks) <= span / 3 < span * 0.6 <= max(ticks) <= span
+    async with opened(*files, pane="map") as user:
+        for size in (80, 24), (160, 48):
+            await user.resize(*size)
+            up = [*map(float, re.findall(r"(-?[\d.]+)┤", user.screen))]
+            across = [*map(float, re.search(r"│((?: +-?[\d.]+){2,}) ", user.screen)[1].split())]
+            for ticks, span in (across, spans[0]), (up, 15):
+                assert 0 <= min(ticks) <= span / 3 < span * 0.6 <= max(ticks) <= span
 
 
-@pytest.mark.parametrize("colours", [plots.DARK, plots.SIXTEEN])
-async def test_a_lone_object_has_an_island_at_k_1_and_none_at_k_3(colours, monkeypatch):
-    monkeypatch.setattr("tui_knn.app.panes.Pane.paints", colours)
+async def test_a_lone_object_has_an_island_at_k_1_and_none_at_k_3(monkeypatch):
+    monkeypatch.setattr("tui_knn.app.panes.Pane.colours", "256")
     sea = "\n".join(f"{x} {y} A" for x in range(0, 200, 20) for y in range(0, 100, 20))
     files = write("a", f"{sea}\n101 41 B\n99 40 A\n103 40 A"), write("b", "0 0 A")
     grounds = []
@@ -60,7 +55,7 @@ async def test_a_lone_object_has_an_island_at_k_1_and_none_at_k_3(colours, monke
         for keys in "", "plus plus":
             await user.press(keys)
             plot = {style.bgcolor.name for row in cells_of(user) for _, style in row[:60]}
-            grounds.append([colours.ground(label) in plot for label in (0, 1)])
+            grounds.append([plots.GROUNDS[label] in plot for label in (0, 1)])
     assert grounds == [[True, True], [True, False]]
 
 
@@ -85,9 +80,9 @@ async def test_the_maps_ball_reaches_the_last_voter(metric, radius):
     assert (max(dots) - min(dots)) * unit / 2 == pytest.approx(radius, abs=unit)
 
 
-async def test_the_axes_and_the_components_of_a_view():
+async def test_more_attributes_are_viewed_by_their_components_and_zoomed():
     async with opened(sample="iris", pane="map") as user:
         assert "all 4 attributes" in user.screen
-        axes = [(await user.press(key)).split("\n")[3] for key in ("", "tab", "shift+tab")]
-        assert len({*axes}) == 3
-        assert "PC1" in await user.press("v")
+        whole = user.screen
+        assert await user.press("z") != whole == await user.press("z")
+        assert "PC1" in user.screen

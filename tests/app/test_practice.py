@@ -13,17 +13,15 @@ async def answer(user, text):
     return user.words
 
 
-@pytest.mark.parametrize(
-    ("text", "mark"),
-    [("sqrt(3)", "Right"), ("√3", "Right"), ("1.73", "Right"), ("1,73", "Right"), ("1.74", "No."),
-     ("2", "No."), ("3", "without the square root"), ("three", "is no number"),
-     ("1.7320", "Right"), ("", "(1−1)²) = √3 = 1.732.")],
-)  # fmt: skip
-async def test_a_distance_is_marked_at_once(text, mark):
+async def test_a_distance_is_marked_at_once():
+    marks = dict.fromkeys(["sqrt(3)", "√3", "1.73", "1,73", "1.7320"], "Right")
+    marks |= {"1.74": "No.", "2": "No.", "3": "without the square root", "three": "is no number"}
     async with opened() as user:
-        assert "1.732" not in await user.press("x")
-        assert "What is d(x1, y1)?" in user.words
-        assert mark in await answer(user, text)
+        for text, mark in (marks | {"": "(1−1)²) = √3 = 1.732."}).items():
+            assert "1.732" not in await user.press("x")
+            assert "What is d(x1, y1)?" in user.words
+            assert mark in await answer(user, text)
+            await user.press("escape")
 
 
 async def test_an_object_from_start_to_end_with_a_tally():

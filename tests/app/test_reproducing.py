@@ -19,7 +19,7 @@ VIEWS = {  # the keys, and words that the command for text must print too
     "its matrix": ("m 4", TOTALS),
     "ranking": ("5 up", r"\w+ \d+/\d+ \S+%"),
     "map": ("r n 6", "sentence"),
-    "tune": ("s 7", r"\d\d\.\d(?=\*)"),
+    "tune": ("s 7", r"1-NN error \S+"),
     "a cell": ("4 down enter down", "sentence"),
     "a figure's cell": ("4 right right right right enter down", "sentence"),
     "a cell of an earlier setting": ("4 enter down m", "sentence"),

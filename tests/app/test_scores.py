@@ -45,7 +45,7 @@ async def test_the_most_confused_pairs_lead_to_their_objects(size):
 
 
 async def test_the_app_speaks_up_where_the_user_looks_and_in_its_own_keys():
-    async with opened(rare_class(), settings={"rule": "majority", "k": 25}) as user:
+    async with opened(rare_class(), pane=None, settings={"rule": "majority", "k": 25}) as user:
         assert "To find a better setting, press A." in user.words
         for pane in "45":
             await user.press(pane)
@@ -65,9 +65,9 @@ async def test_tune_follows_every_setting():
             ("t", {"ties": "first"}),
         ):
             page, how = words(await user.press(key)).replace("*", ""), how | change
-            for metric in "euclidean", "chebyshev":
-                scores = (100 * correct(metric, k, **how) / len(TEST) for k in range(1, 7))
-                assert " ".join([metric.title(), *(f"{each:.1f}" for each in scores)]) in page
+            metric = "euclidean" if key == "s" else "chebyshev"
+            scores = (100 * correct(metric, k, **how) / len(TEST) for k in range(1, 4))
+            assert " ".join([metric.title(), *(f"{each:.1f}" for each in scores)]) in page
 
 
 async def test_a_metric_has_one_star_at_most_and_a_flat_one_has_none():

@@ -6,8 +6,8 @@ import signal
 
 import pytest
 
-from tests.making import hostile_file
-from tests.terminal import APP, Terminal
+from tests.making import hostile_file, write
+from tests.terminal import APP, Terminal, latin_2
 
 termios = pytest.importorskip("termios", reason="needs a pseudo-terminal")
 
@@ -27,13 +27,8 @@ def visit_everything(terminal):
     terminal.wait_for("DISTANCES")
     for key, sign in PANES.items():
         terminal.press(key, sign)
-    for key, sign in ("?", "Help"), ("e", "Export"), (":", "Search for"), ("o", "Browse"):
+    for key, sign in ("?", "Help"), ("e", "Export"), (":", "Search for"), ("o", "Tab lists"):
         terminal.press(key, sign)
-        if key == "o":
-            terminal.press("\x0f", "Choose a file")
-            terminal.drain()
-            assert terminal.drain(0.7) == b""
-            terminal.press("\x1b", "Browse")
         terminal.drain()
         assert terminal.drain(0.7) == b"", sign  # no cursor blinks, no indicator spins
         terminal.press("\x1b", "so far")
@@ -134,7 +129,13 @@ def test_a_stray_byte_and_a_tiny_window_break_nothing():
 
 @pytest.mark.parametrize(
     ("opening", "sign"),
-    [(":", "Search for"), ("\x10", "Search for"), ("e", "Export"), ("?", "Help"), ("o", "Browse")],
+    [
+        (":", "Search for"),
+        ("\x10", "Search for"),
+        ("e", "Export"),
+        ("?", "Help"),
+        ("o", "Tab lists"),
+    ],
 )
 def test_keys_that_outrun_a_dialog_break_nothing(opening, sign):
     moves = ["\x1b[6~", "\x1b[5~", "\x1b[1;5F", "\x1b[1;5H", "\x1b[A", "\x1b[B", "\t"]
@@ -159,3 +160,36 @@ def test_leaving_prints_the_way_back_if_anything_changed(keys, sign):
         last_words = terminal.sent.rpartition(LEAVES)[2]
     assert (b"tui-knn --sample worked -k 3 --pane ranking" in last_words) == bool(keys)
     assert (b"tui-knn" in last_words) == bool(keys)
+
+
+def test_an_arrow_that_a_slow_link_splits_is_still_an_arrow():
+    with Terminal() as terminal:
+        terminal.wait_for("DISTANCES")
+        for pieces, name in (
+            (["\x1b", "[B"], "x2"),
+            (["\x1b[", "B"], "x3"),
+            (["\x1b", "[", "A"], "x2"),
+            (["\x1bO", "A"], "x1"),
+        ):
+            for piece in pieces:
+                terminal.child.send(piece)
+                terminal.drain(0.25)  # longer than Textual waits
+            terminal.wait_for(f"{name} = ")
+        assert b"Chose" not in terminal.sent
+        terminal.press("A", "Chose")
+
+
+def test_a_latin_2_terminal_is_sent_latin_2_and_its_keys_are_read_so(tmp_path):
+    environment = latin_2(tmp_path)
+    file = write("a.csv", "x,kolor,kind\n1,żółty,żuk\n2,żółty,żuk\n8,śniady,ćma\n9,śniady,ćma")
+    with Terminal(file, file, encoding="iso-8859-2", **environment) as terminal:
+        terminal.wait_for("x1 = (1, żółty), class żuk")
+        terminal.press("w", "What if x")
+        terminal.press("9 śniady".encode("iso-8859-2"), "gets class ćma")
+        assert "ż".encode() not in terminal.sent
+
+
+def test_a_locale_named_by_lc_ctype_alone_gets_unicode():
+    with Terminal(LANG="", LC_CTYPE="C.UTF-8") as terminal:
+        terminal.wait_for("√2")
+        assert "╭".encode() in terminal.sent

@@ -7,7 +7,6 @@ import pytest
 
 from tests.app.driving import opened
 from tests.making import write
-from tui_knn.app.panes import objects
 from tui_knn.classroom.recipes import Recipe, write_drawn
 from tui_knn.study.run import Run
 
@@ -62,17 +61,6 @@ async def test_reasons_cost_nothing_until_they_are_asked_for(monkeypatch):
     async with opened(sample="wine") as user:
         assert "DECISION" in await user.press("n n m 1 3")
     assert not asked
-
-
-async def test_playing_fills_the_matrix_so_far_and_ends(monkeypatch):
-    monkeypatch.setattr(objects, "SECONDS_A_STEP", 1000)
-    async with opened() as user:
-        assert "p pause" in await user.press("p")
-        assert "space step" in await user.press("escape")
-        monkeypatch.setattr(objects, "SECONDS_A_STEP", 0.01)
-        await user.press("p")
-        await user.sees("2 correct, 1 wrong, 1 not covered")
-        await user.sees("space step")  # it has stopped by itself
 
 
 async def test_going_to_an_object_by_number_name_or_line():

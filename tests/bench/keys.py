@@ -1,5 +1,7 @@
 """The app on a pseudo-terminal: from a key to its paint, and the bytes that takes."""
 
+import random
+import re
 import statistics
 import sys
 import tempfile
@@ -8,8 +10,7 @@ from pathlib import Path
 
 from tests.shared import DATA
 from tests.terminal import APP, Terminal
-from tui_knn.data.generate import generate
-from tui_knn.data.recipe import Recipe
+from tui_knn.classroom.recipes import Recipe, write_drawn
 
 BARE_APP = """
 import numpy
@@ -24,10 +25,19 @@ STEPS = [(" ", step) for step in ["NEAREST", "VOTES", "DECISION", "DISTANCES"] *
 PANES = [
     ("4", "Total acc"),
     ("5", "95% int"),
-    ("2", "[concept]"),
-    ("1", "[Columns]"),
+    ("2", "test on"),
+    ("1", "open files"),
     ("3", "so far"),
 ]
+EVERYDAY = [
+    ("titanic-train.csv", "titanic-new.csv"),
+    ("occupancy-train.csv", "occupancy-new.csv"),
+    ("telco.csv",),
+    ("default.csv",),
+    ("parkinsons.csv",),
+]
+EVERYDAY_KEYS = "5+-ms4n\r  yb3671i3A4u\r"
+ANY_KEYS = [*"1234567u  +-mmrtsnybzfA", "\x1b[A", "\x1b[B", "\x1b[B", "\t"]
 
 
 def first_paint(program):
@@ -81,7 +91,7 @@ def held_key(terminal, bytes_a_second=20_000, repeats=90):
 
 def exploring(name, *arguments):
     print(name)
-    with Terminal(*arguments) as terminal:
+    with Terminal(*arguments, "--pane", "trace") as terminal:
         terminal.wait_for("DISTANCES", patience=600)
         presses(terminal, "a step", STEPS)
         presses(terminal, "a change of pane", PANES * 2)
@@ -113,13 +123,66 @@ def exploring(name, *arguments):
         )
 
 
+def everyday(*files):
+    """From each key to the first bytes in answer, and to the end of the work that it starts."""
+    with Terminal(*(DATA / "everyday" / name for name in files)) as terminal:
+        started = time.perf_counter()
+        opening = terminal.wait_for("Total acc") - started
+        answers, ends = {}, {}
+        for key in EVERYDAY_KEYS:
+            started, before = time.perf_counter(), len(terminal.sent)
+            terminal.child.send(key)
+            while len(terminal.sent) == before and time.perf_counter() - started < 1:
+                terminal.read(0.01)
+            if len(terminal.sent) > before:
+                answers[key] = max(answers.get(key, 0), time.perf_counter() - started)
+            ends[key] = max(ends.get(key, 0), work_ends(terminal) - started)
+    slowest = sorted(ends, key=ends.get, reverse=True)[:4]
+    print(
+        f"{files[0]}: score in {opening:.1f} s; a key is answered in "
+        f"{1000 * statistics.median(answers.values()):.0f} ms, at most "
+        f"{1000 * max(answers.values()):.0f} ms ({max(answers, key=answers.get)!r}); longest work: "
+        + ", ".join(f"{key!r} {ends[key]:.1f} s" for key in slowest)
+    )
+
+
+def work_ends(terminal, quiet=0.25):
+    """Read until no progress is shown. Returns the moment at which the last bytes came."""
+    while True:
+        last, before = time.perf_counter(), len(terminal.sent)
+        terminal.read(quiet)
+        if len(terminal.sent) == before and "esc cancels" not in terminal.screen:
+            return last
+
+
+def memory(keys=3000):
+    """The memory in use after each sixth of many random keys on 5,000 rows. It needs Linux."""
+    draw, sizes = random.Random(0), []
+    with tempfile.TemporaryDirectory() as folder:
+        recipe = Recipe(5000, 1, attributes=20, classes=3, high=1000, kind="clusters")
+        with Terminal(write_drawn(recipe, Path(folder))[0]) as terminal:
+            terminal.wait_for("Total acc")
+            for done, key in enumerate(draw.choices(ANY_KEYS, k=keys), 1):
+                terminal.child.send(key)
+                while b"esc cancels" in terminal.drain(0.03):
+                    terminal.read(0.2)
+                terminal.sent = b""
+                if done % (keys // 6) == 0:
+                    status = Path(f"/proc/{terminal.child.pid}/status").read_text()
+                    sizes.append(int(re.search(r"VmRSS:\s*(\d+)", status)[1]) // 1000)
+    print(f"memory over {keys:,} keys on 5,000 rows, in MB: {sizes}")
+
+
 def run():
     small()
+    memory()
     if DATA.is_dir():
+        for files in EVERYDAY:
+            everyday(*files)
         exploring("letter", DATA / "uci/letter-recognition.data", "--label", "1", "--split", "0.2")
 
 
 def run_million():
     with tempfile.TemporaryDirectory() as folder:
         recipe = Recipe(1_000_000, 10_000, attributes=3, classes=3, high=100_000, kind="clusters")
-        exploring("a million training objects", *generate(recipe, Path(folder)))
+        exploring("a million training objects", *write_drawn(recipe, Path(folder)))

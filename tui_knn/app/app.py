@@ -53,7 +53,7 @@ class KnnApp(App[None], inherit_bindings=False):
         self.animation_level = "none"  # an animation resends the screen many times over
         self.theme = THEMES["terminal" if self.no_color else opening.theme]
         self.ansi_theme_dark = NIGHT
-        self.session = Session(self, opening.pane or "trace")
+        self.session = Session(self, opening.pane or "trace", opening.show or "")
         self._tour: Tour | None = None
         self._first_view: str | None = None
 
@@ -73,7 +73,8 @@ class KnnApp(App[None], inherit_bindings=False):
 
     async def on_changed(self) -> None:
         """Painting here makes keys wait their turn, so none acts on a half-drawn screen."""
-        await self.main.paint()
+        if self.is_running:  # or the widgets may be gone
+            await self.main.paint()
 
     async def on_offer(self, offer: Offer) -> None:
         await self.push_screen(Menu(offer))
@@ -106,11 +107,8 @@ class KnnApp(App[None], inherit_bindings=False):
 
     def way_back(self) -> str | None:
         """The command that brings the view back, if anything was changed."""
-        theme = next(name for name, each in THEMES.items() if each == self.theme)
-        same_view = self._first_view in (None, view_command(self.session))
-        if not self.session.dataset or (same_view and theme == self._opening.theme):
-            return None
-        return view_command(self.session, None if theme == Opening.theme else theme)
+        command = view_command(self.session)
+        return command if self.session.dataset and self._first_view not in (None, command) else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """The tour replaces the open data, so only those who began with it have its key."""
@@ -129,24 +127,9 @@ class KnnApp(App[None], inherit_bindings=False):
             await self.push_screen(Palette())
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        """Every key that says what it does, this pane's first, and the themes."""
-
-        async def run(pane: str, action: str) -> None:
-            self.session.show_pane(pane)
-            await self.main.paint()
-            await self.main.pane.run_action(action)
-
-        here = self.session.pane
-        keys = [("", here, each) for each in EVERYWHERE]
-        for name, pane in self.main.panes.items():
-            keys += [(f"{name.title()}: ", name, each) for each in pane.keys]
-        for start, name, each in keys:
+        """The palette has every key that works in this pane."""
+        pane = self.main.pane
+        for each in (*pane.keys, *EVERYWHERE):
             if each.tooltip and not each.action.startswith("move("):  # nobody looks those up
-                action = partial(run, name, each.action)
-                yield SystemCommand(start + each.tooltip, f"key {each.key_display}", action)
-        for name, theme in () if self.no_color else THEMES.items():
-            yield SystemCommand(f"Theme: {name}", "", partial(self._use_theme, theme))
-
-    def _use_theme(self, theme: str) -> None:
-        self.theme = theme
-        self.post_message(Changed())
+                action = partial(pane.run_action, each.action)
+                yield SystemCommand(each.tooltip, f"key {each.key_display}", action)

@@ -51,10 +51,6 @@ class Background:
         self._given_up: set[Hashable] = set()
 
     @property
-    def idle(self) -> bool:
-        return not self._jobs
-
-    @property
     def awaited(self) -> Job | None:
         """The oldest job that the user is waiting for."""
         return next((job for job in self._jobs.values() if not job.quiet), None)
@@ -82,8 +78,7 @@ class Background:
                     self._jobs.pop(group).ended.set()
                 self._app.post_message(Changed())
 
-        if group in self._jobs:
-            self._cancel(group)
+        self._cancel(group)
         job = self._jobs[group] = Job(patience, key, quiet)
         self._app.run_worker(run, group=group)  # type: ignore[arg-type]
 
@@ -108,11 +103,6 @@ class Background:
             raise InputError("That needs more memory than there is.") from None
         finally:
             thread.cancel()
-
-    async def wait(self) -> None:
-        """Wait until no job is left that the user would wait for."""
-        while self.awaited:
-            await self.awaited.ended.wait()
 
     async def wait_briefly(self) -> bool:
         """Wait for one job that may be about to end. Returns whether there was one."""
@@ -142,8 +132,7 @@ class Background:
 
     def tidy(self) -> None:
         """Drop old values, and the work on any that nobody has asked for since last time."""
-        old = [key for key in self._values if key not in self._asked]
-        for key in old[:-KEPT]:
+        for key in [key for key in self._values if key not in self._asked][:-KEPT]:
             del self._values[key]
         for group, job in list(self._jobs.items()):
             if job.key and job.key not in self._asked:
@@ -152,8 +141,7 @@ class Background:
 
     def forget(self) -> None:
         """Drop every value, and the work on them, since their data is gone."""
-        self._asked.clear()
-        self._values.clear()
+        self._asked, self._values = set(), {}
         self.tidy()
 
     def stop(self) -> None:
@@ -166,5 +154,6 @@ class Background:
         self._given_up.clear()
 
     def _cancel(self, group: str) -> None:
-        self._jobs.pop(group).ended.set()
-        self._app.workers.cancel_group(self._app, group)
+        if group in self._jobs:
+            self._jobs.pop(group).ended.set()
+            self._app.workers.cancel_group(self._app, group)

@@ -16,13 +16,15 @@ from tui_knn.views.text import clip
 STEPS = ("distances", "nearest", "votes", "decision")
 DECISION = len(STEPS) - 1
 
+# The scored objects are the test objects, unless those have no classes.
+type Among = Literal["test", "scored", "suspects"]
+
 
 @dataclass(frozen=True, eq=False)
 class Cursor:
     objects: Ints  # those being traced, in order: all, or a selection
     selection: str = ""  # what they have in common, if they are not all
-    # The scored objects are the test objects, unless those have no classes.
-    among: Literal["test", "scored", "suspects"] = "test"
+    among: Among = "test"
     cell: tuple[int, int] | None = None  # of the matrix, for as long as it holds these objects
     judged: Result | None = None  # the vote that found the suspects
     position: int = 0

@@ -11,7 +11,6 @@ from tui_knn.app import PANES
 from tui_knn.errors import Advice, Note
 from tui_knn.knn.method import Method
 from tui_knn.options import options_of
-from tui_knn.phrases import listed
 
 
 def key(keys: str, action: str, does: str = "", shown: str = "", hint: str = "") -> Binding:
@@ -36,32 +35,27 @@ def arrows(does: str, hint: str, shown: str = "↑↓") -> list[Binding]:
     ]
 
 
-SETTING_KEYS = [
-    key(each.key, f"screen.cycle({each.name!r})", f"Next choice of {each.name}")
-    for each in options_of(Method)
-    if each.key and each.choices
-]
-PANE_KEYS = [
-    key(str(at), f"screen.pane({name!r})", f"Show the {name.title()} pane")
-    for at, name in enumerate(PANES, 1)
-]
 EVERYWHERE = [  # in the footer's order
     key("plus,equals_sign", "screen.nudge_k(1)", "One more neighbour, or one fewer", "+-", "k"),
     key("minus", "screen.nudge_k(-1)"),
     key("m", "screen.next_metric", "Next metric", hint="metric"),
     key("A", "screen.auto", "Choose the whole setting automatically, or go back", hint="auto"),
     key("k", "screen.type('k')", "Type a value of k"),
-    *SETTING_KEYS,
+    *(
+        key(each.key, f"screen.cycle({each.name!r})", f"Next choice of {each.name}")
+        for each in options_of(Method)
+        if each.key
+    ),
     key("f", "screen.flipped", "Trace the decisions that the last change flipped"),
     key("u", "screen.pane('suspects')", "List the suspects: objects whose class looks wrong"),
-    key("o", "screen.open", "Open files", hint="open"),
-    key("a", "screen.samples", "Open a sample, or generate data"),
-    key("h", "screen.reading", "Change how the files are read"),
-    key("e", "screen.export", "Export a report, a trace, predictions or the screen", hint="export"),
+    key("o", "screen.dialog('open')", "Open files", hint="open"),
+    key("a", "screen.dialog('samples')", "Open a sample"),
+    key("h", "screen.dialog('reading')", "Change how the files are read"),
+    key("e", "screen.dialog('export')", "Export a report, a trace or a table", hint="export"),
     key("c", "screen.command", "Show and copy the command line for this view"),
     key("escape", "screen.back", "Cancel what is running, or go back", "esc"),
     key("ctrl+r", "screen.resume", "Finish a search that was cancelled"),
-    *PANE_KEYS,
+    *(key(str(at), f"screen.pane({name!r})") for at, name in enumerate(PANES, 1)),
     key("colon", "app.command_palette"),
     key("question_mark", "screen.help", "Help", "?", "help"),
     key("q", "app.quit", "Quit", hint="quit"),
@@ -76,7 +70,7 @@ WAYS = {  # to the options that are no setting of the method and no way to read
     "threshold": "run tui-knn predict with a threshold",
     "drop_lines": "press space on it among the suspects (u)",
 }
-COLUMN_KEYS = {"label": "Enter", "keep": "space", "ignore": "space", "nominal": "#", "numeric": "#"}
+COLUMN_KEYS = {"label": "Enter", "keep": "space", "ignore": "space"}
 
 
 def in_keys(note: Note, *, has_columns: bool = True) -> str:
@@ -96,10 +90,7 @@ def _way_to(advice: Advice, has_columns: bool) -> str:
     if option in WAYS:
         return WAYS[option]
     if option in COLUMN_KEYS and has_columns:
-        which = "the column"
-        if value:
-            numbers = str(value).split(",")
-            which = f"{'columns' if numbers[1:] else 'column'} {listed(numbers)}"
+        which = f"column {str(value).replace(',', ', ')}" if value else "the column"
         return f"press {COLUMN_KEYS[option]} on {which} in Data (1)"
     name = option.replace("_", " ")
     for each in options_of(Method):

@@ -1,10 +1,14 @@
 """A view as a command line, and the way back from that to the view."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from tui_knn.app.cursor import DECISION, Cursor, on_cell, on_suspects
+from tui_knn.app.cursor import DECISION, Among, Cursor, on_cell, on_suspects
 from tui_knn.app.session import Session
 from tui_knn.errors import InputError
 from tui_knn.phrases import quoted
@@ -32,14 +36,7 @@ class Opening:
 
     def start(self, session: Session) -> None:
         names_a_place = self.pane or self.select or self.number or self.what_if
-        session.show_pane(self.pane or "trace")
-        session.open(
-            self.source,
-            self.request,
-            metric=self.show or "",
-            place=self._cursor,
-            on_score=not names_a_place,
-        )
+        session.open(self.source, self.request, self._cursor, on_score=not names_a_place)
 
     def _cursor(self, session: Session) -> Cursor:
         """Slow. Raises InputError for a place that the data does not have."""
@@ -48,10 +45,7 @@ class Opening:
             raise InputError(f"{self.show} is not among the metrics. To add it, press 2.")
         cursor = _selection(self.select, session) if self.select else session.cursor
         if self.number is not None:
-            run = session.scored_run if cursor.among == "scored" else session.run
-            assert run
-            experiment = (cursor.judged.run if cursor.judged else run).experiment
-            cursor = cursor.on(experiment.object_called(str(self.number)))
+            cursor = cursor.on(session.run_of(cursor).experiment.object_called(str(self.number)))
         if self.what_if is not None:
             cursor = cursor.trying(typed_values(session.run.dataset.attributes, self.what_if))
         return cursor
@@ -70,11 +64,10 @@ def _selection(text: str, session: Session) -> Cursor:
             raise InputError(f"The matrix has no cell {quoted(text)}. Give such as 2:1.")
         cursor = on_cell(session.scored_run.result(), *cell)
     else:
-        cursor, run = Cursor(np.arange(0), "selected", step=DECISION), session.run
-        if text.startswith(SCORED):
-            cursor, run = replace(cursor, among="scored"), session.scored_run
-        numbers = (number for part in parse_lines(text.removeprefix(SCORED)) for number in part)
-        objects = [run.experiment.object_called(str(number)) for number in numbers]
+        among: Among = "scored" if text.startswith(SCORED) else "test"
+        cursor = Cursor(np.arange(0), "selected", among, step=DECISION)
+        numbers = map(str, chain(*parse_lines(text.removeprefix(SCORED))))
+        objects = [*map(session.run_of(cursor).experiment.object_called, numbers)]
         cursor = replace(cursor, objects=np.unique(objects))
     if not len(cursor.objects):
         raise InputError(f"{quoted(text)} selects no object.")
@@ -99,7 +92,7 @@ def _spelled_selection(session: Session) -> str | None:
     return numbers if session.traced is session.result else SCORED + numbers
 
 
-def view_command(session: Session, theme: str | None = None) -> str:
+def view_command(session: Session) -> str:
     """The command that starts the app on this view."""
     plan, cursor = session.plan, session.cursor
     where: dict[str, object] = {"pane": session.pane}
@@ -111,28 +104,28 @@ def view_command(session: Session, theme: str | None = None) -> str:
             where["object"] = cursor.number + 1
         where["what_if"] = _spelled_what_if(session)
     request = plan.request if plan else session.request
-    return command_line("", session.source, request, "text", **where, theme=theme)
+    return command_line("", session.source, request, "text", **where)
 
 
-def text_command(session: Session, form: str = "text") -> str:
-    """The command that prints what is in view."""
-    source, cursor, pane = session.source, session.cursor, session.pane
-    if pane == "suspects":
-        return command_line("suspects", source, session.suspects_request, form)
-    if not (session.plan and session.scored):
-        return command_line("report", source, session.request, form)
-    if pane not in ("trace", "map"):
-        verb = "tune" if pane == "tune" else "report"
-        return command_line(verb, source, session.scored.request, form)
-    if cursor.what_if:
-        request = for_one_metric(session, session.plan.request)
-        return command_line("trace", source, request, form, what_if=_spelled_what_if(session))
-    if cursor.among == "suspects":
-        request = session.suspects_request
-        return command_line("suspects", source, request, form, object=cursor.number + 1)
-    plan = session.scored if cursor.among == "scored" else session.plan
-    request = for_one_metric(session, plan.request)
-    return command_line("trace", source, request, form, object=cursor.number + 1)
+def text_command(session: Session) -> Callable[[str], str]:
+    """Given a format, the command that prints what is in view."""
+    cursor, pane, plan = session.cursor, session.pane, session.scored
+    verb, request = "report", plan.request if plan else session.request
+    flags: dict[str, Any] = {}
+    if pane == "tune":
+        verb = "tune"
+    elif pane == "suspects":
+        verb, request = "suspects", session.suspects_request
+    elif pane in ("trace", "map") and session.plan:
+        verb, flags = "trace", {"object": cursor.number + 1}
+        if cursor.what_if or cursor.among == "test":
+            request = session.plan.request
+        request = for_one_metric(session, request)
+        if cursor.what_if:
+            flags = {"what_if": _spelled_what_if(session)}
+        elif cursor.among == "suspects":
+            verb, request = "suspects", session.suspects_request
+    return partial(command_line, verb, session.source, request, **flags)
 
 
 def for_one_metric(session: Session, request: Request) -> Request:

@@ -1,20 +1,20 @@
 """The one screen: the title, the tabs, the panes, the notices and the footer, and their keys."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import override
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding
-from textual.containers import Container, Horizontal
+from textual.containers import Container
 from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Footer, Static, Tab, Tabs
+from textual.widgets import ContentSwitcher, Footer, Tab, Tabs
 
 from tui_knn.app import PANES
 from tui_knn.app.background import SLOW, Changed
 from tui_knn.app.cursor import DECISION, Cursor
 from tui_knn.app.keys import EVERYWHERE
-from tui_knn.app.panes import Pane, setup
+from tui_knn.app.panes import Pane, after, setup
 from tui_knn.app.panes.data import DataPane
 from tui_knn.app.panes.map import MapPane
 from tui_knn.app.panes.scores import MatrixPane, RankingPane
@@ -23,7 +23,8 @@ from tui_knn.app.panes.trace import TracePane
 from tui_knn.app.panes.tune import TunePane
 from tui_knn.app.reproduce import text_command, view_command
 from tui_knn.app.session import Session
-from tui_knn.app.widgets import Framed, Panel, Prompt, clickable
+from tui_knn.app.widgets import Framed, Panel, Prompt
+from tui_knn.errors import InputError
 from tui_knn.knn.method import Method
 from tui_knn.views.document import Block, Command, Heading, Listing
 from tui_knn.views.text import bar, clip, fit, joined, line, wrap
@@ -41,12 +42,8 @@ KINDS: dict[str, type[Pane]] = {
     "suspects": SuspectsPane,  # behind the matrix's tab
 }
 BAR_LINES = 3  # the title, the tabs and the footer
-NAME_WIDTH = 23  # at least, for the data and its class
-TABS_WIDTH = sum(len(name) + 4 for name in PANES)
-COPIED = (
-    "The first was sent to the clipboard. If your terminal or tmux drops that, hold Shift and "
-    "select it."
-)
+NAME_WIDTH = 21  # for the data and its class, unless even the brief setting needs more
+COPIED = "The first was sent to the clipboard. If it is not there, hold Shift and select it."
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
@@ -61,10 +58,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._tabs = Tabs(*tabs, active=self._tab)
         self._tabs.can_focus = False
         self._switcher, self._prompt = ContentSwitcher(*self.panes.values()), Prompt()
-        self._title, self._more = Panel("title"), Static(id="more")
-        self._edge, self._notices = Panel("edge"), Panel("notices")
+        self._title, self._edge, self._notices = Panel("title"), Panel("edge"), Panel("notices")
         self._hints: Sequence[Binding] = ()
-        self._files: Sequence[str] = ()
+        self._files: object = None  # that the panes were last reset for
         self._tour_caption = ""
         self._tour_hints: Sequence[Binding] = ()
 
@@ -78,7 +74,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield self._title
-        yield Horizontal(self._tabs, self._more, id="tabs")
+        yield self._tabs
         yield Container(self._switcher, self._edge, id="panes")
         yield self._notices
         yield Footer(show_command_palette=False)
@@ -94,11 +90,6 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.session.show_pane(name)
             self.app.post_message(Changed())
 
-    def on_prompt_acted(self, event: Prompt.Acted) -> None:
-        if event.error:
-            self.session.complain(event.error)
-        self.app.post_message(Changed())
-
     def narrate(self, caption: str, hints: Sequence[Binding]) -> None:
         """Show the tour's caption and keys, or none."""
         self._tour_caption, self._tour_hints = caption, hints
@@ -106,8 +97,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def show_pane(self) -> None:
         """Bring the session's pane to the front, with the focus."""
-        if self._files != self.session.source.paths:
-            self._files = self.session.source.paths
+        source = self.session.source
+        if self._files != (source.train, source.test, source.sample):
+            self._files = source.train, source.test, source.sample
             for pane in self.panes.values():
                 pane.reset()
         if self._switcher.current != self.session.pane:
@@ -131,7 +123,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._edge.show(Framed([line(" ", edge or "", " ", ("─" * width, "blue"))]))
         self._notices.styles.height = len(notices)
         self._notices.show(Framed(notices))
-        self._paint_title(width)
+        self._title.show(Framed([_title_line(self.session, width - 2)]))
         hints = self._tour_hints or _fitting_hints(self.pane.hints(), width)
         if hints != self._hints:
             self._hints = hints
@@ -162,27 +154,6 @@ class MainScreen(Screen[None], inherit_bindings=False):
             lines.append(line(fit(each, width - 2), style="bold reverse"))
         return edge, lines
 
-    def _paint_title(self, width: int) -> None:
-        """The data's name, and the setting. What does not fit there goes beside the tabs."""
-        method, dataset = self.session.method, self.session.dataset
-        words = _setting_words(method) if method else []
-        if method and _fitting(words, width - NAME_WIDTH) != words:
-            words = _setting_words(method, briefly=True)
-        first = _fitting(words, width - NAME_WIDTH)
-        setting = _dotted(first)
-        more = _dotted(_fitting(words[len(first) :], width - TABS_WIDTH - 3))
-        room = max(0, width - setting.cell_len - 2)
-        title = line(("tui-knn  ", "bold"))
-        if dataset:
-            label = line((" › ", "dim"), clip(dataset.label, max(8, room // 3)))
-            if line(title, dataset.title, label).cell_len >= room:
-                title = Text()
-            name = clip(dataset.title, max(room - line(title, label).cell_len - 1, 3))
-            title = line(title, name, label)
-        self._title.show(Framed([line(fit(title, room), setting)]))
-        if more != self._more.content:
-            self._more.update(more)
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """While something is being typed, all keys belong to that."""
         return not self._prompt.display
@@ -197,22 +168,21 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._prompt.ask(setup.question_for(self.session, setting))
 
     def action_next_metric(self) -> None:
-        setup.next_metric(self.session)
-
-    def action_metric(self, name: str) -> None:
-        self.session.change(metric=name)
+        names = setup.metric_names(self.session)
+        if names:
+            self.session.change(metric=after(names, self.session.metric))
 
     def action_cycle(self, setting: str) -> None:
-        setup.cycle(self.session, setting)
+        choices, now = [*setup.SETTINGS[setting].choices], setup.current(self.session, setting)
+        self.session.change(**{setting: after(choices, now)})
 
     def action_auto(self) -> None:
         self.session.choose_or_go_back()
 
     def action_flipped(self) -> None:
-        if len(self.session.flipped):
-            self.session.trace(Cursor(self.session.flipped, "flipped by the change", step=DECISION))
-        else:
-            self.session.say("The last change flipped no decision.")
+        if not len(self.session.flipped):
+            raise InputError("The last change flipped no decision.")
+        self.session.trace(Cursor(self.session.flipped, "flipped by the change", step=DECISION))
 
     def action_back(self) -> None:
         if self.session.background.awaited:
@@ -223,48 +193,50 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def action_resume(self) -> None:
         self.session.search()
 
-    async def action_open(self) -> None:
-        await self.app.push_screen(files.open_form(self.session))
-
-    async def action_samples(self) -> None:
-        await self.app.push_screen(files.samples_menu(self.app, self.session))
-
-    async def action_reading(self) -> None:
-        await self.app.push_screen(files.reading_form(self.session))
-
-    async def action_export(self) -> None:
-        await self.app.push_screen(files.export_menu(self.app, self.session))
+    async def action_dialog(self, name: str) -> None:
+        await self.app.push_screen(files.DIALOGS[name](self.session))
 
     async def action_command(self) -> None:
         command = view_command(self.session)
         blocks: list[Block] = [Heading("This view"), Command(command), Heading("The same as text")]
-        blocks += [Command(text_command(self.session)), line(COPIED, style="dim")]
+        blocks += [Command(text_command(self.session)("text")), line(COPIED, style="dim")]
         self.app.copy_to_clipboard(command)
-        await self.app.push_screen(Reader(("Command line", blocks)))
+        await self.app.push_screen(Reader("Command line", blocks))
 
     async def action_help(self) -> None:
-        title = f"Help: {self.session.pane.title()}"
-        await self.app.push_screen(Reader((title, _help_blocks(self.pane))))
+        """The few keys that the pane's job needs, and its terms."""
+        pane, every = self.pane, (*EVERYWHERE, *self.pane.keys)
+        keys = {each.key_display: each.tooltip for each in every if each.tooltip}
+        rows = [((shown, "bold"), keys[shown]) for shown in pane.HELP.split()]
+        rows.append(((":", "bold"), "Find any other key"))
+        blocks: list[Block] = [Listing(["", f"1 to {len(PANES)} change pane; q quits."], rows, "<")]
+        blocks += (line(t"{term:bold}: {meaning}") for term, meaning in pane.TERMS.items())
+        await self.app.push_screen(Reader(f"Help: {self.session.pane.title()}", blocks))
 
 
-def _setting_words(method: Method, *, briefly: bool = False) -> list[Text]:
-    """Each setting's words, or just its value. A click on one changes it."""
-    words = [(f"k {method.k}", "type('k')"), (method.distance.title, "next_metric")]
-    for name, title in method.titles():
-        value = name if name == "weights" else getattr(method, name)
-        action = "pane('data')" if name == "weights" else f"cycle({name!r})"
-        words.append((value if briefly and value != "none" else title, action))
-    return [clickable(word, f"screen.{action}") for word, action in words]
+def _title_line(session: Session, width: int) -> Text:
+    """The data's name and its class, and the setting."""
+    method, dataset, words = session.method, session.dataset, []
+    if method:
+        words = [f"k {method.k}", method.distance.title, *(title for _, title in method.titles())]
+        if len(" · ".join(words)) > width - NAME_WIDTH:
+            words[2:] = (_brief(method, name, title) for name, title in method.titles())
+    setting = joined((" · ", "dim"), words)
+    room = max(width - setting.cell_len, 0)
+    title = line(("tui-knn  ", "bold"))
+    if dataset:
+        label = line((" › ", "dim"), clip(dataset.label, max(8, room // 3)))
+        if line(title, dataset.title, label).cell_len >= room:
+            title = Text()
+        title = line(title, clip(dataset.title, max(room - label.cell_len - 1, 3)), label)
+    return line(fit(title, room), setting)
 
 
-def _dotted(words: list[Text]) -> Text:
-    return joined((" · ", "dim"), words)
-
-
-def _fitting(words: list[Text], width: int) -> list[Text]:
-    while words and _dotted(words).cell_len > width:
-        words = words[:-1]
-    return words
+def _brief(method: Method, name: str, title: str) -> str:
+    """A setting's value in place of its words, where that says enough."""
+    if name == "weights":
+        return name
+    return title if getattr(method, name) == "none" else getattr(method, name)
 
 
 def _fitting_hints(own: list[Binding], width: int) -> list[Binding]:
@@ -275,12 +247,3 @@ def _fitting_hints(own: list[Binding], width: int) -> list[Binding]:
     while len(hints) > 2 and sum(sizes) > width + 2:
         del hints[-3], sizes[-3]
     return hints
-
-
-def _help_blocks(pane: Pane) -> Iterator[Block]:
-    """The few keys that the pane's job needs, and its terms."""
-    keys = {each.key_display: each.tooltip for each in (*EVERYWHERE, *pane.keys) if each.tooltip}
-    keys[":"] = "Find any other key or action"
-    rows = (((shown, "bold"), keys[shown]) for shown in (*pane.HELP.split(), ":"))
-    yield Listing(["", f"1 to {len(PANES)} change pane, and q quits."], rows, "<")
-    yield from (line(t"{term:bold}: {meaning}") for term, meaning in pane.TERMS.items())

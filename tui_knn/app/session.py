@@ -1,7 +1,5 @@
 """What is open, what is chosen and what has been worked out. Only its own methods change it."""
 
-import asyncio
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from textual.dom import DOMNode
+from textual.app import App
 from textual.message import Message
 
 from tui_knn.app.background import Background
@@ -19,7 +17,7 @@ from tui_knn.arrays import Ints
 from tui_knn.data.dataset import Dataset
 from tui_knn.data.load import UnclearClass
 from tui_knn.errors import InputError
-from tui_knn.knn.method import LEARN, Method
+from tui_knn.knn.method import Method
 from tui_knn.knn.working import LIST_ALL_UP_TO
 from tui_knn.memory import Memory
 from tui_knn.options import changed
@@ -28,7 +26,6 @@ from tui_knn.study import plan as planning
 from tui_knn.study.case import examine
 from tui_knn.study.experiment import FOLDS, Experiment, memory_for
 from tui_knn.study.plan import LOOKAHEAD, Plan, carried_over, make_plan
-from tui_knn.study.remarks import remarks
 from tui_knn.study.request import Evaluation, Request, Source
 from tui_knn.study.run import Result, Run
 from tui_knn.study.suspects import SuspectList, find_suspects
@@ -36,9 +33,6 @@ from tui_knn.study.what_if import Values
 from tui_knn.views.choice import gains, method_words
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.text import Part
-
-INSTANT = 0.005  # seconds
-TIME_TO_PAINT = 0.06
 
 type Place = Callable[[Session], Cursor]  # finds where the trace starts, in a thread
 
@@ -53,8 +47,8 @@ class Offer(Message):
 
 
 class Session:
-    def __init__(self, app: DOMNode, pane: str) -> None:
-        self.post = app.post_message
+    def __init__(self, app: App[Any], pane: str, metric: str) -> None:
+        self.app = app
         self.background = Background(app, self.complain)
         self.source = self.tried = Source()  # what is open, and what was last asked for
         self.dataset: Dataset | None = None
@@ -62,7 +56,7 @@ class Session:
         self.load_problem = self.problem = ""  # why there is no data, and why no plan
 
         self.request = Request()  # as last asked for; `plan` has the one on show
-        self.metric = ""  # as last asked for; `run` has the one on show
+        self.metric = metric  # as last asked for; `run` has the one on show
         self.plan: Plan | None = None
         self.run: Run | None = None
         self.scored: Plan | None = None  # the plan, or folds if the test objects have no classes
@@ -70,7 +64,6 @@ class Session:
         self.flipped: Ints = np.arange(0)  # by the last change
         self._last: Result | None = None  # on these files, however they were read
         self._before_auto = Request(), ""  # and the metric in view
-        self._advised: str | None = None
 
         self.pane = pane
         self.cursor = Cursor(np.arange(1))
@@ -90,12 +83,17 @@ class Session:
     def scored_result(self) -> Result | None:
         return self.results.get(self.scored_run) if self.scored_run else None
 
+    def run_of(self, cursor: Cursor) -> Run:
+        """The run that a cursor's objects belong to."""
+        run = self.scored_run if cursor.among == "scored" else self.run
+        assert run
+        return cursor.judged.run if cursor.judged else run
+
     @property
     def traced(self) -> Result | None:
-        """The result that the cursor's objects belong to."""
-        if self.cursor.among == "scored":
-            return self.scored_result
-        return self.cursor.judged or self.result
+        if self.cursor.judged or not self.run:
+            return self.cursor.judged
+        return self.results.get(self.run_of(self.cursor))
 
     @property
     def method(self) -> Method | None:
@@ -127,11 +125,10 @@ class Session:
             return self.cursor.what_if
         return tuple(self.traced.run.experiment.values(self.cursor.number).tolist())
 
-    def forecast(self) -> Result | None:
-        """What A would score, once that is known. It is worked out when nothing else is."""
-        assert self.scored
-        request = _automatic(self.scored.request)
-        return self.background.value(self._result_of, request, patience=0, quiet=True)
+    def forecast(self, request: Request) -> Result:
+        """Slow. The result of an automatic request, which is not adopted."""
+        assert self.dataset
+        return make_plan(self.dataset, request, self.memory).runs[0].result()
 
     @property
     def suspects_request(self) -> Request:
@@ -144,10 +141,12 @@ class Session:
         plan = planning.suspects_plan(self.dataset, request, self.memory)
         return find_suspects(plan.experiment, request)
 
-    def remarks(self, *results: Result) -> list[str]:
-        """At most two, so that they are read."""
-        found = remarks(results, automatic=bool(self.plan and self.plan.request.auto))
-        return [in_keys(note) for note in found][:2]
+    @property
+    def dropped_lines(self) -> set[int]:
+        """The lines of the training objects that are left out."""
+        lines = self.dataset.train.lines if self.dataset else np.arange(0)
+        ends = [(each.start, each.stop) for each in self.request.evaluation.drop_lines]
+        return {at for both in ends for at in lines[slice(*lines.searchsorted(both))].tolist()}
 
     # Where the user is.
 
@@ -178,11 +177,9 @@ class Session:
         self,
         source: Source,
         request: Request | None = None,
-        *,
-        metric: str | None = None,
         place: Place | None = None,
+        *,
         on_score: bool = False,
-        news: str = "",
     ) -> None:
         """Load data. What is open stays until that has worked.
 
@@ -192,23 +189,22 @@ class Session:
         async def load() -> None:
             dataset = await self.background.in_thread(partial(source.load, originals=True))
             self._adopt_data(source, dataset, request)
-            if metric is not None:
-                self.metric = metric
             if on_score and self.pane == pane and len(dataset.train) > LIST_ALL_UP_TO:
                 self.pane = "matrix"
-            if not self._last:
-                self.say(news or _notes_in_brief(dataset))
+            if dataset.notes and not self._last:
+                more = f" Data (1) has {len(dataset.notes)} notes." if dataset.notes[1:] else ""
+                self.say(in_keys(dataset.notes[0]) + more)
             self.search(place=place)
 
         def failed(error: InputError) -> None:
             self.load_problem, self.pane = in_keys(error.note, has_columns=False), "data"
             if isinstance(error, UnclearClass):
                 choices = [(text, partial(with_label, number)) for number, text in error.candidates]
-                self.post(Offer("Which column is the class?", choices))
+                self.app.post_message(Offer("Which column is the class?", choices))
 
         def with_label(number: int) -> None:
             labelled = replace(source, options=replace(source.options, label=str(number)))
-            self.open(labelled, request, metric=metric, place=place, on_score=on_score)
+            self.open(labelled, request, place, on_score=on_score)
 
         self.tried, self.load_problem, pane = source, "", self.pane
         self.background.start("load", load, failed)
@@ -216,7 +212,10 @@ class Session:
     def _adopt_data(self, source: Source, dataset: Dataset, request: Request | None) -> None:
         is_reread = replace(source, options=self.source.options) == self.source
         if not is_reread:
-            self.request = _for_other_files(self.request)
+            # Less what names lines or columns, or was chosen to suit a table's size.
+            self.request = self.request.but(evaluation=Evaluation(), weights=None)
+        elif self.dataset and dataset.label != self.dataset.label:
+            self.request = self.request.but(evaluation=replace(self.request.evaluation, relabel=()))
         if request or not is_reread:
             self._last, self.flipped = None, np.arange(0)
         self.request = request or carried_over(self.request, dataset)
@@ -236,10 +235,11 @@ class Session:
         self.request, self.metric = request, metric
         self.search(lower_k=lower_k)
 
-    def check(self, **changes: Any) -> None:
-        """Raise InputError now if `change` would fail later."""
+    def change_if_allowed(self, **changes: Any) -> None:
+        """Raises InputError at once, while what was typed can still be mended."""
         if self.plan:
             planning.resolve(self._settled().but(**changes), self.plan.experiment)
+        self.change(**changes)
 
     def mend(self, **changes: Any) -> None:
         """Leave training objects out, or give them other classes. The setting stays as it is."""
@@ -249,7 +249,7 @@ class Session:
     def choose_or_go_back(self) -> None:
         if not self.request.auto:
             self._before_auto = self.request, self.metric
-            self.use(_automatic(self.request), self.metric)
+            self.use(automatic(self.request), self.metric)
         elif self.dataset:
             before, metric = self._before_auto
             before = before.but(evaluation=self.request.evaluation)
@@ -286,39 +286,28 @@ class Session:
         self.say("Stopped." if finished else "Stopped. Ctrl+R finishes the search.")
 
     async def _search(self, lower_k: bool, place: Place | None) -> None:
-        in_thread, started, asked = self.background.in_thread, time.monotonic(), self.request
+        in_thread, asked, earlier = self.background.in_thread, self.request, self.plan
         plan, scored = await in_thread(self._plans, asked, lower_k)
-        is_first = self.plan is None
-        if is_first:  # the data can be looked at meanwhile
+        if not earlier:  # the data can be looked at meanwhile
             self._adopt(plan, scored)
         if plan.long_wait:
             self.say(in_keys(plan.long_wait))
         result = await in_thread(_run_of(plan, self.metric).result)
-        was_automatic = bool(self.plan and self.plan.request.auto)
         self._adopt(plan, scored)
         self.results[result.run] = result
-        self._report(plan, result, was_automatic)
+        self._report(plan, result)
         if plan.request != asked:
             self.say(f"k drops to {plan.k}: {plan.limit.cause}.")
-        if is_first and not self.message and self.pane in ("trace", "map"):
-            self.say("".join(self.remarks(result)[:1]))
-        if plan.speed_advice and plan.speed_advice != self._advised:
-            self._advised = self.message = plan.speed_advice
+        if plan.speed_advice and not earlier:
+            self.say(plan.speed_advice)
         if place:
             try:
                 self.cursor = await in_thread(place, self)
             except InputError as error:
                 self.complain(error)
-
-        async def finish() -> None:
-            if not is_quick:  # more work now would compete with showing that result
-                await asyncio.sleep(TIME_TO_PAINT)
-            for run in dict.fromkeys([_run_of(scored, self.metric), *scored.runs]):
-                if run not in self.results:
-                    self.results[run] = await in_thread(run.result)
-
-        is_quick = time.monotonic() - started < INSTANT
-        self.background.start("search", finish, patience=INSTANT * 4 if is_quick else 0)
+        for run in (_run_of(scored, self.metric), *scored.runs):
+            if run not in self.results:
+                self.results[run] = await in_thread(run.result)
 
     def _plans(self, request: Request, lower_k: bool) -> tuple[Plan, Plan]:
         """Slow. The request's plan, and the plan whose scores are shown."""
@@ -334,10 +323,6 @@ class Session:
                 folds = plan.experiment.evaluation.with_folds(min(FOLDS, len(dataset.train)))
                 return plan, make_plan(dataset, request.but(evaluation=folds), memory)
         return plan, plan
-
-    def _result_of(self, request: Request) -> Result:
-        assert self.dataset
-        return make_plan(self.dataset, request, self.memory).runs[0].result()
 
     def _keep_what_is_shown(self) -> None:
         if self.plan and self.run:
@@ -355,7 +340,7 @@ class Session:
         self.results = {run: self.results[run] for run in kept}
         self._keep_what_is_shown()
 
-    def _report(self, plan: Plan, result: Result, was_automatic: bool) -> None:
+    def _report(self, plan: Plan, result: Result) -> None:
         """Say what the last change did."""
         before, self._last = self._last, result
         if before and before.run == result.run and not plan.request.auto:
@@ -368,14 +353,15 @@ class Session:
                 balanced = result.run.balanced
                 old, new = (percent(each.scores.total.merit(balanced)) for each in (before, result))
                 sentences.append(f"{'Balanced score' if balanced else 'Score'} {old} → {new}.")
-        if plan.request.auto and was_automatic and sentences:
-            sentences.append(_announcement(plan, result))
-        elif plan.request.auto:
-            sentences = [_announcement(plan, result), *sentences[1:], "A goes back."]
+        if plan.request.auto:
+            news = f"Chose afresh in each of {len(result.choices):,} folds, as the trace shows."
+            if plan.choice:
+                words = method_words(plan.choice.method)
+                news = f"Chose {words}. On the training objects, {gains(plan.choice)}."
+            sentences = [news, *sentences[1:], "A goes back."]
         elif len(self.flipped):
             sentences.append("Press f to trace.")
-        if sentences:
-            self.say(" ".join(sentences))
+        self.say(" ".join(sentences) or self.message)
 
 
 def _run_of(plan: Plan, metric: str) -> Run:
@@ -386,31 +372,12 @@ def explain(run: Run, which: int | Values) -> Explanation:
     return Explanation(examine(run, which))
 
 
-def _automatic(request: Request) -> Request:
+def automatic(request: Request) -> Request:
     """The request that A makes. The priors say what the user is after, so they stay."""
     return Request(auto=True, evaluation=request.evaluation).but(priors=request.given.get("priors"))
-
-
-def _announcement(plan: Plan, result: Result) -> str:
-    if plan.choice:
-        words = method_words(plan.choice.method)
-        return f"Chose {words}. On the training objects, {gains(plan.choice)}."
-    return f"Chose afresh in each of {len(result.choices):,} folds. The trace shows each setting."
-
-
-def _notes_in_brief(dataset: Dataset) -> str:
-    first = [in_keys(note) for note in dataset.notes[:1]]
-    more = [f"Data (1) has {counted(len(dataset.notes), 'note')}."] if dataset.notes[1:] else []
-    return " ".join(first + more)
 
 
 def _same_objects(one: Result, other: Result) -> bool:
     tests = [each.run.experiment for each in (one, other)]
     alike = [(each.title, each.dataset.label, each.dataset.classes) for each in tests]
     return alike[0] == alike[1] and np.array_equal(tests[0].lines, tests[1].lines)
-
-
-def _for_other_files(request: Request) -> Request:
-    """The request, less what names lines or columns, or was chosen to suit a table's size."""
-    weights = request.given.get("weights")
-    return request.but(evaluation=Evaluation(), weights=LEARN if weights == LEARN else None)

@@ -144,11 +144,16 @@ class Tour:
 async def perform(scene: Scene, screen: MainScreen) -> None:
     """Put a scene on the screen."""
     session, source = screen.session, Source(sample=scene.sample)
-    if session.source == session.tried == source:
-        session.use(scene.request, scene.metric)
-    else:
-        session.open(source, scene.request, metric=scene.metric)
-    await session.background.wait()
+
+    async def work_done() -> None:
+        while session.background.awaited:
+            await session.background.awaited.ended.wait()
+
+    if not session.source == session.tried == source:
+        session.open(source, scene.request)
+        await work_done()
+    session.use(scene.request, scene.metric)
+    await work_done()
     session.select_all()
     session.move(session.cursor.at(scene.position).on_step(scene.step))
     session.show_pane(scene.pane)
@@ -156,5 +161,5 @@ async def perform(scene: Scene, screen: MainScreen) -> None:
     screen.pane.reset()
     if scene.action:
         await screen.pane.run_action(scene.action)
-        await session.background.wait()
+        await work_done()
     session.say("")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -15,16 +14,12 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.filter import LineFilter
 from textual.geometry import Region
-from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
 from tui_knn.app.keys import key
-from tui_knn.errors import InputError
-from tui_knn.views.text import Part, glyphs, line
-
-FRAME_WIDTH, FRAME_HEIGHT = 4, 2  # what a panel's border and padding take
+from tui_knn.views.text import Part, glyphs, line, safe
 
 
 class Framed(NamedTuple):
@@ -41,13 +36,6 @@ def clickable(text: Part, action: str) -> Text:
     target = action if action.startswith("screen.") else f"focused.{action}"
     text.stylize_before(Style(meta={"@click": target}))  # so that its parts keep their own
     return text
-
-
-def strip_of(text: Text, widget: Widget) -> Strip:
-    """One line for a widget's `render_line`."""
-    style = widget.rich_style
-    segments = Segment.apply_style(text.render(widget.app.console), style)
-    return Strip(segments).simplify().adjust_cell_length(widget.size.width, style)
 
 
 class Panel(Widget):
@@ -78,8 +66,10 @@ class Panel(Widget):
             self.refresh(*(Region(-1, y, self.size.width + 2, 1) for y in changed))
 
     def render_line(self, y: int) -> Strip:
-        lines = self._shown.lines
-        return strip_of(lines[y] if y < len(lines) else Text(), self)
+        lines, style = self._shown.lines, self.rich_style
+        text = lines[y] if y < len(lines) else Text()
+        segments = Segment.apply_style(text.render(self.app.console), style)
+        return Strip(segments).simplify().adjust_cell_length(self.size.width, style)
 
 
 @dataclass
@@ -139,10 +129,6 @@ class Prompt(Horizontal):
     ]
     _question: Question
 
-    @dataclass
-    class Acted(Message):
-        error: InputError | None = None
-
     def compose(self) -> ComposeResult:
         yield Label(id="label")
         yield text_input()
@@ -158,53 +144,42 @@ class Prompt(Horizontal):
         field.select_all()
         self.screen.set_focus(field)
 
-    def action_close(self) -> None:
-        if self.display:
-            self.display = False
-            self._question.closed()
-            self.post_message(self.Acted())
-
-    def action_other(self, by: int) -> None:
-        if self._question.other and self._try(self._question.typed, self.query_one(Input).value):
-            self.ask(self._question.other(by))
-
-    def on_input_changed(self, event: Input.Changed) -> None:
+    async def on_input_changed(self, event: Input.Changed) -> None:
         if self.display and event.value == event.input.value:
-            self._try(self._question.typed, event.value)
+            await self.run_action(f"type({event.value!r})")
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        self._try(self._accept, event.value)
+    async def on_input_submitted(self, event: Input.Submitted) -> None:
+        await self.run_action(f"accept({event.value!r})")
 
-    def _accept(self, text: str) -> None:
+    def action_type(self, text: str) -> None:
+        self._question.typed(text)
+
+    def action_accept(self, text: str) -> None:
         following = self._question.accept(text)
         if following:
             self.ask(following)
         else:
             self.action_close()
 
-    def _try(self, callback: Callable[[str], None], text: str) -> bool:
-        """Whether the callback took the text."""
-        try:
-            callback(text)
-        except InputError as error:
-            self.post_message(self.Acted(error))
-            return False
-        self.post_message(self.Acted())
-        return True
+    def action_other(self, by: int) -> None:
+        if self._question.other:
+            self._question.typed(self.query_one(Input).value)
+            self.ask(self._question.other(by))
+
+    def action_close(self) -> None:
+        if self.display:
+            self.display = False
+            self._question.closed()
 
 
 class SafeCells(LineFilter):
     """The last guard, for text that `views.text` did not build: borders, typing, file names."""
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
-        return [
-            Segment(_safe_cells(text, glyphs.ascii_only), style, control)
-            for text, style, control in segments
-        ]
+        return [each._replace(text=_safe_cells(each.text)) for each in segments]
 
 
-@lru_cache(4096)
-def _safe_cells(text: str, ascii_only: bool) -> str:
+def _safe_cells(text: str) -> str:
     """The text at the same width, less what the terminal would obey or cannot show."""
 
     def cell(character: str) -> str:
@@ -213,4 +188,4 @@ def _safe_cells(text: str, ascii_only: bool) -> str:
         similar = character.isprintable() and glyphs.lookalike(character)
         return (similar or "?") * cell_len(character)
 
-    return text if text.isprintable() and not ascii_only else "".join(map(cell, text))
+    return text if safe(text) == text else "".join(map(cell, text))

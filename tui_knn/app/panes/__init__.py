@@ -7,28 +7,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widget import Widget
 
-from tui_knn.app.background import Changed
 from tui_knn.app.session import Session
-from tui_knn.app.widgets import (
-    FRAME_HEIGHT,
-    FRAME_WIDTH,
-    Framed,
-    Panel,
-    Prompt,
-    Question,
-    Window,
-    clickable,
-)
+from tui_knn.app.widgets import Framed, Panel, Prompt, Question, Window, clickable
 from tui_knn.views.text import line, wrap
-lazy from tui_knn.views.plots import Paints, paints_for
 
+FRAME_WIDTH, FRAME_HEIGHT = 4, 2  # what a panel's border and padding take
 SMALLEST = 36, 6  # inside the frame
 WHEEL_LINES = 3
-
-
-def between(value: int, count: int) -> int:
-    """The nearest valid position among `count`."""
-    return max(0, min(value, count - 1))
 
 
 def after[Item](items: Sequence[Item], current: Item, by: int = 1) -> Item:
@@ -57,7 +42,7 @@ class Pane(Widget, can_focus=True):
         """Ask the session for whatever `content` will draw. This is what sets work going."""
 
     def content(self, width: int, height: int) -> Framed:
-        """What the panel shows. It changes nothing, and starts no work."""
+        """What the panel shows. It starts no work."""
         raise NotImplementedError
 
     def prepare(self, width: int, height: int) -> None:
@@ -71,6 +56,7 @@ class Pane(Widget, can_focus=True):
         self.update()
         while await self.session.background.wait_briefly():
             self.update()
+        self.paint()
 
     def paint(self) -> None:
         too_small = Framed([line("Too small."), line("80 by 24 fits.")])
@@ -89,10 +75,9 @@ class Pane(Widget, can_focus=True):
         return Framed(wrap(text, self.room[0]))
 
     @property
-    def paints(self) -> Paints:
-        app = self.app
-        dark = app.current_theme.dark
-        return paints_for(app.console.color_system, dark=dark, no_color=app.no_color)
+    def colours(self) -> str | None:
+        """The terminal's colour system, as Rich names it."""
+        return None if self.app.no_color else self.app.console.color_system
 
     @property
     def keys(self) -> list[Binding]:
@@ -123,17 +108,13 @@ class Pane(Widget, can_focus=True):
     async def on_mouse_scroll_up(self) -> None:
         await self.run_action(f"wheel({-WHEEL_LINES})")
 
-    def changed(self) -> None:
-        """Ask for a paint, as every action does by itself."""
-        self.app.post_message(Changed())
-
 
 class TablePane(Pane):
     """A cursor, a window that follows it, and clicks. Only the cells in view are ever made."""
 
     def reset(self) -> None:
         self.row = self.column = 0
-        self._down, self._across = Window(), Window()
+        self._down = Window()
 
     def extent(self) -> tuple[int, int]:
         """How many rows and columns the cursor can reach."""
@@ -144,13 +125,10 @@ class TablePane(Pane):
 
     def go_to(self, row: int, column: int) -> None:
         rows, columns = self.extent()
-        self.row, self.column = between(row, rows), between(column, columns)
+        self.row, self.column = max(0, min(row, rows - 1)), max(0, min(column, columns - 1))
 
     def rows_in_view(self, room: int, count: int | None = None) -> range:
         return self._down.over(count or self.extent()[0], room, self.row)
-
-    def columns_in_view(self, room: int, count: int) -> range:
-        return self._across.over(count, room, min(self.column, count - 1))
 
     def with_row_cursor(self, lines: Sequence[Text], rows: Sequence[int]) -> list[Text]:
         """A table that ends with these rows, behind a margin that holds the cursor."""

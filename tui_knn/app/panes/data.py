@@ -6,30 +6,29 @@ from typing import Any
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.widgets import Tab, Tabs
 
+from tui_knn.app.background import Changed
 from tui_knn.app.keys import arrows, in_keys, key
 from tui_knn.app.panes import TablePane, after
-from tui_knn.app.widgets import Framed, Question, clickable
+from tui_knn.app.widgets import Framed
 from tui_knn.arrays import Floats
 from tui_knn.data.dataset import Column, Dataset, DecisionSystem, Role
 from tui_knn.data.options import resolve
 from tui_knn.errors import InputError
-from tui_knn.phrases import counted, listed, object_name
+from tui_knn.phrases import counted, object_name
 from tui_knn.study.findings import seen_in_training
-from tui_knn.study.plan import Plan, attribute_columns, weights_by_name
+from tui_knn.study.plan import Plan, attribute_columns
 from tui_knn.study.reasons import importance
 from tui_knn.study.remarks import swamping_note
-from tui_knn.study.request import parse_weight
 from tui_knn.study.run import Run
 from tui_knn.views.data import classes_table, columns_table, objects_table
 from tui_knn.views.report import IMPORTANCE
-from tui_knn.views.text import clip, joined, line, wrap
+from tui_knn.views.text import clip, line, wrap
 
 GLANCE = 0.003  # seconds to wait for a finding before painting without it
 TABS = ("columns", "training", "test", "classes", "notes")
-OFFERS = {"open": "o open files", "samples": "a samples", "reading": "h how to read"}
+OFFERS = "o open files · a samples · h how to read"
 
 
 class DataPane(TablePane):
@@ -40,10 +39,8 @@ class DataPane(TablePane):
         key("enter", "class_column", "Make this column the class", hint="class"),
         key("space", "use", "Leave this column out, or take it in", hint="in/out"),
         key("i", "importance", "Measure how much each attribute matters", hint="importance"),
-        key("number_sign", "retype", "Read this column as numbers, or as words", "#", "type"),
-        key("asterisk", "weigh", "Type this attribute's weight", "*", "weight"),
     ]
-    HELP = "o a h tab enter space i #"
+    HELP = "o a h tab enter space i"
     TERMS = {
         "left out": "Ids, row numbers and free text. An id could give the class away.",
         "importance": IMPORTANCE,
@@ -67,7 +64,7 @@ class DataPane(TablePane):
         event.stop()
         if event.tab.id == event.tabs.active != self._tab:  # by a click
             self._tab, self.row = event.tabs.active, 0
-            self.changed()
+            self.post_message(Changed())
 
     def extent(self) -> tuple[int, int]:
         dataset, plan = self.session.dataset, self.session.plan
@@ -98,16 +95,9 @@ class DataPane(TablePane):
         if self._importance is not None:
             self._importance = by_column(value(importance, run))
 
-    def hints(self) -> list[Binding]:
-        return super().hints() if self._tab == "columns" else super().hints()[:1]
-
     def content(self, width: int, height: int) -> Framed:
         dataset, plan = self.session.dataset, self.session.plan
-        offers = (
-            clickable(line((text[0], "bold"), text[1:]), f"screen.{action}")
-            for action, text in OFFERS.items()
-        )
-        top = [joined("   ", offers)]
+        top = [line(OFFERS, style="dim")]
         if self.session.load_problem:
             top += wrap((f"✗ {self.session.load_problem}", "bold red"), width)
         if dataset is None:
@@ -146,9 +136,8 @@ class DataPane(TablePane):
             yield in_keys(note)
         seen = value(seen_in_training, experiment, patience=GLANCE)
         if seen is not None and len(seen):
-            first = [clip(object_name(experiment.test_name(at)), 10) for at in seen[:3]]
-            names = listed([*first, "others"] if len(seen) > 3 else first)
-            yield f"Also in training: {counted(len(seen), 'test object')} ({names})."
+            first = clip(object_name(experiment.test_name(seen[0])))
+            yield f"Also in training: {counted(len(seen), 'test object')}, such as {first}."
 
     def _table(self, dataset: Dataset, plan: Plan | None, width: int, room: int) -> list[Text]:
         rows = self.rows_in_view(room)
@@ -177,28 +166,8 @@ class DataPane(TablePane):
         self._reread(("ignore", "keep", "nominal", "numeric"), "label")
 
     def action_use(self) -> None:
-        self._reread(
-            ("ignore", "keep"), "keep" if self._column().role is Role.IGNORED else "ignore"
-        )
-
-    def action_retype(self) -> None:
-        self._reread(("nominal", "numeric"), "numeric" if self._column().nominal else "nominal")
-
-    def action_weigh(self) -> None:
-        dataset, column = self.session.dataset, self._column()
-        assert dataset
-        numbers = (each.number for each in attribute_columns(dataset))
-        weights = {number: self._weights.get(number, 1) for number in numbers}
-        if column.number not in weights:
-            raise InputError("This column is left out. Space takes it in.")
-
-        def accept(text: str) -> None:
-            changed = weights | {column.number: parse_weight(text)}
-            self.session.change(weights=weights_by_name([*changed.values()], dataset))
-
-        self.ask(
-            Question(f"Weight of {clip(column.name)} =", accept, f"{weights[column.number]:g}")
-        )
+        is_out = self._column().role is Role.IGNORED
+        self._reread(("ignore", "keep"), "keep" if is_out else "ignore")
 
     def _column(self) -> Column:
         """The column under the cursor. Raises InputError unless it is one that can be changed."""

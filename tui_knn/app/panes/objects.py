@@ -7,49 +7,36 @@ import numpy as np
 from rich.cells import cell_len
 from rich.text import Text
 from textual.binding import Binding
-from textual.timer import Timer
 
 from tui_knn.app.cursor import Cursor
 from tui_knn.app.keys import key
 from tui_knn.app.panes import Pane
-from tui_knn.app.widgets import Question, Window, clickable
+from tui_knn.app.widgets import Question, clickable
 from tui_knn.errors import InputError
-from tui_knn.knn.scores import score, total
+from tui_knn.knn.scores import total
 from tui_knn.phrases import NOTHING, harmless, object_name
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.run import Result
 from tui_knn.study.what_if import cells_of, spelled_value, typed_value
-from tui_knn.views.document import Listing
 from tui_knn.views.explanation import outcome
-from tui_knn.views.scores import count_cell
-from tui_knn.views.text import class_name, clip, colour, fit, joined, line, marker
-
-SECONDS_A_STEP = 1
-MATRIX_CLASSES = 6
+from tui_knn.views.text import class_name, clip, fit, joined, line
 
 NEXT_ERROR = key("n", "next_error", "Next object that is wrong or not covered", hint="next error")
 WHAT_IF = key("w", "what_if", "What if: edit a copy of this object", hint="what if")
-PLAY = key("p", "play", "Play the trace, or pause it", hint="play")
-OBJECT_KEYS = [WHAT_IF, key("g", "go_to", "Go to an object by its number, name or line"), PLAY]
+GO_TO = key("g", "go_to", "Go to an object by its number, name or line")
 BACK = key("escape", "screen.back", shown="esc", hint="back")
 
 
 class ObjectPane(Pane):
-    player: Timer | None = None
-
     def hints(self) -> list[Binding]:
-        if self.player:
-            return [key("p", "play", hint="pause")]
         hints = super().hints()
         if self.session.cursor.selection or self.session.cursor.what_if:
-            hints[2] = BACK
+            hints[2:4] = [BACK]
         return hints
 
     def go_back(self) -> None:
         session = self.session
-        if self.player:
-            self.pause()
-        elif session.cursor.what_if:
+        if session.cursor.what_if:
             session.move(session.cursor.at(session.cursor.position))
         elif session.cursor.among == "suspects":
             session.show_pane("suspects")
@@ -71,28 +58,6 @@ class ObjectPane(Pane):
                 raise InputError("No object here is wrong or not covered.")
             session.move(found)
 
-    def action_play(self) -> None:
-        if self.player:
-            self.pause()
-            return
-        if not self.session.cursor.advanced(1):
-            self.session.move(self.session.cursor.at(0).on_step(0))
-        self.player = self.set_interval(SECONDS_A_STEP, self._play_a_step)
-
-    def _play_a_step(self) -> None:
-        self.session.move(self.session.cursor.advanced(1) or self.session.cursor)
-        if not self.session.cursor.advanced(1):
-            self.pause()
-        self.changed()
-
-    def pause(self) -> None:
-        if self.player:
-            self.player.stop()
-        self.player = None
-
-    def on_hide(self) -> None:
-        self.pause()
-
     def action_go_to(self) -> None:
         session = self.session
 
@@ -106,7 +71,6 @@ class ObjectPane(Pane):
 
     def action_what_if(self) -> None:
         if self.session.traced:
-            self.pause()
             self.ask(self._what_if_question(0))
 
     def _what_if_question(self, at: int) -> Question:
@@ -162,10 +126,8 @@ def progress_words(cursor: Cursor, result: Result) -> str:
     return f"so far: {so_far.correct:,} correct, {wrong:,} wrong, {tied:,} not covered"
 
 
-def object_list(
-    cursor: Cursor, result: Result, window: Window, room: int, height: int
-) -> list[Text]:
-    """The objects in view, each with its class and how it fared, in lines of one length."""
+def object_list(cursor: Cursor, result: Result, positions: range, room: int) -> list[Text]:
+    """The objects at those positions, each with its class and how it fared."""
     experiment, classes = result.run.experiment, result.run.dataset.classes
     ends = [object_name(experiment.test_name(at)) for at in (0, len(experiment) - 1)]
     name_width = min(max(map(cell_len, ends)) + bool(experiment.tested.names), room // 2)
@@ -191,17 +153,4 @@ def object_list(
         text = fit(line(start, joined((" › ", "dim"), names)), width - 1)
         return clickable(fit(line(text, mark), width), f"object({position})")
 
-    return [*map(entry, window.over(len(cursor.objects), height, cursor.position))]
-
-
-def matrix_so_far(cursor: Cursor, result: Result, width: int) -> list[Text]:
-    """The counts that the trace has reached, or the part that holds the object's class."""
-    truth, classes = result.run.experiment.truth, result.run.dataset.classes
-    scores = score(truth[cursor.decided], result.decisions[cursor.decided], len(classes))
-    count = min(len(classes), MATRIX_CLASSES, max(3, width // 4))
-    first = min(max(0, truth[cursor.number]) // count * count, len(classes) - count)
-    names = {at: class_name(classes, at) for at in range(first, first + count)}
-    if max(map(cell_len, classes)) > max(2, (width + 2) // (count + 1) - 2):
-        names = {at: line((marker(at), colour(at))) for at in names}
-    rows = ([names[row], *(count_cell(scores, row, at) for at in names)] for row in names)
-    return [line("So far", style="dim"), *Listing(["", *names.values()], rows, "<>").lines()]
+    return [*map(entry, positions)]

@@ -1,6 +1,6 @@
 """The Trace pane: one test object at a time, in four steps."""
 
-from dataclasses import replace
+import sys
 
 import numpy as np
 from rich.text import Text
@@ -9,10 +9,10 @@ from textual.binding import Binding
 
 from tui_knn.app.cursor import DECISION, STEPS
 from tui_knn.app.keys import arrows, key
-from tui_knn.app.panes import after, objects
-from tui_knn.app.panes.neighbours import Body, NeighbourLayout, comparison
-from tui_knn.app.panes.objects import NEXT_ERROR, OBJECT_KEYS, PLAY, WHAT_IF, ObjectPane
-from tui_knn.app.widgets import FRAME_WIDTH, Framed, Panel, Window, clickable
+from tui_knn.app.panes import FRAME_WIDTH, after, objects
+from tui_knn.app.panes.neighbours import NeighbourLayout
+from tui_knn.app.panes.objects import BACK, GO_TO, NEXT_ERROR, WHAT_IF, ObjectPane
+from tui_knn.app.widgets import Framed, Panel, Window
 from tui_knn.study.reasons import reasons_for
 from tui_knn.study.run import Run
 from tui_knn.views.document import Block, as_lines
@@ -20,17 +20,12 @@ from tui_knn.views.explanation import DistanceTerms, Explanation, edge_notes
 from tui_knn.views.pictures import picture_lines
 from tui_knn.views.reasons import bayes_blocks, decision_blocks
 from tui_knn.views.text import beside, joined, line, wrap
-lazy from tui_knn.app.dialogs import Reader, Reading
+lazy from tui_knn.app.dialogs import Reader
 lazy from tui_knn.app.panes.practice import Practice
 
-TALL, WIDE = 24, 116
 TALLEST_PICTURES = 16
 NARROWEST = 66  # below this the trace needs all the width
-LIST_WIDTHS = 15, 34  # at most, on a narrow and a wide terminal
-WHY = key("y", "lens('why')", "Why this decision, and what would change it", hint="why")
-BAYES = key("b", "lens('Bayes')", "Read the vote as Bayes' rule", hint="Bayes")
-PRACTISE = key("x", "practise", "Practise: work out the next steps yourself", hint="practise")
-CHOOSE = key("tab", "choose(1)", "Mark the next neighbour", hint="neighbour")
+FURTHER = "y why · b Bayes · w what if · x practise · tab neighbour"
 
 
 def _lens_blocks(lens: str, explanation: Explanation, runs: tuple[Run, ...]) -> list[Block]:
@@ -50,12 +45,13 @@ class TracePane(ObjectPane):
         *arrows("Another object", "object"),
         NEXT_ERROR,
         key("enter", "terms", "Open the marked distance into its terms", hint="terms"),
-        CHOOSE,
+        key("y", "lens('why')", "Why this decision, and what would change it", hint="why"),
+        key("b", "lens('Bayes')", "Read the vote as Bayes' rule", hint="Bayes"),
+        key("x", "practise", "Practise: work out the next steps yourself", hint="practise"),
+        key("tab", "choose(1)", "Mark the next neighbour", hint="neighbour"),
         key("shift+tab", "choose(-1)"),
-        WHY,
-        BAYES,
-        PRACTISE,
-        *OBJECT_KEYS,
+        WHAT_IF,
+        GO_TO,
     ]
     HELP = "space ↑↓ n enter y w +- m"
     TERMS = {
@@ -74,6 +70,7 @@ class TracePane(ObjectPane):
         self._practice: Practice | None = None  # for as long as its prompt is open
         self._lens = ""  # why or Bayes, in place of the step
         self._view: tuple[int, str] = 0, ""  # the step and the lens
+        self._rows: dict[int, int] = {}  # the neighbours that were last laid out, and their lines
         self._chosen = 0  # the marked neighbour
 
     def compose(self) -> ComposeResult:
@@ -91,13 +88,14 @@ class TracePane(ObjectPane):
             runs = plan.runs if explanation.case.run in plan.runs else (explanation.case.run,)
             job = _lens_blocks, self._lens, explanation, runs
             self._blocks = self.session.background.value(*job, patience=0.1)
-        self._listed = self._object_list(*self.room)
+        (width, height), cursor, result = self.room, self.session.cursor, self.session.traced
+        self._listed = []
+        if result and width >= NARROWEST and not (self._practice or self._lens):
+            shown = self._list_window.over(len(cursor.objects), height, cursor.position)
+            self._listed = objects.object_list(cursor, result, shown, width // 5)
 
     def hints(self) -> list[Binding]:
-        hints = super().hints()
-        if self._lens:
-            return [replace(WHY if self._lens == "why" else BAYES, description="back"), *hints[1:3]]
-        return hints
+        return [BACK, *super().hints()[1:2]] if self._lens else super().hints()
 
     def go_back(self) -> None:
         if not self._lens:
@@ -116,16 +114,6 @@ class TracePane(ObjectPane):
         """What the list of objects leaves."""
         return self.room[0] - max((each.cell_len + FRAME_WIDTH for each in self._listed), default=0)
 
-    def _object_list(self, width: int, height: int) -> list[Text]:
-        cursor, result = self.session.cursor, self.session.traced
-        if width < NARROWEST or self._practice or not result:
-            return []
-        room, matrix = LIST_WIDTHS[width >= WIDE], []
-        if result.run.experiment.scored and not cursor.selection and (self.player or height > 30):
-            matrix = [Text(), *objects.matrix_so_far(cursor, result, room)]
-        listed = objects.object_list(cursor, result, self._list_window, room, height - len(matrix))
-        return listed + matrix
-
     def content(self, width: int, height: int) -> Framed:
         explanation, result, width = self._explanation, self.session.traced, self._width
         if self._practice:
@@ -140,57 +128,41 @@ class TracePane(ObjectPane):
         return Framed([self._steps(), *lines], explanation.title(width - 2), footing)
 
     def _steps(self) -> Text:
-        current = self._lens or STEPS[self._view[0]]
-        names = [
-            clickable((name.upper(), "bold") if name == current else (name, "dim"), f"show({at})")
-            for at, name in enumerate(filter(None, [*STEPS, self._lens]))
-        ]
-        return joined((" › ", "dim"), names)
+        current, names = self._lens or STEPS[self._view[0]], filter(None, [*STEPS, self._lens])
+        parts = ((name.upper(), "bold") if name == current else (name, "dim") for name in names)
+        return joined((" › ", "dim"), parts)
 
     def _step_lines(self, explanation: Explanation, width: int, height: int) -> list[Text]:
-        body, room, foot = self._arranged(explanation, width, height)
-        lines = self._window.lines(body.lines, room)
-        if body.aside:
-            aside = body.aside[0].cell_len
-            widths = [min(width - aside - 3, body.lines[0].cell_len), aside]
-            lines = beside([lines, body.aside], widths, "   ")
-        lines = [*(body.pictures or [Text()]), *lines, Text()][: max(height - len(foot), 3)] + foot
-        if height >= TALL and not body.pictures:  # a tall terminal needs no key for the terms
-            lines += comparison(explanation, self._chosen, width, height - len(lines) - 2)
-        if self._view[0] == DECISION and len(lines) < height:
-            keys = WHY, BAYES, WHAT_IF, PLAY, PRACTISE
-            offers = (clickable(f"{each.key} {each.description}", each.action) for each in keys)
-            lines += [Text()] * (height - len(lines) - 1)
-            lines.append(line(joined(" · ", offers), style="dim"))
-        return lines
-
-    def _arranged(
-        self, explanation: Explanation, width: int, height: int
-    ) -> tuple[Body, int, list[Text]]:
-        """The neighbours, the lines that there are for them, and what stands below."""
-        step, foot = self._view[0], wrap(self._caption(explanation), width)
+        step, case, foot = self._view[0], explanation.case, wrap(self._caption(explanation), width)
         room = min(height - len(foot) - 6, TALLEST_PICTURES)
-        pictures = picture_lines(explanation, self.paints, width, room)
-        formula = [clickable(DistanceTerms(explanation, self._chosen).formula(width), "terms")]
-        (note,) = edge_notes(explanation.case, np.array([self._chosen]))
+        pictures = picture_lines(explanation, self.colours, width, room)
+        formula = [DistanceTerms(explanation, self._chosen).formula(width)]
+        (note,) = edge_notes(case, np.array([self._chosen]))
         if note:
             formula.append(line(f"* {note}", style="dim"))
         if height >= 16 and not pictures:
             formula.append(Text())
-        foot = formula + foot
+        top, foot = pictures or [Text()], formula + foot
         foot += [Text()] * (4 - len(foot))  # so that the steps' parts stay where they are
-        room = max(height - len(foot) - max(len(pictures), 1) - 1, 2)
+        room = max(height - len(top) - len(foot) - 1, 2)
         body = NeighbourLayout(explanation, step, self._chosen, width, room).body()
-        return replace(body, pictures=pictures), room, foot
+        lines, self._rows = self._window.lines(body.lines, room), body.rows
+        if body.aside:
+            aside = body.aside[0].cell_len
+            lines = beside([lines, body.aside], [width - aside - 3, aside], "   ")
+        lines = [*top, *lines, Text(), *foot]
+        if step == DECISION and len(lines) < height:
+            lines += [*[Text()] * (height - len(lines) - 1), line(FURTHER, style="dim")]
+        return lines
 
     def _caption(self, explanation: Explanation) -> Text:
         step = STEPS[self._view[0]]
         if step == "decision":
             return line(explanation.sentence(), " ", (explanation.case.run.caveat or "", "dim"))
-        if step != "distances":
-            return line(
-                explanation.who_votes() if step == "nearest" else explanation.how_they_count()
-            )
+        if step == "nearest":
+            return line(explanation.who_votes())
+        if step == "votes":
+            return line(explanation.how_they_count())
         text = f"Measure from {explanation.name} to every training object"
         if not explanation.lists_all:
             count, listed = int(explanation.working.sizes.sum()), len(explanation.in_file_order)
@@ -211,10 +183,6 @@ class TracePane(ObjectPane):
         elif by > 0:
             self.session.say("That was the last object. 4 shows the matrix.")
 
-    def action_show(self, step: int) -> None:
-        self._lens = ""
-        self.session.move(self.session.cursor.on_step(min(step, DECISION)))
-
     def action_lens(self, lens: str) -> None:
         self._lens = "" if lens == self._lens else lens
 
@@ -223,7 +191,6 @@ class TracePane(ObjectPane):
             self._practice = None
 
         if self.session.traced:
-            self.pause()
             self._lens, self._practice = "", Practice(self.session, ended)
             self.ask(self._practice.question())
 
@@ -235,31 +202,13 @@ class TracePane(ObjectPane):
 
     async def action_choose(self, by: int) -> None:
         await self.catch_up()
-        self._choose(by)
-
-    def _choose(self, by: int) -> None:
-        if self._explanation:
-            body, room, _ = self._arranged(self._explanation, self._width, self.room[1] - 1)
-            self._chosen = after(list(body.rows) or [0], self._chosen, by)
-            self._window.lines(body.lines, room, body.rows.get(self._chosen))
-
-    async def action_neighbour(self, at: int) -> None:
-        if at == self._chosen:
-            await self.action_terms()
-        self._chosen = at
+        self._chosen = after([*self._rows] or [0], self._chosen, by)
+        self._window.over(sys.maxsize, self._window.room, self._rows.get(self._chosen))
 
     async def action_terms(self) -> None:
         await self.catch_up()
-        explanation = self._explanation
-
-        def page(by: int) -> Reading:
-            assert explanation
-            if by:
-                self._choose(by)
-            case, at = explanation.case, self._chosen
-            whom = f"{explanation.name_of(at)}, training line {case.line_of(at)}"
-            title = f"{case.metric.title} distance to {whom}"
-            return title, DistanceTerms(explanation, at).blocks()
-
+        explanation, at = self._explanation, self._chosen
         if explanation:
-            await self.app.push_screen(Reader(page(0), page))
+            whom = f"{explanation.name_of(at)}, training line {explanation.case.line_of(at)}"
+            title = f"{explanation.case.metric.title} distance to {whom}"
+            await self.app.push_screen(Reader(title, DistanceTerms(explanation, at).blocks()))

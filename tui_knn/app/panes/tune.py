@@ -1,13 +1,12 @@
 """The Tune pane: score against k for every chosen metric."""
 
-from itertools import takewhile
+from itertools import starmap, takewhile
 
 from rich.text import Text
 
 from tui_knn.app.keys import arrows, key
 from tui_knn.app.panes.scores import ScorePane
-from tui_knn.app.widgets import Framed
-from tui_knn.phrases import listed
+from tui_knn.app.widgets import Framed, Window
 from tui_knn.study import tuning
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Result, Run
@@ -33,14 +32,12 @@ class TunePane(ScorePane):
     TERMS = {
         "*": "A metric's best test score. It flatters, because the answers were seen.",
         "training": tune.OVERFITTING,
-        "Bayes error": (
-            "The least error that any classifier could have on such data. With unlimited data, "
-            "the 1-NN error is between one and two times that (Cover–Hart)."
-        ),
+        "Bayes error": "The least that any classifier could err. 1-NN errs at most twice as much.",
     }
 
     def reset(self) -> None:
         super().reset()
+        self._across = Window()
         self._adopted: Run | None = None
         self._curves: list[Curve] = []
         self._bracket: Bracket | None = None
@@ -104,10 +101,6 @@ class TunePane(ScorePane):
         scores, room = [each.scores for each in drawn], height - len(table) - len(notes)
         chart = tune.chart(scores, current, self.column + 1, width, min(room, TALLEST_CHART))
         heading = line(t"{title:bold} · {plan.experiment.title}")
-        kept = tune.charted(scores, current)
-        below = [each.run.title for at, each in enumerate(drawn) if at not in kept]
-        if below:
-            heading = line(heading, (f" · {listed(below, 1)} far below", "dim"))
         return Framed([*chart, *table, *notes], heading, FOOTING)
 
     def _table(self, width: int, height: int) -> list[Text]:
@@ -115,19 +108,15 @@ class TunePane(ScorePane):
         shown = [*curves, *filter(None, [self._seen])]
         side = max(len(BALANCED), *(tune.curve_tag(0, each).cell_len for each in shown))
         cell = GAP + len("100.0*" if any(max(each.scores) >= 0.9995 for each in shown) else "99.9*")
-        columns = self.columns_in_view((width - side) // cell, len(curves[0].totals))
+        count = len(curves[0].totals)
+        columns = self._across.over(count, (width - side) // cell, min(self.column, count - 1))
 
         def cells(row: int) -> list[Part]:
-            scores = (
-                self.with_cell_cursor(tune.score_cell(curves[row], at + 1), row, at)
-                for at in columns
-            )
-            return [tune.curve_tag(row, curves[row]), *scores]
+            scores = ((tune.score_cell(curves[row], at + 1), row, at) for at in columns)
+            return [tune.curve_tag(row, curves[row]), *starmap(self.with_cell_cursor, scores)]
 
-        header = [
-            BALANCED if curves[0].run.balanced else "% correct",
-            *(f"k={at + 1} " for at in columns),
-        ]
+        header = [BALANCED if curves[0].run.balanced else "% correct"]
+        header += (f"k={at + 1} " for at in columns)
         rows = [*map(cells, self.rows_in_view(height, len(curves)))]
         if self._seen:  # one metric at a time, or the chart would be a tangle
             seen = (tune.score_cell(self._seen, at + 1) for at in columns)
@@ -137,10 +126,6 @@ class TunePane(ScorePane):
 
     def action_training(self) -> None:
         self._with_training = not self._with_training
-
-    def action_move(self, rows: int, columns: int) -> None:
-        if self._run_at_cursor():
-            super().action_move(rows, columns)
 
     def action_open(self) -> None:
         run = self._run_at_cursor()
