@@ -42,7 +42,7 @@ KINDS: dict[str, type[Pane]] = {
     "suspects": SuspectsPane,  # behind the matrix's tab
 }
 BAR_LINES = 3  # the title, the tabs and the footer
-NAME_WIDTH = 21  # for the data and its class, unless even the brief setting needs more
+NAME_WIDTH = 23  # for the data and its class, unless even the brief setting needs more
 COPIED = "The first was sent to the clipboard. If it is not there, hold Shift and select it."
 
 
