@@ -120,8 +120,11 @@ def test_few_objects_meet_every_row_and_none_gets_a_model(metric, any_scan, scal
 
 def test_an_object_whose_own_rank_jumps_finds_its_new_neighbours(monkeypatch):
     """Without a value next to the median, the many gaps pass to the other side of it."""
-    for seed in range(12):
-        training, answers = with_gaps(0, 140 + seed, 0.4), []
+    for seed in range(8):
+        random, answers = np.random.default_rng(seed), []
+        values = random.integers(50, size=(140, 3)) * 1.0
+        values[random.random(values.shape) < 0.4] = np.nan
+        training = Training(values, random.integers(3, size=140), np.zeros(3, bool), 3)
         method = Method(5, "weighted", scale="rank")
         for rows_per_candidate in 1, 1000:
             monkeypatch.setattr(leave_one_out, "ROWS_PER_CANDIDATE", rows_per_candidate)

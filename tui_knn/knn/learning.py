@@ -47,16 +47,19 @@ def learn_weights(voters: Points, judged: Points, labels: Ints, shuffle: Shuffle
         progress.report("Learning weights", step / (ROUNDS * STEPS))
         if step % STEPS == 0:
             objects, nearest = gaps.nearest(strengths, step // STEPS)
-            terms = gaps.between(objects, nearest).reshape(len(strengths), -1)
+            terms = gaps.between(objects, nearest)
             agrees = (labels[nearest] == labels[objects, None]).astype(np.float32)
         factors = (strengths * gaps.units).astype(np.float32)
-        distances = (factors @ terms).reshape(agrees.shape)
+        # BLAS would be no quicker, and its threads spin where the cores are shared.
+        distances = np.einsum("a,aon->on", factors, terms)
         # The floor keeps votes clear of subnormal numbers, which are slow.
         votes = np.exp(np.maximum(distances.min(axis=1, keepdims=True) - distances, -40))
         votes /= votes.sum(axis=1, keepdims=True)
         share = (votes * agrees).sum(axis=1, keepdims=True)
         pulls = votes * (agrees - share) / (share + FORGIVENESS)
-        slope = (terms @ pulls.ravel()) * factors + 2 * PENALTY * varying * strengths**2
+        slope = (
+            np.einsum("aon,on->a", terms, pulls) * factors + 2 * PENALTY * varying * strengths**2
+        )
         # Adam on the logarithms, with a short memory and a falling rate, as there are few steps.
         momentum = 0.6 * momentum + 0.4 * slope
         energy = 0.9 * energy + 0.1 * slope**2
