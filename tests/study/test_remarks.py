@@ -9,11 +9,12 @@ from tui_knn.study import likeness, remarks
 
 def test_findings_in_the_data():
     worked = sample("worked")
-    assert likeness.conflicts(worked.experiment, 5) == (1, [likeness.Conflict([2, 5], [])])
     assert remarks.swamping(worked.dataset) is None
     assert remarks.swamping(sample("wine").dataset)[0] == ["proline"]
     run = planned(dataset([[1, 2], [2, 1]], [0, 1], [[1, 1], [2, 1]], [0, 1]))
     assert likeness.seen_in_training(run.experiment).tolist() == [1]
+    run = planned(dataset([[1], [2], [1], [3]], [0, 0, 1, 1]), evaluation=Evaluation(loo=True))
+    assert likeness.seen_in_training(run.experiment).tolist() == [0, 2]
 
 
 def test_equal_priors_find_a_rare_class_and_rank_by_the_balanced_score(run):

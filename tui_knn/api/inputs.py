@@ -29,9 +29,8 @@ from tui_knn.data.limits import LARGEST, SMALLEST
 from tui_knn.errors import InputError, Note
 from tui_knn.knn.method import Method
 from tui_knn.knn.space import Training
-from tui_knn.memory import Memory
 from tui_knn.phrases import counted
-from tui_knn.study.experiment import Experiment
+from tui_knn.study.experiment import Experiment, memory_for
 from tui_knn.study.plan import attribute_columns, resolve
 from tui_knn.study.request import Request, Weights, parse_weight, parse_weights
 from tui_knn.study.run import Run
@@ -78,7 +77,7 @@ class ArrayReader:
             settings["weights"] = _weights(settings["weights"], self.dataset)
         given = frozendict({name: value for name, value in settings.items() if value is not None})
         request = Request(given, () if metric is None else (metric,), auto)
-        experiment = Experiment.untested(self.dataset, Memory())
+        experiment = Experiment.untested(self.dataset, memory_for(self.dataset))
         return experiment.fold().training, Run(experiment, resolve(request, experiment)).definite
 
     def read(self, values: Any) -> Floats:

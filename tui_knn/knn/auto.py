@@ -24,7 +24,6 @@ MOST_VOTERS = 20_000
 MOST_JUDGED = 2000
 MOST_TERMS = 4e9  # in one search; past that, wide data gets fewer voters
 MOST_PROFILE_COLUMNS = 2000
-REMEMBERED_BYTES = 200_000_000
 ROOM_FOR_CONCEPT = 9  # if a small class holds k below this, concept sums rank distances badly
 # How far a candidate must lower the sum of the Brier scores to replace a plainer one. One wrong
 # answer, given with full confidence, adds 2.
@@ -120,11 +119,19 @@ class Choice:
         return _leader(self.candidates, ~np.isin(self.rows, rows))
 
 
-def choose(training: Training, auto: Auto, blocks: Ints | None = None) -> Choice:
-    """The method with the lowest Brier score, unless a plainer one is about as good."""
-    room = max(MOST_JUDGED, int(MOST_TERMS / MOST_JUDGED / len(training.nominal)))
-    sample = training.shuffled[: min(MOST_VOTERS, room)]
-    judge = _Judge(training[sample], None if blocks is None else blocks[sample])
+def choose(
+    training: Training, auto: Auto, blocks: Ints | None = None, memory: Memory | None = None
+) -> Choice:
+    """The method with the lowest Brier score, unless a plainer one is about as good.
+
+    The fits are left in the `memory`, so that the chosen one need not be made again.
+    """
+    room = min(MOST_VOTERS, max(MOST_JUDGED, int(MOST_TERMS / MOST_JUDGED / len(training.nominal))))
+    sample, voters = np.arange(len(training)), training
+    if len(training) > room:
+        sample = training.shuffled[:room]
+        voters = training[sample]
+    judge = _Judge(voters, None if blocks is None else blocks[sample], memory)
     tried: dict[Method, list[Trial]] = {}
 
     def ks_under(rule: str) -> list[int]:
@@ -177,7 +184,7 @@ def calibrate(model: Model, blocks: Ints | None = None) -> Calibration:
     """The calibration under which a model's shares fit its own training objects best."""
     if not model.method.vote().rule.per_class:
         return Calibration()
-    judge = _Judge(model.training, blocks, model.training.shuffled[:MOST_JUDGED])
+    judge = _Judge(model.training, blocks)
     (trial,) = judge.trials(model.method, [model.method.k], model)
     return trial.calibration
 
@@ -223,12 +230,12 @@ def _best_k(trials: Sequence[Trial], counted: Bools | slice = np.s_[:]) -> Trial
 class _Judge:
     """Puts methods to some of the training objects."""
 
-    def __init__(self, training: Training, blocks: Ints | None, rows: Ints | None = None) -> None:
-        self.rows = np.arange(len(training))[:MOST_JUDGED] if rows is None else np.sort(rows)
+    def __init__(self, training: Training, blocks: Ints | None, memory: Memory | None = None):
+        self.rows = np.sort(training.shuffled[:MOST_JUDGED])
         if len(training) < 2:
             self.rows = self.rows[:0]
         self._training, self._labels = training, training.labels[self.rows]
-        self._memory = Memory(REMEMBERED_BYTES)  # so that weights are not learnt twice
+        self._memory = memory or Memory(limit=0)  # which keeps only the last fit
         # For each block: its judged objects, and its voters.
         self._blocks: list[tuple[Ints, Training]] = []
         if blocks is not None and len(present(blocks)) > 1:

@@ -36,7 +36,7 @@ class Calibration:
         smallest = smallest[np.isfinite(smallest)]
         if not smallest.any():
             return cls()
-        typical = np.median(smallest) or smallest.mean()
+        typical = np.sort(smallest)[len(smallest) // 2] or smallest.mean()
         return cls(offset=float(f"{typical / 10:.2g}"))
 
 

@@ -1,4 +1,2 @@
-from tui_knn.study.likeness import Conflict as Conflict  # SHIM
-from tui_knn.study.likeness import conflicts as conflicts  # SHIM
 from tui_knn.study.likeness import seen_in_training as seen_in_training  # SHIM
 from tui_knn.study.remarks import swamping as swamping  # SHIM

@@ -3,11 +3,9 @@
 A shuffled test then flatters, because each test object has a twin or a near twin in training.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints, present, spaced
+from tui_knn.arrays import Bools, Floats, Ints, spaced
 from tui_knn.data.folds import twin_numbers
 from tui_knn.knn.method import Method
 from tui_knn.knn.model import Model, Workload
@@ -21,14 +19,6 @@ BY_CHANCE = 0.05  # a row that would have fewer twins than this by chance has be
 MANY_COPIES = 0.05  # of the rows
 FEW_ROWS = 5
 FEWEST_OBJECTS = 20  # fewer show no sign
-
-
-@dataclass(frozen=True)
-class Conflict:
-    """Identical objects with different classes."""
-
-    train_rows: list[int]
-    test_objects: list[int]
 
 
 def have_copies(training: Training) -> bool:
@@ -124,39 +114,12 @@ def _nearest(training: Training, values: Floats, count: int = 1) -> tuple[Floats
 
 
 def seen_in_training(experiment: Experiment) -> Ints:
-    """The test objects whose values are also a training object's."""
-    train, test = _kinds(experiment)
-    if test is not None:
-        return np.flatnonzero(np.isin(test, train))
-    alike = np.bincount(train)[train]
-    _, group, sizes = np.unique(
-        train * experiment.folds + experiment.fold_of, return_inverse=True, return_counts=True
-    )
-    return np.flatnonzero(alike > sizes[group])
-
-
-def conflicts(experiment: Experiment, most: int) -> tuple[int, list[Conflict]]:
-    """How many sets of identical objects have different classes, and the first few of them."""
-    train, test = _kinds(experiment)
-    kinds, labels = train, experiment.dataset.train.labels[experiment.train_rows]
-    if test is None:
-        test = train[:0]
-    else:
-        scored = experiment.truth >= 0
-        kinds, labels = np.r_[train, test[scored]], np.r_[labels, experiment.truth[scored]]
-    one_label = np.empty(kinds.max() + 1, np.intp)
-    one_label[kinds] = labels
-    mixed = present(kinds[labels != one_label[kinds]])
-    return len(mixed), [
-        Conflict(experiment.train_rows[train == kind].tolist(), np.where(test == kind)[0].tolist())
-        for kind in mixed[:most]
-    ]
-
-
-def _kinds(experiment: Experiment) -> tuple[Ints, Ints | None]:
-    """A number that identical objects share, for the training objects and any other test ones."""
-    train = experiment.dataset.train.values[experiment.train_rows]
-    if experiment.train_rows is experiment.test_rows:
-        return twin_numbers(train), None
-    kinds = twin_numbers(np.vstack([train, experiment.tested.values[experiment.test_rows]]))
-    return kinds[: len(train)], kinds[len(train) :]
+    """The test objects that have a twin among those that vote on them."""
+    whole = experiment.fold()
+    twins = twin_numbers(np.vstack([whole.training.values, whole.values]))
+    voters, tested = twins[: len(whole.rows)], twins[len(whole.rows) :]
+    others = np.bincount(voters, minlength=len(twins))[tested]
+    if experiment.folds > 1:  # less the voters in its own fold
+        _, cells = np.unique(tested * experiment.folds + experiment.fold_of, return_inverse=True)
+        others -= np.bincount(cells, experiment.votes).astype(np.intp)[cells]
+    return np.flatnonzero(others)

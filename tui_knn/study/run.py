@@ -91,7 +91,7 @@ class Run:
     def choice(self, fold: Fold) -> Choice:
         """What a run that chooses makes of this fold's training objects."""
         assert isinstance(self.method, Auto)
-        make = partial(choose, fold.training, self.method, fold.blocks)
+        make = partial(choose, fold.training, self.method, fold.blocks, self.experiment.memory)
         return self.experiment.memory.recall((choose, fold.training, self.method), make)
 
     def method_in(self, fold: Fold) -> Method:

@@ -1,19 +1,15 @@
 """Why one decision went as it did: what would change it, and its reading as Bayes' rule."""
 
-from collections.abc import Iterator, Sequence
-
-from rich.text import Text
+from collections.abc import Iterator
 
 from tui_knn.knn.bayes import Estimate, Reading
 from tui_knn.knn.shares import Calibration
-from tui_knn.phrases import brief, counted, from_log, listed, object_name, percent, ratio
-from tui_knn.study.experiment import Experiment
-from tui_knn.study.likeness import Conflict
+from tui_knn.phrases import brief, counted, from_log, percent, ratio
 from tui_knn.study.reasons import Effect, Reasons
 from tui_knn.views.data import value_text
 from tui_knn.views.document import Block, Listing
 from tui_knn.views.explanation import Explanation, outcome
-from tui_knn.views.text import Part, bar, class_name, class_tag, clip, joined, line, listed_parts
+from tui_knn.views.text import Part, bar, class_name, class_tag, clip, line, listed_parts
 
 MOST_ROWS = 10
 BAR_WIDTH = 6
@@ -139,24 +135,3 @@ def _margin(explanation: Explanation) -> Part:
     over = class_tag(explanation.classes, rest[0]) if rest else "every other class"
     amount = counted(int(lead), "vote") if explanation.counts_votes else brief(lead)
     return line("The margin is ", (amount, "bold"), " over ", over, ".")
-
-
-def conflict_lines(
-    experiment: Experiment, count: int, conflicts: Sequence[Conflict]
-) -> Iterator[Text]:
-    classes, train = experiment.dataset.classes, experiment.dataset.train
-    if count:
-        yield line(
-            ("Identical objects with different classes", "bold"), f": {counted(count, 'set')}."
-        )
-    for each in conflicts:
-        members = [(train.labels[row], experiment.train_name(row)) for row in each.train_rows]
-        members += [(experiment.truth[at], experiment.test_name(at)) for at in each.test_objects]
-        by_class: dict[int, list[str]] = {}
-        for label, name in members:
-            by_class.setdefault(label, []).append(object_name(name))
-        named = ((label, names) for label, names in by_class.items() if label >= 0)
-        yield joined(
-            "; ",
-            (line(class_tag(classes, label), ": ", listed(names, 4)) for label, names in named),
-        )
