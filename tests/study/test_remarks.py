@@ -5,6 +5,7 @@ import pytest
 
 from tests.making import dataset, planned, rare_class, sample, table, write
 from tui_knn.study import likeness, remarks
+from tui_knn.study.request import Evaluation
 
 
 def test_findings_in_the_data():

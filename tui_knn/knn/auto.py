@@ -235,7 +235,7 @@ class _Judge:
         if len(training) < 2:
             self.rows = self.rows[:0]
         self._training, self._labels = training, training.labels[self.rows]
-        self._memory = memory or Memory(limit=0)  # which keeps only the last fit
+        self._memory = memory or Memory()
         # For each block: its judged objects, and its voters.
         self._blocks: list[tuple[Ints, Training]] = []
         if blocks is not None and len(present(blocks)) > 1:

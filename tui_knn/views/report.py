@@ -23,7 +23,7 @@ from tui_knn.study.run import Result, Run, ranked
 from tui_knn.views import scores as tables
 from tui_knn.views.choice import choice_lines, weights_line
 from tui_knn.views.document import Block, Heading, Listing, NoteText
-from tui_knn.views.text import Part, bar, class_name, class_part, clip, line
+from tui_knn.views.text import Part, bar, class_name, clip, line
 
 WIDEST_MATRIX = 60  # classes
 TOTALS = "objects", "covered", "correct", "accuracy", "coverage", "balanced"
@@ -256,7 +256,7 @@ class Report:
 
     def predictions(self, most: int | None = None) -> Iterator[Block]:
         experiment, classes = self.plan.experiment, self.plan.dataset.classes
-        names = {label: class_part(classes, label) for label in range(-1, len(classes))}
+        names = {label: class_name(classes, label) for label in range(-1, len(classes))}
         objects = map(clip, map(experiment.test_name, range(len(experiment))[:most]))
         decisions = (map(names.__getitem__, each.decisions.tolist()) for each in self.results)
         rows = zip(objects, map(str, experiment.lines.tolist()), *decisions, strict=False)

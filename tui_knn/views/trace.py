@@ -24,7 +24,7 @@ from tui_knn.views.explanation import MOST_LISTED, DistanceTerms, Explanation, e
 from tui_knn.views.pictures import picture_blocks
 from tui_knn.views.reasons import bayes_blocks, decision_blocks
 from tui_knn.views.report import label_names, opening, plan_data, setting_data
-from tui_knn.views.text import Part, class_part, class_tag, line
+from tui_knn.views.text import Part, class_name, class_tag, line
 
 FORMULA_WIDTH = 70
 NEIGHBOUR_FIELDS = ("name", "line", "class", "distance", "votes")
@@ -108,7 +108,7 @@ def case_blocks(
         yield weights_line(case.model.space.weights, case.dataset.attributes)
 
     labels, name = working.labels.tolist(), cache(explanation.neighbour)
-    classes = {label: class_part(explanation.classes, label) for label in {*labels}}
+    classes = {label: class_name(explanation.classes, label) for label in {*labels}}
 
     def distance(at: int, note: str) -> list[Part]:
         return [
