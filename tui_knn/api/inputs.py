@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-import tui_knn
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.cores import in_pieces
 from tui_knn.data.dataset import (
@@ -143,7 +143,7 @@ def _weights(given: Any, dataset: Dataset) -> Weights:
 
 def warn(notes: Iterable[Note], *, with_advice: bool = False) -> None:
     """In the name of the line that called this package."""
-    package = os.path.dirname(tui_knn.__file__) + os.sep
+    package = f"{Path(__file__).parents[1]}{os.sep}"
     for note in notes:
         text = note.in_python() if with_advice else note.text
         warnings.warn(text, skip_file_prefixes=(package,))
