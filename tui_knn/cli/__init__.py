@@ -1,5 +1,6 @@
 """The command line."""
 
+import atexit
 import errno
 import gc
 import os
@@ -102,6 +103,9 @@ def main() -> None:
     _fill_closed_streams()
     # Python's own threshold spends a tenth of start-up collecting, and stalls the odd key press.
     gc.set_threshold(300_000, 10, 10)
+    atexit.register(gc.freeze)  # or leaving would take a tenth of a short command's time
+    # Idle BLAS threads would spin, which slows all else on a shared machine fourfold.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     for number in filter(None, (getattr(signal, name, None) for name in ENDING_SIGNALS)):
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _on_signal)
