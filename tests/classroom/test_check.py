@@ -1,6 +1,8 @@
 """`check`, against programs that were written apart from it."""
 
+import csv
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +11,16 @@ import pytest
 
 from tests.classroom.student import IN_COUNTING, IN_DECIDING, IN_MEASURING, METRICS, Student
 from tests.making import hostile_file, sample, write
-from tui_knn.classroom import marking
-from tui_knn.classroom.program import RIGHT, Task
-from tui_knn.classroom.slips import slips_of
+from tests.shared import SHARED, entries, needs_shared
+from tui_knn.classroom import check
+from tui_knn.classroom.lines import metrics_in
+from tui_knn.classroom.slips import RIGHT, Task
+from tui_knn.knn import metrics
 from tui_knn.knn.method import Method
 from tui_knn.options import options_of
 from tui_knn.study.request import Evaluation
 
+HANDED_OUT = Path(__file__).parent / "handed_out"  # by version 0.2.0
 WORKED = "check --sample worked --answers"
 DISTANCES = [
     "1.732 8.062 1.414 10.677 1.732 1.414",
@@ -29,7 +34,7 @@ def results(outcome):
     return json.loads(outcome.out)["results"]
 
 
-@pytest.mark.parametrize("seed", [0, 1, 13])
+@pytest.mark.parametrize("seed", [1, 4])
 def test_on_revealing_data_every_slip_is_named_alone(run, seed):
     assert run(f"generate lab --kind revealing --seed {seed}").status == 0
     Path("class").mkdir()
@@ -62,16 +67,16 @@ def test_the_first_difference_comes_with_its_working_and_its_slip(run):
     words = " ".join(outcome.out.split())
     assert "These are the answers of Euclidean without the square root" in words
     assert f"d(x{differing[0]}, y12) = √(" in words
-    assert "No metric is named in mine.txt" in outcome.err
     assert results(run("check lab --answers mine.txt --format json"))[0]["differing"] == differing
 
 
 @pytest.mark.parametrize(
     ("text", "status", "words"),
     [
-        ("-\n2\n4\n4", 0, "could not have shown these slips"),
-        ("-\n2\n4\n4", 0, "no-root"),
-        ("4\n4\n2\n-", 1, "No known slip gives these answers."),
+        ("-\n2\n4\n4", 0, "Compared: 4 decisions (lines 1–4); no distances; no matrix"),
+        ("-\n2\n4\n4", 0, "could not have shown no-root, "),
+        ("4\n4\n2\n-", 1, "differs in 4 of 4 decisions"),
+        ("Accuracy: 10%", 1, "No known slip gives these answers."),
         ("2\n2\n4\n4", 1, "a tie given to the first class (tie-broken)"),
         ("1 1\n1 1", 1, "(tie-broken), or "),
         (
@@ -79,17 +84,17 @@ def test_the_first_difference_comes_with_its_working_and_its_slip(run):
             1,
             "coverage of 4 the answers have 0.4, and the method has 0.5",
         ),
-        ("1 1\n0 1\nTotal accuracy: 50%", 1, "the total accuracy"),
-        ("1 1\n0 1\nTPR 1.0 1.0", 1, "the True Positive Rate of 4"),
+        ("1 1\n0 1\nTotal accuracy: 50%", 1, "the accuracy of all classes"),
+        ("1 1\n0 1\nTPR 1.0 1.0", 1, "the TPR of 4"),
         ("\n".join(DISTANCES).replace("3.873", "3.872"), 1, "d(x2, y5) the answers have 3.872"),
-        ("\n".join(DISTANCES).replace("3.873", "3.9"), 0, "agrees in 24 of 24 distances"),
-        ("\n".join(DISTANCES) + "\n1 1\n1 1", 1, "differs in 1 of 4 matrix numbers"),
+        ("\n".join(DISTANCES).replace("3.873", "3.9"), 0, "agrees. Compared: 24 distances"),
+        ("\n".join(DISTANCES) + "\n\n1 1\n1 1", 1, "differs in 1 of 4 matrix numbers"),
         ("4\n2\n4\n4\nMatrix\n1 1\n0 1", 1, "differs in 1 of 4 decisions"),
-        ("x1 - 4\nx2 - 2\nx3 - 4\nx4 - 2", 1, "differs in 2 of 4 decisions"),
+        ("x1 - 4\nx2 - 2\nx3 - 4\nx4 - 4", 1, "differs in 1 of 4 decisions"),
     ],
 )
 def test_verdicts(run, text, status, words):
-    outcome = run(WORKED, write("a.txt", text))
+    outcome = run(WORKED, write("a.txt", text), "--metric", "euclidean")
     assert outcome.status == status
     assert words in " ".join(outcome.out.split())
 
@@ -97,7 +102,11 @@ def test_verdicts(run, text, status, words):
 def test_another_metrics_answers_are_known_as_such(run):
     run("generate lab --kind revealing")
     outcome = run("check lab --answers", write("a", Student("lab", "chebyshev").distances()))
-    assert "those of Chebyshev" in " ".join(outcome.out.split())
+    assert outcome.status == 2
+    assert "wrong for Euclidean, or right for Chebyshev" in " ".join(outcome.out.split())
+    assert "replaced by Chebyshev" in " ".join(
+        run("check lab --answers a --metric euclidean").out.split()
+    )
     assert run("check lab --answers a --metric chebyshev").status == 0
 
 
@@ -122,7 +131,6 @@ PASTED = [
     "2 1 1\n4 0 1",
     "1 1 2 0,5 1\n0 1 2 1 0,5",
     "Matrix\n;2;4;No. of obj.;Accuracy;Coverage\n2;1;1;2;0,50;1,00\n4;0;1;2;100%;50%\nTPR;1;0,5",
-    "class 2 4 Total\n2 1 1 2\n4 0 1 1\nTotal 1 2 3",
     "\n".join(DISTANCES),
     "\n".join(DISTANCES).replace(".", ","),
     "\n".join(DISTANCES).replace(" ", ","),
@@ -130,7 +138,7 @@ PASTED = [
     "\n".join(DISTANCES).replace("1.732", "sqrt(3)").replace("1.414", "√2"),
     "y1 y2 y3 y4 y5 y6\n" + "\n".join(f"x{at} {row}" for at, row in enumerate(DISTANCES, 1)),
     "y6 y5 y4 y3 y2 y1\n"
-    + "\n".join(f"x{at + 1} {' '.join(DISTANCES[at].split()[::-1])} ok" for at in (3, 1, 0, 2)),
+    + "\n".join(f"x{at + 1} {' '.join(DISTANCES[at].split()[::-1])} done" for at in (3, 1, 0, 2)),
     "x1 x2 x3 x4\n- 2 4 4",
     "0 1 2 3 4 5\n" + "\n".join(f"{at} {row}" for at, row in enumerate(DISTANCES)),
     "\n".join(map(" ".join, zip(*map(str.split, DISTANCES), strict=True))),
@@ -221,18 +229,17 @@ def test_a_stale_minimum_that_notes_ties_as_it_goes(run):
 @pytest.mark.parametrize(
     "options", ["", "--format markdown", "--format csv", "--format csv --table matrix"]
 )
-@pytest.mark.parametrize("data", ["--sample worked", "--sample iris -k 3", "hostile.csv"])
+@pytest.mark.parametrize("data", ["--sample worked", "--sample iris -k 3", "--sample penguins"])
 def test_its_own_reports_agree(run, data, options):
-    if "hostile" in data and "csv" not in options:
-        data = "--sample penguins"  # a page cuts long names short
-    hostile = Path(hostile_file("hostile.csv"))
-    write(
-        hostile,
-        hostile.read_text("utf-8").replace("\x1b", "").replace("\x07", "").replace("x;=", "x;"),
-    )
     write("ours", run(f"report {data} {options}").out)
     found = run(f"check {data} --answers ours --format json").json["results"]
     assert [each["metric"] for each in found] == list(METRICS)
+
+
+def test_hostile_class_names_are_not_held_against_their_answers(run):
+    run("report --output ours.csv", hostile_file("hostile.csv"))
+    outcome = run("check hostile.csv --answers ours.csv")
+    assert (outcome.status != 1, "\x1b" in outcome.out) == (True, False)
 
 
 def test_a_workbook_and_names_with_spaces(run):
@@ -243,55 +250,172 @@ def test_a_workbook_and_names_with_spaces(run):
         book.active.append(row)
     book.save("a.xlsx")
     write("b.txt", "x1 Red Oak\nx2 Elm\nx3 -")
-    assert "2 of 2 agree" in run("check . --answers a.xlsx --answers b.txt").out
+    assert "agrees: 2 " in run("check . --answers a.xlsx --answers b.txt").out
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("", "holds no class"),
-        ("hello", "holds no class"),
-        ("2\n4\n4", "3 decisions for 4 test objects"),
-        ("-\n2\n4\n4\n4", "5 decisions for 4 test objects"),
-        ("-\n2\n3\n4", 'line 3: "3" is no class'),
-        ("-\n2\nB\n4", 'line 3: "B" is no class'),
-        ("2 2\n2 2\n4 4\n4 2", "several columns"),
-        ("Euclidean\n-\n2\n4\n4\nManhattan\n-\n2\n4", "(manhattan) has 3 decisions"),
-        ("\n".join(DISTANCES[:3]), "3 rows of 6 numbers"),
-        ("\n".join(DISTANCES).replace(" 9.11", ""), "line 2 has 5 numbers"),
-        ("euclidean,pearson\n-,4\n2,2\n4,x\n4,4", '(pearson), line 4: "x" is no class'),
-        ("-\n2\n4\n4\nManhattan\n-\n2\n4", "(manhattan) has 3 decisions"),
-        ("euclidean,pearson\n-,4\n2,2\n4,4", "3 decisions for 4"),
-        ("-" * 90_000 + "x", "holds no class"),
-        ("1\n" * 9000, "limit"),
-        ("4 -\n2 2\n4 4\n2 B", 'line 4: "B" is no class'),
-        ("1 0 0\n0 1 0\n0 0 1", "3 rows of 3 numbers"),
-        ("1\n" * 6_000_000, "limit"),
+        ("", "No distances, decisions, matrix or figures"),
+        ("hello", "No distances"),
+        ("Objects: 4", "No distances"),
+        ("2\n4\n4", "lines 1–3 look like answers"),
+        ("-\n2\n4\n4\n4", "lines 2–5"),
+        ("-\n2\n3\n4", "lines 1–4"),
+        ("-\n2\nB\n4", "lines 1–4"),
+        ("2 2\n2 2\n4 4\n4 4\n", "the first or a later one"),
+        ("4\n2\n4\n2", "the true classes, or decisions that are all correct"),
+        ("Euclidean\n-\n2\n4\n4\nManhattan\n-\n2\n4", "lines 6–9"),
+        ("\n".join(DISTANCES[:3]), "lines 1–3"),
+        ("\n".join(DISTANCES).replace(" 9.11", ""), "lines 1–4"),
+        ("euclidean,pearson\n-,4\n2,2\n4,4", "lines 2–4"),
+        ("-\n2\n4\n4\n\nGenauigkeit: 0.9", "line 6"),
+        ("-\n2\n4\n4\nBest metric: Euclidean", "name another as the best"),
+        ("k = 1\n2\n2\n2\n2", "meant for k = 1"),
+        ("2\n2\n2\n2\n\n-\n2\n4\n4", "a wrong run beside a right one"),
+        ("Training accuracy: 0.9", "line 1"),
+        ("-" * 90_000 + "x", "No distances"),
+        ("4 -\n2 2\n4 4\n2 B", "lines 1–4"),
+        ("1 0 0\n0 1 0\n0 0 1", "lines 1–3"),
+        ("1\n" * 20_000, "limit"),
+        ("1" * 600_000, "limit"),
     ],
     ids=lambda value: value[:30],
 )
-def test_what_cannot_be_read_is_named(run, text, words):
+def test_where_it_cannot_tell_it_says_why_and_names_the_template(run, text, words):
     outcome = run(WORKED, write("a.txt", text))
-    assert (outcome.status, outcome.out) == (2, "")
-    assert words in outcome.err
-
-
-def test_a_class_gets_a_line_each_and_no_answers_are_written_over(run):
-    write("ann.txt", "-\n2\n4\n4")
-    write("bob.txt", "2\n2\n4\n4")
-    both = f"{WORKED} ann.txt --answers bob.txt"
-    assert run(both).status == 1
-    outcome = run(both, "--answers", "lost.txt")
-    ann, bob, lost = (row for row in outcome.out.splitlines() if row[3:8] in (".txt ", "t.txt"))
     assert outcome.status == 2
-    assert ("agrees" in ann, "tie-broken" in bob, "unreadable" in lost) == (True, True, True)
-    assert run(both, "--output", "ann.txt", "--force").status == 2
+    assert words in " ".join(outcome.out.split())
+    assert "--template" in outcome.out
+
+
+@needs_shared
+@pytest.mark.parametrize("case", entries("wrong/answers/expected.toml", "case"), ids=str)
+def test_the_shared_cases(run, case):
+    folder = SHARED / "wrong/answers"
+    outcome = run("check", folder / case["data"], "--answers", folder / case["file"])
+    assert outcome.status in case["exit"]
+    assert case.get("says", "") in " ".join(outcome.out.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("cat\ncat\ndog", 0),
+        ("gets cat, is cat\ngets cat, is cat\ngets dog, is dog", 0),
+        ("true: cat\ntrue: cat\ntrue: dog", 2),
+        ("goes to HOUND\ncat\ngoes to HOUND\ncat\ngoes to HOUND\ndog", 2),
+        ("x1 HOUND cat\nx2 HOUND cat\nx3 PUSS dog", 2),
+        ("x1 cat dog\nx2 cat dog\nx3 dog cat", 1),
+        ("x1 dog cat\nx2 dog cat\nx3 cat dog", 1),
+    ],
+)
+def test_the_true_class_is_never_the_decision(run, text, status):
+    write("train.txt", "1 1 cat\n1 2 cat\n8 8 dog\n9 8 dog")
+    write("test.txt", "1 3 cat\n2 1 cat\n9 9 dog")
+    assert run("check . --metric euclidean --answers", write("a", text)).status == status
+
+
+def test_a_metric_given_alone_is_final_and_a_menu_titles_nothing(run):
+    run("generate lab --kind revealing --seed 1")
+    manhattan, euclidean = (Student("lab", name).decisions() for name in ("manhattan", "euclidean"))
+    for text, metric, status in (
+        (f"Euclidean\n{manhattan}", "--metric manhattan", 0),
+        (f"Manhattan\n{manhattan}", "--metric euclidean", 1),
+        (f"Manhattan\n{manhattan}\nEuclidean\n{euclidean}", "--metric euclidean", 2),
+        (f"{manhattan}\nThat was Manhattan", "", 0),
+        (f"1. Euclidean\n2. Manhattan\n\n{euclidean}", "", 0),
+        (f"1-Euclidean 2-Manhattan\n\n{euclidean}", "", 0),
+        (f"Euclidean\nChebyshev\nManhattan\nYou chose Chebyshev\n{manhattan}", "", 1),
+    ):
+        assert run(f"check lab {metric} --answers", write("a", text)).status == status, text
+
+
+def test_every_metric_is_known_by_its_name_and_its_title():
+    for metric in metrics.METRICS.values():
+        assert metrics_in(metric.name) == metrics_in(metric.title) == (metric.name,)
+
+
+def test_two_slips_at_once_and_swapped_names(run):
+    run("generate lab --kind revealing --seed 1")
+    both = Student("lab", "euclidean", "no-root", "transposed")
+    write("a", f"Euclidean\n{both.distances()}\n\n{both.matrix()}")
+    found = results(run("check lab --answers a --format json"))
+    assert [each["slips"] for each in found] == [["no-root"], ["no-root", "transposed"]]
+    a, b = (Student("lab", name).matrix() for name in ("chebyshev", "manhattan"))
+    words = run("check lab --answers", write("b", f"Manhattan\n{a}\nChebyshev\n{b}")).out.split()
+    assert "Chebyshev and Manhattan under each other's names" in " ".join(words)
+
+
+def test_the_template_is_always_read(run):
+    write("train.csv", 'a,kind\n1,Pearson = 1\n2,Pearson = 1\n8,"x1, no"\n9,"x1, no"')
+    write("test.csv", 'a,kind\n1,Pearson = 1\n5,"x1, no"')
+    assert run("check . --template --output sheet.txt").status == 0
+    sheet = Path("sheet.txt").read_text("utf-8")
+    assert run("check . --template").out == sheet
+    assert run("check . --answers sheet.txt").status == 2
+    for label, right, wrong in (
+        ("distance from x2 to y1", "4", "5"),
+        ("decision for x2", "-", "x1, no"),
+        ("objects of class x1, no given x1, no", "0", "1"),
+        ("coverage of class x1, no", "0", "0,5"),
+        ("total coverage", "50%", "1.25"),
+    ):
+        for answer, status in (right, 0), (wrong, 1), ("many", 2):
+            write("a", sheet.replace(f"{label} = ", f"{label} = {answer}", 1))
+            assert run("check . --answers a").status == status, (label, answer)
+
+
+def test_a_class_is_marked_against_its_sets_in_one_table(run):
+    run("generate sets --kind exercise --sets 4")
+    Path("class/2_bob").mkdir(parents=True)
+    write("class/01-ann.txt", "\n".join(f"{m}\n{Student('sets/01', m).matrix()}" for m in METRICS))
+    write("class/2_bob/euclidean.txt", Student("sets/02", slip="no-root").distances())
+    write("class/2_bob/manhattan.txt", Student("sets/02", "manhattan").distances())
+    write("class/2_bob/knn.py", "weights = [0.5, 0.25]")
+    write("class/03.txt", "0.1 0.2")
+    write("class/eve.txt", Student("sets/04").decisions())
+    outcome = run("check sets --answers class --format csv")
+    table = {row["student"]: row for row in csv.DictReader(outcome.out.splitlines())}
+    assert outcome.status == 2
+    assert {name: row["verdict"] for name, row in table.items()} == {
+        "01-ann.txt": "agrees", "2_bob": "differs", "03.txt": "cannot tell",
+        "eve.txt": "cannot tell", "04": "",
+    }  # fmt: skip
+    bob = table["2_bob"]
+    assert (bob["Euclidean"], bob["Manhattan"], bob["slip"]) == ("differs", "agrees", "no-root")
+    assert bob["missing"] == "Canberra, Chebyshev, Pearson, decisions, matrix, figures"
+    assert table["01-ann.txt"]["command"].startswith("tui-knn check sets --answers class")
+    assert "agrees: 1 · differs: 1 · cannot tell: 2" in run("check sets --answers class").out
+    assert "no-root" in run("check sets/02 --answers class").out  # with one data set
+
+
+def test_no_answers_are_written_over(run):
+    write("ann.txt", "-\n2\n4\n4")
+    assert run(WORKED, "ann.txt", "--output", "ann.txt", "--force").status == 2
     assert Path("ann.txt").read_text() == "-\n2\n4\n4"
+    assert "lost.txt" in run(WORKED, "ann.txt", "--answers", "lost.txt").out
+
+
+@pytest.mark.parametrize("folder", sorted(HANDED_OUT.glob("*/")), ids=lambda path: path.name)
+def test_data_that_an_earlier_release_wrote_is_checked_from_its_files(run, folder):
+    if folder.name == "exercise":
+        Path("class").mkdir()
+        for row in (folder / "key.txt").read_text("utf-8").splitlines()[3:]:
+            lists = zip(METRICS, re.findall(r"  ([-\d ]+) \(", row), strict=True)
+            write(f"class/{row[:2]}", "\n".join(f"{name}: {given}" for name, given in lists))
+        assert "agrees: 2 " in run("check", folder, "--answers", "class").out
+        return
+    for slip, status in (None, 0), ("no-root", 1):
+        student = Student(folder, slip=slip)
+        write("euclidean", f"{student.distances()}\n\n{student.matrix()}")
+        assert run("check", folder, "--answers", "euclidean").status == status
 
 
 def test_large_data_is_checked_without_the_slips(run, monkeypatch):
-    monkeypatch.setattr(marking, "MOST_TERMS", 10)
-    assert "too large to try the slips" in run(WORKED, write("a", "2\n2\n4\n4")).out
+    monkeypatch.setattr(check, "MOST_TERMS", 10)
+    outcome = run(WORKED, write("euclidean", "2\n2\n4\n4"))
+    assert "too large to try the slips" in " ".join(outcome.out.split())
 
 
 @pytest.mark.parametrize(
@@ -318,4 +442,4 @@ def test_the_stages_are_the_method_under_any_setting(settings, rule):
     run = sample("penguins", **{"rule": rule, "evaluation": Evaluation(cv=2)} | settings)
     task = Task(run, np.arange(0, len(run.experiment), 9))
     assert np.array_equal(task.tally(RIGHT).decisions[0], task.decisions(RIGHT))
-    assert all(len(task.decisions(slip.program)) == len(task.objects) for slip in slips_of(task))
+    assert all(len(task.decisions((slip,))) == len(task.objects) for slip in task.slips)

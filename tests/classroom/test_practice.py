@@ -1,25 +1,16 @@
-"""Practice in the Trace pane, and the numbers that it takes."""
+"""Practice's questions, and the numbers that it takes."""
 
 import math
 
 import pytest
-from textual.events import Paste
 
-from tests.app.driving import opened
-from tui_knn.classroom.typed import typed_number
-from tui_knn.knn.method import Method
-from tui_knn.options import options_of
-
-
-async def answer(user, text):
-    for character in text:
-        if character.isascii():
-            await user.pilot.press(character)
-        else:  # the pilot has no key for it
-            user.app.post_message(Paste(character))
-            await user.settle()
-    await user.press("enter")
-    return user.words
+from tests.making import sample
+from tui_knn.classroom.answers import typed_number
+from tui_knn.classroom.practice import Quiz, closing_asks, practice_view, unfit_for_practice
+from tui_knn.errors import InputError
+from tui_knn.study.case import examine
+from tui_knn.views.explanation import Explanation
+from tui_knn.views.text import line
 
 
 @pytest.mark.parametrize(
@@ -39,60 +30,51 @@ def test_what_is_no_number(text):
     assert typed_number(text) is None
 
 
-@pytest.mark.parametrize(
-    ("text", "mark"),
-    [("sqrt(3)", "Right"), ("√3", "Right"), ("1.73", "Right"), ("1,73", "Right"), ("1.74", "No."),
-     ("2", "No."), ("3", "without the square root"), ("three", "is no number"),
-     ("1.7320", "Right"), ("", "(1−1)²) = √3 = 1.732.")],
-)  # fmt: skip
-async def test_a_distance_is_marked_at_once(text, mark):
-    async with opened() as user:
-        assert "1.732" not in await user.press("x")
-        assert "What is d(x1, y1)?" in user.words
-        assert mark in await answer(user, text)
-
-
-async def test_an_object_from_start_to_end_with_a_tally():
-    async with opened() as user:
-        await user.press("x enter")
-        assert "▸" not in user.screen
-        assert "Right" in await answer(user, "y3, Y1")
-        assert "not in the list" in await answer(user, "y9")
-        await user.press("ctrl+u")
-        assert "with k = 1" in await answer(user, "6")
-        assert "3.146" not in user.screen
-        assert "Right" in await answer(user, "√2+√3")
-        assert "Right" in await answer(user, "3.14")  # 1.41 + 1.73
-        assert "not covered." not in user.words.replace("if it is not covered.", "")
-        assert "tie given to the first class" in await answer(user, "2")
-        assert "Practice: x2 =" in user.words
-        assert "Practice: 3 of 6 right." in await user.press("escape")
-        assert "DISTANCES" in user.screen
-
-
-async def test_it_starts_with_the_next_step_and_ends_with_the_last_object():
-    async with opened() as user:
-        assert "Decision:" in await user.press("end space space x")
-        words = await answer(user, "4")
-        assert "Practice: 1 of 1 right." in words
-        assert "DECISION" in words
+def asks_of(run, number=0):
+    return {ask.label: ask for ask in Quiz(Explanation(examine(run, number))).asks}
 
 
 @pytest.mark.parametrize(
-    "settings",
-    [{each.name: [*each.choices][-1]} for each in options_of(Method) if each.choices]
-    + [{"weights": "learn"}, {"rule": "weighted", "priors": "equal"}],
-    ids=str,
+    ("label", "text", "words"),
+    [
+        ("d(x1, y1) =", "1,73", "Right"),
+        ("d(x1, y1) =", "3", "without the square root"),
+        ("Nearest of class 2:", "y3, Y1", "Right"),
+        ("Score of class 2 =", "3.14", "Right"),  # 1.41 + 1.73
+        ("Score of class 2 =", "3.13", "No."),
+        ("Decision:", "not covered", "Right"),
+        ("Decision:", "2", "tie given to the first class"),
+    ],
 )
-async def test_the_traces_own_answers_are_right_under_any_setting(settings):
-    async with opened(sample="penguins", settings=settings) as user:
-        trace = user.session.explanation()
-        await user.press("space x")
-        for label in sorted(trace.working.standing):
-            assert "Right" in await answer(user, trace.score(label))
-        assert "Right" in await answer(user, trace.classes[trace.working.decision].upper())
+def test_an_objects_questions(label, text, words):
+    is_right, mark = asks_of(sample("worked"))[label].mark(text)
+    assert (is_right, words in mark.plain) == (words == "Right", True)
 
 
-async def test_too_many_voters_are_refused():
-    async with opened(sample="iris", settings={"k": 20}) as user:
-        assert "Lower k" in await user.press("x")
+def test_equal_priors_divide_the_votes_by_the_size_of_the_class():
+    run = sample("penguins", rule="majority", priors="equal", k=5)
+    working = examine(run, 0).working
+    label = working.standing[0]
+    ask = asks_of(run)[f"Score of class {run.dataset.classes[label]} ="]
+    votes = working.votes[working.labels == label].sum()
+    assert ask.mark(f"{votes}/{run.experiment.class_sizes[label]}")[0]
+    assert not ask.mark(str(votes))[0]
+
+
+def test_it_closes_with_the_matrix_and_its_figures():
+    asks = closing_asks(sample("worked"))
+    right = ["1 1", "0, 1", "0.5", "1", "100%", "1", "1/2", "0,5", "0.67", "75 %"]
+    assert all(ask.mark(text)[0] for ask, text in zip(asks, right, strict=True))
+    assert not any(ask.mark("7 7" if at < 2 else "0.9")[0] for at, ask in enumerate(asks))
+    assert "(transposed)" in asks[0].mark("1 0")[1].plain
+    assert "(by-assigned)" in asks[2].mark("1")[1].plain
+    assert asks[-2].mark("")[1].plain == "The total accuracy = 2 correct / 3 covered = 0.667."
+    with pytest.raises(InputError, match="Type 2 counts"):
+        asks[0].mark("1")
+    shown = "\n".join(each.plain for each in practice_view(asks[0], line(""), 76, 18))
+    assert "x1  is 4  not covered" in shown
+
+
+def test_many_objects_are_not_counted_by_hand_and_many_voters_are_refused():
+    assert closing_asks(sample("iris"))[0].label == "The accuracy of class setosa ="
+    assert "Lower k" in unfit_for_practice(sample("iris", k=20))

@@ -1,84 +1,254 @@
-"""The three forms that answers take, and how each compares with what a program would give."""
+"""Answers as a student gives them, and whether they are right. Text is parsed, never evaluated."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+import math
+import re
+from collections.abc import Sequence
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints
-from tui_knn.classroom.program import Program, Task
-from tui_knn.classroom.typed import Number, agrees
-from tui_knn.knn.scores import score
-from tui_knn.knn.ties import Bounds
+from tui_knn.classroom.slips import Slips, Task, other_metrics
+from tui_knn.data.cells import word_key
+from tui_knn.knn.ties import NOT_COVERED, Bounds
+from tui_knn.study.experiment import Experiment
 
-Figure = tuple[str, int | None]  # its name, and its class or None for the total
+LONGEST = 120  # characters of a number
+ARITHMETIC = 3e-7  # what single precision may cost another program, relative to its results
+COARSEST = 0.05  # the margin of a whole number among decimals, which has only dropped its zeros
+MOST_SHEET_DISTANCES = 400
+RATIO_NAMES = ("balanced", "TPR", "accuracy", "coverage", "score", "baseline")
+COUNT_NAMES = ("wrong", "correct", "uncovered", "covered", "objects")
+FIGURES = RATIO_NAMES + COUNT_NAMES  # where words name several, the first of these is meant
+TOTAL = -1  # in the place of a class
+
+DASH = r"(?<![\w-])(?:[-–—−]{1,2}|\?+|x)(?![\w>-])"  # it may also be a bullet or a separator
+UNCOVERED = (
+    r"(?:not|un)[ _-]?(?:covered|classified|decided|assigned|known|caught)|no[ _]decision|none|"
+    r"null|nan|n/?a|tied?|draw|abstain\w*|undefined|brak(?:[ _]decyzji)?|remis|"
+    r"nie[ _]?(?:jest |zosta\w+ )?(?:s?chwy|uchwy|pokry|(?:s|za)?klasy|rozstrz|okre)\w*"
+)
+_NO_DECISION = re.compile(rf"{DASH}|{UNCOVERED}|-1(?:\.0)?|", re.I)
+_NUMBER = re.compile(r"(?=[.,]?\d)(\d*)[.,]?(\d*)(?:e([-+]?\d{1,3}))?", re.A)
+_TOKEN = re.compile(rf"{_NUMBER.pattern}|sqrt|inf(?:inity)?|\S", re.A)
+_SIGNS = str.maketrans("−–×·", "--**")
 
 
-@dataclass(frozen=True, eq=False)
-class Decisions:
-    given: Ints
-    unit: ClassVar = "decision"
+class Number(NamedTuple):
+    value: float
+    margin: float  # half a unit of its last decimal; a whole number is exact
 
-    def shows(self, program: Program) -> bool:
-        """Whether all the stages that a program changes come before such answers."""
-        return program == program.deciding
-
-    def wrong(self, task: Task, program: Program) -> Bools:
-        """Which of the answers the program would not give."""
-        return self.given != task.decisions(program)
+    @property
+    def as_percent(self) -> Number:
+        return Number(self.value / 100, (self.margin or 0.5) / 100)
 
 
-@dataclass(frozen=True, eq=False)
-class Distances:
-    given: Floats  # (test objects, training objects)
+OPEN = Number(math.nan, 0)  # a number that was left open
+
+
+def agrees(value: Any, margin: Any, right: Bounds) -> Any:
+    """Which numbers are right to the digits given, if all are rounded or all are cut short."""
+    size = np.nan_to_num(np.abs(value), posinf=0)
+    room = np.maximum(margin, ARITHMETIC * np.maximum(size, np.median(size)) + 1e-13)
+    rounded = right.overlaps(Bounds(value - room * (1 + 1e-9), value + room * (1 + 1e-9)))
+    cut = right.overlaps(Bounds(value, value + 2 * margin * (1 - 1e-9))) & (margin < 0.5)
+    return cut if np.sum(cut) > np.sum(rounded) else rounded
+
+
+def typed_number(text: str) -> Number | None:
+    """1.73, 1,73, √3, sqrt(3), 17/21, or 2√2 + 1."""
+    text = text.lower().translate(_SIGNS)
+    if len(text) > LONGEST:
+        return None
+    if (plain := _NUMBER.fullmatch(text)) and not plain[3]:
+        return _literal(plain)
+    tokens = ["", *reversed([each[0] for each in _TOKEN.finditer(text)])]
+    try:
+        number = _sum(tokens)
+    except ValueError, ArithmeticError:
+        return None
+    is_read = tokens == [""] and not math.isnan(number.value)
+    return number if is_read and number.margin < 1e300 else None
+
+
+def _literal(found: re.Match[str]) -> Number:
+    places = len(found[2]) - int(found[3] or 0)
+    exact = not (found[2] or found[3])
+    return Number(float(found[0].replace(",", ".")), 0 if exact else float(f"0.5e{-places}"))
+
+
+# Each of these takes its tokens from the end of the list, and carries the margin along.
+
+
+def _sum(tokens: list[str]) -> Number:
+    value, margin = _product(tokens)
+    while tokens[-1] in ("+", "-"):
+        term = _product(tokens)  # which takes its sign with it
+        value, margin = value + term.value, margin + term.margin
+    return Number(value, margin)
+
+
+def _product(tokens: list[str]) -> Number:
+    value, margin = _factor(tokens)
+    while tokens[-1] in ("*", "/", "√", "sqrt"):
+        divides = tokens[-1] in "*/" and tokens.pop() == "/"
+        by, by_margin = _factor(tokens)
+        if divides:
+            by, by_margin = 1 / by, by_margin / by**2
+        value, margin = value * by, margin * abs(by) + by_margin * abs(value)
+    return Number(value, margin)
+
+
+def _factor(tokens: list[str]) -> Number:
+    token = tokens.pop()
+    if token in ("+", "-"):
+        value, margin = _factor(tokens)
+        return Number(-value if token == "-" else value, margin)
+    if token in ("√", "sqrt"):
+        value, margin = _factor(tokens)
+        return Number(math.sqrt(value), math.sqrt(value + margin) - math.sqrt(value))
+    if token == "(":
+        inside = _sum(tokens)
+        if tokens.pop() == ")":
+            return inside
+    elif token in ("inf", "infinity", "∞"):
+        return Number(math.inf, 0)
+    elif found := _NUMBER.fullmatch(token):
+        return _literal(found)
+    raise ValueError(token)
+
+
+class ClassNames:
+    def __init__(self, classes: Sequence[str]) -> None:
+        keys = [word_key(name) for name in classes]
+        folded = [key.casefold() for key in keys]
+        self._labels = {key: at for at, key in enumerate(folded) if folded.count(key) == 1}
+        self._labels |= {key: at for at, key in enumerate(keys)}
+
+    def decision(self, text: str) -> int | None:
+        """A class, NOT_COVERED, or None if the text is neither."""
+        text = text[:1000].strip()
+        for key in word_key(text), word_key(text.removesuffix(".")):  # it may end a sentence
+            label = self._labels.get(key, self._labels.get(key.casefold()))
+            if label is not None:
+                return label
+        return NOT_COVERED if _NO_DECISION.fullmatch(text) else None
+
+
+class Answers(NamedTuple):
+    """Numbers of one kind, each with its place in the method's table of that kind."""
+
+    kind: str
+    places: Ints
+    values: Floats
     margins: Floats
-    unit: ClassVar = "distance"
+    sure: Bools  # those that can mean nothing else, so that a wrong one is a fault
 
-    def shows(self, program: Program) -> bool:
-        return program == program.measuring
+    @classmethod
+    def of(cls, kind: str, places: object, numbers: object, sure: object = False) -> Answers:
+        """`numbers` has a value and a margin for each place."""
+        values, margins = np.array(numbers, float).reshape(-1, 2).T
+        is_whole = (margins == 0) & (values == values.round())
+        margins = np.where(is_whole, min(margins.max(), COARSEST), margins)
+        if "distances" in kind and is_whole.all():
+            margins += 0.5
+        return cls(kind, np.ravel(np.array(places)), values, margins, np.full(len(values), sure))
 
-    def wrong(self, task: Task, program: Program) -> Bools:
-        right = task.distances(program)
-        return ~(agrees(self.given, self.margins, right) | np.isnan(right.low))
+    def wrong(self, task: Task, slips: Slips) -> Bools:
+        """Those that a program with these slips would not give."""
+        solved = task.under(slips)
+        if len(solved.objects) != len(task.objects) and self.kind not in ("matrix", "figures"):
+            return np.ones(len(self.values), bool)
+        if self.kind in ("working", "neighbours", "classes"):
+            return min(map(self._differ, _working(solved, self)), key=np.sum)
+        return self._differ(self.right(solved, slips))
+
+    def fits(self, task: Task, slips: Slips) -> bool:
+        """Whether such a program gives all those that are sure."""
+        return not (self.wrong(task, slips) & self.sure).any()
+
+    def right(self, task: Task, slips: Slips) -> Bounds:
+        """What belongs at the places. NaN is 0/0, or else something that is not asked."""
+        if "distances" in self.kind:
+            table = task.distances(slips)
+            if self.kind == "sorted distances":
+                table = table.smallest(len(task.labels))
+            return Bounds(*(side.take(self.places) for side in table))
+        decisions = task.decisions(slips)
+        match self.kind:
+            case "decisions":
+                exact = decisions
+            case "marks":
+                exact = np.where(decisions < 0, np.nan, decisions == task.truth)
+            case "matrix":
+                exact = task.scores(slips).matrix
+            case "figures":
+                baseline = np.full(task.classes + 1, task.run.experiment.baseline[1])
+                figures = task.figures(slips) | {"baseline": baseline}
+                exact = np.array([figures[name] for name in FIGURES])
+            case _:  # whether no metric does better
+                runs = [task.run, *(task.run.but(metric=name) for name in other_metrics(task.run))]
+                correct = np.array([run.result().scores.total.correct for run in runs])
+                exact = correct == correct.max()
+        values = exact.take(self.places).astype(float)
+        return Bounds(values, values)
+
+    def _differ(self, right: Bounds) -> Bools:
+        is_open = np.isnan(right.low)
+        if self.kind in ("working", "neighbours", "classes"):
+            is_open[:] = False
+        elif self.kind == "figures":  # RSES prints 0/0 as 0
+            is_open &= ~(self.values > 0)
+        return ~(agrees(self.values, self.margins, right) | is_open)
 
 
-@dataclass(frozen=True, eq=False)
-class Matrix:
-    given: Ints
-    figures: dict[Figure, Number]  # NaN where 0/0 was left open
-    unit: ClassVar = "matrix number"
-
-    def shows(self, program: Program) -> bool:
-        return True
-
-    def wrong(self, task: Task, program: Program) -> Bools:
-        """The cells row by row, then the figures."""
-        cells = score(*task.cells(program), task.classes).matrix
-        # Once objects are in the wrong cells, programs get their figures in too many ways to tell.
-        moved = (cells != score(task.truth, task.decisions(program), task.classes).matrix).any()
-        right = figures_of(task, program)
-        figures = [not (moved or _is(given, right[each])) for each, given in self.figures.items()]
-        return np.r_[(self.given != cells).ravel(), np.array(figures, bool)]
+def figure_place(figure: str, label: int, classes: int) -> int:
+    return FIGURES.index(figure) * (classes + 1) + label % (classes + 1)
 
 
-Answers = Decisions | Distances | Matrix
+def _working(task: Task, answers: Answers) -> list[Bounds]:
+    """What a column of working may be: a sum, a near distance, or a near object or its class."""
+    objects, (k,) = answers.places, task.vote(()).ks
+    distances, decisions = task.distances(()).middle[objects], task.decisions(())[objects]
+    groups = [distances, *(distances[:, task.labels == c] for c in range(task.classes))]
+    near = [column for group in groups for column in np.sort(group).T[: 2 * k + 1]]
+    sums = np.nan_to_num(task.tally(()).scores.middle[0, objects])
+    steps = [*near, *sums.T, *np.sort(sums).T, decisions == task.truth[objects]]
+    if answers.kind == "classes":
+        steps = [decisions, *task.labels[distances.argsort(kind="stable").T[: 2 * k + 1]]]
+    if answers.kind == "neighbours":  # counted from 0 or 1; of equally near ones, any will do
+        names = np.arange(len(task.labels))
+        named = [names + first == answers.values[:, None] for first in (0, 1)]
+        level = [np.isclose(distances, column[:, None], 1e-9) for column in near]
+        steps = [np.where((a & b).any(axis=1), answers.values, -1) for a in level for b in named]
+    slack = (k - 1) * answers.margins  # a sum may come from rounded distances
+    return [Bounds(step - slack, step + slack) for step in steps]
 
 
-def figures_of(task: Task, program: Program) -> dict[Figure, float | None]:
-    scores = score(task.truth, task.decisions(program), task.classes)
-    found: dict[Figure, float | None] = {
-        ("accuracy", None): scores.total.accuracy,
-        ("coverage", None): scores.total.coverage,
-    }
-    for label, of in enumerate(scores.per_class):
-        found["number of objects", label] = of.objects
-        found["accuracy", label] = program.accuracy(of).accuracy
-        found["coverage", label] = program.coverage(of).coverage
-        found["True Positive Rate", label] = of.true_positive_rate
-    return found
+def read_entry(kind: str, text: str, classes: Sequence[str]) -> Number | None:
+    """An answer on the sheet, if the text is one."""
+    label, number = ClassNames(classes).decision(text), typed_number(text.strip("% "))
+    if not text or kind == "decisions":
+        return Number(label, 0) if text and label is not None else None
+    if kind == "figures" and (label == NOT_COVERED or text == "0/0"):
+        return OPEN
+    is_percent = kind == "figures" and number and ("%" in text or number.value > 2)
+    return number.as_percent if number and is_percent else number
 
 
-def _is(given: Number, right: float | None) -> bool:
-    if right is None:  # 0/0, which RSES prints as 0
-        return not given.value > 0
-    return bool(agrees(*given, Bounds(np.array(right), np.array(right))))
+def sheet_labels(experiment: Experiment) -> dict[str, tuple[str, int]]:
+    """What the answer sheet asks for under each metric, with each answer's kind and place."""
+    tested, trained = range(1, len(experiment) + 1), range(1, len(experiment.train_rows) + 1)
+    classes = [" ".join(name.split()) for name in experiment.dataset.classes]
+    asked = {}
+    if len(tested) * len(trained) <= MOST_SHEET_DISTANCES:
+        asked["distances"] = [f"distance from x{x} to y{y}" for x, y in product(tested, trained)]
+    asked["decisions"] = [f"decision for x{x}" for x in tested]
+    asked["matrix"] = [f"objects of class {a} given {b}" for a, b in product(classes, classes)]
+    labels = {text: (kind, at) for kind, texts in asked.items() for at, text in enumerate(texts)}
+    for (at, name), figure in product(enumerate(classes), ["accuracy", "coverage", "TPR"]):
+        labels[f"{figure} of class {name}"] = "figures", figure_place(figure, at, len(classes))
+    for figure in "accuracy", "coverage":
+        labels[f"total {figure}"] = "figures", figure_place(figure, TOTAL, len(classes))
+    return labels

@@ -49,7 +49,9 @@ KINDS = {
         "Sets to work by hand, with a key.", ("overlap", *NOISE), {"train": 6, "test": 4}
     ),
     "revealing": Kind(
-        "Data on which every slip shows.", tuple(USUAL), {"train": 12, "test": 15, "classes": 3}
+        "Data on which every slip shows.",
+        ("attributes", "low", "high", "overlap", "sets", *NOISE),
+        {"train": 12, "test": 15, "classes": 3},
     ),
 }
 
@@ -74,6 +76,9 @@ class Recipe:
     def __post_init__(self) -> None:
         check_choices(self)
         kind = KINDS[self.kind]
+        if self.kind == "revealing" and self.classes == 2 and self.test is None:
+            # A program that assumes two classes often assumes equal sizes too.
+            object.__setattr__(self, "test", self.train or kind.usual["train"])
         for name, usual in {**USUAL, **kind.usual}.items():
             if getattr(self, name) is None:
                 object.__setattr__(self, name, usual)

@@ -2,18 +2,34 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from enum import IntEnum, auto
+from functools import cache, cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Floats, Ints
-from tui_knn.classroom.program import Pairs, Program, Task
+from tui_knn.arrays import Bools, Floats, Ints, slices
+from tui_knn.cores import PIECE
+from tui_knn.data.cells import parse_number
+from tui_knn.knn.metrics import DEFAULT_METRICS, Metric, metric_named
 from tui_knn.knn.points import Points
 from tui_knn.knn.rules import RULES
-from tui_knn.knn.scores import Figures
-from tui_knn.knn.ties import NOT_COVERED, TIES, Bounds, TiePolicy, contenders
-from tui_knn.knn.vote import Tally, Vote
+from tui_knn.knn.scores import Figures, Scores, score
+from tui_knn.knn.ties import NOT_COVERED, TIES, Bounds, TiePolicy, contenders, unknown
+from tui_knn.knn.vote import Neighbours, Tally, Vote
+from tui_knn.study.run import Run
+
+
+class Stage(IntEnum):
+    """The method as a student's program runs it: every distance first, then the rest."""
+
+    RUN = auto()
+    PAIRS = auto()
+    DISTANCES = auto()
+    VOTE = auto()
+    TALLY = auto()
+    CELLS = auto()
+    FIGURES = auto()
 
 
 class Slip(NamedTuple):
@@ -21,79 +37,237 @@ class Slip(NamedTuple):
 
     name: str
     words: str  # these follow "the answers of Euclidean"
-    program: Program
+    stage: Stage
+    change: Callable[[Any], Any]  # from what the method has at that stage to what the slip has
 
 
-def slips_of(task: Task) -> list[Slip]:
-    """Those that can be made under the task's method."""
-    return [*_in_measuring(task), *_in_deciding(task), *_in_counting(task)]
+type Slips = tuple[Slip, ...]  # those that one program makes
+type FigureTable = dict[str, Floats]  # each class's figure, and last the total; NaN for 0/0
+
+RIGHT: Slips = ()
 
 
-def names_of(slips: Iterable[Slip]) -> list[str]:
-    return list(dict.fromkeys(slip.name for slip in slips))
+class Pairs(NamedTuple):
+    """Test and training objects, to be measured each with each."""
+
+    metric: Metric
+    x: Points
+    y: Points
+    x_classes: Floats  # as numbers, where they are
+    y_classes: Floats
+
+    def distances(self) -> Bounds:
+        x, y = self.metric.prepare(self.x), self.metric.prepare(self.y)
+        table = unknown((len(x) * len(y),))
+        for part in slices(len(table.low), PIECE // x.width):
+            rows, columns = np.divmod(np.arange(part.start, part.stop), len(y))
+            table.put(part, self.metric.measure(x[rows], y[columns]))
+        return Bounds(*(side.reshape(len(x), len(y)) for side in table))
 
 
-def slip_sentence(title: str, slips: Iterable[Slip], subject: str = "These are the answers") -> str:
+class Task:
+    """What a program with any slips gives for a run's test objects, or for some of them."""
+
+    def __init__(self, run: Run, objects: Ints | None = None) -> None:
+        self.run, experiment = run, run.experiment
+        self.objects = np.arange(len(experiment)) if objects is None else objects
+        self.truth = experiment.truth[self.objects]
+        self.labels = experiment.dataset.train.labels[experiment.train_rows]
+        self.classes = len(experiment.dataset.classes)
+        self._measured, self._tallied = cache(self._measure), cache(self._tally)
+        self._other = cache(lambda slips: Task(_changed(run, Stage.RUN, slips)))
+
+    @cached_property
+    def slips(self) -> list[Slip]:
+        """Those that can be made under this method. A task that `run.chooses` has no one method."""
+        return [*_in_measuring(self), *_in_deciding(self), *_in_counting(self), *_in_asking(self)]
+
+    @cached_property
+    def class_numbers(self) -> Floats:
+        """NaN for a class that is a word, and last for no class."""
+        return np.array([*map(parse_number, self.run.dataset.classes), None], float)
+
+    def under(self, slips: Slips) -> Task:
+        """The task that a program with these slips really solves. Ask that one for the rest."""
+        changes = _within(slips, Stage.RUN, Stage.RUN)
+        return self._other(changes) if changes else self
+
+    def distances(self, slips: Slips) -> Bounds:
+        """(objects, training objects), with NaN for one that is not in the object's fold."""
+        measured = self._measured(_within(slips, Stage.PAIRS, Stage.PAIRS))
+        return _changed(measured, Stage.DISTANCES, slips)
+
+    def vote(self, slips: Slips) -> Vote:
+        return _changed(self.run.definite.vote(), Stage.VOTE, slips)
+
+    def tally(self, slips: Slips) -> Tally:
+        return _changed(self._tallied(_within(slips, Stage.PAIRS, Stage.VOTE)), Stage.TALLY, slips)
+
+    def decisions(self, slips: Slips) -> Ints:
+        is_whole = len(self.objects) == len(self.run.experiment)
+        if is_whole and not _within(slips, Stage.PAIRS, Stage.TALLY):
+            return self.run.result().decisions  # by the search, which is quick at any size
+        return self.tally(slips).decisions[0]
+
+    def cells(self, slips: Slips) -> tuple[Ints, Ints]:
+        """Each object's row and column in the matrix. One of them is negative if it has no cell."""
+        return _changed((self.truth, self.decisions(slips)), Stage.CELLS, slips)
+
+    def scores(self, slips: Slips) -> Scores:
+        return score(*self.cells(slips), self.classes)
+
+    def figures(self, slips: Slips) -> FigureTable:
+        scores = self.scores(slips)
+        counts = np.array([*scores.per_class, scores.total], float).T
+        table = dict(zip(Figures._fields, counts, strict=True))
+        table["wrong"] = table["covered"] - table["correct"]
+        table["uncovered"] = table["objects"] - table["covered"]
+        for name, (part, whole) in RATIOS.items():
+            table[name] = _ratio(table[part], table[whole])
+        return _changed(table, Stage.FIGURES, slips)
+
+    def _measure(self, slips: Slips) -> Bounds:
+        experiment, table = self.run.experiment, unknown((len(self.objects), len(self.labels)))
+        folds = experiment.fold_of[self.objects]
+        for number in np.unique(folds).tolist():
+            fold, rows = experiment.fold(number), np.flatnonzero(folds == number)
+            model = self.run.model(fold)
+            x = model.space.place(fold.values[np.searchsorted(fold.objects, self.objects[rows])])
+            classes = self.class_numbers[self.truth[rows]], self.class_numbers[fold.training.labels]
+            pairs = Pairs(model.metric, x, model.space.train, *classes)
+            columns = np.searchsorted(experiment.train_rows, fold.rows)
+            table.put(np.ix_(rows, columns), _changed(pairs, Stage.PAIRS, slips).distances())
+        return table
+
+    def _tally(self, slips: Slips) -> Tally:
+        """The method's own vote, with every training object as a candidate."""
+        vote, distances = self.vote(slips), self.distances(slips)
+        objects, members = np.arange(len(self.objects)), self.labels == np.c_[: self.classes]
+        if vote.rule.per_class:
+            scores = unknown((1, len(objects), self.classes))
+            for label in np.unique(self.labels):
+                nearest = distances.at(np.s_[:, members[label]]).smallest(vote.ks[0])
+                scores.put(np.s_[..., label], vote.sums(nearest))
+        else:
+            columns = np.arange(len(self.labels)), self.labels, np.ones_like(self.labels)
+            rows, labels, copies = (np.broadcast_to(each, distances.low.shape) for each in columns)
+            scores = vote.scores(Neighbours(objects, rows, labels, copies, distances), self.classes)
+        present = ~np.isnan(distances.low)
+        sizes = np.column_stack([present[:, each].sum(axis=1) for each in members])
+        return vote.tally(objects, scores, sizes)
+
+
+RATIOS = {
+    "accuracy": ("correct", "covered"),
+    "coverage": ("covered", "objects"),
+    "TPR": ("correct", "assigned"),
+    "score": ("correct", "objects"),
+}
+
+
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    return part / np.where(whole > 0, whole, np.nan)
+
+
+def _within(slips: Slips, first: Stage, last: Stage) -> Slips:
+    return tuple(slip for slip in slips if first <= slip.stage <= last)
+
+
+def _changed[Value](value: Value, stage: Stage, slips: Slips) -> Value:
+    for slip in _within(slips, stage, stage):
+        value = slip.change(value)
+    return value
+
+
+def other_metrics(run: Run) -> list[str]:
+    """The lab's metrics that this data allows, but for the run's own."""
+    names = (name for name in DEFAULT_METRICS if name != run.name)
+    return [name for name in names if not metric_named(name).unfit(run.experiment.numeric)]
+
+
+def slip_sentence(subject: str, programs: Iterable[Slips], old: str = "") -> str:
     """These are the answers of Euclidean without the square root (no-root)."""
-    ways = dict.fromkeys(f"{slip.words} ({slip.name})" for slip in slips)
-    return f"{subject} of {title} {', or '.join(ways)}."
+    subject = f"{old} of {subject}" if old else subject  # SHIM
+    ways = (" and ".join(f"{slip.words} ({slip.name})" for slip in slips) for slips in programs)
+    return f"{subject} {', or '.join(dict.fromkeys(ways))}."
 
 
 def _in_measuring(task: Task) -> Iterator[Slip]:
     metric = task.run.name
     if metric == "euclidean":
-        yield Slip("no-root", "without the square root", Program(distances=_raised(2)))
+        yield Slip("no-root", "without the square root", Stage.DISTANCES, partial(_raised, 2))
     if metric in ("manhattan", "canberra", "canberra-abs"):
-        yield Slip("extra-root", "with a square root on top", Program(distances=_raised(0.5)))
+        yield Slip("extra-root", "with a root on top", Stage.DISTANCES, partial(_raised, 0.5))
     if metric == "pearson":
-        yield Slip("signed-pearson", "with 1 − r as the distance", Program(pairs=_signed))
-        yield Slip("similarity", "with |r| as the distance", Program(distances=_from_one))
+        yield Slip("signed-pearson", "with 1 − r as the distance", Stage.PAIRS, _signed)
+        yield Slip("similarity", "with |r| as the distance", Stage.DISTANCES, _from_one)
     if not np.isnan(task.class_numbers[np.r_[task.truth, task.labels]]).any():
-        yield Slip("class-in-distance", "with the class in the distance", Program(_with_class))
+        yield Slip("class-in-distance", "with the class in the distance", Stage.PAIRS, _with_class)
 
 
 def _in_deciding(task: Task) -> Iterator[Slip]:
-    vote = task.run.definite.vote()
+    vote, sizes = task.vote(RIGHT), task.run.experiment.class_sizes
+
+    def by(name: str, words: str, best: Callable[[Tally], Bools], ties: TiePolicy) -> Slip:
+        def decide(tally: Tally) -> Tally:
+            found = best(tally)
+            return replace(tally, best=found, decisions=ties.winners(found, sizes))
+
+        return Slip(name, words, Stage.TALLY, decide)
+
     for k in filter(None, (vote.ks[0] - 1, vote.ks[0] + 1)):
-        yield Slip("wrong-k", f"with k = {k}", Program(vote=partial(_with_k, k)))
+        yield Slip("wrong-k", f"with k = {k}", Stage.VOTE, partial(replace, ks=(k,)))
+    if vote.rule.per_class:
+        yield by("largest-sum", "with the largest sum winning", _largest, vote.ties)
+        yield by("two-classes", "with only the first two classes seen", _of_first_two, vote.ties)
+        yield Slip("losers-tie", "with a tie of any two classes not covered", Stage.TALLY, _any_tie)
+        stale = [_stale_and_equals, _stale_or_tied, _stale_and_first, _stale_as_it_goes]
+        if task.classes > 2:  # with two, this is just a tie given to the first
+            stale.append(_stale)
+        for best in stale:
+            yield by(
+                "stale-minimum", "with each class compared only with the first", best, vote.ties
+            )
+        for ties in vote.ties, replace(vote.ties, all_level_vote=False), TIES["first"]:
+            among_all = partial(replace, rule=RULES["majority"], ties=ties)
+            yield Slip("majority", "with a vote among the k nearest of all", Stage.VOTE, among_all)
     if vote.ties.merit is None:
-        yield Slip("tie-broken", "with a tie given to the first class", Program(decide=_first))
-    yield Slip("tie-broken", "with a tie given to the last class", Program(decide=_last))
-    if not vote.rule.per_class:
-        return
-
-    def by(best: Callable[[Tally], Bools], ties: TiePolicy = vote.ties) -> Program:
-        sizes = task.run.experiment.class_sizes
-        return Program(decide=lambda tally: ties.winners(best(tally), sizes))
-
-    yield Slip("largest-sum", "with the largest sum winning", by(_largest))
-    yield Slip("two-classes", "with only the first two classes seen", by(_of_first_two))
-    yield Slip("losers-tie", "with a tie of any two classes not covered", Program(decide=_any_tie))
-    stale = partial(Slip, "stale-minimum", "with each class compared only with the first")
-    for best in _stale_and_equals, _stale_or_tied, _stale_and_first, _stale_as_it_goes:
-        yield stale(by(best))
-    if task.classes > 2:  # with two, this is just a tie given to the first
-        yield stale(by(_stale))
-    for ties in vote.ties, replace(vote.ties, all_level_vote=False), TIES["first"]:
-        program = Program(vote=partial(_by_majority, ties))
-        yield Slip("majority", "with a vote among the k nearest of all classes", program)
+        yield by("tie-broken", "with a tie given to the first class", _best, TIES["first"])
+    yield by("tie-broken", "with a tie given to the last class", _last_of_best, vote.ties)
 
 
 def _in_counting(task: Task) -> Iterator[Slip]:
-    yield Slip("transposed", "with rows and columns swapped", Program(cells=lambda a, b: (b, a)))
+    def by(name: str, words: str, **ratios: tuple[str, str]) -> Slip:
+        return Slip(name, words, Stage.FIGURES, partial(_with_class_ratios, ratios))
+
+    yield Slip("transposed", "with rows and columns swapped", Stage.CELLS, lambda both: both[::-1])
     for where, column in ("first", 0), ("last", task.classes - 1), ("true", None):
         words = f"with objects that are not covered put under the {where} class"
-        yield Slip("uncovered-counted", words, Program(cells=partial(_all_counted, column)))
-    for figures, program in (
-        ("accuracy", Program(accuracy=_by_column)),
-        ("coverage", Program(coverage=_by_column)),
-        ("accuracy and coverage", Program(accuracy=_by_column, coverage=_by_column)),
-    ):
-        yield Slip("by-assigned", f"with a class's {figures} taken from its column", program)
+        yield Slip("uncovered-counted", words, Stage.CELLS, partial(_all_counted, column))
+    by_column = {"accuracy": ("correct", "assigned"), "coverage": ("assigned", "objects")}
+    for names in ["accuracy"], ["coverage"], [*by_column]:
+        words = f"with a class's {' and '.join(names)} taken from its column"
+        yield by("by-assigned", words, **{name: by_column[name] for name in names})
+    for whole in "objects", "covered":
+        yield by("column-sum", "with a column's sum as the correct", accuracy=("assigned", whole))
+    words = "with accuracy taken of all objects, covered or not"
+    yield Slip("of-all", words, Stage.FIGURES, lambda table: table | {"accuracy": table["score"]})
 
 
-def _raised(power: float) -> Callable[[Bounds], Bounds]:
-    return lambda distances: Bounds(distances.low**power, distances.high**power).widened(1)
+def _in_asking(task: Task) -> Iterator[Slip]:
+    for name in other_metrics(task.run):
+        words = f"replaced by {metric_named(name).title}"
+        yield Slip("wrong-metric", words, Stage.RUN, partial(Run.but, metric=name))
+    if task.run.experiment.folds == 1:
+        yield Slip("on-training", "for the training objects", Stage.RUN, _on_training)
+
+
+def _on_training(run: Run) -> Run:
+    return replace(run, experiment=run.experiment.on_training)
+
+
+def _raised(power: float, distances: Bounds) -> Bounds:
+    return Bounds(distances.low**power, distances.high**power).widened(1)
 
 
 def _from_one(distances: Bounds) -> Bounds:
@@ -116,25 +290,17 @@ def _with_class(pairs: Pairs) -> Pairs:
     return pairs._replace(x=widened(pairs.x, pairs.x_classes), y=widened(pairs.y, pairs.y_classes))
 
 
-def _with_k(k: int, vote: Vote) -> Vote:
-    return replace(vote, ks=(k,))
+def _best(tally: Tally) -> Bools:
+    return tally.best
 
 
-def _by_majority(ties: TiePolicy, vote: Vote) -> Vote:
-    return replace(vote, rule=RULES["majority"], ties=ties)
+def _last_of_best(tally: Tally) -> Bools:
+    return tally.best & (tally.best.cumsum(axis=-1) == tally.best.sum(axis=-1, keepdims=True))
 
 
-def _first(tally: Tally) -> Ints:
-    return tally.best.argmax(axis=-1)
-
-
-def _last(tally: Tally) -> Ints:
-    return tally.best.cumsum(axis=-1).argmax(axis=-1)
-
-
-def _any_tie(tally: Tally) -> Ints:
+def _any_tie(tally: Tally) -> Tally:
     tied = tally.scores.possibly_smaller() > tally.scores.surely_smaller()
-    return np.where(tied.any(axis=-1), NOT_COVERED, tally.decisions)
+    return replace(tally, decisions=np.where(tied.any(axis=-1), NOT_COVERED, tally.decisions))
 
 
 def _largest(tally: Tally) -> Bools:
@@ -171,9 +337,14 @@ def _stale_or_tied(tally: Tally) -> Bools:
     return np.where(tally.best.sum(axis=-1, keepdims=True) > 1, tally.best, _stale(tally))
 
 
-def _all_counted(column: int | None, truth: Ints, decisions: Ints) -> tuple[Ints, Ints]:
+def _all_counted(column: int | None, cells: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
+    truth, decisions = cells
     return truth, np.where(decisions < 0, truth if column is None else column, decisions)
 
 
-def _by_column(figures: Figures) -> Figures:
-    return figures._replace(covered=figures.assigned)
+def _with_class_ratios(ratios: dict[str, tuple[str, str]], table: FigureTable) -> FigureTable:
+    """The table with other ratios for each class. The totals stay."""
+    changed = dict(table)
+    for name, (part, whole) in ratios.items():
+        changed[name] = np.r_[_ratio(table[part], table[whole])[:-1], table[name][-1]]
+    return changed

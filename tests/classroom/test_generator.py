@@ -2,13 +2,14 @@
 
 import hashlib
 import re
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.naive_bayes import CategoricalNB
 
-from tests.classroom.student import METRICS, Student
+from tests.classroom.student import IN_DECIDING, METRICS, Student
 
 
 def test_a_seed_gives_the_files_that_it_always_has(run):
@@ -23,10 +24,17 @@ def test_a_seed_gives_the_files_that_it_always_has(run):
 def test_each_exercise_teaches_and_the_key_is_right(run, sizes):
     outcome = run(f"generate sets --kind exercise --sets 12 --seed 7 {sizes}")
     assert "with seed 7" in outcome.err
-    key = Path("sets/key.txt").read_text("utf-8").splitlines()[3:]
+    summary, *matrices = Path("sets/key.txt").read_text("utf-8").split("The matrices of set ")
+    key = summary.strip().splitlines()[3:]
     folders = sorted(Path("sets").glob("[0-9]*"))
     assert len({(each / "train.txt").read_text() for each in folders}) == 12
-    for folder, row in zip(folders, key, strict=True):
+    assert min(Counter(row.split()[-1] for row in key).values()) == 2  # the winners
+    assert len({row.split()[-1] for row in key}) == len(METRICS)
+    for folder, row, tables in zip(folders, key, matrices, strict=True):
+        rows = [" ".join(each.lower().replace("–", "0.000").split()) for each in tables.split("\n")]
+        for metric in METRICS:
+            for counts in Student(folder, metric).matrix().splitlines()[1:]:
+                assert any(each.startswith(f"{metric} {counts}") for each in rows)
         student = Student(folder)
         pairs = [(student.decide(x), x[-1]) for x in student.test]
         assert {None if given is None else given == true for given, true in pairs} == {
@@ -45,6 +53,23 @@ def test_each_exercise_teaches_and_the_key_is_right(run, sizes):
         assert first["correct"] > second["correct"]
         assert row.lower().endswith(first["metric"])
         assert "seed" not in (folder / "questions.txt").read_text("utf-8")
+
+
+def test_more_sets_leave_the_earlier_ones_as_they_were(run):
+    run("generate few --kind exercise --sets 2")
+    run("generate more --kind exercise --sets 7")
+    assert Path("few/02/test.txt").read_text() == Path("more/02/test.txt").read_text()
+
+
+@pytest.mark.parametrize(("sizes", "count"), [("", 12), ("--train 10 --test 10 --seed 1", 10)])
+def test_revealing_data_of_two_classes_has_equal_sizes_and_names_its_limits(run, sizes, count):
+    said = run(f"generate lab --kind revealing --classes 2 {sizes}").err
+    assert "cannot show losers-tie, stale-minimum or two-classes." in said
+    for rows in Student("lab").train, Student("lab").test:
+        assert Counter(row[-1] for row in rows) == {1: count // 2, 5: count // 2}
+    for slip in IN_DECIDING:
+        is_shown = Student("lab", slip=slip).matrix() != Student("lab").matrix()
+        assert is_shown == (slip not in ("losers-tie", "stale-minimum", "two-classes"))
 
 
 def test_no_set_is_written_if_one_would_replace_a_file(run):
@@ -115,3 +140,12 @@ def test_the_training_score_shows_overfitting(run):
     assert found["scores"][0] < 0.8
     assert found["training_scores"][-1] < 0.9
     assert re.search(r"training\n +1 +[\d.]+ +100.00", run(command).out)
+
+
+@pytest.mark.parametrize("kind", ["random", "clusters", "moons", "rings"])
+def test_a_seed_gives_what_an_earlier_release_wrote(run, kind):
+    sizes = "--train 12 --test 6" if kind in ("moons", "rings") else ""
+    run(f"generate made --kind {kind} --seed 3 {sizes}")
+    for name in "train.txt", "test.txt":
+        earlier = Path(__file__).parent / "handed_out" / kind / name
+        assert Path("made", name).read_text() == earlier.read_text()

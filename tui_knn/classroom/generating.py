@@ -1,1 +1,0 @@
-from tui_knn.classroom.generator import generate as generate  # SHIM
