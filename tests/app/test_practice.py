@@ -42,11 +42,14 @@ async def test_an_object_from_start_to_end_with_a_tally():
         assert "DISTANCES" in user.screen
 
 
-async def test_it_starts_with_the_next_step_and_ends_with_the_last_object():
+async def test_it_starts_with_the_next_step_and_ends_with_the_matrix():
     async with opened() as user:
         assert "Decision:" in await user.press("end space space x")
-        words = await answer(user, "4")
-        assert "Practice: 1 of 1 right." in words
+        assert "Practice: the matrix" in await answer(user, "4")
+        assert "(transposed)" in await answer(user, "1 0")
+        assert "What is the accuracy of class 2?" in await answer(user, "0 1")
+        words = await user.press("enter " * 8)
+        assert "Practice: 2 of 11 right." in " ".join(words.split())
         assert "DECISION" in words
 
 

@@ -18,7 +18,7 @@ from tui_knn.arrays import Bools
 from tui_knn.classroom.answers import FIGURES, Answers, figure_place, sheet_labels
 from tui_knn.classroom.lines import STATED_K, Line, metrics_in
 from tui_knn.classroom.object_tables import Passage
-from tui_knn.classroom.reading import Reader
+from tui_knn.classroom.reading import AnswerReader
 from tui_knn.classroom.slips import RIGHT, Slips, Stage, Task, other_metrics, slip_sentence
 from tui_knn.errors import InputError
 from tui_knn.knn.metrics import listing_order, metric_named
@@ -203,7 +203,7 @@ class Marker:
 
     def _file(self, path: str, name: str) -> tuple[list[Mark], list[tuple[str, str]]]:
         """A file's marks and doubts. Its `name` may say which metric it is of."""
-        reader = Reader(path, self._plan.experiment)
+        reader = AnswerReader(path, self._plan.experiment)
         passages, lines = [*reader.passages()], reader.lines
         titles = {line.metric for line in lines if line.metric}
         named, first = metrics_in(name) or [*titles], self._plan.runs[0].name

@@ -150,7 +150,7 @@ class Quiz:
 
     def _voters(self) -> Ask:
         explanation = self.explanation
-        voters = listed([*map(explanation.neighbour, explanation.voting)], MOST_LISTED)
+        voters = listed([*map(explanation.neighbour, explanation.voting.tolist())], MOST_LISTED)
 
         def fits(columns: Ints, slips: Slips) -> bool:
             if slips:

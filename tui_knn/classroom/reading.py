@@ -26,7 +26,7 @@ REMARKS = "aside", "prompt", "other", "chatter"
 NO_LINE = Line(0, 0, "", [], "")
 
 
-class Reader:
+class AnswerReader:
     """Finds a file's `passages`. Each step takes the lines that it accounts for out of `_free`."""
 
     def __init__(self, path: str, experiment: Experiment) -> None:

@@ -185,9 +185,8 @@ def other_metrics(run: Run) -> list[str]:
     return [name for name in names if not metric_named(name).unfit(run.experiment.numeric)]
 
 
-def slip_sentence(subject: str, programs: Iterable[Slips], old: str = "") -> str:
+def slip_sentence(subject: str, programs: Iterable[Slips]) -> str:
     """These are the answers of Euclidean without the square root (no-root)."""
-    subject = f"{old} of {subject}" if old else subject  # SHIM
     ways = (" and ".join(f"{slip.words} ({slip.name})" for slip in slips) for slips in programs)
     return f"{subject} {', or '.join(dict.fromkeys(ways))}."
 

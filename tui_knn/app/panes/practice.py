@@ -5,10 +5,7 @@ from collections.abc import Callable
 from tui_knn.app.cursor import DECISION
 from tui_knn.app.session import Session
 from tui_knn.app.widgets import Framed, Question
-from tui_knn.classroom.board import board
-from tui_knn.classroom.program import RIGHT
-from tui_knn.classroom.quiz import Quiz, unfit_for_practice
-from tui_knn.classroom.slips import slip_sentence
+from tui_knn.classroom.practice import Quiz, closing_asks, practice_view, unfit_for_practice
 from tui_knn.errors import InputError
 from tui_knn.study.case import examine
 from tui_knn.views.explanation import Explanation
@@ -24,6 +21,7 @@ class Practice:
         if cause := unfit_for_practice(self._run):
             raise InputError(cause)
         self._right = self._asked = 0
+        self._is_closing = False  # with the matrix, after the last object
         cursor = session.cursor.at(session.cursor.position)
         if cursor.step == DECISION:  # that one has been given away
             cursor = cursor.advanced(1) or cursor.at(0).on_step(0)
@@ -44,25 +42,16 @@ class Practice:
 
     def _answer(self, text: str) -> Question | None:
         ask, session = self._asks[0], self._session
-        fits = ask.read(text) if text.strip() else None
-        self._asked += 1
-        if fits is None:
-            self._mark = line(ask.solution)
-        elif fits(RIGHT):
-            self._right += 1
-            self._mark = line(("✓ Right. ", "bold green"), ask.solution)
-        else:
-            self._mark = line(("✗ No. ", "bold red"), ask.solution)
-            if slips := self._quiz.slips(fits):
-                metric = self._quiz.explanation.case.metric.title
-                cause = slip_sentence(metric, slips, "Yours is the answer")
-                self._mark = line(self._mark, " ", (cause, "bold"))
+        is_right, self._mark = ask.mark(text)
+        self._right, self._asked = self._right + is_right, self._asked + 1
         session.move(session.cursor.on_step(ask.step))
         del self._asks[0]
         following = session.cursor.advanced(1)
         if following and not self._asks:
             session.move(following)
             self._begin(0)
+        elif not (self._asks or self._is_closing):
+            self._asks, self._is_closing = closing_asks(self._run), True
         return self.question() if self._asks else None
 
     def _end(self) -> None:
@@ -74,5 +63,6 @@ class Practice:
     def content(self, width: int, height: int) -> Framed:
         explanation = self._quiz.explanation
         values = explanation.values(explanation.case.values, width - 36)
-        lines = board(self._quiz, self._asks[0], self._mark, width, height)
-        return Framed(lines, f"Practice: {explanation.name} = {values}", self._tally)
+        subject = "the matrix" if self._is_closing else f"{explanation.name} = {values}"
+        lines = practice_view(self._asks[0], self._mark, width, height)
+        return Framed(lines, f"Practice: {subject}", self._tally)

@@ -1,1 +1,0 @@
-from tui_knn.classroom.slips import RIGHT as RIGHT  # SHIM
