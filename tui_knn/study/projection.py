@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tui_knn.arrays import Floats, Ints, present, spaced
+from tui_knn.arrays import Floats, Ints, spaced
 from tui_knn.knn.space import Space
 from tui_knn.study.case import Case
 from tui_knn.study.experiment import Experiment
@@ -64,24 +64,6 @@ class Viewport:
         xs = self.x + (np.arange(columns) + 0.5 - columns / 2) * self.width / across
         ys = self.y - (np.arange(rows) + 0.5 - rows / 2) * self.height / down
         return np.stack(np.meshgrid(xs, ys), axis=-1)
-
-
-def telling_pair(space: Space) -> tuple[int, int]:
-    """Two numeric attributes that part the classes well, the wider first."""
-    numbers = space.train.numbers
-    if numbers.shape[1] <= 2:
-        return 0, numbers.shape[1] - 1
-    rows = spaced(len(numbers), 2000)
-    sample, labels = numbers[rows], space.training.labels[rows]
-    parts = [sample[labels == label] for label in present(labels)]
-    between = sum(len(part) * (part.mean(axis=0) - sample.mean(axis=0)) ** 2 for part in parts)
-    spans = np.ptp(sample, axis=0)
-    parting = between / np.where(spans, len(sample) * sample.var(axis=0), 1)
-    distinct = (np.diff(np.sort(sample, axis=0), axis=0) > 0).sum(axis=0)
-    merits = (0.01 + parting) * np.minimum(distinct, 12)  # few values would make stripes
-    best = np.argsort(-merits, kind="stable")[:2].tolist()
-    across, up = sorted(best, key=lambda at: -spans[at])
-    return across, up
 
 
 class Plane:

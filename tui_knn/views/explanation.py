@@ -296,8 +296,8 @@ class DistanceTerms:
         fitting = (option for option in options if option.cell_len <= width)
         return next(fitting, line(f"{self._subject} = {result}"))
 
-    def table(self, most: int | None = None) -> Listing:
-        """Each attribute's two values, its working and any note; or those of the first `most`."""
+    def table(self) -> Listing:
+        """Each attribute's two values, its working and any note."""
         metric, sheet = self._case.metric, self._case.metric.worksheet(self._pair)
         found = _edges(self._case, np.array([self._at]))
 
@@ -317,7 +317,7 @@ class DistanceTerms:
         if word == "sum" and equals(column, total) == "≈":
             word = "sum ≈"
         header = ["attribute", *self._names, *sheet.titles, ""]
-        rows = map(cells, range(len(sheet.rows))[:most])
+        rows = map(cells, range(len(sheet.rows)))
         footer = ["", "", "", *before, word, total, ""]
         return Listing(header, rows, "<" + ">" * (len(header) - 2) + "<", footer)
 

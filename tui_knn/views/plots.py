@@ -36,12 +36,6 @@ INKS = "#55dddd", "#dd88ff", "#88cc77", "#66aaff", "#ff7766", "#eecc66"
 
 type Spot = tuple[str, str]  # a character and its style
 
-type Paints = str | None  # SHIM
-DARK, LIGHT, SIXTEEN, NONE = "256", "256", "standard", None  # SHIM
-
-
-def paints_for(color_system: str | None, *, dark: bool, no_color: bool) -> Paints: return None if no_color else color_system  # fmt: skip  # noqa: E501 # SHIM
-
 
 def has_halves(colours: str | None) -> bool:
     """Whether a cell can show two colours, one above the other."""

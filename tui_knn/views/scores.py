@@ -91,9 +91,6 @@ def recall_line() -> Text:
     return line(names, style="dim")
 
 
-def short_legend(*_: int) -> list[Text]: return [line(LEGEND, style="dim")]  # fmt: skip  # SHIM
-
-
 def totals_line(total: Figures) -> Text:
     right, covered = f"{total.correct}/{total.covered}", f"{total.covered}/{total.objects}"
     accuracy = t"Total accuracy {ratio(total.accuracy):bold} ({right})"
@@ -267,9 +264,3 @@ def ranking_verdict(results: Sequence[Result]) -> Text:
         return line(f"{leader} leads, and by more than luck would give (sign test, p < {LUCK}).")
     others = "the others" if len(close) == len(rest) > 1 else listed(close)
     return line(f"That {leader} stands above {others} may be luck (sign test, p ≥ {LUCK}).")
-
-
-def intervals(*given: object) -> list[Text]: return []  # fmt: skip  # SHIM
-
-
-duels = by_class = intervals  # SHIM

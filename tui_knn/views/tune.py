@@ -135,9 +135,6 @@ class Tune:
                 yield [*row, self.seen[at].totals[k - 1].score] if self.seen else row
 
 
-def charted(curves: CurveScores, _: int) -> range: return range(len(curves))  # fmt: skip  # SHIM
-
-
 def chart(curves: CurveScores, current: int, k: int, width: int, height: int) -> list[Text]:
     """The current curve is thick and on top. Each has its marker at k, and at its end."""
     rows, columns, count = max(height - 1, 2), max(width - AXIS_WIDTH, 4), len(curves[0])
