@@ -201,23 +201,12 @@ def _check_training(table: Floats, labels: int) -> None:
 
 def _check_range(table: Floats, name: str) -> None:
     """Refuse a number that is out of range."""
-    if all(in_pieces(lambda part: _is_ordinary(table[part]), table)):
-        return
     if any(in_pieces(lambda part: _out_of_range(table[part]).any(), table)):
         row, column = np.argwhere(_out_of_range(table))[0]
         raise InputError(
             f"{name}[{row}][{column}] is {table[row, column]}, but a number must be 0 or from "
             f"{SMALLEST} to {LARGEST} in size. Rescale it, or use NaN for a missing value."
         )
-
-
-def _is_ordinary(values: Floats) -> bool:
-    """Whether all fit float32, which is the quickest way to see that none is out of range."""
-    try:
-        with np.errstate(under="raise", over="ignore"):
-            return bool(np.isfinite(values.astype(np.float32)).all())
-    except FloatingPointError:
-        return False
 
 
 def _out_of_range(values: Floats) -> Bools:

@@ -249,9 +249,6 @@ class Experiment:
             raise InputError(f"There is no object {shown(text)}. They go from 1 to {len(self)}.")
         return found[0]
 
-    def object_number(self, counted_from_1: int) -> int:  # SHIM
-        return self.object_called(str(counted_from_1))  # SHIM
-
     def values(self, number: int) -> Floats:
         return self.tested.values[self.test_rows[number]]
 

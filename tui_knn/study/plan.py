@@ -185,17 +185,6 @@ def attribute_columns(dataset: Dataset) -> list[Column]:
     return [column for column in dataset.columns if column.role is Role.ATTRIBUTE]
 
 
-def weights_by_name(weights: Sequence[float], dataset: Dataset) -> frozendict[str, float]:
-    """Each attribute's weight as a request takes it: by name where that is plain, or by number."""
-    names = [column.name.casefold() for column in dataset.columns]
-    named = {}
-    for column, weight in zip(attribute_columns(dataset), weights, strict=True):
-        is_plain = column.name.isidentifier() and names.count(column.name.casefold()) == 1
-        if weight != 1:
-            named[column.name if is_plain else str(column.number)] = weight
-    return frozendict(named)
-
-
 def _each_weight(named: Mapping[str, float], dataset: Dataset) -> tuple[float, ...]:
     """A weight for each attribute, or none at all if no column is named."""
     if not named:

@@ -84,12 +84,3 @@ def _among_themselves(experiment: Experiment) -> tuple[Experiment, Ints]:
     if experiment.way != "shuffled":
         within = within.in_folds(GROUP_FOLDS)
     return within, judged_as
-
-
-def judging_run(experiment: Experiment, request: Request) -> Run:  # SHIM
-    return find_suspects(experiment, request).run  # SHIM
-
-
-def suspects(run: Run) -> list[Suspect]:  # SHIM
-    experiment = run.experiment.under(run.experiment.evaluation)  # SHIM
-    return find_suspects(experiment, Request(auto=True)).found  # SHIM

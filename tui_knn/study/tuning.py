@@ -44,6 +44,7 @@ class Bracket:
 
 
 def curve(run: Run, max_k: int) -> Curve:
+    """The figures for each k up to `max_k`, or as far as the data allows, from one search."""
     truth, ks = run.experiment.truth, range(1, min(max_k, run.limit.k) + 1)
     sizes = np.bincount(truth[truth >= 0])
     covered, correct = np.zeros(len(ks), np.intp), np.zeros((len(ks), len(sizes)), np.intp)
@@ -52,9 +53,7 @@ def curve(run: Run, max_k: int) -> Curve:
         counts = (tally.decisions >= 0) & (labels >= 0)
         covered += counts.sum(axis=1)
         at_k, right = np.nonzero(counts & (tally.decisions == labels))
-        correct += np.bincount(at_k * len(sizes) + labels[right], minlength=correct.size).reshape(
-            correct.shape
-        )
+        np.add.at(correct, (at_k, labels[right]), 1)
     totals = [
         Figures(int(sizes.sum()), given, int(right.sum()), given, balanced(right, sizes))
         for given, right in zip(covered.tolist(), correct, strict=True)

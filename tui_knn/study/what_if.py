@@ -8,8 +8,8 @@ import numpy as np
 from tui_knn.data.cells import is_missing, parse_number, word_key
 from tui_knn.data.dataset import Attribute
 from tui_knn.data.limits import LARGEST
-from tui_knn.digits import exactly
 from tui_knn.errors import InputError
+from tui_knn.phrases import exactly
 
 Values = tuple[float, ...]
 

@@ -129,10 +129,6 @@ class Predictions:
             added.append(NewColumn(title, fractions, shares.astype(np.intp)))
         return self.original.with_columns(added, self.only)
 
-    def file(self) -> list[bytes]: return self.copy.pieces  # fmt: skip  # SHIM
-
-    encoding = ""  # SHIM
-
     def rows(self) -> Iterator[Sequence[object]]:
         titles = self.titles
         places = self.only or range(len(titles))

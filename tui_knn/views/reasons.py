@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tui_knn.knn.bayes import Estimate, Reading
 from tui_knn.knn.shares import Calibration
-from tui_knn.phrases import brief, counted, from_log, percent, ratio
+from tui_knn.phrases import brief, from_log, percent, ratio
 from tui_knn.study.reasons import Effect, Reasons
 from tui_knn.views.data import value_text
 from tui_knn.views.document import Block, Listing
@@ -20,7 +20,7 @@ FEW_CLASSES = 4  # up to this many, even those with no chance are listed
 def decision_blocks(explanation: Explanation, reasons: Reasons) -> Iterator[Block]:
     classes, case = explanation.classes, explanation.case
     winner, share = class_tag(classes, reasons.winner), percent(reasons.shares[reasons.winner], 0)
-    summary = line(t"{winner} has a share of {share:bold}. {_margin(explanation)}")
+    summary = line(t"{winner} has a share of {share:bold}.")
     others = [
         line(f"{run.title} ", class_name(classes, decision, 12), outcome(case.truth, decision))
         for run, decision in reasons.others
@@ -123,15 +123,3 @@ def _one_ball_blocks(explanation: Explanation, reading: Reading) -> Iterator[Blo
     names = listed_parts([class_tag(explanation.classes, label) for label in top], 4)
     verdict = "is the vote's winner" if len(top) == 1 else "is shared, as the vote is"
     yield line(f"{key} The largest posterior {verdict}: ", names, ".")
-
-
-def _margin(explanation: Explanation) -> Part:
-    working = explanation.working
-    first, *rest = working.standing
-    if working.best.sum() > 1:
-        return "The margin is 0: the best score is shared."
-    scores = working.scores.middle
-    lead = abs(scores[first] - (scores[rest[0]] if rest else 0))
-    over = class_tag(explanation.classes, rest[0]) if rest else "every other class"
-    amount = counted(int(lead), "vote") if explanation.counts_votes else brief(lead)
-    return line("The margin is ", (amount, "bold"), " over ", over, ".")
