@@ -1,6 +1,8 @@
 """Slow work, in Textual's workers. A group has one job at a time, and the newest wins."""
 
 import asyncio
+import ctypes
+import sys
 import time
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
@@ -16,6 +18,7 @@ from tui_knn.progress import Cancelled, watched_by
 
 PATIENCE = 0.02  # seconds. Quicker work is waited for, so that the screen is painted once, complete
 SLOW = 0.15  # slower work shows its progress, this often
+LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 KEPT = 40  # values, beside those in view
 
 
@@ -92,8 +95,15 @@ class Background:
                 raise Cancelled
             job.activity, job.done = activity, done
 
-        with watched_by(watch):
-            thread = asyncio.create_task(asyncio.to_thread(make, *arguments))
+        def work() -> Value:
+            try:
+                with watched_by(watch):
+                    return make(*arguments)
+            finally:
+                if job.age > PATIENCE and hasattr(LIBC, "malloc_trim"):
+                    LIBC.malloc_trim(0)  # or each thread would keep the most that it ever used
+
+        thread = asyncio.create_task(asyncio.to_thread(work))
         try:
             while not thread.done():
                 await asyncio.wait([thread], timeout=None if job.quiet else SLOW)

@@ -127,6 +127,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         hints = self._tour_hints or _fitting_hints(self.pane.hints(), width)
         if hints != self._hints:
             self._hints = hints
+            self.query_one(Footer).mutate_reactive(Footer.compact)  # or it keeps its old keys
             super().refresh_bindings()
 
     @override
