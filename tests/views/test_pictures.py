@@ -100,7 +100,7 @@ def measurements(kind, count):
         "spectra": np.exp(-(((time / count - 0.5 - each / 6) * 12) ** 2)),
         "cycles": np.maximum(np.sin(2 * np.pi * time / side + 3 * each), 0),
         "sunshine": (20 + daily) * sun,
-        "spring": np.maximum((2 + 3 * time / count + daily).clip(0) * sun + noise / 4, 0),
+        "spring": (3 + 5 * time / count + daily).clip(0, 6) * (1.5 * sun).clip(0, 1),
         "questionnaire": np.clip(np.rint(daily + noise), -2, 2),
     }[kind].astype(float)
 
