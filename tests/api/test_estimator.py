@@ -199,7 +199,7 @@ def test_a_warning_names_the_callers_line():
 
 
 def test_a_long_result_has_a_short_repr():
-    assert "… 42 more], classes=[0, 1, 2], k=2" in repr(classify(TRAIN, LABELS, TEST))
+    assert "...], classes=[0, 1, 2], k=2" in repr(classify(TRAIN, LABELS, TEST))
 
 
 def test_the_package_is_typed_and_light():

@@ -1,6 +1,7 @@
 """What a terminal is sent under each locale."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -62,3 +63,11 @@ def test_a_pipe_gets_utf_8_all_the_same(latin_2):
     write("a", TABLE)
     command = [sys.executable, "-m", "tui_knn", *REPORT]
     assert "żuk" in subprocess.check_output(command, env=os.environ | latin_2).decode()
+
+
+def test_results_and_notes_do_not_land_on_the_progress_line():
+    quick = "from tui_knn.cli import main, streams; streams.QUIET_SECONDS = 0; main()"
+    job = "report", "--sample", "wine", "--metric", "euclidean", "--importance"
+    screen = sent(*job, program=[sys.executable, "-c", quick]).decode()
+    assert "Shuffling each column" in screen
+    assert not re.search(r"\d%\r(?!\n|\r?\x1b\[K|\r\n)", screen)
