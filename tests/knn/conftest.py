@@ -16,3 +16,4 @@ def kept_kernels(request, monkeypatch):
 def any_scan(request, monkeypatch):
     """Runs a test on every scan, or on those that `scans.each` names, however small its data."""
     scans.use(request.param, monkeypatch)
+    return request.param

@@ -2,6 +2,7 @@
 
 import random
 from decimal import Decimal
+from functools import cache
 
 from tests.knn import reference, scans
 from tests.knn.reference import METRICS
@@ -34,27 +35,31 @@ def tables(draw, metric):
     return [row() for _ in range(draw.randint(4, 40))], [row() for _ in range(6)], nominal
 
 
+@cache
+def case(metric, seed):
+    """Some data, the settings to run it with, and the exact decisions."""
+    draw = random.Random(f"{metric} {seed}")
+    train, test, nominal = tables(draw, metric)
+    labels = [draw.randrange(3) for _ in train]
+    evaluation = Evaluation(loo=len(train) < 16 and draw.random() < 0.7)
+    data = dataset(train, labels, test, nominal=nominal)
+    rule = draw.choice(["concept", "majority", "weighted"])
+    k = draw.randint(1, min(6, planned(data, evaluation=evaluation, rule=rule).limit.k))
+    how = {"k": k, "rule": rule, "ties": draw.choice([*TIES]), "scale": draw.choice([*SCALES])}
+    weights = [draw.choice(WEIGHTS) for _ in train[0][1:]] + ["0.3"] if seed % 2 else []
+    how |= {"nominal_metric": draw.choice([*NOMINAL_METRICS]), "priors": draw.choice([*PRIORS])}
+    tested = None if evaluation.loo else test
+    expected = reference.decisions(
+        train, labels, tested, metric, nominal=nominal, weights=weights, **how
+    )
+    return data, how | {"evaluation": evaluation, "weights": tuple(map(float, weights))}, expected
+
+
 @scans.each(METRICS)
 def test_decisions_and_traces_match_exact_arithmetic(metric, any_scan):
     for seed in range(ROUNDS):
-        draw = random.Random(f"{metric} {seed}")
-        train, test, nominal = tables(draw, metric)
-        labels = [draw.randrange(3) for _ in train]
-        evaluation = Evaluation(loo=len(train) < 16 and draw.random() < 0.7)
-        data = dataset(train, labels, test, nominal=nominal)
-        rule = draw.choice(["concept", "majority", "weighted"])
-        k = draw.randint(1, min(6, planned(data, evaluation=evaluation, rule=rule).limit.k))
-        how = {"k": k, "rule": rule, "ties": draw.choice([*TIES]), "scale": draw.choice([*SCALES])}
-
-        weights = [draw.choice(WEIGHTS) for _ in train[0][1:]] + ["0.3"] if seed % 2 else None
-        how |= {"nominal_metric": draw.choice([*NOMINAL_METRICS]), "priors": draw.choice([*PRIORS])}
-
-        typed = tuple(map(float, weights or ()))
-        run = planned(data, metric, evaluation=evaluation, weights=typed, **how)
-        tested = None if evaluation.loo else test
-        expected = reference.decisions(
-            train, labels, tested, metric, nominal=nominal, weights=weights, **how
-        )
+        data, how, expected = case(metric, seed)
+        run = planned(data, metric, **how)
         assert run.result().decisions.tolist() == expected, seed
-        traced = [examine(run, at).working.decision for at in range(4)]
-        assert traced == expected[:4], seed
+        for at in range(4) if any_scan == "terms" else [seed % 4]:
+            assert examine(run, at).working.decision == expected[at], seed

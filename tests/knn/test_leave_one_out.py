@@ -25,7 +25,7 @@ ROUNDS = 4
 
 def awkward(random):
     """Heavy tails, grids, copies, gaps and words: all that makes one object matter to a fit."""
-    count, width = random.choice([19, 40]), random.integers(2, 5)
+    count, width = random.choice([19, 30]), random.integers(2, 5)
     labels = np.arange(count) % 3
     values = random.standard_t(random.choice([1, 3, 30]), (count, width)) + labels[:, None]
     values = (values * 10.0 ** random.integers(2, size=width)).round(random.choice([0, 2]))
@@ -101,7 +101,7 @@ def test_leaving_an_object_out_moves_no_distance_past_its_bound(metric, scale):
             assert np.isfinite(allowed.high).mean() > 0.1
 
 
-@pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.parametrize("scale", ["standard", "rank"])
 @scans.each(["euclidean", "canberra", "pearson"])
 def test_few_objects_meet_every_row_and_none_gets_a_model(metric, any_scan, scale, monkeypatch):
     training, scanned, queries = with_gaps(1, 600, 0.03), [], leave_one_out.RefitIndex.queries

@@ -45,7 +45,7 @@ class Worksheet(NamedTuple):
 
 @dataclass(frozen=True)
 class Metric:
-    """A distance that needs only its `term`: a symmetric function of two arrays, never negative.
+    """A distance that needs only its `term`: a symmetric function of arrays, from 0 up, never NaN.
 
     Such a metric is exact but slow, since every pair is measured. A subclass makes it fast with a
     `margin`. It `compiles` too if its term is a named function of operators and `abs` alone.
