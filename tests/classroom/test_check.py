@@ -157,6 +157,8 @@ PASTED = [
     "pred_4 pred_2\ntrue_4 1 0\ntrue_2 1 1",
     "1 1 2 50 % 100 %\n0 1 2 100 % 50 %",
     "1 1\n0 1\nTotal accuracy 0.66",
+    "1 1\n0 1\nAccuracy is recall among covered objects; True Positive Rate is precision.",
+    "Accuracy on class 2 objects: 0.5\nAccuracy on class 4 objects: 1",
     np.array2string(np.loadtxt(DISTANCES), max_line_width=30),
     "\n".join(
         f"d(x{x + 1}, y{y + 1}) = {d}" for (x, y), d in np.ndenumerate(np.loadtxt(DISTANCES))
@@ -274,6 +276,13 @@ def test_a_workbook_and_names_with_spaces(run):
         ("k = 1\n2\n2\n2\n2", "meant for k = 1"),
         ("2\n2\n2\n2\n\n-\n2\n4\n4", "a wrong run beside a right one"),
         ("Training accuracy: 0.9", "line 1"),
+        ("Accuracy of the first class: 0.5", "line 1"),
+        ("accuracy   0.67   4", "line 1"),
+        ("Time: 3 ms, share: 0.9\n\n-\n2\n4\n4", "line 1"),
+        ("Coverage: 0.75\nto A\nto A\nto B\nto B", "lines 2–5"),
+        ("Coverage: 0.75\n2 4 2 1 > 4\n1 2 1 1 > 2\n9 7 10 7 > 4\n4 4 10 10 > 2", "true classes"),
+        ("x1 nearest: 2\nx2 nearest: 2\nx3 nearest: 4\nx4 nearest: 4", "lines 1–4"),
+        ("x1 - wrong\nx2 2 wrong\nx3 4 right\nx4 4 wrong", "lines 1–4"),
         ("-" * 90_000 + "x", "No distances"),
         ("4 -\n2 2\n4 4\n2 B", "lines 1–4"),
         ("1 0 0\n0 1 0\n0 0 1", "lines 1–3"),

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import combinations, groupby
+from itertools import chain, combinations, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,15 +15,16 @@ from rich.text import Text
 
 from tui_knn import progress
 from tui_knn.arrays import Bools
-from tui_knn.classroom.answers import FIGURES, Answers, figure_place, sheet_labels
-from tui_knn.classroom.lines import STATED_K, Line, metrics_in
+from tui_knn.classroom.answers import FIGURES, Answers, figure_place, read_entry, sheet_labels
+from tui_knn.classroom.lines import STATED_K, Line, metrics_in, read_lines
 from tui_knn.classroom.object_tables import Passage
-from tui_knn.classroom.reading import AnswerReader
-from tui_knn.classroom.slips import RIGHT, Slips, Stage, Task, other_metrics, slip_sentence
+from tui_knn.classroom.reading import AnswerReader, with_metrics
+from tui_knn.classroom.slips import RIGHT, Slip, Slips, Stage, Task, other_metrics, slip_sentence
 from tui_knn.errors import InputError
 from tui_knn.knn.metrics import listing_order, metric_named
 from tui_knn.phrases import NOTHING, counted, listed, object_name, quoted
 from tui_knn.study.case import examine
+from tui_knn.study.experiment import Experiment
 from tui_knn.study.plan import Plan
 from tui_knn.views.document import Block, Heading, Listing
 from tui_knn.views.explanation import Explanation
@@ -45,6 +46,7 @@ MOST_TERMS_FOR_TWO = 2_000_000
 TERMS_OF_A_VOTE = 10  # what sorting a distance costs
 PROGRAMS = (".c", ".cpp", ".cs", ".h", ".java", ".js", ".m", ".py", ".r", ".class", ".exe")
 REVEALING = "Every slip shows on the data that tui-knn generate DIR --kind revealing writes."
+NO_RESULT = {"form": None, "error": None, "agrees": False, "differing": (), "slips": ()}
 TEMPLATE = "check --template writes an answer sheet that is always read."
 
 
@@ -81,6 +83,12 @@ class Mark:
             return alone
         pairs = (a + b for a, b in combinations(self.tried, 2) if a[0].name != b[0].name)
         return [*filter(self._fits, pairs)]
+
+    @property
+    def right_for(self) -> dict[str, Slip]:
+        """The other metrics that give these answers."""
+        slips = (slip for slip, *more in self.fitting if slip.name == "wrong-metric" and not more)
+        return {self.task.under((slip,)).run.name: slip for slip in slips}
 
     @property
     def differing(self) -> list[int]:
@@ -134,23 +142,15 @@ class Paper:
     def name_slips(self) -> None:
         """One program wrote it all, so the slips that its other answers bear out are preferred."""
         wrong = [mark for mark in self.marks if not mark.agrees]
+        swaps = {(m.task.run.name, name): m for m in wrong for name in m.right_for}
         for mark in wrong:
-            support = [self._support(mark, slips) for slips in mark.fitting]
-            mark.slips = [
-                s for s, n in zip(mark.fitting, support, strict=True) if n == max(support)
-            ]
-        swaps = {
-            (m.task.run.name, m.task.under(s).run.name)
-            for m in wrong
-            for s in m.fitting
-            if not s[1:]
-        }
-        for mark in wrong:
-            for slip, *more in mark.fitting:
-                own, other = mark.task.run.name, mark.task.under((slip,)).run
-                if not more and other.name != own and (other.name, own) in swaps:
-                    words = f"and {other.title} under each other's names"
-                    mark.slips = [(slip._replace(name="swapped-metrics", words=words),)]
+            support = {slips: self._support(mark, slips) for slips in mark.fitting}
+            mark.slips = [slips for slips in support if support[slips] == max(support.values())]
+        for (own, other), mark in swaps.items():
+            if (other, own) in swaps:
+                words = f"and {metric_named(other).title} under each other's names"
+                slip = mark.right_for[other]._replace(name="swapped-metrics", words=words)
+                mark.slips = [(slip,)]
 
     def _support(self, mark: Mark, slips: Slips) -> int:
         """How many other answers have these slips, less how many rule them out."""
@@ -203,8 +203,10 @@ class Marker:
 
     def _file(self, path: str, name: str) -> tuple[list[Mark], list[tuple[str, str]]]:
         """A file's marks and doubts. Its `name` may say which metric it is of."""
-        reader = AnswerReader(path, self._plan.experiment)
-        passages, lines = [*reader.passages()], reader.lines
+        experiment = self._plan.experiment
+        lines = [*with_metrics([*read_lines(path, experiment)])]
+        passages, rest = _from_sheet(lines, experiment)
+        passages += AnswerReader(rest, experiment).passages()
         titles = {line.metric for line in lines if line.metric}
         named, first = metrics_in(name) or [*titles], self._plan.runs[0].name
         found = []
@@ -215,7 +217,8 @@ class Marker:
             found.append(Found(passage, task, best))
         stated = re.findall(STATED_K, " ".join(line.words for line in lines), re.I)
         other_ks = {re.sub(r"\D", "", text) for text in stated} - {str(self._plan.k)}
-        is_unnamed = not named or (len(titles) > 1 and any(not p.lines[0].metric for p in passages))
+        plain = {x.passage.lines[0].metric for x in found if x.best and x.best.sure.any()}
+        is_unnamed = not named or (None in plain and max(len(titles), len(plain)) > 1)
         with_matrix = {each.task for each in found if each.best and each.best.kind == "matrix"}
         marks, doubts = dict[tuple[Task, str], Mark](), []
         for passage, task, best in found:
@@ -242,12 +245,12 @@ class Marker:
             start = quoted(passage.lines[int(share * len(passage.lines) + 1e-9)].text.strip())
             return passage.doubt or f"look like answers, but could not be matched: {start}"
         titles = {each.passage.lines[0].metric for each in found}
-        if (
-            self._is_final
-            and len(titles) > 1
-            and passage.lines[0].metric not in (None, task.run.name)
-        ):
-            return f"are titled {passage.lines[0].metric}, and --metric asks for {task.run.name}"
+        title, run = passage.lines[0].metric or task.run.name, task.run
+        if len(titles) > 1 and title != run.name and self._is_final:
+            return f"are titled {title}, and --metric asks for {run.name}"
+        flags = task.decisions(RIGHT) == task.truth
+        if best.kind == "decisions" and np.array_equal(best.values, flags):
+            return "may be wrong decisions, or say which decisions are correct"
         if other_ks and "distances" not in best.kind:
             return f"may be wrong for k = {self._plan.k}, or meant for k = {min(other_ks)}"
         answers = [each.best for each in found if each.best and each.task is task]
@@ -258,9 +261,7 @@ class Marker:
         for name in other_metrics(task.run) if is_unnamed and not self._is_final else ():
             other = self._task(name)
             if all(each.fits(other, RIGHT) for each in together):
-                return (
-                    f"may be wrong for {task.run.title}, or right for {other.run.title} (--metric)"
-                )
+                return f"may be wrong for {run.title}, or right for {other.run.title} (--metric)"
         return ""
 
 
@@ -277,9 +278,7 @@ def papers_in(paths: Sequence[str]) -> list[str]:
 def files_of(paper: str) -> list[str]:
     """A paper's file, or all in its folder but for programs."""
     files = (each for each in Path(paper).glob("**/[!.]*") if each.suffix.lower() not in PROGRAMS)
-    return (
-        sorted(str(each) for each in files if each.is_file()) if os.path.isdir(paper) else [paper]
-    )
+    return sorted(map(str, filter(Path.is_file, files))) if os.path.isdir(paper) else [paper]
 
 
 def sets_in(folder: str) -> dict[int, str]:
@@ -295,6 +294,25 @@ def answer_sheet(plan: Plan) -> Iterator[str]:
     for run in plan.runs:
         yield f"\n{run.title}\n"
         yield from (f"{label} = \n" for label in sheet_labels(plan.experiment))
+
+
+def _from_sheet(lines: list[Line], experiment: Experiment) -> tuple[list[Passage], list[Line]]:
+    """The answers on the lines of an answer sheet, and the other lines."""
+    labels, found, rest = sheet_labels(experiment), defaultdict(list), []
+    for each in lines:
+        label, _, text = " ".join(each.text.replace("=", " = ").split()).rpartition(" =")
+        if label not in labels:
+            rest.append(each)
+        elif text:
+            kind, place = labels[label]
+            number = read_entry(kind, text, experiment.dataset.classes)
+            found[each.metric, number and kind].append((each, place, number))
+    passages = []
+    for (_, readable), entries in found.items():
+        own, places, numbers = zip(*entries, strict=True)
+        readings = [Answers.of(readable, places, numbers, sure=True)] if readable else []
+        passages.append(Passage(own, readings))
+    return passages, rest
 
 
 @dataclass(frozen=True)
@@ -381,17 +399,9 @@ class Check:
     def data(self) -> dict[str, Any]:
         results = []
         for paper in self.papers:
-            start: dict[str, Any] = {
-                "answers": paper.path,
-                "verdict": paper.verdict(),
-                "form": None,
-            }
-            start |= {"error": None, "agrees": False}
-            start |= {"differing": [], "slips": [], "unshown": [], "lines": []}
+            start = {"answers": paper.path, "verdict": paper.verdict(), **NO_RESULT}
             results += [start | _mark_data(paper, mark) for mark in paper.marks]
-            results += [
-                start | {"metric": name or None, "error": text} for name, text in paper.doubts
-            ]
+            results += [start | {"metric": m or None, "error": text} for m, text in paper.doubts]
         return plan_data(self.plan) | {"results": results, "unanswered": self.unanswered or []}
 
 
@@ -448,12 +458,8 @@ def _compared(paper: Paper, task: Task, marks: list[Mark]) -> Text:
             cause = why_untried(task) or "No known slip gives these answers."
             if mark.slips:
                 cause = slip_sentence(f"These are the answers of {run.title}", mark.slips[:4])
-            faults.append(
-                line(
-                    f" It differs in {sum(map(np.sum, mark.wrong)):,} of {count}{where}. ",
-                    (cause, "bold"),
-                )
-            )
+            wrong = sum(map(np.sum, mark.wrong))
+            faults.append(line(f" It differs in {wrong:,} of {count}{where}. ", (cause, "bold")))
     verdict = paper.verdict(run.name) or CANNOT_TELL
     facts = "; ".join([listed(compared), *(f"no {form}" for form in paper.absent(run.name))])
     return line(f"{run.title}: ", (verdict, STYLES[verdict]), f". Compared: {facts}.", *faults)
@@ -470,19 +476,14 @@ def _limits(papers: list[Paper]) -> Iterator[Block]:
 
 def _first_difference(mark: Mark) -> Iterator[Block]:
     task, run, classes = mark.task, mark.task.run, mark.task.run.dataset.classes
-    answers, wrong = next(
-        each for each in zip(mark.answers, mark.wrong, strict=True) if each[1].any()
-    )
+    answers, wrong = next(x for x in zip(mark.answers, mark.wrong, strict=True) if x[1].any())
     place, given = int(answers.places[wrong][0]), answers.values[wrong][0]
     right = answers.right(task, RIGHT).middle[wrong][0]
     values: list[Part] = [f"{given:.12g}", "0/0" if np.isnan(right) else f"{right:.7g}"]
-    working: Iterable[Block] = (
-        [*matrix_blocks(run.result()), recall_line()] if run.experiment.scored else []
-    )
+    working: Iterable[Block] = chain(matrix_blocks(run.result()), [recall_line()])
     if answers.kind == "matrix":
-        what = "row {}, column {}".format(
-            *(clip(classes[at]) for at in divmod(place, len(classes)))
-        )
+        row, column = divmod(place, len(classes))
+        what = f"row {clip(classes[row])}, column {clip(classes[column])}"
     elif answers.kind == "figures":
         figure, label = divmod(place, len(classes) + 1)
         what = f"the {FIGURES[figure]} of {clip([*classes, 'all classes'][label])}"

@@ -8,11 +8,15 @@ from functools import cache, cached_property, lru_cache, partial
 from itertools import filterfalse, islice
 from typing import NamedTuple
 
+import numpy as np
+
+from tui_knn.arrays import Floats
 from tui_knn.classroom.answers import DASH, OPEN, UNCOVERED, ClassNames, Number, typed_number
 from tui_knn.data.files import opened
 from tui_knn.data.formats.sheet import is_sheet, workbook_of
 from tui_knn.errors import InputError
 from tui_knn.knn.metrics import METRICS
+from tui_knn.study.experiment import Experiment
 
 MOST_BYTES, BYTES_FOR_A_LINE = 10_000_000, 20
 SPARE_BYTES, BYTES_FOR_A_DISTANCE = 200_000, 400  # so that the wrong file is refused at once
@@ -23,7 +27,6 @@ _SPELLINGS = {
     "canberra-abs": "[ck]ana?ber\\w*[-_ ]abs",
     "chebyshev": "(?:ts?)?c[hz][ey]b[yie]",
     "manhattan": "manhat|city[-_ ]?block|taxicab|miejsk",
-    "pearson": "pearson",
     "cosine": "[ck]osin",
     "minkowski": r"minkowski\w*?[:_ -]?\d+(?:\.\d+)?",
 }
@@ -48,10 +51,12 @@ _MEANINGS = {
     "decision": r"(?:pred|deci|decyz|assign|otrzym|dost|przypis|przewid)[a-z]*|gets|got|"
     r"answer|verdict|(?:classif|[sz]a?klasyf)[a-z]*",
     "class": r"class|klas[ayie]*|c|concept|koncept[a-z]*",
+    "near": r"(?:neighb|near|sasi|najbliz)[a-z]*",
+    "metric": r"metric|metryk[ai]",
     "best": r"best|winner|najlep[a-z]*",
     "prompt": r"menu|choose|choice|pick|select|enter|press|wybierz|wybor|podaj|[nw]a?cisnij",
     "other": r"(?:train|tren|uczac|sredni|cross)[a-z]*|trn|mean|avg|average|macro|weighted|far",
-    "chatter": r"(?:load|wczyt|test|attrib|atryb|zad|cwicz|lab|stud|ind)[a-z]*|seed|set|code",
+    "chatter": r"(?:load|wczyt|testow|attrib|atryb|zad|cwicz|lab|stud|ind)[a-z]*|seed|set|code",
 }
 _WORDS = re.compile("|".join(f"(?<![a-z])({each})(?![a-z])" for each in _MEANINGS.values()))
 STATED_K = r"\bk ?(?:[=:]|is) ?\d+|\b\d+-?NN\b"
@@ -72,10 +77,8 @@ _OWN_REMARKS = (  # in tui-knn's own reports
 _LIST = re.compile(r"\[[^\[\]]*\]")
 _BETWEEN_LISTS = re.compile(r"(?<=[\])}]),\s*(?=[\[({])")
 _RULE = re.compile(r"(?=.*?[-=_*#/─━═]{3})[-=_+*#/|:\s\u2500-\u257f]*+|[\s\[\]{},;]*")
-_DECIMAL = (
-    r"(?<![\w,.(\[])\d+,\d+(?:e[-+]?\d+)?(?![,.]?\d)(?!,\S)|(?<=[(\[])\d+,\d{3,}(?![,.]?\d)|"
-    r"(?:\d+\.\d+|\d+|(?<![\w.])\.\d+)(?:e[-+]?\d+)?"
-)
+_WITH_COMMA = r"(?<![\w,.(\[])\d+,\d+(?:e[-+]?\d+)?(?![,.]?\d|,\S)|(?<=[(\[])\d+,\d{3,}(?![,.]?\d)"
+_DECIMAL = rf"{_WITH_COMMA}|(?:\d+\.\d+|\d+|(?<![\w.])\.\d+)(?:e[-+]?\d+)?"
 _VALUE = rf"(?:(?<![\w)])-)?(?:√ ?\d+|sqrt\([\d.,]+\)|\d+ ?/ ?\d+(?![.\d])|{_DECIMAL})%?|∞|\binf\b"
 _EMPTY = r"(?:^|(?<=[,;]))(?= *[,;])|(?<=[,;])(?= *$)|(?<=\| )(?= *\|)"
 
@@ -107,6 +110,15 @@ class Token(NamedTuple):
 type Cells = Sequence[Token]
 
 
+def values_of(tokens: Cells) -> Floats:
+    return np.array([token.number.value for token in tokens])
+
+
+def from_zero(tokens: Cells) -> Floats:
+    """Their numbers as places, whether they count from 0 or from 1."""
+    return values_of(tokens) - (values_of(tokens).min(initial=2) == 1)
+
+
 @dataclass(eq=False)
 class Line:
     number: int  # in the file
@@ -135,8 +147,9 @@ class Line:
         return not {*wanted}.isdisjoint(meanings(self.words))
 
 
-def read_lines(path: str, classes: Sequence[str], distances: int) -> Iterator[Line]:
+def read_lines(path: str, experiment: Experiment) -> Iterator[Line]:
     """Each line that says anything, and a line for each list in it. Raises InputError."""
+    classes, distances = experiment.dataset.classes, len(experiment) * len(experiment.train_rows)
     numbered = _numbered_text(path, min(SPARE_BYTES + BYTES_FOR_A_DISTANCE * distances, MOST_BYTES))
     text = "\n".join(text for _, text in numbered)
     text = re.sub(_OWN_REMARKS, "", text) if "tui-knn " in text else text

@@ -4,7 +4,7 @@ Each column is then known by what it holds: an echo of the data, distances, clas
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, groupby, zip_longest
@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.arrays import Floats
 from tui_knn.classroom.answers import Answers
-from tui_knn.classroom.lines import Cells, Line, Token, meanings
+from tui_knn.classroom.lines import Cells, Line, Token, from_zero, meanings, values_of
 from tui_knn.knn.ties import NOT_COVERED
 from tui_knn.study.experiment import Experiment
 
@@ -34,7 +33,7 @@ class Passage(NamedTuple):
 class ClassColumn(NamedTuple):
     cells: Cells
     lines: Sequence[Line]
-    title: str  # true, decision, correct (a flag), bare (no words), varied (strange words), or none
+    title: str  # a meaning of its words; or else bare (it has none), varied (strange ones), or ""
     sure: bool  # whether it is plain which object each cell is about
 
 
@@ -44,7 +43,7 @@ class ObjectTables:
     def __init__(self, experiment: Experiment, free: dict[Line, None]) -> None:
         self._experiment, self._free, self._truth = experiment, free, experiment.truth.tolist()
         self._count, self._trained = len(experiment), len(experiment.train_rows)
-        self._columns: list[ClassColumn] = []
+        self._columns, self._has_strays = list[ClassColumn](), False
 
     def passages(self) -> Iterator[Passage]:
         """Lines are grouped by their shape, and then more loosely."""
@@ -67,6 +66,12 @@ class ObjectTables:
             if len(cells) == self._count and is_row(cells) and _are_classes(cells):
                 title = _title([cells[0].lead]) or "bare"
                 self._columns.append(ClassColumn(cells, self._take([line]), title, True))
+        strays = [line for line in self._free if not line.tokens]
+        for opening, lines in groupby(sorted(strays, key=_opening), _opening):
+            alike = [*lines]
+            self._has_strays |= len(alike) >= self._count
+            if opening and len(alike) == self._count and len({*map(shape_of, alike)}) > 1:
+                yield Passage(alike)  # decisions, perhaps, in words that are no classes
         clusters: list[list[ClassColumn]] = []  # of columns whose lines take turns
         for column in sorted(self._columns, key=lambda column: column.lines[0].place):
             if not clusters or column.lines[0].place > clusters[-1][0].lines[-1].place:
@@ -145,7 +150,7 @@ class ObjectTables:
         if cells[0].kind != "y" and not (_are_classes(cells) and (at or is_last)):
             echoes += [np.arange(self._count), np.arange(self._count) + 1, experiment.lines]
         is_name = cells[0].kind == "x" or cells[-1].text == experiment.test_name(self._count - 1)
-        return is_name or any(np.array_equal(_values(cells), each, True) for each in echoes)
+        return is_name or any(np.array_equal(values_of(cells), each, True) for each in echoes)
 
     def _distances(
         self, lines: list[Line], columns: Sequence[Cells], sure: bool = True
@@ -163,15 +168,15 @@ class ObjectTables:
                 order = from_zero(names).astype(int)
         train, rows = experiment.dataset.train, experiment.train_rows[order]
         echoes = [objects, objects + 1, order, order + 1, *train.values[rows].T]
-        slots = [s for s in slots if not any(np.array_equal(_values(s), each) for each in echoes)]
+        slots = [s for s in slots if not any(np.array_equal(values_of(s), each) for each in echoes)]
         slots = [each for each in slots if _labels(each) != train.labels[rows].tolist()]
         sure &= len(slots) == 1 and all(token.kind == "value" for token in slots[0])
         for slot in slots:
             numbers = [token.number for token in slot]
             readings = [Answers.of("distances", objects * trained + order, numbers, sure)]
-            if self._count == trained and not lines[0].name:
+            if self._count == trained and lines[0].tokens[0].kind != "x":
                 readings.append(readings[0]._replace(places=order * trained + objects))
-            if (np.diff(_values(slot).reshape(-1, trained)) >= 0).all():
+            if (np.diff(values_of(slot).reshape(-1, trained)) >= 0).all():
                 readings.append(readings[0]._replace(kind="sorted distances"))
             yield Passage(lines, readings)
 
@@ -224,14 +229,13 @@ class ObjectTables:
         elif likely:
             first, pairs = likely[0], zip(_labels(likely[0].cells), self._truth, strict=True)
             may_echo = all(a in (b, NOT_COVERED) for a, b in pairs) and not (echoes or first.title)
-            sure = not (likely[1:] or may_echo or first.title == "correct")
+            sure = not (likely[1:] or may_echo or first.title in ("correct", "near"))
             readings = [_decisions(each, sure) for each in likely]
             yield Passage(first.lines, readings, SEVERAL if likely[1:] else "")
             yield from (_working(c.lines, c.cells) for c in others if likely[1:] or c is not first)
         elif untitled := [each for each in echoes if each.title != "true"]:
             # The true classes are taken for decisions only if nothing else can be those.
-            found, strays = untitled[-1], Counter(_opening(x) for x in self._free if not x.tokens)
-            is_alone = found.title != "varied" and max([0, *strays.values()]) < self._count
+            found, is_alone = untitled[-1], untitled[-1].title != "varied" and not self._has_strays
             if is_alone and (echoes[1:] or found.title == "decision"):
                 yield Passage(found.lines, [_decisions(found, len(echoes) > 1)], ALL_CORRECT)
             elif all(_labels(each.cells) == self._truth for each in self._columns):
@@ -256,11 +260,6 @@ def is_row(tokens: Cells) -> bool:
     return are_values and not any(_wording(t.lead) or "+" in t.lead for t in tokens[1:])
 
 
-def from_zero(tokens: Cells) -> Floats:
-    """Their numbers as places, whether they count from 0 or from 1."""
-    return _values(tokens) - (_values(tokens).min(initial=2) == 1)
-
-
 @lru_cache(10_000)
 def _wording(text: str) -> str:
     words = re.findall(r"[^\W\d_]+", text.lower())
@@ -271,10 +270,6 @@ def _opening(line: Line) -> str:
     """Its first word, unless that is all it has."""
     first, *rest = " ".join(shape_of(line)).split() or [""]
     return first if rest or line.tokens else ""
-
-
-def _values(tokens: Cells) -> Floats:
-    return np.array([token.number.value for token in tokens])
 
 
 def _labels(tokens: Cells) -> list[int]:
@@ -288,7 +283,7 @@ def _are_classes(tokens: Cells) -> bool:
 def _title(texts: Iterable[str]) -> str:
     """What the words before a column's classes say that they are."""
     found = {meaning for text in texts for meaning in meanings(text)}
-    return next((title for title in ("true", "decision", "correct") if title in found), "")
+    return next((title for title in ("true", "decision", "correct", "near") if title in found), "")
 
 
 def _mark(text: str) -> bool | None:

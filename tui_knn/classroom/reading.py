@@ -8,17 +8,9 @@ from itertools import groupby, pairwise, zip_longest
 
 import numpy as np
 
-from tui_knn.classroom import answers
-from tui_knn.classroom.answers import FIGURES, RATIO_NAMES, TOTAL, Answers, Number
-from tui_knn.classroom.lines import Cells, Line, Token, meanings, metrics_in, read_lines
-from tui_knn.classroom.object_tables import (
-    ObjectTables,
-    Passage,
-    from_zero,
-    is_row,
-    runs_of,
-    shape_of,
-)
+from tui_knn.classroom.answers import FIGURES, RATIO_NAMES, TOTAL, Answers, Number, figure_place
+from tui_knn.classroom.lines import Cells, Line, Token, from_zero, meanings, metrics_in
+from tui_knn.classroom.object_tables import ObjectTables, Passage, is_row, runs_of, shape_of
 from tui_knn.study.experiment import Experiment
 
 RSES_TITLES = ["objects", "accuracy", "coverage"]
@@ -29,11 +21,11 @@ NO_LINE = Line(0, 0, "", [], "")
 class AnswerReader:
     """Finds a file's `passages`. Each step takes the lines that it accounts for out of `_free`."""
 
-    def __init__(self, path: str, experiment: Experiment) -> None:
-        self._experiment, self._size = experiment, len(experiment.dataset.classes)
-        distances = len(experiment) * len(experiment.train_rows)
-        self.lines = [*_with_metrics([*read_lines(path, experiment.dataset.classes, distances)])]
-        self._above = {line.place + 1: line for line in self.lines}
+    def __init__(self, lines: list[Line], experiment: Experiment) -> None:
+        """The lines have their metrics."""
+        self._lines, self._experiment = lines, experiment
+        self._size = len(experiment.dataset.classes)
+        self._above = {line.place + 1: line for line in lines}
         self._orders: dict[int, list[int]] = {}  # of the matrix that ends above each place
         # A program that does not label its classes may list them as it meets them.
         met = [*dict.fromkeys(experiment.dataset.train.labels.tolist())]
@@ -42,11 +34,10 @@ class AnswerReader:
     def passages(self) -> Iterator[Passage]:
         sections: dict[str | None, dict[Line, None]] = defaultdict(dict)
         titles: dict[int, list[str]] = defaultdict(list)  # of the figures above each place
-        for line in self.lines:
+        for line in self._lines:
             sections[line.metric][line] = None
             titles[line.place + 1] = _titles(line) or titles[line.place]
         for self._free in sections.values():
-            yield from self._from_sheet()
             self._drop_data()
             yield from self._matrices()
             for line in [*self._free]:
@@ -61,25 +52,11 @@ class AnswerReader:
         for line in lines:
             self._free.pop(line, None)
 
-    def _from_sheet(self) -> Iterator[Passage]:
-        found, sheet = defaultdict(list), answers.sheet_labels(self._experiment)
-        for line in [*self._free]:
-            label, _, text = " ".join(line.text.replace("=", " = ").split()).rpartition(" =")
-            if label in sheet:
-                self._take(line)
-                kind, place = sheet[label]
-                if number := answers.read_entry(kind, text, self._experiment.dataset.classes):
-                    found[kind].append((line, place, number))
-                elif text:
-                    yield Passage([line])
-        for kind, entries in found.items():
-            lines, places, numbers = zip(*entries, strict=True)
-            yield Passage(lines, [Answers.of(kind, places, numbers, sure=True)])
-
     def _drop_data(self) -> None:
         """Programs print the systems that they have read, and number the columns of a table."""
         experiment, train = self._experiment, self._experiment.dataset.train
         lines = [line for line in self._free if line.values and not line.says("decision")]
+        lines = [line for line in lines if ">" not in line.words]
         width = experiment.numeric + 1
         ends = [[t.number.value for t in x.values[-width:-1]] + [x.values[-1].label] for x in lines]
         for data, rows in (train, experiment.train_rows), (experiment.tested, experiment.test_rows):
@@ -161,11 +138,8 @@ class AnswerReader:
         stated, lines, headings = [], [], dict[int, Line]()
         for line in [*self._free]:
             heading = headings.get(line.place) if not line.says("total") else None
-            if (
-                len(line.values) == 1
-                and _is_label(line.values[0], None)
-                and not _figure(line.words)
-            ):
+            is_one_class = len(line.values) == 1 and _is_label(line.values[0], None)
+            if is_one_class and not _figure(line.words):
                 headings[line.place + 1] = line
             elif found := [*self._sentence(line, heading.values[0].label if heading else TOTAL)]:
                 stated += found
@@ -179,7 +153,7 @@ class AnswerReader:
         values = Counter(each[:2] for each in distinct)
         classes = Counter(name for name, label in values if label != TOTAL)
         sure = [s and values[a, b] < 2 and classes[a] in (0, self._size) for a, b, _, s in stated]
-        places = [answers.figure_place(name, label, self._size) for name, label, *_ in stated]
+        places = [figure_place(name, label, self._size) for name, label, *_ in stated]
         if stated:
             yield Passage(lines, [Answers.of("figures", places, [s[2] for s in stated], sure)])
 
@@ -195,16 +169,16 @@ class AnswerReader:
         name = name or ("TPR" if order and len(tokens) >= self._size else "")
         if not name or line.name or (name == "objects" and line.says(*REMARKS)):
             return
-        labels = [
-            token for token, after in zip_longest(tokens, tokens[1:]) if _is_label(token, after)
-        ]
-        label, groups = labels[0].label if labels else label, defaultdict(list)
+        labels = [t for t, after in zip_longest(tokens, tokens[1:]) if _is_label(t, after)]
+        label, groups, lead = labels[0].label if labels else label, defaultdict(list), ""
+        sure &= label != TOTAL or not line.says("class")
         for token in tokens:
-            name = _figure(token.lead) or name
+            lead += f" {token.lead}"
             label = TOTAL if "total" in meanings(token.lead) else label
             if any(token is each for each in labels):
                 label = token.label
             else:
+                name, lead = _figure(lead) or name, ""
                 groups[name, label].append(token)
         for (name, label), group in groups.items():
             places, is_sure = [(name, label)] * len(group), sure and (name, label) != ("TPR", TOTAL)
@@ -212,7 +186,8 @@ class AnswerReader:
             if label == TOTAL and is_list and len(group) - self._size in (0, 2):
                 places = [(name, at) for at in order or range(self._size)]
                 places += [("accuracy", TOTAL), ("coverage", TOTAL)]  # in RSES's last row
-                is_sure = sure and bool(order or self._order_is_plain) and len(group) == self._size
+                is_plain = order or (self._order_is_plain and "[" in group[0].lead)
+                is_sure = sure and bool(is_plain) and len(group) == self._size
             for (figure, at), token in zip(places, group, strict=False):
                 yield _stated(figure, at, token, is_sure)
 
@@ -223,15 +198,14 @@ class AnswerReader:
             return bool(line.name and (values or line.says("correct", "wrong")))
         if is_repeated or any(token.number.value % 1 > 0 or "%" in token.text for token in values):
             return True
-        is_choice = len(values) == 1 and any(
-            self._above.get(line.place - up, line).says("prompt") for up in (0, 1)
-        )
+        above = (self._above.get(line.place - up, line) for up in (0, 1))
+        is_choice = len(values) == 1 and any(each.says("prompt") for each in above)
         is_result = not shape_of(line)[-1] and bool({*values[-1].lead} & {*":=>"})
         looks_so = is_result or len(values) > 3 or not any(map(str.isalpha, line.words))
         return looks_so and not (is_choice or line.says(*REMARKS) or "+" in line.words)
 
 
-def _with_metrics(lines: list[Line]) -> Iterator[Line]:
+def with_metrics(lines: list[Line]) -> Iterator[Line]:
     """Each line with the metric last named. A menu names none."""
     menus = set()
     for (count, _), run in groupby(lines, lambda x: (len(metrics_in(x.words)), len(x.tokens))):
@@ -242,27 +216,20 @@ def _with_metrics(lines: list[Line]) -> Iterator[Line]:
     metric, header = None, NO_LINE
     for before, line in pairwise([NO_LINE, *lines]):
         names, titles = metrics_in(line.words), metrics_in(header.words)
-        if (
-            titles
-            and not names
-            and line.place == before.place + 1
-            and line.tokens[len(titles) - 1 :]
-        ):
+        is_below = titles and not names and line.place == before.place + 1
+        if is_below and len(line.tokens) >= len(titles):  # a column for each metric
             is_last = metrics_in(re.split(r"[,;\s]", header.tail.strip(" |"))[-1])
             tokens = line.tokens if is_last else line.tokens[:-1]
             start, cells = tokens[: -len(titles)], tokens[-len(titles) :]
             for title, cell in zip(titles, cells, strict=False):
-                yield replace(
-                    line, tokens=[*start, cell._replace(lead=cells[0].lead)], metric=title
-                )
+                yield replace(line, tokens=[*start, cell._replace(lead=" ")], metric=title)
             continue
         header = line if names[1:] and not line.values else NO_LINE
-        if (
-            line in menus
-            or (names and line.says("prompt"))
-            or (names[1:] and _count_up(line.values))
-        ):
-            metric, line = None, replace(line, tokens=[], tail="menu")
+        is_menu = line in menus or (names[1:] and _count_up(line.values))
+        if is_menu or (names and line.says("prompt")):
+            line = replace(line, tokens=[], tail="menu")
+        if line.says("prompt" if names else "metric"):
+            metric = None
         for piece in _pieces(line):
             metric = piece.metric = next(iter(metrics_in(piece.words)), metric)
             yield piece
@@ -300,7 +267,7 @@ def _is_label(token: Token, after: Token | None) -> bool:
     if after and _figure(after.lead):
         is_named = is_named or not _figure(token.lead)
     elif after:
-        is_named = is_named or bool({*after.lead} & {*":=>"})
+        is_named = is_named or bool(re.search(r"[:=>a-z]", after.lead))
     return token.label >= 0 and (is_named or bool(np.isnan(token.number.value)))
 
 
@@ -310,7 +277,5 @@ def _stated(name: str, label: int, token: Token, sure: bool) -> tuple[str, int, 
         name = "score"
     if name in RATIO_NAMES and ("%" in token.text or number.value > 2):
         number = number.as_percent
-    is_plain = name in ("accuracy", "coverage", "TPR", "correct") or (
-        name == "objects" and label >= 0
-    )
+    is_plain = name in ("accuracy", "coverage", "TPR", "correct") or label != TOTAL
     return name, label, number, sure and is_plain and number.value >= 0

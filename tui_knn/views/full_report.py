@@ -25,9 +25,9 @@ MOST_DISTANCES = 200  # for each metric
 EXAMPLES = 3  # the objects that are worked where not all their distances can be listed
 MOST_CLASSES = 4  # whose scores are given for each object
 BREAKING_INPUTS = (
-    ("A k below 1, or above the voters there are", "A vote is empty, or sums differ in length."),
+    ("A k below 1, or too large for the data", "A vote is empty, or sums differ in length."),
     ("An empty system, or rows of different lengths", "There is nothing to pair off and measure."),
-    ("Words or gaps among the numbers", "They have no difference, and need a rule of their own."),
+    ("Words or gaps among the numbers", "They have no difference to measure."),
     ("Two classes with the best score", "There is no winner, unless a rule breaks the tie."),
     ("Two values that add up to 0", "Canberra divides by 0."),
     ("An object whose values are all equal", "Pearson's r is 0/0."),
