@@ -281,6 +281,7 @@ def test_a_workbook_and_names_with_spaces(run):
         ("Time: 3 ms, share: 0.9\n\n-\n2\n4\n4", "line 1"),
         ("Coverage: 0.75\nto A\nto A\nto B\nto B", "lines 2–5"),
         ("Coverage: 0.75\n2 4 2 1 > 4\n1 2 1 1 > 2\n9 7 10 7 > 4\n4 4 10 10 > 2", "true classes"),
+        ("4\n2\n4\n2\n\n-\n2\n4\n4", "lines 1–4 may be the true classes"),
         ("x1 nearest: 2\nx2 nearest: 2\nx3 nearest: 4\nx4 nearest: 4", "lines 1–4"),
         ("x1 - wrong\nx2 2 wrong\nx3 4 right\nx4 4 wrong", "lines 1–4"),
         ("-" * 90_000 + "x", "No distances"),

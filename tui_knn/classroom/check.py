@@ -22,7 +22,7 @@ from tui_knn.classroom.reading import AnswerReader, with_metrics
 from tui_knn.classroom.slips import RIGHT, Slip, Slips, Stage, Task, other_metrics, slip_sentence
 from tui_knn.errors import InputError
 from tui_knn.knn.metrics import listing_order, metric_named
-from tui_knn.phrases import NOTHING, counted, listed, object_name, quoted
+from tui_knn.phrases import counted, listed, object_name, quoted
 from tui_knn.study.case import examine
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.plan import Plan
@@ -34,6 +34,7 @@ from tui_knn.views.text import Part, class_tag, clip, line
 from tui_knn.views.trace import case_blocks
 
 AGREES, DIFFERS, CANNOT_TELL = VERDICTS = "agrees", "differs", "cannot tell"  # by exit status
+MISSING = "missing"
 STYLES = {AGREES: "bold green", DIFFERS: "bold red", CANNOT_TELL: "bold yellow"}
 FORMS = {  # what each counts, and the last stage at which a slip shows in it
     "distances": ("distance", Stage.DISTANCES),
@@ -363,9 +364,13 @@ class Check:
             yield from _limits([paper])
 
     def _table(self) -> Iterator[Block]:
-        header, *rows = ([row[0], *row[2:-1]] for row in self.rows())
-        styled = ([(cell, STYLES.get(cell, "")) for cell in row] for row in rows)
-        yield Listing(header, styled, "<")
+        (student, _, *metrics, _, _, _), *rows = self.rows()
+        cells = []
+        for name, _, *found, slips, missing, _ in rows:
+            forms = ", ".join(each for each in missing.split(", ") if each not in metrics)
+            notes = "; ".join(filter(None, [slips, forms and f"no {forms}"]))
+            cells.append([(cell, STYLES.get(cell, "")) for cell in (name, *found, notes)])
+        yield Listing([student, *metrics, "slip; missing"], cells, "<")
         verdicts = Counter(paper.verdict() for paper in self.papers)
         yield line(" · ".join(f"{name}: {verdicts[name]}" for name in VERDICTS))
         for paper in filter(lambda paper: paper.doubts, self.papers):
@@ -388,13 +393,13 @@ class Check:
             yield [
                 Path(paper.path).name,
                 paper.verdict(),
-                *(verdict or NOTHING for verdict in verdicts.values()),
+                *(verdict or MISSING for verdict in verdicts.values()),
                 "; ".join(each or "no known slip" for each in slips),
                 ", ".join(missing),
                 " ".join(text for _, text in paper.doubts),
             ]
         for folder in self.unanswered or ():
-            yield [Path(folder).name, "", *[NOTHING] * len(titles), "", "all answers", ""]
+            yield [Path(folder).name, "", *[MISSING] * len(titles), "", "answers", ""]
 
     def data(self) -> dict[str, Any]:
         results = []

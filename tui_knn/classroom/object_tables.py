@@ -19,6 +19,7 @@ from tui_knn.study.experiment import Experiment
 
 ABSENT = Token("", "", label=NOT_COVERED, kind="absent")
 SEVERAL = "have several columns of classes, and the decisions may be the first or a later one"
+TITLES = "true", "decision", "correct", "near", "class"
 ALL_CORRECT = "may be the true classes, or decisions that are all correct"
 
 
@@ -126,6 +127,7 @@ class ObjectTables:
         if len(records[0]) == trained > 1 and len(columns) % trained == 0:
             yield from self._distances(lines, columns)
             return
+        columns = self._without_values(columns)
         columns = [cells for at, cells in enumerate(columns) if not self._is_echo(at, columns)]
         width = 2 if columns and columns[0][0].kind == "y" else 1
         near, rest = columns[: width * trained], columns[width * trained :]
@@ -141,16 +143,22 @@ class ObjectTables:
         yield from self._keep_classes(lines, [*filter(_are_classes, columns)], words, sure)
 
     def _is_echo(self, at: int, columns: list[Cells]) -> bool:
-        """Whether a column only has the objects' numbers or values, or punctuation."""
+        """Whether a column only has the objects' names or numbers, or punctuation."""
         cells, experiment, is_last = columns[at], self._experiment, at == len(columns) - 1
         if not any(token.text.strip("-–—−xX") or token.label >= 0 for token in cells):
             return not (is_last and cells[0].text)
-        values = experiment.tested.values[experiment.test_rows].T
-        echoes = [*values] if len(columns) > len(values) else []
-        if cells[0].kind != "y" and not (_are_classes(cells) and (at or is_last)):
-            echoes += [np.arange(self._count), np.arange(self._count) + 1, experiment.lines]
+        numberings = np.arange(self._count), np.arange(self._count) + 1, experiment.lines
+        may_number = cells[0].kind != "y" and not (_are_classes(cells) and (at or is_last))
         is_name = cells[0].kind == "x" or cells[-1].text == experiment.test_name(self._count - 1)
-        return is_name or any(np.array_equal(values_of(cells), each, True) for each in echoes)
+        return is_name or (may_number and any((values_of(cells) == n).all() for n in numberings))
+
+    def _without_values(self, columns: list[Cells]) -> list[Cells]:
+        """Less the test objects' own values, if they stand near the start."""
+        values = self._experiment.tested.values[self._experiment.test_rows].T
+        for at in range(3):
+            if np.array_equal([*map(values_of, columns[at : at + len(values)])], values, True):
+                return columns[:at] + columns[at + len(values) :]
+        return columns
 
     def _distances(
         self, lines: list[Line], columns: Sequence[Cells], sure: bool = True
@@ -199,7 +207,7 @@ class ObjectTables:
             title = _title(token.lead for token in cells if token.label >= 0)
             if is_varied and _labels(cells) == self._truth:
                 title = "varied"
-            elif not title and (marks or not _wording(words[0])):
+            elif title in ("", "class") and (marks or not _wording(words[0])):
                 title = "bare"
             self._columns.append(ClassColumn(cells, lines, title, sure))
 
@@ -228,17 +236,19 @@ class ObjectTables:
             yield Passage(cluster[0].lines, doubt="give other true classes than the data has")
         elif likely:
             first, pairs = likely[0], zip(_labels(likely[0].cells), self._truth, strict=True)
-            may_echo = all(a in (b, NOT_COVERED) for a, b in pairs) and not (echoes or first.title)
-            sure = not (likely[1:] or may_echo or first.title in ("correct", "near"))
+            may_echo = all(a in (b, NOT_COVERED) for a, b in pairs) and not echoes
+            is_open = may_echo and first.title in ("", "class")
+            sure = not (likely[1:] or is_open or first.title in ("correct", "near"))
             readings = [_decisions(each, sure) for each in likely]
             yield Passage(first.lines, readings, SEVERAL if likely[1:] else "")
             yield from (_working(c.lines, c.cells) for c in others if likely[1:] or c is not first)
         elif untitled := [each for each in echoes if each.title != "true"]:
             # The true classes are taken for decisions only if nothing else can be those.
             found, is_alone = untitled[-1], untitled[-1].title != "varied" and not self._has_strays
+            has_others = any(_labels(each.cells) != self._truth for each in self._columns)
             if is_alone and (echoes[1:] or found.title == "decision"):
                 yield Passage(found.lines, [_decisions(found, len(echoes) > 1)], ALL_CORRECT)
-            elif all(_labels(each.cells) == self._truth for each in self._columns):
+            elif found.title != "class" or not has_others:
                 readings = [_decisions(found, False)] if is_alone and found.title == "bare" else []
                 yield Passage(found.lines, readings, ALL_CORRECT)
 
@@ -283,7 +293,7 @@ def _are_classes(tokens: Cells) -> bool:
 def _title(texts: Iterable[str]) -> str:
     """What the words before a column's classes say that they are."""
     found = {meaning for text in texts for meaning in meanings(text)}
-    return next((title for title in ("true", "decision", "correct", "near") if title in found), "")
+    return next((title for title in TITLES if title in found), "")
 
 
 def _mark(text: str) -> bool | None:
