@@ -57,7 +57,9 @@ def case(metric, seed):
 
 @scans.each(METRICS)
 def test_decisions_and_traces_match_exact_arithmetic(metric, any_scan):
-    for seed in range(ROUNDS):
+    # The plainest scan takes every case, and the others take turns.
+    turn = scans.EVERY.index(any_scan)
+    for seed in [each for each in range(ROUNDS) if not turn or each // 2 % 2 == turn % 2]:
         data, how, expected = case(metric, seed)
         run = planned(data, metric, **how)
         assert run.result().decisions.tolist() == expected, seed

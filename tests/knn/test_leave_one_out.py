@@ -133,6 +133,23 @@ def test_an_object_whose_own_rank_jumps_finds_its_new_neighbours(monkeypatch):
         assert answers[0] == answers[1], seed
 
 
+@pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.parametrize("rule", RULES)
+def test_pearson_on_two_attributes_counts_the_ties_that_a_full_scan_finds(rule, scale, monkeypatch):
+    random, answers = np.random.default_rng(0), []
+    values = random.normal(size=(300, 2)).round(2)
+    values[:3], values[3:9, 0] = 0, np.nan
+    training = Training(values, random.integers(2, size=300), np.zeros(2, bool), 2)
+    method = Method(3, rule, "commonest", scale, metric="pearson")
+    for rows_per_candidate in 4, 1000:
+        monkeypatch.setattr(leave_one_out, "ROWS_PER_CANDIDATE", rows_per_candidate)
+        scores = np.empty((300, 2))
+        for tally in Model(training, method).tallies_of_own(precision=Precision.SCORES):
+            scores[tally.objects] = tally.scores.low[0]
+        answers.append(scores)
+    np.testing.assert_allclose(*answers)
+
+
 @pytest.mark.parametrize("rule", ["concept", "weighted"])
 def test_shares_are_those_of_a_fit_without_each_object(rule):
     training, method = with_gaps(1, 200, 0.03), Method(3, rule, scale="standard")

@@ -18,7 +18,7 @@ import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints, slices
 from tui_knn.knn.metrics import Metric
-from tui_knn.knn.metrics.angles import Cosine
+from tui_knn.knn.metrics.angles import Cosine, Pearson
 from tui_knn.knn.metrics.base import Margin
 from tui_knn.knn.metrics.canberra import Canberra
 from tui_knn.knn.metrics.norms import Hamming, Norm
@@ -227,14 +227,22 @@ def _of_angle(metric: Cosine, refits: Refits, move: Floats) -> tuple[DistanceBou
     numbers, stretch = refits.space.train.stretched().numbers, refits.stretch
     size, length = (np.linalg.norm(each, axis=1) for each in (numbers, metric.centred(numbers)))
 
-    def turn(size_per_length: Any, length: Any, stretch: Any = stretch, move: Any = move) -> Any:
+    def turn(size_per_length: Any, length: Any) -> Floats:
         r = (stretch - 1) * size_per_length + stretch * move / length
+        if _lies_on_a_line(metric, refits.space):
+            return np.where(r < 1, 0, np.inf)
         return np.fmin(r * (1 + r), np.inf)
 
-    usual = turn(size / length, length, np.median(stretch), np.median(move))
-    restless = refits.restless | (usual > max(np.sort(usual)[-FLATTEST:][0], 10 * np.median(usual)))
+    frailty = np.fmin((np.median(stretch - 1) * size + np.median(move)) / length, np.inf)
+    frail = frailty > max(np.sort(frailty)[-FLATTEST:][0], 10 * np.median(frailty))
+    restless = refits.restless | frail
     worst = (size / length)[~restless].max(initial=0), length[~restless].min(initial=np.inf)
     return _of_norm(2, np.ones_like(move), turn(size / length, length) + turn(*worst)), restless
+
+
+def _lies_on_a_line(metric: Metric, space: Space) -> bool:
+    """Whether all objects have one direction, which they keep unless they shrink to nothing."""
+    return isinstance(metric, Pearson) and space.train.numeric == 2
 
 
 def _of_canberra(train: Points, moves: Points) -> DistanceBound:
@@ -300,7 +308,11 @@ class LeaveOneOut(Search):
         as_given = np.nan_to_num(training.values, nan=-1e101)
         twins = replace(space.train, numbers=as_given, codes=as_given[:, :0], profiles=None)
         self._representatives = representatives_of(twins, training.labels, job.depth + 1, job.pools)
-        steady = np.where(self._restless, LEFT_OUT, self._representatives)
+        steady = self._representatives
+        if _lies_on_a_line(metric, space):  # then all but the restless are as good as identical
+            twins = replace(twins, numbers=np.c_[self._restless * 1.0])
+            steady = representatives_of(twins, training.labels, job.depth + 1, job.pools)
+        steady = np.where(self._restless, LEFT_OUT, steady)
         points = metric.prepare(space.place(training.values[rows]))
         super().__init__(
             partial(index_in, representatives=steady), points, rows, job.depth, keeps=True

@@ -37,8 +37,9 @@ class Points:
                 return table
             return table[rows] if isinstance(rows, slice) else table.take(rows, axis=0)
 
-        tables = "numbers", "codes", "floor", "ratio", "object_error", "profiles"
-        return replace(self, **{name: part(getattr(self, name)) for name in tables})
+        columns = part(self.numbers), part(self.codes), part(self.floor), part(self.ratio)
+        extras = part(self.object_error), self.weights, part(self.profiles), self.offsets
+        return Points(*columns, self.attributes, self.training, *extras)
 
     @property
     def nbytes(self) -> int:
@@ -95,7 +96,7 @@ class Points:
     def width(self) -> int:
         return len(self.attributes)
 
-    @property
+    @cached_property
     def whole(self) -> Bools:
         """The numeric columns that hold whole numbers, which have no error."""
         return (self.floor + self.ratio == 0) & (self.object_error is None)

@@ -74,8 +74,10 @@ class Space:
         numbers, codes = self._split(values, missing_word=-2)
         scaled, floor, ratio = self.scaling.apply(numbers)
         profiles = self.profiles.of(codes, own) if self.profiles else None
-        points = replace(self.train, numbers=scaled, floor=floor, ratio=ratio)
-        return replace(points, codes=codes, profiles=profiles, training=False)
+        weights, offsets = self.train.weights, self.train.offsets
+        return Points(
+            scaled, codes, floor, ratio, self._order, False, None, weights, profiles, offsets
+        )
 
     @cached_property
     def medians(self) -> Floats:

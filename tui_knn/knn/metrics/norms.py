@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_knn.arrays import Floats, largest_size
+from tui_knn.arrays import Floats
 from tui_knn.knn.metrics.base import Margin, Metric
 from tui_knn.knn.points import Points
 from tui_knn.knn.ties import ROUNDING, Bounds
@@ -67,10 +67,11 @@ class Norm(Metric):
         moved, ratio = queries.numbers - origin, queries.ratio + train.ratio
         floor = queries.floor + train.floor + train.largest_object_error + ratio * np.abs(origin)
         is_exact = queries.whole & train.whole
-        if is_exact.any() and epsilon * largest_size(moved) > 0.5:
+        if is_exact.any():
             is_exact &= epsilon * np.abs(moved).max(axis=0) <= 0.5
-        copied = replace(queries, numbers=moved, floor=floor, ratio=ratio + epsilon * ~is_exact)
-        shift = copied.error_bound()
+        shift = np.abs(moved) * (ratio + epsilon * ~is_exact) + floor
+        if queries.object_error is not None:
+            shift += queries.object_error
         steps = queries.width + 8
         relative = 2 * (epsilon + steps * ROUNDING + train.ratio.max(initial=0))
         least = 2.0**-16 if epsilon > 1e-10 else 2.0**-21  # a finer copy affords a larger addend

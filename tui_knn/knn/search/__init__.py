@@ -284,9 +284,11 @@ def _voters_in_doubt(near: Neighbours, vote: Vote, precision: Precision) -> Bool
         doubtful = high > low * 1.01  # this takes in all who may be at 0, and would vote alone
     if precision in (Precision.SHARES, Precision.SCORES) and not vote.rule.counts_heads:
         return True
-    ks = np.array([k for k in vote.ks if k < low.shape[1]], np.intp)
-    if precision is Precision.ROUGH or not len(ks):
+    ks = [k for k in vote.ks if k < low.shape[1]]
+    if precision is Precision.ROUGH or not ks:
         return doubtful
     in_order = near.distances.smallest(ks[-1] + 1)
-    is_close = (in_order.low[:, ks] <= in_order.high[:, ks - 1]).any(axis=1, keepdims=True)
+    is_close = (in_order.low[:, 1:] <= in_order.high[:, :-1])[:, np.subtract(ks, 1)].any(
+        axis=1, keepdims=True
+    )
     return doubtful | (is_close & (high >= in_order.low[:, ks[:1]]))

@@ -76,7 +76,7 @@ def choose_scan(job: ScanJob, *, can_compile: bool) -> Scan:
     rows = job.rows / job.pools
     may_skip = width <= WIDEST_TREE and job.mode is not ScanMode.COUNTING
     if job.queries < FEWEST_IN_LANES:
-        return Scan.TREE if may_skip and rows >= 1000 * 2**width else in_numpy
+        return Scan.TREE if may_skip and rows >= 100 * 2**width else in_numpy
     if is_product and width > WIDEST_TREE and IS_X86:
         return Scan.SIEVE
     if is_product and width * (1 + job.metric.mirrored) >= WIDE:

@@ -159,8 +159,8 @@ class Index:
         """The smallest rough totals, (queries, pools, depth), with NaN where a pool runs out."""
         own = queries.own
         lists = self.smallest_of_all(queries, depth + (own is not None))
-        for totals, rows in zip(lists, self.pools, strict=True):
-            totals[:, len(rows) :] = np.nan
+        pool_sizes = np.array([*map(len, self.pools)])[:, None, None]
+        np.copyto(lists, np.nan, where=np.arange(lists.shape[-1]) >= pool_sizes)
         if own is not None:
             # An object leaves from its own place in the list, which is all but always the first.
             its_lists = self.labels[own], np.arange(len(queries))
@@ -187,8 +187,11 @@ class Index:
         lists = np.full((len(self.pools), len(queries), depth), np.inf, queries.rough.dtype)
         for part, totals in self.totals(queries, slice(None)):
             for pool, span in enumerate(self.spans):
-                lists[pool, part, : span.stop - span.start] = _smallest(totals[:, span], depth)
-        return lists
+                in_pool = totals[:, span]
+                if in_pool.shape[1] > depth:
+                    in_pool.partition(depth - 1)
+                lists[pool, part, : in_pool.shape[1]] = in_pool[:, :depth]
+        return np.sort(lists)
 
     def scan(self, pool: int, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
         """Each query's `depth` smallest totals, and all rows within reach of the last of them.
@@ -198,7 +201,8 @@ class Index:
         smallest = np.full((len(queries), depth), np.inf, queries.rough.dtype)
         rows, found, listed = self.pools[pool], [], 0
         for part, totals in self.totals(queries, self.spans[pool]):
-            smallest[part, : len(rows)] = _smallest(totals, depth)
+            nearest = np.partition(totals, min(depth, len(rows)) - 1)[:, :depth]
+            smallest[part, : len(rows)] = np.sort(nearest)
             if not room:
                 continue
             limits = queries.limits(smallest[part, -1], part)
@@ -284,13 +288,6 @@ def _count_ties(level: Bools, labels: Ints, depth: int, near: Bools, duplicates:
         near[query] &= ~level[query]
         near[query, tied[:depth]] = near[query, kept] = True
         duplicates[query, kept] = counts[counts > 0] - 1
-
-
-def _smallest(totals: Rough, depth: int) -> Rough:
-    """The `depth` smallest of each row in order, or all that it has."""
-    if totals.shape[1] > depth:
-        totals = np.partition(totals, depth - 1)[:, :depth]
-    return np.sort(totals)
 
 
 def representatives_of(train: Points, labels: Ints, keep: int, pools: int) -> Ints:
