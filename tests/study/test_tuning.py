@@ -1,9 +1,11 @@
 """The score against k, the choice of k, and the bracket on the Bayes error."""
 
+import re
+
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
-from tests.making import LABELS, TEST, TRAIN, TRUTH, dataset, planned
+from tests.making import LABELS, TEST, TRAIN, TRUTH, dataset, planned, sittings
 from tui_knn import classify
 from tui_knn.knn.bayes import cover_hart
 from tui_knn.study import tuning
@@ -36,3 +38,10 @@ def test_cover_hart():
     data = dataset([[0, 1], [2, 1], [2, 1], [9, 1]], [0, 1, 1, 1], [[1, 1], [9, 1]], [1, 1])
     assert tuning.bracket(planned(data)).error == pytest.approx(1 / 6)  # a fair draw of 1 in 3
     assert tuning.bracket(planned(data, "cosine")) is None
+
+
+def test_a_group_does_not_vote_for_itself_when_k_is_picked(run):
+    job = "tune --pick --metric euclidean --max-k 5", sittings(40)
+    assert "picks k = 1 (100.0%)" in " ".join(run(*job, "--ignore", "person").out.split())
+    page = " ".join(run(*job, "--group", "person").out.split())
+    assert float(re.search(r"by group on the .* picks k = \d \(([\d.]+)%", page)[1]) < 80

@@ -19,6 +19,7 @@ from tui_knn.study.request import Evaluation, spelled_lines
 MOST_FOLDS = 1000
 DEFAULT = Evaluation()
 FOLDS = 5  # where nobody has said how many
+INNER_FOLDS = 20  # in the place of leave-one-out, where objects must stay together
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +173,8 @@ class Experiment:
     @cached_property
     def within_training(self) -> Experiment:
         """The training objects tested against each other, under the names that they have here."""
-        return replace(self.left_out_in_turn(), refits=False)
+        within = replace(self.left_out_in_turn(), refits=False)
+        return within if self.way == "shuffled" else within.in_folds(INNER_FOLDS)
 
     @cached_property
     def on_training(self) -> Experiment:

@@ -19,7 +19,6 @@ from tui_knn.study.run import Run
 
 FEWEST_VOTERS = 15  # when all classes vote together, since few voters give coarse shares
 FEW_TWINS = 3  # so few are no evidence of each other's class, even where chance explains them
-GROUP_FOLDS = 20
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,5 @@ def _among_themselves(experiment: Experiment) -> tuple[Experiment, Ints]:
     judged_as = firsts[sets]
     if len(firsts) < 2:
         return within, numbers
-    within = replace(within, silent=frozenset(within.train_rows[judged_as != numbers].tolist()))
-    if experiment.way != "shuffled":
-        within = within.in_folds(GROUP_FOLDS)
-    return within, judged_as
+    silent = frozenset(within.train_rows[judged_as != numbers].tolist())
+    return replace(within, silent=silent), judged_as

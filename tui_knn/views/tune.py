@@ -42,7 +42,9 @@ def score_cell(curve: Curve, k: int, places: int = 1) -> Text:
 
 def pick_sentence(pick: Curve) -> Text:
     objects, score = pick.totals[0].objects, percent(pick.scores[pick.best_k - 1])
-    start = f"{pick.run.title}: leave-one-out on the {objects:,} training objects picks "
+    way = pick.run.experiment.way
+    test = "leave-one-out" if way == "shuffled" else f"cross-validation {way}"
+    start = f"{pick.run.title}: {test} on the {objects:,} training objects picks "
     return line(start, (f"k = {pick.best_k}", "bold"), f" ({score}).")
 
 
