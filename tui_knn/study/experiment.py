@@ -268,7 +268,7 @@ class Experiment:
 def memory_for(dataset: Dataset) -> Memory:
     """A memory with room for one whole search, and for many where that is cheap."""
     size = sum(each.values.nbytes for each in (dataset.train, dataset.test) if each)
-    return Memory(6 * size + min(5e7 + 100 * size, 1e9))
+    return Memory(7e7 + 12 * size)
 
 
 def _divided(whole: Experiment) -> Experiment:
