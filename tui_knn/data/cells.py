@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from tui_knn.arrays import Floats
-from tui_knn.phrases import harmless
+from tui_knn.phrases import exactly, harmless
 
 FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
@@ -139,17 +139,12 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def spell_number(number: float) -> str:
-    """The shortest text that reads back as this number."""
-    return repr(float(number) + 0.0).removesuffix(".0")
-
-
 @lru_cache(_REMEMBERED)
 def word_key(text: str) -> str:
     """What all spellings of one value share. Single letters keep their case."""
     number = read_number(text)
     if number is not None:
-        return spell_number(number)
+        return exactly(number)
     word = unicodedata.normalize("NFKC", " ".join(clean(text).split()))
     return word if len(word) == 1 else word.casefold()
 

@@ -1,7 +1,8 @@
 """The data sets that come with the program."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tui_knn.data.options import AS_FOUND, ReadOptions
 from tui_knn.errors import InputError
@@ -10,8 +11,7 @@ lazy from tui_knn.data.dataset import Dataset
 lazy from tui_knn.data.load import load
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(NamedTuple):
     title: str
     about: str
     train: str

@@ -1,38 +1,24 @@
-"""The formats. Each is known by its content, and gives a table that is raw or in columns."""
+"""The formats. Each is known by its content, and its module is imported only if it is met."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from itertools import islice
 
 from tui_knn.data.files import File
-from tui_knn.data.formats import declared, delimited, sheet, sparse, stored
-from tui_knn.data.table import RawTable, ReadRequest, Table
+from tui_knn.data.formats.delimited import is_ruled, read_delimited, read_ruled
+from tui_knn.data.options import ReadOptions
+from tui_knn.data.table import RawTable, Table
 from tui_knn.errors import InputError
-
-
-class Format(NamedTuple):
-    recognises: Callable[[File], bool]
-    read: Callable[[ReadRequest], RawTable | Table]
-    options: set[str]  # those that it heeds, of the ones that not every format does
-
-
-_DECLARED = {"encoding", "delimiter", "decimal"}
-_PLAIN = {*_DECLARED, "header"}
-
-# Tried in order: the binary formats first, and delimited text takes whatever is left.
-FORMATS = (
-    Format(sheet.is_sheet, sheet.read_sheet, {"sheet", "test_sheet", "header", "decimal"}),
-    Format(stored.is_parquet, stored.read_parquet, {"decimal"}),
-    Format(stored.is_json, stored.read_json, {"encoding", "decimal"}),
-    Format(sparse.is_arff, sparse.read_arff, _DECLARED),
-    Format(declared.is_rses, declared.read_rses, _DECLARED),
-    Format(declared.is_rseslib, declared.read_rseslib, _DECLARED),
-    Format(declared.is_orange, declared.read_orange, {"encoding", "decimal"}),
-    Format(sparse.is_libsvm, sparse.read_libsvm, {"encoding"}),
-    Format(delimited.is_ruled, delimited.read_ruled, _PLAIN),
-    Format(lambda file: True, delimited.read_delimited, _PLAIN),
+lazy from tui_knn.data.formats.declared import (
+    is_libsvm,
+    read_arff,
+    read_libsvm,
+    read_rses,
+    read_rseslib,
 )
+lazy from tui_knn.data.formats.sheet import read_sheet
+lazy from tui_knn.data.formats.stored import read_json, read_parquet
 
+_JSON = r'\ufeff?(?:\s|(?://|#|```).*)*+(?:\{\s*["}]|\[\s*[\[\]{])'
 # How the formats begin that people bring, but that are not read.
 _UNREAD = {
     "a MATLAB file": rb"MATLAB \d",
@@ -44,9 +30,26 @@ _UNREAD = {
 }
 
 
-def format_of(file: File) -> Format:
+def rows_of(file: File, options: ReadOptions, training: Table | None = None) -> RawTable:
+    """The file's rows, ready to be read. A test file's header is judged by the `training` table."""
     start = file.read(1 << 16).removeprefix(b"\xef\xbb\xbf")
     for name, signature in _UNREAD.items():
         if re.match(signature, start, re.I):
             raise InputError(f"{file.name} is {name}, which is not read. Save the table as CSV.")
-    return next(each for each in FORMATS if each.recognises(file))
+    if file.is_workbook:
+        return read_sheet(file, options, training)
+    if start.startswith(b"PAR1\x15"):
+        return read_parquet(file)
+    if re.match(_JSON, file.read(1000).decode(file.encoding, "ignore")):
+        return read_json(file)
+    statements = (line for line in map(str.strip, file.head) if not line.startswith(("#", "%")))
+    opening = "\n".join(islice(filter(None, statements), 20))
+    if re.match(r"(?im)(TABLE.*\n(//.*\n)*)?ATTRIBUTES[ \t]+\d+$", opening):
+        return read_rses(file, options)
+    if re.match(r"(?i)@(relation|attribute)\b", opening):
+        return read_arff(file, options)
+    if opening.startswith("\\begin"):
+        return read_rseslib(file, options)
+    if re.search(r"\d:\S", opening) and is_libsvm(opening.split("\n")):
+        return read_libsvm(file)
+    return (read_ruled if is_ruled(file) else read_delimited)(file, options, training)

@@ -1,33 +1,21 @@
 """Columns of values that are stored, not typed: Parquet, JSON, a data frame or an array."""
 
-import math
+import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
 from typing import Any
-lazy import json
 
 import numpy as np
 from numpy.typing import NDArray
 lazy import narwhals as nw
 
 from tui_knn.arrays import Floats, slices
-from tui_knn.data.cells import decimal_mark, spell_number
+from tui_knn.data.cells import decimal_mark
 from tui_knn.data.files import File, Origin
-from tui_knn.data.infer import Says, says
+from tui_knn.data.infer import says
 from tui_knn.data.limits import MAX_BYTES, MAX_TEXT, check_size, refuse_past
 from tui_knn.data.options import ReadOptions, Role
-from tui_knn.data.table import (
-    Declaration,
-    RawTable,
-    ReadRequest,
-    Record,
-    RowBatch,
-    Series,
-    SeriesReader,
-    Table,
-)
+from tui_knn.data.table import Batch, Declaration, RawTable, Record, Series, SeriesReader, Table
 from tui_knn.errors import InputError
 from tui_knn.phrases import quoted, shown
 lazy from tui_knn.data.float32 import widened
@@ -67,50 +55,39 @@ def _texts(cells: Sequence[object]) -> list[str]:
     return ["" if c is None else c.decode("latin-1") if type(c) is bytes else str(c) for c in cells]
 
 
-def _spelled(cells: Floats | list[str]) -> list[str]:
-    if isinstance(cells, list):
-        return cells
-    return ["" if math.isnan(number) else spell_number(number) for number in cells.tolist()]
+class StoredRows(RawTable):
+    """A table of these columns, which go by their numbers from 1."""
+
+    def __init__(self, name: str, layout: str, stored: dict[int, Stored]) -> None:
+        super().__init__(Origin(name, "row"), layout, [Declaration()] * max(stored))
+        self._cells: dict[int, Series | list[str]] = {}
+        for number, (declared, cells) in stored.items():
+            self.columns[number - 1], self._lines = declared, range(1, len(cells) + 1)
+            self._cells[number] = cells if type(cells) is list else Series(number, declared, cells)
+
+    def batches(self) -> Iterator[Batch]:
+        for part in slices(len(self._lines), _CELLS_AT_ONCE // len(self._cells) or 1):
+            yield self._lines[part], ()
+
+    def records(self, batch: Batch) -> Iterator[Record]:
+        columns = [self._cells.get(number) for number in range(1, len(self.columns) + 1)]
+        for line in batch[0]:
+            yield Record(line, [cells[line - 1] if cells else "" for cells in columns])
+
+    def read(self, options: ReadOptions, training: Table | None = None) -> Table:
+        texts = [cells for cells in self._cells.values() if isinstance(cells, list)]
+        self.decimal = options.decimal or decimal_mark({t for each in texts for t in each[:200]})
+        series = []
+        for number, cells in self._cells.items():
+            self.origin.report()
+            if isinstance(cells, list):
+                reader = SeriesReader(self, number, self.columns[number - 1], set(options.word))
+                cells = reader.series(reader.read(cells, self._lines, 0))
+            series.append(cells)
+        return Table(self, series, np.arange(1, len(self._lines) + 1))
 
 
-def table_of(
-    origin: Origin, columns: dict[int, Stored], options: ReadOptions, layout: str = ""
-) -> Table:
-    """The table of these columns, which go by their numbers from 1."""
-    count = len(next(iter(columns.values()))[1])
-    sample = (text for _, cells in columns.values() if type(cells) is list for text in cells[:200])
-    decimal = options.decimal or decimal_mark(set(sample))
-
-    def read(number: int, stored: Stored) -> Series:
-        origin.report()
-        declared, cells = stored
-        if not isinstance(cells, list):
-            return Series.of_numbers(number, declared, cells)
-        reader = SeriesReader(origin, number, declared, decimal, literal=set(options.word))
-        return reader.series(reader.read(cells, range(1, count + 1), 0))
-
-    def records(part: slice) -> Iterator[Record]:
-        spelled = {number: _spelled(cells[part]) for number, (_, cells) in columns.items()}
-        absent = [""] * len(range(count)[part])
-        rows = zip(*(spelled.get(n + 1, absent) for n in range(max(columns))), strict=True)
-        return (Record(line, list(row)) for line, row in enumerate(rows, part.start + 1))
-
-    def batches() -> Iterator[RowBatch]:
-        for part in slices(count, max(_CELLS_AT_ONCE // len(columns), 1)):
-            yield RowBatch(min(part.stop, count), partial(records, part))
-
-    series = [read(number, stored) for number, stored in columns.items()]
-    declarations = [each.declared for each in series]
-    raw = RawTable(origin, layout, declarations, batches, decimal)
-    return Table(raw, series, np.arange(1, count + 1))
-
-
-def is_parquet(file: File) -> bool:
-    return file.read(5) == b"PAR1\x15"
-
-
-def read_parquet(request: ReadRequest) -> Table:
-    file = request.file
+def read_parquet(file: File) -> RawTable:
     try:
         import pyarrow as pa
         from pyarrow import compute, parquet
@@ -128,9 +105,8 @@ def read_parquet(request: ReadRequest) -> Table:
                 raise _nested(file, each.name)
         # As dictionaries, texts can be measured before each is copied to all its rows.
         stored = parquet.ParquetFile(file.stream, read_dictionary=schema.names).read()
-        texts = (
-            c for each in stored.columns for c in each.chunks if pa.types.is_dictionary(c.type)
-        )
+        chunks = (chunk for column in stored.columns for chunk in column.chunks)
+        texts = (chunk for chunk in chunks if pa.types.is_dictionary(chunk.type))
         sizes = (compute.sum(compute.binary_length(c.dictionary).take(c.indices)) for c in texts)
         size = sum(each.as_py() or 0 for each in sizes)
         refuse_past(MAX_TEXT, size, "characters of text", file.name)
@@ -148,19 +124,14 @@ def read_parquet(request: ReadRequest) -> Table:
     # pandas stores its index after the columns, where the class is looked for.
     index = (schema.pandas_metadata or {}).get("index_columns", ())
     for number, (declared, cells) in numbered.items():
-        if declared.name in index and not says(declared.name) & (Says.CLASS | Says.UNNAMED):
-            numbered[number] = replace(declared, role=Role.IGNORED), cells
-    return table_of(Origin(file.name, "row"), numbered, request.options, "Parquet")
+        name = says(declared.name)
+        if declared.name in index and not (name.label or name.unnamed):
+            numbered[number] = declared._replace(role=Role.IGNORED), cells
+    return StoredRows(file.name, "Parquet", numbered)
 
 
-def is_json(file: File) -> bool:
-    start = file.read(1000).decode(file.encoding, "ignore")
-    return bool(re.match(r'\ufeff?(?:\s|(?://|#|```).*)*+(?:\{\s*["}]|\[\s*[\[\]{])', start))
-
-
-def read_json(request: ReadRequest) -> Table:
+def read_json(file: File) -> RawTable:
     """A list of records, alone or under a key, or one record to a line."""
-    file = request.file
     refuse_past(MAX_TEXT, file.size, "bytes of JSON", file.name)
     records = _json_values(file)
     if len(records) == 1 and isinstance(records[0], dict):
@@ -169,9 +140,8 @@ def read_json(request: ReadRequest) -> Table:
     elif len(records) == 1:
         records = records[0]
     if not _are_records(records):
-        raise InputError(
-            f'{file.name} is JSON, but no list of records like {{"x": 1, "class": "a"}}.'
-        )
+        example = '{"x": 1, "class": "a"}'
+        raise InputError(f"{file.name} is JSON, but no list of records like {example}.")
     # The fullest record gives the order, since a key that the first lacks must not come last.
     names = dict.fromkeys(name for record in [max(records, key=len), *records] for name in record)
     check_size(len(records), len(names), file.name)
@@ -182,7 +152,9 @@ def read_json(request: ReadRequest) -> Table:
         if {list, dict} & set(map(type, cells)):
             raise _nested(file, name)
         columns[number] = Declaration(name), [_JSON_WORDS.get(cell, cell) for cell in cells]
-    return table_of(Origin(file.name, "row"), columns, request.options, "JSON")
+    raw = StoredRows(file.name, "JSON", columns)
+    raw.heeds = {"encoding", "decimal"}
+    return raw
 
 
 def _json_values(file: File) -> list[Any]:
