@@ -20,7 +20,7 @@ lazy import chardet
 from tui_knn import progress
 from tui_knn.data.limits import MAX_BYTES, MAX_LINE, MAX_ROWS, MAX_TEXT, refuse_past
 from tui_knn.errors import Advice, InputError, Note
-from tui_knn.phrases import counted, listed, quoted
+from tui_knn.phrases import counted, listed, quoted, shown
 
 STANDARD_INPUT = "-"
 
@@ -100,6 +100,7 @@ class File(Origin):
         self.is_workbook = self.read(4) in (_ZIP, b"\xd0\xcf\x11\xe0")
         self.training_encoding = "UTF-8"
         self.parsed: object = None  # what its format has made of it, such as a workbook
+        stack.callback(setattr, self, "parsed", None)  # too large to await collection
         # A format may have each run of lines made plain, line for line, before they are read.
         self.edit: Callable[[list[str]], list[str]] = lambda lines: lines
 
@@ -110,8 +111,6 @@ class File(Origin):
     def hold(self) -> None:
         """Keep the bytes in memory, so that they outlast the file and any change to it."""
         self.stream = io.BytesIO(self.read(self.size))
-
-    workbook = property(lambda self: import_module("tui_knn.data.formats.sheet").workbook_of(self))  # fmt: skip  # noqa: E501  # SHIM
 
     @cached_property
     def encoding(self) -> str:
@@ -128,10 +127,8 @@ class File(Origin):
         guess = chardet.detect(sample, include_encodings=_UNICODE + pages, max_bytes=_EVIDENCE)
         found = guess["encoding"]
         if found is None:
-            raise InputError(
-                f"{self.name} is neither text nor a spreadsheet. Save the table as CSV.",
-                Advice("If it is text after all", "encoding", "NAME"),
-            )
+            cause = f"{self.name} is neither text nor a spreadsheet. Save the table as CSV."
+            raise InputError(cause, Advice("If it is text after all", "encoding", "NAME"))
         return "UTF-8" if found.lower() in ("ascii", "utf-8", "utf-8-sig") else found
 
     @cached_property
@@ -177,7 +174,7 @@ class File(Origin):
                 return keep(import_module(module).open(self.stream))
         if not start.startswith(_ZIP):
             return None
-        with self._unpacking():
+        with self.opening("unpacked"):
             archive = keep(zipfile.ZipFile(self.stream))
             if _WORKBOOK_MEMBERS.intersection(archive.namelist()):
                 return None
@@ -194,7 +191,7 @@ class File(Origin):
         lines, unbroken, longest = 0, 0, 4 * MAX_LINE
         while True:
             self.report()
-            with self._unpacking():
+            with self.opening("unpacked"):
                 piece = source.read(_CHUNK)
             if not piece:
                 return
@@ -208,12 +205,17 @@ class File(Origin):
             refuse_past(MAX_BYTES, self.stream.tell(), "bytes", self.name)
 
     @contextmanager
-    def _unpacking(self) -> Iterator[None]:
+    def opening(
+        self, how: str, remedy: str = "Get a whole copy with no password."
+    ) -> Iterator[None]:
+        """Whatever a library raises in this block means that the file cannot be `how`."""
         try:
             yield
-        except Exception as error:  # each compressor has its own kinds
-            cause = f"{self.name} is compressed, and cannot be unpacked: {quoted(str(error))}."
-            raise InputError(f"{cause} Get a whole copy, with no password.") from None
+        except InputError, progress.Cancelled, KeyboardInterrupt, SystemExit, MemoryError:
+            raise
+        except BaseException as error:  # each has its own kinds, and a panic is not an Exception
+            cause = shown(str(error), 100).rstrip(".")
+            raise InputError(f"{self.name} cannot be {how}: {cause}. {remedy}") from None
 
 
 @contextmanager
@@ -225,10 +227,7 @@ def opened(paths: Sequence[str], encoding: str | None) -> Iterator[list[File]]:
         raise InputError(cause, _NAME_THE_ENCODING) from None
     try:
         with ExitStack() as stack:
-            files = [File(path, encoding, stack) for path in paths]
-            for file in files:
-                stack.callback(setattr, file, "parsed", None)  # too large to await collection
-            yield files
+            yield [File(path, encoding, stack) for path in paths]
     except OSError as error:
         path = error.filename or " or ".join(paths)
         raise InputError(f"Cannot read {path}: {error.strerror}. Choose another file.") from None

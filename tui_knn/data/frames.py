@@ -91,6 +91,7 @@ class _Given:
 
     def __init__(self, values: Any, name: str) -> None:
         self.names: tuple[Any, ...] | None = None
+        self.rows = self.width = 0
         self.attributes = attributes_of(values)
         try:
             if self.attributes:
@@ -103,7 +104,8 @@ class _Given:
             else:  # left to itself, NumPy would turn a list's numbers into text
                 kind = None if isinstance(values, np.ndarray) else object
                 self._values = np.asarray(values, kind)
-            self.rows, self.width = [0, 0] if self._values.shape == (0,) else self._values.shape
+            if self._values.shape != (0,):
+                self.rows, self.width = self._values.shape
         except (TypeError, ValueError) as error:
             cause = f"{name} must be rows of one length, and no two columns may share a name"
             raise InputError(f"{cause}: {shown(str(error), 100)}") from None

@@ -5,26 +5,37 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from tui_knn.data.cells import is_word, name_key
 from tui_knn.data.dataset import Dataset
 from tui_knn.data.files import STANDARD_INPUT, File, opened
-from tui_knn.data.formats import rows_of
+from tui_knn.data.formats.delimited import is_ruled, read_delimited, read_ruled
 from tui_knn.data.infer import says
 from tui_knn.data.infer.assembly import assemble
 from tui_knn.data.infer.class_column import UnclearClass as UnclearClass
 from tui_knn.data.infer.header import without_totals
 from tui_knn.data.limits import check_size
 from tui_knn.data.options import AS_FOUND, ReadOptions, Role
-from tui_knn.data.table import Declaration, Series, Table
+from tui_knn.data.table import Declaration, RawTable, Series, Table
 from tui_knn.errors import Advice, InputError
 from tui_knn.options import changed
 from tui_knn.phrases import listed, quoted
-lazy from tui_knn.data.formats.sheet import workbook_of
+lazy from tui_knn.data.formats import declared, sheet, stored
 
 _FORMAT_OPTIONS = {"delimiter", "decimal", "header", "encoding", "sheet", "test_sheet"}
+_JSON = r'\ufeff?(?:\s|(?://|#|```).*)*+(?:\{\s*["}]|\[\s*[\[\]{])'
+# How the formats begin that people bring, but that are not read.
+_UNREAD = {
+    "a MATLAB file": rb"MATLAB \d",
+    "an SQLite database": rb"SQLite format",
+    "HTML or XML": rb"\s*<(?:\?xml|!doctype|html|table)",
+    "an SQL dump": rb"(?:\s|(?:--|#|\\).*|/\*(?s:.*?)\*/;?)*+"  # comments, and then a statement
+    rb"(?=(?:create|insert|drop|set|use|begin|pragma|start|lock)[\s;])"
+    rb"(?s:.*?)\b(?:create table|insert into)\s",
+}
 _VALUES = {"x", "features", "data", "values", "inputs", "attributes"}
 _CLASSES = {"y", "label", "labels", "target", "targets", "class", "classes"}
 _NAME_PARTS = r"train(?:ing)?|test(?:ing)?|\d+|(?:(?!train|test)[^\W\d_])+"
@@ -76,8 +87,8 @@ def _tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
     classes = last if _holds_classes(last.name, first.name) else None
     table = _read(first, options if alone else replace(options, test_sheet=None))
     tables = [_with_classes(table, first, options, classes)]
-    joined = classes and tables[0] is not table
-    if (first.is_workbook and workbook_of(first).holds_test(options)) if alone else not joined:
+    has_test = not (alone or (classes and tables[0] is not table))
+    if has_test or (alone and first.is_workbook and sheet.workbook_of(first).holds_test(options)):
         if "encoding" in table.raw.heeds:
             last.training_encoding = first.encoding
         tables.append(_with_classes(_read(last, options, tables[0]), last, options, None))
@@ -94,7 +105,32 @@ def _tables(files: Sequence[File], options: ReadOptions) -> list[Table]:
 
 
 def _read(file: File, options: ReadOptions, training: Table | None = None) -> Table:
-    return without_totals(rows_of(file, options, training).read(options, training))
+    return without_totals(_rows(file, options, training).read(options, training))
+
+
+def _rows(file: File, options: ReadOptions, training: Table | None = None) -> RawTable:
+    """The file's rows, ready to be read. A test file's header is judged by the `training` table."""
+    start = file.read(1 << 16).removeprefix(b"\xef\xbb\xbf")
+    for name, signature in _UNREAD.items():
+        if re.match(signature, start, re.I):
+            raise InputError(f"{file.name} is {name}, which is not read. Save the table as CSV.")
+    if file.is_workbook:
+        return sheet.read_sheet(file, options, training)
+    if start.startswith(b"PAR1\x15"):
+        return stored.read_parquet(file)
+    if re.match(_JSON, file.read(1000).decode(file.encoding, "ignore")):
+        return stored.read_json(file)
+    statements = (line for line in map(str.strip, file.head) if not line.startswith(("#", "%")))
+    opening = "\n".join(islice(filter(None, statements), 20))
+    if re.match(r"(?im)(TABLE.*\n(//.*\n)*)?ATTRIBUTES[ \t]+\d+$", opening):
+        return declared.read_rses(file, options)
+    if re.match(r"(?i)@(relation|attribute)\b", opening):
+        return declared.read_arff(file, options)
+    if opening.startswith("\\begin"):
+        return declared.read_rseslib(file, options)
+    if re.search(r"\d:\S", opening) and declared.is_libsvm(opening.split("\n")):
+        return declared.read_libsvm(file)
+    return (read_ruled if is_ruled(file) else read_delimited)(file, options, training)
 
 
 def _fill_in_zeros(*tables: Table) -> None:
@@ -105,7 +141,7 @@ def _fill_in_zeros(*tables: Table) -> None:
             check_size(len(table.lines), len(columns), table.name)
             own, zeros = {series.declared for series in table.series}, np.zeros(len(table.lines))
             added = enumerate((each for each in columns if each not in own), len(own) + 1)
-            table.series += [Series(number, declared, zeros) for number, declared in added]
+            table.series += [Series(number, column, zeros) for number, column in added]
 
 
 def _holds_classes(name: str, values: str) -> bool:
@@ -130,7 +166,7 @@ def _with_classes(table: Table, file: File, options: ReadOptions, given: File | 
     if given:
         return _joined(table, given, options)
     if table.raw.sheet:
-        sheets = [each for each in workbook_of(file).visible if each != table.raw.sheet]
+        sheets = [each for each in sheet.workbook_of(file).visible if each != table.raw.sheet]
         found = [each for each in sheets if _holds_classes(each, table.raw.sheet)]
         found += [each for each in sheets if each.casefold() in _CLASSES]
         if found:
@@ -145,7 +181,7 @@ def _joined(table: Table, file: File, options: ReadOptions) -> Table:
     """The table with the file's last column as its class, if that has one for each row."""
     apart = None
     with suppress(InputError):
-        apart = rows_of(file, options).read(options)
+        apart = _rows(file, options).read(options)
     if not (apart and _is_row_for_row(apart, table)):
         if not options.label and not any(says(each.name).label for each in table.series):
             cause = f"it lacks a class for each of the {len(table.lines):,} rows, in their order"
@@ -160,10 +196,10 @@ def _joined(table: Table, file: File, options: ReadOptions) -> Table:
     has_it = key in (name_key(each.name) for each in table.series)
     if has_it or name_key(options.label or name) not in (key, str(number)):
         return table
-    declared = Declaration(name if table.named else "", Role.CLASS)
+    column = Declaration(name if table.named else "", Role.CLASS)
     advice = Advice("To take one of its own columns instead", "label")
     table.origin.note(f"its classes are read from {apart.name}, row for row.", advice)
-    series = replace(series, number=number, declared=declared)
+    series = replace(series, number=number, declared=column)
     return Table(table.raw, [*table.series, series], table.lines)
 
 

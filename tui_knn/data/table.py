@@ -106,7 +106,8 @@ class RawTable:
             counts = f"{self.promised} objects but has {rows}"
             self.origin.note(f"it declares {counts}, all of them read.")
 
-        series = list(map(SeriesReader.series, readers, self._by_column(parts, rows), strict=True))
+        by_column = np.concatenate(parts, out=np.empty((rows, len(readers)), order="F")).T
+        series = list(map(SeriesReader.series, readers, by_column, strict=True))
         # A column of ? is part of the table, but one of empty cells with no name is not.
         if empty := [each for each in series if not each.name and not each.filled]:
             first = next(self.records_at(lines[0][:1].tolist()))
@@ -138,19 +139,6 @@ class RawTable:
             for run in batched(self.records(batch), _CELLS_AT_ONCE // width, strict=False):
                 lines, rows = zip(*run, strict=True)
                 yield lines, np.empty((len(run), width)), dict(enumerate(zip(*rows, strict=True)))
-
-    def _by_column(self, parts: list[Floats], rows: int) -> Floats:
-        """The parts as one array of (columns, rows). Each is freed once it is copied."""
-        numbers = np.empty((len(self.columns), rows))
-        for column in numbers:  # claims the memory in steps, where the first copy would stall
-            self.origin.report()
-            column.fill(0)
-        while parts:
-            self.origin.report()
-            part = parts.pop()
-            numbers[:, rows - len(part) : rows] = part.T
-            rows -= len(part)
-        return numbers
 
 
 class SeriesReader:
@@ -205,7 +193,7 @@ class SeriesReader:
             return math.nan
         if not levels and cells.PLAIN_CODE.fullmatch(text):  # which spares ids all that follows
             return text
-        if cells.is_sheet_error(text):
+        if cells.SHEET_ERROR.fullmatch(text):
             example = f"{quoted(text)} on {origin.places([line])}"
             origin.note(f"spreadsheet errors are read as missing, such as {example}.", kind="error")
             return math.nan
@@ -248,7 +236,7 @@ class Series(Sequence[str]):
     number: int  # from 1
     declared: Declaration
     numbers: Floats  # NaN where the cell is not a number
-    words: Sequence[str] = ()  # as spelled, in order of appearance
+    words: list[str] = field(default_factory=list)  # as spelled, in order of appearance
     codes: Ints = field(default_factory=lambda: np.empty(0, np.intp))  # if there are any words
     blank: bool = False  # nothing at all is written in it: an artefact of how the file was saved
 

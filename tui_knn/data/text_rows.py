@@ -12,7 +12,7 @@ lazy from _csv import Reader
 import numpy as np
 
 from tui_knn.arrays import Floats
-from tui_knn.data.cells import decimal_mark, is_blank, is_number, is_sheet_error, may_have_vanished
+from tui_knn.data.cells import SHEET_ERROR, decimal_mark, is_blank, is_number, may_have_vanished
 from tui_knn.data.files import File
 from tui_knn.data.limits import MAX_LINE
 from tui_knn.data.table import Batch, Bulk, RawTable, Record
@@ -34,13 +34,24 @@ _ESCAPE = re.compile(r"""\\(['"\\%nrt])""")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 _JUDGED_CELLS = 30
 # A mark with text hard against it may be a value: #ff0000, #1.
-_SURE_COMMENT = re.compile(r"\s*(?:[#%](?:[\s#%!=*-]|$)|//)")
+SURE_COMMENT = re.compile(r"\s*(?:[#%](?:[\s#%!=*-]|$)|//)")
 _GAP_MARKS = ("?", "NA", "N/A", "<null>", "NULL", "null", "MISSING", "\\N")
 
 
 class Dialect(NamedTuple):
     delimiter: str
     escapes: bool = False  # either kind of quote, with backslashes, in place of CSV's quoting
+
+    @classmethod
+    def named(cls, delimiter: str) -> Dialect:
+        """The dialect that the user asks for."""
+        by_name = {name[:-1]: mark for mark, name in _NAMES.items()} | {"\\t": "\t"}
+        mark = by_name.get(delimiter.lower().removesuffix("s"), delimiter)
+        if len(mark) != 1 or mark.isalnum() or mark in '".!?+-\r\n\0':
+            remedy = "Give a character that is in no value, or tab, space, comma or semicolon."
+            other = Advice("To name another", "delimiter")
+            raise InputError(f"{quoted(delimiter)} cannot divide cells. {remedy}", other)
+        return cls(mark)
 
     def __str__(self) -> str:
         return _LAYOUTS.get(self.delimiter) or f"cells divided by {quoted(self.delimiter)}"
@@ -101,10 +112,8 @@ class Dialect(NamedTuple):
                     start += 1
                     break
                 if file and (unclosed or self._swallows(taken, cells)):
-                    raise InputError(
-                        f'{file.at(first + start)}: a quote (") opens and does not close on its '
-                        "line. Close it or remove it."
-                    )
+                    cause = 'a quote (") opens and does not close on its line'
+                    raise InputError(f"{file.at(first + start)}: {cause}. Close it or remove it.")
                 if taken:
                     yield Record(first + start, cells)
                 start = end
@@ -137,39 +146,21 @@ def unquote(text: str) -> str:
     return "'?'" if inside == "?" else inside
 
 
-def named_dialect(delimiter: str) -> Dialect:
-    """The dialect that the user asks for."""
-    by_name = {name[:-1]: mark for mark, name in _NAMES.items()} | {"\\t": "\t"}
-    mark = by_name.get(delimiter.lower().removesuffix("s"), delimiter)
-    if len(mark) != 1 or mark.isalnum() or mark in '".!?+-\r\n\0':
-        raise InputError(
-            f"{quoted(delimiter)} cannot divide cells. "
-            "Give one character that is no part of a value, or tab, space, comma or semicolon.",
-            Advice("To name another", "delimiter"),
-        )
-    return Dialect(mark)
-
-
 def choose_dialect(lines: Sequence[str], decimal: str | None) -> Dialect:
     """The dialect that gives rows of one width, with no other delimiter left in their cells."""
     text = "\n".join(lines)
     marks = [mark for mark in (*_NAMES, WIDE_SPACES) if mark in text or mark == SPACES]
     if len(marks) == 1:
         return Dialect(SPACES)
-    if '"' not in text and _has_two_kinds_of_comma(text, decimal):
+    # Two kinds of comma, as in "6,3, 4,4, a". In "6,3, a" the space may merely set off the class.
+    spaced = COMMA_SPACE if decimal else r", [-+]?\d[\d,]*, |, [-+]?\d+,\d"
+    if decimal != "." and '"' not in text and re.search(r"\d,\d", text) and re.search(spaced, text):
         marks.insert(0, COMMA_SPACE)  # first, to win a tie
     scores = {mark: _score(Dialect(mark), lines) for mark in marks}
     if decimal == "," and "," in scores and '"' not in text:
         scores[","] = 0
     best = max(scores, key=scores.__getitem__)
     return Dialect(best if scores[best] else SPACES)
-
-
-def _has_two_kinds_of_comma(text: str, decimal: str | None) -> bool:
-    """As in "6,3, 4,4, a". In "6,3, a" the space may merely set off the class."""
-    if decimal == "." or COMMA_SPACE not in text or not re.search(r"\d,\d", text):
-        return False
-    return decimal == "," or bool(re.search(r", [-+]?\d[\d,]*, |, [-+]?\d+,\d", text))
 
 
 def usual_width(rows: Sequence[Record]) -> int:
@@ -200,14 +191,10 @@ def _looks_undivided(cell: str) -> bool:
     return len(parts) > 1 and is_number(parts[0]) and 2 * sum(map(is_number, parts)) >= len(parts)
 
 
-def is_sure_comment(line: str) -> bool:
-    return bool(_SURE_COMMENT.match(line))
-
-
 def is_marked(cells: Sequence[str], marks: tuple[str, ...] = COMMENT_MARKS) -> bool:
     """Whether a row begins as a comment does."""
     first = cells[0].strip() if cells else ""
-    return first.startswith(marks) and not is_sheet_error(first)
+    return first.startswith(marks) and not SHEET_ERROR.fullmatch(first)
 
 
 class TypedRows(RawTable):
@@ -263,12 +250,14 @@ class TextRows(TypedRows):
         super().__init__(file)
         self.file, self.dialect = file, dialect
 
-    def first_lines(self) -> list[str]:
-        lines = (line for _, line in self.file.lines(self.start))
-        return list(islice((line for line in lines if not line.startswith(self.comment_marks)), 20))
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that are neither blank nor comments."""
+        stripped = ((number, line.strip()) for number, line in self.file.lines(self.start))
+        return (each for each in stripped if not each[1].startswith(self.comment_marks))
 
     def shown_decimal(self) -> str | None:
-        return decimal_mark({c for line in self.first_lines() for c in self.dialect.split(line)})
+        rows = (self.dialect.split(line) for _, line in islice(self.lines(), 20))
+        return decimal_mark({cell for row in rows for cell in row})
 
     def batches(self) -> Iterator[Batch]:
         """Runs of lines that do not end inside quotes."""
@@ -317,7 +306,7 @@ class TextRows(TypedRows):
             or (self.decimal == dialect.delimiter == "," and "." in text)  # it may part thousands
             or ('"' in text and '"' in re.sub(wholly_quoted, "", text))
             or any(re.search(rf'(?m)^[ \t"]*{mark}', text) for mark in marks)
-            or (name in text and self.names in (dialect.split(n) for n in lines if name in n))
+            or (name in text and any(dialect.split(n) == self.names for n in lines if name in n))
         )
 
     def _load(

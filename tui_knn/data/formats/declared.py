@@ -12,9 +12,11 @@ from tui_knn.data.files import File
 from tui_knn.data.limits import check_size
 from tui_knn.data.options import ReadOptions, Role
 from tui_knn.data.table import Batch, Bulk, Declaration, RawTable, Record
-from tui_knn.data.text_rows import COMMENT_MARKS, QUOTED, Dialect, TextRows, named_dialect, unquote
+from tui_knn.data.text_rows import COMMENT_MARKS, QUOTED, Dialect, TextRows, unquote
 from tui_knn.errors import InputError
 from tui_knn.phrases import quoted
+
+type _Entries = Callable[[int, str], dict[int, str]]  # of a line, given with its number
 
 _CELLS_AT_ONCE = 100_000
 _WORD = re.compile(rf"{QUOTED}|[{{\[]|[^\s,{{}}\[]+")
@@ -45,11 +47,12 @@ class _DeclaredRows(TextRows):
 
     def settle(self, name: str, options: ReadOptions) -> None:
         """Find the delimiter and the decimal mark, now that the columns are known."""
-        file, width, sample = self.file, len(self.columns), self.first_lines()
+        file, width = self.file, len(self.columns)
+        sample = [line for _, line in islice(self.lines(), 20)]
         if not width:
             above = f"above line {self.start - 1}"
             raise InputError(f"{file.name} declares no columns. Declare each {above}.")
-        marks = named_dialect(options.delimiter).delimiter if options.delimiter else ",\t ;"
+        marks = Dialect.named(options.delimiter).delimiter if options.delimiter else ",\t ;"
         self.dialect = max(
             (Dialect(mark, escapes=True) for mark in marks),
             key=lambda dialect: sum(len(dialect.split(line)) == width for line in sample),
@@ -100,7 +103,7 @@ def read_rseslib(file: File, options: ReadOptions) -> RawTable:
             raw.columns.append(Declaration(name, role, nominal=False))
         else:
             raw.columns.append(Declaration(name, role, True, frozenset(rest[len(given) + 1 :])))
-    if all(line.rstrip().endswith(".") for line in raw.first_lines()[:2]):  # as UCI ends them
+    if all(line.endswith(".") for _, line in islice(raw.lines(), 2)):  # as UCI ends them
         file.edit = lambda lines: [line.rstrip().removesuffix(".") for line in lines]
     raw.settle("Rseslib", options)
     return raw
@@ -150,12 +153,10 @@ def read_arff(file: File, options: ReadOptions) -> RawTable:
         file.edit = partial(_plain_rows, len(columns), file)
     name, raw.gaps = "KEEL" if keel else "ARFF", {"<null>", "<NULL>"}
     raw.settle(name, options)
-    if not sparse:
-        return raw
-    rows = _SparseRows(file, raw.start, "%", unwritten, partial(_arff_entries, file, len(columns)))
-    rows.layout, rows.columns, rows.gaps = f"sparse {name}, {file.encoding}", columns, raw.gaps
-    rows.heeds = raw.heeds
-    return rows
+    if sparse:
+        raw.layout = f"sparse {name}, {file.encoding}"
+        return _SparseRows(raw, unwritten, partial(_arff_entries, file, len(columns)))
+    return raw
 
 
 def _levels(line: str) -> list[str]:
@@ -236,11 +237,12 @@ def read_libsvm(file: File) -> RawTable:
         label, values = _libsvm_row(file, number, line)
         return {0: label} | {index + 1 - first: value for index, value in values.items()}
 
-    attributes = [Declaration(f"a{index}", nominal=False) for index in range(first, last + 1)]
-    raw = _SparseRows(file, 1, "#", ["?"] + ["0"] * len(attributes), entries)
-    raw.columns = [Declaration("class", Role.CLASS), *attributes]
-    raw.layout, raw.sparse, raw.heeds = f"LIBSVM, {file.encoding}", True, {"encoding"}
-    return raw
+    text = TextRows(file, Dialect(" "))
+    text.columns = [Declaration("class", Role.CLASS)]
+    text.columns += [Declaration(f"a{index}", nominal=False) for index in range(first, last + 1)]
+    text.layout, text.heeds, text.sparse = f"LIBSVM, {file.encoding}", {"encoding"}, True
+    text.comment_marks = ("#",)
+    return _SparseRows(text, ["?"] + ["0"] * (last + 1 - first), entries)
 
 
 def _libsvm_row(file: File, number: int, line: str) -> tuple[str, dict[int, str]]:
@@ -264,25 +266,16 @@ def _libsvm_row(file: File, number: int, line: str) -> tuple[str, dict[int, str]
 class _SparseRows(RawTable):
     """Rows for which `entries` gives some cells, by column. The others are as `unwritten`."""
 
-    def __init__(
-        self,
-        file: File,
-        start: int,
-        comment_mark: str,
-        unwritten: list[str],
-        entries: Callable[[int, str], dict[int, str]],
-    ) -> None:
-        super().__init__(file)
-        self._unwritten, self._entries = unwritten, entries
-        self._nonzero = {column for column, text in enumerate(unwritten) if text != "0"}
-        self._lines = lambda: (
-            (n, line.strip()) for n, line in file.lines(start) if line.lstrip()[0] != comment_mark
-        )
+    def __init__(self, text: TextRows, unwritten: list[str], entries: _Entries) -> None:
+        super().__init__(text.file, text.layout, text.columns)
+        self.gaps, self.heeds, self.sparse = text.gaps, text.heeds, text.sparse
+        self._text, self._unwritten, self._entries = text, unwritten, entries
+        self._nonzero = {column for column, cell in enumerate(unwritten) if cell != "0"}
         # A small file can stand for a vast table, so measure it before filling any in.
-        check_size(sum(1 for _ in self._lines()), len(unwritten), file.name)
+        check_size(sum(1 for _ in text.lines()), len(unwritten), text.file.name)
 
     def batches(self) -> Iterator[Batch]:
-        for run in batched(self._lines(), _CELLS_AT_ONCE // len(self.columns) or 1, strict=False):
+        for run in batched(self._text.lines(), _CELLS_AT_ONCE // len(self.columns), strict=False):
             self.origin.report()
             yield [number for number, _ in run], [line for _, line in run]
 

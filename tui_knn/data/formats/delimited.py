@@ -6,23 +6,15 @@ from dataclasses import replace
 
 from tui_knn.data.cells import decimal_mark, is_number, reads_two_ways
 from tui_knn.data.files import File
-from tui_knn.data.infer.header import find_header
+from tui_knn.data.infer.header import HeaderFinder
 from tui_knn.data.options import ReadOptions, Role
 from tui_knn.data.table import Declaration, RawTable, Record, Table, unclear_mark
-from tui_knn.data.text_rows import (
-    Dialect,
-    TextRows,
-    TypedRows,
-    choose_dialect,
-    is_marked,
-    is_sure_comment,
-    named_dialect,
-)
+from tui_knn.data.text_rows import SURE_COMMENT, Dialect, TextRows, TypedRows, choose_dialect
 from tui_knn.errors import Advice, InputError
 
 _SAMPLE_LINES = 200
 _SAMPLE_SIZE = 20_000  # characters
-_FEWEST_LINES = 8
+_FEWEST = 8  # lines, however long
 _JUDGED_COLUMNS = 1_000
 
 
@@ -42,16 +34,13 @@ def read_delimited(file: File, options: ReadOptions, training: Table | None) -> 
     if declared := re.fullmatch(r'"?sep=(.)"?\1*', opening, re.I):  # Excel's own convention
         delimiter = delimiter or declared[1]
         del lines[min(lines)]
-    if delimiter:
-        dialect = named_dialect(delimiter)
-    else:
-        judged = [line for line in lines.values() if not is_sure_comment(line)]
-        dialect = choose_dialect(judged, options.decimal)
+    judged = [line for line in lines.values() if not SURE_COMMENT.match(line)]
+    dialect = Dialect.named(delimiter) if delimiter else choose_dialect(judged, options.decimal)
 
     numbers = list(lines)
     rows = [Record(numbers[place], cells) for place, cells in dialect.records(0, [*lines.values()])]
     raw = TextRows(file, dialect)
-    top = read_top(raw, rows, options, training, dialect.spaced)
+    top = read_top(raw, rows, options, training)
     data = [row for row in rows if row.line >= raw.start]
     raw.decimal = options.decimal or _decimal(data, raw, training)
     marks = f"{dialect}, decimal commas" if raw.decimal == "," else dialect
@@ -82,17 +71,16 @@ def _decimal(rows: list[Record], raw: TextRows, training: Table | None) -> str |
 
 
 def _sample(file: File) -> dict[int, str]:
-    """The first lines that are not blank, by number. A long run of comments is cut short."""
+    """The first lines that are not blank, by number. Of a long run of comments, the last stays."""
     lines: dict[int, str] = {}
-    size, count, after_comment = 0, 0, False
+    sizes: list[int] = []  # of those that are no comments
     for number, line in file.lines():
-        comment = is_sure_comment(line)
-        if comment and after_comment and len(lines) > _SAMPLE_LINES // 2:
+        if not SURE_COMMENT.match(line):
+            sizes.append(len(line))
+        elif len(lines) > _SAMPLE_LINES // 2 and SURE_COMMENT.match(lines[max(lines)]):
             lines.popitem()
-        lines[number], after_comment = line, comment
-        if not comment:
-            size, count = size + len(line), count + 1
-        if len(lines) >= _SAMPLE_LINES or (count >= _FEWEST_LINES and size > _SAMPLE_SIZE):
+        lines[number] = line
+        if len(lines) >= _SAMPLE_LINES or (len(sizes) >= _FEWEST and sum(sizes) > _SAMPLE_SIZE):
             break
     return lines
 
@@ -109,14 +97,13 @@ _ASIDE = {"m", "meta", "i", "ignore", "w", "weight"}
 _PREFIXED = re.compile(r"([cmiw]?[CDST]|[CDST]?[cmi])#(\D.*)")
 
 
-def read_top(
-    raw: TypedRows, rows: list[Record], options: ReadOptions, training: Table | None, spaced: bool
-) -> str:
+def read_top(raw: TypedRows, rows: list[Record], options: ReadOptions, known: Table | None) -> str:
     """Find the header, whose names may declare their columns. Returns where it is."""
-    names = next((row.cells for row in rows if not is_marked(row.cells)), [])
-    if not any(map(_PREFIXED.fullmatch, names)) or any(map(is_number, names)):
-        return find_header(raw, rows, options, training, spaced)
-    top = find_header(raw, rows, replace(options, header=True), training, spaced)
+    names = next((row.cells for row in rows if not SURE_COMMENT.match("".join(row.cells))), [])
+    prefixes = any(map(_PREFIXED.fullmatch, names)) and not any(map(is_number, names))
+    if not prefixes or options.header is False:
+        return HeaderFinder(raw, rows, options, known).settle(raw)
+    top = HeaderFinder(raw, rows, replace(options, header=True), known).settle(raw)
     raw.layout, raw.gaps = "Orange, ", _GAPS
     for place, column in enumerate(raw.columns):
         if prefixed := _PREFIXED.fullmatch(column.name):

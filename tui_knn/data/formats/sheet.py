@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import batched, islice
 lazy from concurrent import futures
@@ -57,7 +57,8 @@ class Workbook:
         # The library gives the empty rows above a table, but not the empty columns to its left.
         margin = [""] * sheet.start[1]
         covering: dict[int, tuple[int, str]] = {}  # by column: the last line, and the value
-        for line, stored in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+        rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+        for line, stored in enumerate(rows, 1):
             cells = margin + [_text(cell, exact) for cell in stored]
             for column, cell in enumerate(cells) if merged and not is_blank(cells) else ():
                 if (line, column) in merged:
@@ -126,11 +127,9 @@ class Workbook:
         future = futures.ThreadPoolExecutor(1).submit(work)
         while not futures.wait([future], 0.05).done:
             self._file.report()
-        error = future.exception()  # a panic in the library is not an Exception
-        if error and not isinstance(error, InputError):
-            cause = f"{self._file.name} cannot be read as a spreadsheet: {quoted(str(error))}."
-            raise InputError(f"{cause} Save it again as xlsx or CSV, with no password.")
-        return future.result()
+        remedy = "Save it again as xlsx or CSV, with no password."
+        with self._file.opening("read as a spreadsheet", remedy):
+            return future.result()
 
 
 def workbook_of(file: File) -> Workbook:
@@ -195,7 +194,7 @@ def read_sheet(file: File, options: ReadOptions, training: Table | None) -> RawT
         raise InputError(f"{origin.name} is empty.", Advice("To choose another", "sheet"))
     raw, top = _SheetRows(book, name, origin), "Orange"
     if not take_three_lines(raw, [row.cells for row in islice(book.records(name), 3)]):
-        top = read_top(raw, sample, options, training, spaced=False)
+        top = read_top(raw, sample, options, training)
     raw.layout += f"sheet {quoted(name)}, {top}"
     # Only numbers stored as text can have another decimal mark.
     typed = {cell for row in sample for cell in row.cells if "," in cell}
@@ -215,4 +214,4 @@ def read_sheet(file: File, options: ReadOptions, training: Table | None) -> RawT
     return raw
 
 
-recognises = lambda file: file.is_workbook  # noqa: E731  # SHIM
+is_sheet = lambda file: file.is_workbook  # noqa: E731  # SHIM

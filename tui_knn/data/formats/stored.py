@@ -17,7 +17,7 @@ from tui_knn.data.limits import MAX_BYTES, MAX_TEXT, check_size, refuse_past
 from tui_knn.data.options import ReadOptions, Role
 from tui_knn.data.table import Batch, Declaration, RawTable, Record, Series, SeriesReader, Table
 from tui_knn.errors import InputError
-from tui_knn.phrases import quoted, shown
+from tui_knn.phrases import quoted
 lazy from tui_knn.data.float32 import widened
 
 _CELLS_AT_ONCE = 20_000
@@ -30,20 +30,15 @@ Stored = tuple[Declaration, Floats | list[str]]
 def stored_in_frame(column: Any) -> Stored:
     """A narwhals series."""
     name, dtype = str(column.name), column.dtype
-    if dtype.is_float():
-        return Declaration(name), widened(column.to_numpy())
-    if dtype.is_integer() and _fits_a_float(column.drop_nulls()):
-        return Declaration(name), column.cast(nw.Float64).to_numpy()
+    if dtype.is_float() or dtype.is_integer():
+        numbers = widened(column.to_numpy())
+        if dtype.is_float() or not (abs(numbers) >= 2**53).any():  # long ids keep digits as text
+            return Declaration(name), numbers
     nominal = dtype in (nw.Categorical, nw.Enum) or None
     try:
         return Declaration(name, nominal=nominal), _texts(column.to_list())
     except OverflowError, ValueError:  # a date that Python cannot hold
         return Declaration(name, Role.IGNORED), _texts(column.cast(nw.String).to_list())
-
-
-def _fits_a_float(integers: Any) -> bool:
-    """Whether a float keeps every digit. Longer numbers are taken as text, as a file has them."""
-    return not len(integers) or max(-int(integers.min()), int(integers.max())) <= 2**53
 
 
 def stored_in_array(column: NDArray[Any]) -> Stored:
@@ -63,7 +58,10 @@ class StoredRows(RawTable):
         self._cells: dict[int, Series | list[str]] = {}
         for number, (declared, cells) in stored.items():
             self.columns[number - 1], self._lines = declared, range(1, len(cells) + 1)
-            self._cells[number] = cells if type(cells) is list else Series(number, declared, cells)
+            if isinstance(cells, list):
+                self._cells[number] = cells
+            else:
+                self._cells[number] = Series(number, declared, cells)
 
     def batches(self) -> Iterator[Batch]:
         for part in slices(len(self._lines), _CELLS_AT_ONCE // len(self._cells) or 1):
@@ -94,7 +92,7 @@ def read_parquet(file: File) -> RawTable:
     except ImportError:
         remedy = 'In the folder of tui-knn, run: pip install ".[parquet]"'
         raise InputError(f"{file.name} is Parquet. {remedy}") from None
-    try:
+    with file.opening("read as Parquet", "Save it again."):
         about = parquet.read_metadata(file.stream)
         check_size(about.num_rows, about.num_columns, file.name)
         unpacked = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
@@ -114,11 +112,6 @@ def read_parquet(file: File) -> RawTable:
         plain = pa.schema([each.with_type(views.get(each.type, each.type)) for each in schema])
         columns = nw.from_native(stored.cast(plain), eager_only=True).iter_columns()
         numbered = dict(enumerate(map(stored_in_frame, columns), 1))
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError) as error:
-        cause = f"{file.name} cannot be read as Parquet: {quoted(str(error))}."
-        raise InputError(f"{cause} Save it again.") from None
     if not about.num_rows or not numbered:
         raise file.no_rows()
     # pandas stores its index after the columns, where the class is looked for.
@@ -161,15 +154,12 @@ def _json_values(file: File) -> list[Any]:
     """The values that follow one another in the file. Numbers keep their spelling."""
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
     values, at, next_value = [], 0, re.compile(r"[^\s\ufeff]")
-    try:
+    with file.opening("read as JSON", "Mend it, or save the table as CSV."):
         text = file.read(file.size).decode(file.encoding)
         while start := next_value.search(text, at):
             file.report(at / len(text))
             value, at = decoder.raw_decode(text, start.start())
             values.append(value)
-    except (ValueError, RecursionError) as error:
-        cause = f"{file.name} cannot be read as JSON: {shown(str(error), 100)}."
-        raise InputError(f"{cause} Mend it, or save the table as CSV.") from None
     return values
 
 

@@ -1,7 +1,6 @@
 """Which column is the class, and which others give it away."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -36,14 +35,8 @@ class UnclearClass(InputError):
         super().__init__(f"{text} It could be {'; '.join(choices)}.", first)
 
 
-class FoundClass(NamedTuple):
-    label: Series
-    reason: str
-    note: str = ""
-
-
-def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series]) -> FoundClass:
-    """The class among `columns`. Those that hold `names` may be offered too."""
+def find_class(table: Table, columns: list[Series], names: list[Series]) -> tuple[Series, str, str]:
+    """The class among `columns`, why, and any note. Those that hold `names` may be offered too."""
     *others, last = columns
 
     def question(cause: str) -> InputError:
@@ -73,7 +66,7 @@ def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series])
         unique = label.filled == label.distinct > 0 and label is not last and not declared
         if unique and any(_is_plain(s) and (s.worded or _is_hinted(s, last)) for s in columns):
             raise question(f"{label.title} differs in every row")
-        return FoundClass(label, DECLARED if declared else "named like a class")
+        return label, DECLARED if declared else "named like a class", ""
 
     rivals = [series for series in table.each(others) if _is_plain(series)]
     if rivals and last in names:
@@ -92,7 +85,7 @@ def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series])
         if heirs and all(is_twin(each, heirs[0]) for each in heirs[1:]) and not in_doubt:
             cause = objection.partition(",")[0]
             note = f"{heirs[0].title} is read as the class, since {the_last} {cause}."
-            return FoundClass(heirs[0], "class-like values", note)
+            return heirs[0], "class-like values", note
         by_hand = not table.named and last.whole and last.filled < MANY_ROWS  # any codes will do
         if rivals or (_is_amount(last) and not by_hand):
             raise question(f"{the_last} {objection}")
@@ -103,7 +96,7 @@ def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series])
         raise question(f"{the_last} {evidence.objection or 'is no likelier than another'}")
     doubts = _doubts(last, others, rivals)
     note = f"{last.title} is read as the class, since it is last; {listed(doubts, 4)} could be too."
-    return FoundClass(last, "last column", note if doubts else "")
+    return last, "last column", note if doubts else ""
 
 
 def is_called_class(series: Series) -> bool:

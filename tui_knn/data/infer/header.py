@@ -7,22 +7,13 @@ from itertools import compress, pairwise, takewhile
 
 import numpy as np
 
-from tui_knn.data.cells import (
-    clean,
-    is_blank,
-    is_missing,
-    is_number,
-    is_word,
-    name_key,
-    parse_number,
-    word_key,
-)
+from tui_knn.data.cells import clean, is_blank, is_number, is_word, name_key, parse_number, word_key
 from tui_knn.data.files import Origin
 from tui_knn.data.infer import says, weigh
 from tui_knn.data.limits import check_size
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.table import Declaration, Record, Table
-from tui_knn.data.text_rows import TypedRows, is_marked, is_sure_comment, usual_width
+from tui_knn.data.text_rows import SURE_COMMENT, TextRows, TypedRows, is_marked, usual_width
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import counted
 
@@ -62,7 +53,9 @@ class RowSample:
         self.report()
         if column not in self._tallies:
             cells = (row[column] for row in self.rows)
-            self._tallies[column] = Counter(word_key(c) for c in cells if not is_missing(c))
+            self._tallies[column] = Counter(
+                word_key(c) for c in cells if is_word(c) or is_number(c)
+            )
         return self._tallies[column]
 
     def repeats(self, column: int) -> bool:
@@ -150,54 +143,43 @@ def _is_fraction(cell: str) -> bool:
     return bool((parse_number(cell) or 0) % 1)
 
 
-def find_header(
-    raw: TypedRows,
-    rows: Sequence[Record],
-    options: ReadOptions,
-    training: Table | None,
-    spaced: bool = False,
-) -> str:
-    """Give the table its names and its start, by its first rows. Returns where the header is."""
-    rows = [row for row in rows if not is_blank(row.cells)]
-    finder = _Finder(raw.origin, rows, options, training, spaced)
-    header, raw.start = finder.find(rows)
-    raw.names = header.cells if header else []
-    raw.header = header if header in rows else None
-    names = [" ".join(clean(cell).split()) for cell in raw.names] or [""] * finder.width
-    raw.columns = list(map(Declaration, names))
-    columns = list(zip(names, *finder.rows, strict=True))
-    raw.spare = next((n for n, column in enumerate(reversed(columns)) if not is_blank(column)), 0)
-    raw.worded = {column for column, numeric in enumerate(finder.numeric) if not numeric}
-    raw.is_comment, raw.heeds = finder.is_comment, {*raw.heeds, "header"}
-    return f"header on line {header.line}" if header else "no header"
-
-
-class _Finder(RowSample):
-    """Tells the header from titles, comments and data. A sentence fits if cells are `spaced`."""
+class HeaderFinder(RowSample):
+    """Tells the header from the titles, comments and data among a table's first rows."""
 
     def __init__(
-        self,
-        origin: Origin,
-        rows: Sequence[Record],
-        options: ReadOptions,
-        training: Table | None,
-        spaced: bool,
+        self, raw: TypedRows, rows: Sequence[Record], options: ReadOptions, training: Table | None
     ) -> None:
-        judged = [row for row in rows if not is_sure_comment(row.cells[0])]
+        self.records = [row for row in rows if not is_blank(row.cells)]
+        judged = [row for row in self.records if not SURE_COMMENT.match(row.cells[0])]
         if not judged:
-            raise origin.no_rows()
-        self.origin, self.width, self.spaced = origin, usual_width(judged), spaced
-        check_size(0, self.width, origin.name)
+            raise raw.origin.no_rows()
+        self.origin, self.width = raw.origin, usual_width(judged)
+        check_size(0, self.width, raw.origin.name)
         fitting = [row.cells for row in judged if len(row.cells) == self.width]
         if fitting[1:] and is_marked(fitting[0]) and not any(map(is_marked, fitting[1:])):
             del fitting[0]  # a header, if anything
-        super().__init__(fitting, origin.report)
-        self.training, self.label = training.series if training else [], options.label
-        self.known = {name_key(series.name) for series in self.training if series.name}
+        super().__init__(fitting, raw.origin.report)
         # The option is for the training file, whose names show whether the test file has them.
         self.told = None if options.header and training else options.header
+        self.label, self.training = options.label, training.series if training else []
+        self.known = {name_key(series.name) for series in self.training if series.name}
+        # Between spaces, any sentence looks like a row.
+        self.spaced = isinstance(raw, TextRows) and raw.dialect.spaced
 
-    def find(self, rows: Sequence[Record]) -> tuple[Record | None, int]:
+    def settle(self, raw: TypedRows) -> str:
+        """Give the table its names and its start. Returns where the header is."""
+        header, raw.start = self._find(self.records)
+        raw.names = header.cells if header else []
+        raw.header = header if header in self.records else None
+        names = [" ".join(clean(cell).split()) for cell in raw.names] or [""] * self.width
+        raw.columns = list(map(Declaration, names))
+        columns = reversed([*zip(names, *self.rows, strict=True)])
+        raw.spare = next((count for count, column in enumerate(columns) if not is_blank(column)), 0)
+        raw.worded = {column for column, numeric in enumerate(self.numeric) if not numeric}
+        raw.is_comment, raw.heeds = self.is_comment, {*raw.heeds, "header"}
+        return f"header on line {header.line}" if header else "no header"
+
+    def _find(self, rows: Sequence[Record]) -> tuple[Record | None, int]:
         """The header, if there is one, and the line at which data may begin."""
         above: list[Record] = []  # titles and comments
         headers: list[Record] = []  # names, and a title or units of the same width
@@ -237,7 +219,7 @@ class _Finder(RowSample):
         if not data or self.signs_of_text(bare) > data:
             return True
         sure = self.numeric[0] or word_key(bare[0]) in self.tally(0)
-        if sure or is_sure_comment(row.cells[0]):
+        if sure or SURE_COMMENT.match(row.cells[0]):
             self.origin.skip(row.line, "marked as a comment")
             return True
         return False
@@ -278,11 +260,9 @@ class _Finder(RowSample):
         if likely and score < (9 if data else 4):
             self.origin.note("the first row is read as names.", _AS_DATA)
         if not likely and not self.training and self.may_be_numeric_names(cells):
-            raise InputError(
-                f"{self.origin.name}: the first row is unlike the rest, and may be names or data.",
-                Advice("To read it as names", "header", True),
-                _AS_DATA,
-            )
+            cause = "the first row is unlike the rest, and may be names or data"
+            as_names = Advice("To read it as names", "header", True)
+            raise InputError(f"{self.origin.name}: {cause}.", as_names, _AS_DATA)
         return likely
 
     def _repeats_training(self, cells: Cells) -> bool:
@@ -342,9 +322,7 @@ class _Finder(RowSample):
         if len(names) != self.width - 1:
             return None
         keys = {name_key(clean(name)) for name in names}
-        absent = [
-            series.number - 1 for series in self.training if name_key(series.name) not in keys
-        ]
+        absent = [each.number - 1 for each in self.training if name_key(each.name) not in keys]
         outcome = says(names[-1]).outcome and len(names[-1]) > 1  # y may follow x
         row_names = self.is_empty(0) or self.has_row_names(sure=not (known or outcome))
         row_names = row_names and not says(names[0]).text  # "id" is for that very column
@@ -388,38 +366,27 @@ def _refuse_shifted(header: Record, sample: RowSample, origin: Origin) -> None:
 def without_totals(table: Table) -> Table:
     """The table without the rows of sums, means or remarks that a spreadsheet keeps beneath it."""
     rows = np.arange(len(table.lines))
-    last = rows[2:][::-1][:_MOST_TOTALS]
-    below = takewhile(lambda row: _is_summary(table, row) or _is_remark(table, row), last)
-    return table.without(
-        rows >= min(below, default=len(rows)), "totals or a remark under the table"
-    )
-
-
-def _is_remark(table: Table, row: int) -> bool:
-    """Whether it is a phrase of its own in the first column, and nothing else."""
-    columns = [series for series in table.series if not series.blank]
-    if len(columns) < 3 or " " not in columns[0][row]:
-        return False
-    unique = columns[0].word_counts[columns[0].codes[row]] == 1
-    return bool(unique) and not any(series[row] for series in columns[1:])
-
-
-def _is_summary(table: Table, row: int) -> bool:
-    """Whether it is called one by a word that no other row has, and is no object of that class."""
-    for series in table.series:
-        word = series[row].casefold().rstrip(": ")
-        if word in _SUMS | _MEANS and series.word_counts[series.codes[row]] == 1:
-            among_numbers = 2 * series.word_counts.sum() < series.filled
-            has_gaps = any(f.filled and not f[row] for f in table.series)
-            return bool(among_numbers or has_gaps or _adds_up(table, row, word in _SUMS))
-    return False
+    below = takewhile(lambda row: _is_summary(table, row), rows[2:][::-1][:_MOST_TOTALS])
+    first = min(below, default=len(rows))
+    return table.without(rows >= first, "totals or a remark under the table")
 
 
 @np.errstate(all="ignore")
-def _adds_up(table: Table, row: int, sums: bool) -> bool:
-    agreeing = []
-    for series in table.each():
-        value, above = series.numbers[row], series.numbers[:row][np.isfinite(series.numbers[:row])]
-        if len(above) and np.isfinite(value):
-            agreeing.append(np.isclose(value, above.sum() if sums else above.mean(), rtol=0.02))
-    return 2 * sum(agreeing) > len(agreeing)
+def _is_summary(table: Table, row: int) -> bool:
+    """Whether a word that no other row has shows it to be no object."""
+    columns = [series for series in table.series if not series.blank]
+    written = [series for series in columns if series[row]]
+    for series in written:
+        if not series.words or series.codes[row] < 0 or series.word_counts[series.codes[row]] > 1:
+            continue
+        word = series[row].casefold().rstrip(": ")
+        if written == columns[:1] and len(columns) > 2 and " " in series[row]:
+            return True  # a remark
+        if word in _SUMS | _MEANS:  # which may be a class too
+            among_numbers = 2 * series.word_counts.sum() < series.filled
+            has_gaps = any(each.filled and not each[row] for each in columns)
+            above = np.nansum if word in _SUMS else np.nanmean
+            numeric = (s.numbers for s in table.each(written) if s.has_number[: row + 1][-2:].all())
+            adds_up = [np.isclose(each[row], above(each[:row]), rtol=0.02) for each in numeric]
+            return bool(among_numbers or has_gaps or 2 * sum(adds_up) > len(adds_up))
+    return False

@@ -9,14 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_knn.data.infer import MANY_ROWS, Evidence, says, weigh
-from tui_knn.data.infer.class_column import (
-    DECLARED,
-    FoundClass,
-    decides,
-    find_class,
-    is_called_class,
-    is_twin,
-)
+from tui_knn.data.infer.class_column import DECLARED, decides, find_class, is_called_class, is_twin
 from tui_knn.data.limits import LARGEST, MAX_CLASSES
 from tui_knn.data.options import ChosenColumns, ReadOptions, Role, resolve
 from tui_knn.data.table import NO_WORD, Series, Table
@@ -76,7 +69,14 @@ def _assign(table: Table, unasked: Reasons, choices: ChosenColumns) -> Roles:
     left_out = {s: why for s, why in unasked.items() if s.number not in wanted or why == _EMPTY}
     left_out |= {table.series[number - 1]: _ASKED for number in sorted(choices.ignore)}
     left_out |= {table.series[number - 1]: _GROUPS for number in choices.group}
-    label, why, note = _label(table, left_out, choices)
+    if choices.label:
+        label, why, note = table.series[min(choices.label) - 1], _ASKED, ""
+    else:
+        names = [series for series in left_out if left_out[series] == _NAMES]
+        label, why, note = find_class(table, _candidates(table, left_out), names)
+    if not label.filled:
+        cause = f"{table.name}: {label.title} is the class, but no row has one. Fill it in."
+        raise InputError(cause, Advice("To name another column", "label"))
     left_out.pop(label, None)
     others = [series for series in table.series if series is not label]
     if label.filled < len(table.lines):  # rows with no class are about to go
@@ -112,19 +112,6 @@ def _assign(table: Table, unasked: Reasons, choices: ChosenColumns) -> Roles:
     )
 
 
-def _label(table: Table, left_out: Reasons, choices: ChosenColumns) -> FoundClass:
-    if choices.label:
-        found = FoundClass(table.series[min(choices.label) - 1], _ASKED)
-    elif candidates := _candidates(table, left_out):
-        found = find_class(table, candidates, [s for s in left_out if left_out[s] == _NAMES])
-    else:
-        raise _nothing_left(table, left_out)
-    if not found.label.filled:
-        cause = f"{table.name}: {found.label.title} is the class, but no row has one. Fill it in."
-        raise InputError(cause, Advice("To name another column", "label"))
-    return found
-
-
 def _candidates(table: Table, left_out: Reasons) -> list[Series]:
     """The columns that may be the class: those kept, and some that only seem to be no use."""
     columns = [series for series in table.series if not series.blank]
@@ -142,6 +129,8 @@ def _candidates(table: Table, left_out: Reasons) -> list[Series]:
         rival = name.text or any(each.worded for each in kept[-1:])
         return series.filled <= _SHORT_TABLE and (named or (last and not rival))
 
+    if not any(map(may_be_class, columns)):
+        raise _nothing_left(table, left_out)
     return list(filter(may_be_class, columns))
 
 
