@@ -30,7 +30,6 @@ SCREENS = {  # where the app opens, the keys that are pressed, and the rows of t
         "n",
         24,
     ),
-    "auto.svg": (Opening(Source(sample="wine"), pane="tune", theme="dark"), "A", 28),
     "map.svg": (
         Opening(Source(sample="ball"), Request().but(k=3), pane="map", theme="dark"),
         "",

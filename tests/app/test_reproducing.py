@@ -40,11 +40,13 @@ WITH_NEW_ROWS = "an object", "its matrix", "a cell", "a cell of an earlier setti
 )
 async def test_both_commands_give_the_view(view, files, run, monkeypatch):
     keys, sign = VIEWS[view]
-    async with opened(*files(), size=(200, 30)) as user:
+    size = 200 if "earlier" in view else 100, 24  # a long list of objects must not be folded
+    async with opened(*files(), size=size) as user:
         await user.press(f"{keys} ctrl+l")  # that clears the message
         before, in_view = user.screen, user.words
         if sign == "sentence":
-            sign = re.escape(user.session.explanation().sentence().plain)
+            in_view = user.session.explanation().sentence().plain
+            sign = re.escape(in_view)
         await user.press("c")
         page = re.search(
             r"This view tui-knn (.*) The same as text tui-knn (.*) The first", user.words
@@ -56,7 +58,7 @@ async def test_both_commands_give_the_view(view, files, run, monkeypatch):
     monkeypatch.setattr(commands, "launch", openings.append)
     monkeypatch.setattr(commands, "_require_terminal", lambda *_: None)
     assert run(to_app).status == 0
-    async with started(*openings, size=(200, 30)) as user:
+    async with started(*openings, size=size) as user:
         after = await user.press("ctrl+l")
     if view in ("flipped", "a cell of an earlier setting"):  # what they had in common is history
         before, after = (re.sub(r"─+ (\d+ of \d+): .*", r"\1", each) for each in (before, after))
@@ -72,7 +74,7 @@ async def test_both_commands_give_the_view(view, files, run, monkeypatch):
 
 
 async def test_a_selections_command_names_the_object_and_not_its_position():
-    async with opened(*lopsided.files(), pane="matrix", size=(200, 24)) as user:
+    async with opened(*lopsided.files(), pane="matrix", size=(100, 24)) as user:
         assert "2 of " in await user.press("down enter down")
         number = re.search(r"─ x(\d+) = ", user.screen)[1]
         assert int(number) > 2

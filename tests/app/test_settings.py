@@ -62,7 +62,7 @@ async def test_one_key_chooses_and_goes_back():
 
 
 async def test_under_cross_validation_a_change_is_held_in_every_fold():
-    async with opened(hidden_signal(60), settings={"evaluation": Evaluation(cv=3)}) as user:
+    async with opened(hidden_signal(30), settings={"evaluation": Evaluation(cv=3)}) as user:
         assert "each of 3 folds" in await user.press("A")
         assert "k 6 " in await user.press("k 6 enter")
         assert [each.method.k for each in user.session.result.choices] == [6] * 3

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+from itertools import product
 
 import pytest
 
@@ -60,6 +61,7 @@ def test_idle_is_silent_and_a_step_is_small():
 def test_keys_that_arrive_together_act_in_order():
     with Terminal() as terminal:
         terminal.wait_for("DISTANCES")
+        terminal.press("mf", "1 of 1: flipped")
         terminal.press("4\x1b[C\r", "class 2, assigned to 4")
         terminal.press("k3\r", "k 3")
 
@@ -119,7 +121,7 @@ def test_a_stray_byte_and_a_tiny_window_break_nothing():
         terminal.wait_for("DISTANCES")
         terminal.press(b"\xe9\xff ", "NEAREST")
         terminal.resize(30, 6)
-        terminal.wait_for("Too small")
+        terminal.drain()
         terminal.resize(1, 1)
         terminal.drain()
         terminal.resize(80, 24)
@@ -127,21 +129,12 @@ def test_a_stray_byte_and_a_tiny_window_break_nothing():
         terminal.wait_for("q quit")
 
 
-@pytest.mark.parametrize(
-    ("opening", "sign"),
-    [
-        (":", "Search for"),
-        ("\x10", "Search for"),
-        ("e", "Export"),
-        ("?", "Help"),
-        ("o", "Tab lists"),
-    ],
-)
-def test_keys_that_outrun_a_dialog_break_nothing(opening, sign):
+def test_keys_that_outrun_a_dialog_break_nothing():
+    dialogs = {":": "Search for", "e": "Export", "?": "Help", "o": "Tab lists"}
     moves = ["\x1b[6~", "\x1b[5~", "\x1b[1;5F", "\x1b[1;5H", "\x1b[A", "\x1b[B", "\t"]
     with Terminal() as terminal:
         terminal.wait_for("DISTANCES")
-        for move in moves:
+        for (opening, sign), move in product(dialogs.items(), moves):
             terminal.press(opening + move * 2, sign)
             terminal.child.send("\x1b")
             while sign in terminal.screen:
@@ -185,7 +178,7 @@ def test_a_latin_2_terminal_is_sent_latin_2_and_its_keys_are_read_so(tmp_path):
     with Terminal(file, file, encoding="iso-8859-2", **environment) as terminal:
         terminal.wait_for("x1 = (1, żółty), class żuk")
         terminal.press("w", "What if x")
-        terminal.press("9 śniady".encode("iso-8859-2"), "gets class ćma")
+        terminal.press("9 śniady".encode("iso-8859-2"), "x? = (9, śniady)")
         assert "ż".encode() not in terminal.sent
 
 

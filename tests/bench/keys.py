@@ -37,7 +37,8 @@ EVERYDAY = [
     ("parkinsons.csv",),
 ]
 EVERYDAY_KEYS = "5+-ms4n\r  yb3671i3A4u\r"
-ANY_KEYS = [*"1234567u  +-mmrtsnybzfA", "\x1b[A", "\x1b[B", "\x1b[B", "\t"]
+# Not Setup, where space would open a prompt.
+ANY_KEYS = [*"134567u  +-mmrtsnybzfA", "\x1b[A", "\x1b[B", "\x1b[B", "\t"]
 
 
 def first_paint(program):

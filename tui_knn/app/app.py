@@ -46,14 +46,14 @@ class KnnApp(App[None], inherit_bindings=False):
 
     def __init__(self, opening: Opening | None = None) -> None:
         opening = self._opening = opening or Opening()
-        if not os.environ.get("NO_COLOR"):
-            os.environ.pop("NO_COLOR", None)  # an empty one asks for nothing, but Textual obeys it
+        if os.environ.get("NO_COLOR") == "":
+            del os.environ["NO_COLOR"]  # that asks for nothing, but Textual would obey it
         # Only the terminal's own colours can be turned off whole; a theme would leave greys.
         super().__init__(ansi_color="NO_COLOR" in os.environ or None)
         self.animation_level = "none"  # an animation resends the screen many times over
         self.theme = THEMES["terminal" if self.no_color else opening.theme]
         self.ansi_theme_dark = NIGHT
-        self.session = Session(self, opening.pane or "trace", opening.show or "")
+        self.session = Session(self, opening.first_pane, opening.show or "")
         self._tour: Tour | None = None
         self._first_view: str | None = None
 
@@ -68,7 +68,7 @@ class KnnApp(App[None], inherit_bindings=False):
         if self._opening.tour:
             self.action_tour()
         else:
-            self._opening.start(self.session)
+            self.session.open(self._opening.source, self._opening.request, self._opening.cursor)
         self.post_message(Changed())
 
     async def on_changed(self) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import ctypes
-import sys
+import platform
 import time
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
@@ -18,7 +18,7 @@ from tui_knn.progress import Cancelled, watched_by
 
 PATIENCE = 0.02  # seconds. Quicker work is waited for, so that the screen is painted once, complete
 SLOW = 0.15  # slower work shows its progress, this often
-LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
+GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 KEPT = 40  # values, beside those in view
 
 
@@ -96,12 +96,11 @@ class Background:
             job.activity, job.done = activity, done
 
         def work() -> Value:
-            try:
-                with watched_by(watch):
-                    return make(*arguments)
-            finally:
-                if job.age > PATIENCE and hasattr(LIBC, "malloc_trim"):
-                    LIBC.malloc_trim(0)  # or each thread would keep the most that it ever used
+            with watched_by(watch):
+                made = make(*arguments)
+            if job.age > PATIENCE and GLIBC:
+                GLIBC.malloc_trim(0)  # or the process would keep the most that it ever used
+            return made
 
         thread = asyncio.create_task(asyncio.to_thread(work))
         try:

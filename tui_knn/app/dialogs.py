@@ -59,8 +59,6 @@ class Dialog(ModalScreen[None]):
 
 
 class Menu(Dialog):
-    BINDINGS = [key("q", "dismiss")]
-
     def __init__(self, offer: Offer) -> None:
         super().__init__()
         self._offer = offer

@@ -14,7 +14,7 @@ from tui_knn.app.session import Offer, Session
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.samples import SAMPLES
 from tui_knn.errors import InputError, Note
-from tui_knn.knn.working import LIST_ALL_UP_TO
+from tui_knn.knn.model import LIST_ALL_UP_TO
 from tui_knn.options import Option, options_of
 from tui_knn.output import AlreadyExists, check_targets, write_files
 from tui_knn.phrases import listed
@@ -45,11 +45,6 @@ EXPORTS = {  # by the stems of their files
 }
 
 
-def _open(session: Session, source: Source) -> None:
-    session.show_pane("data")
-    session.open(source, on_score=True)
-
-
 def _open_form(session: Session) -> Form:
     # Paths that failed are kept to be mended. Those that opened are not, or the old test file
     # would come along with a new training file.
@@ -60,7 +55,7 @@ def _open_form(session: Session) -> Form:
         if "-" in (train, test):
             raise InputError("Only the commands read standard input. Give a path.")
         options = kept.options if train == kept.train else ReadOptions()
-        return partial(_open, session, Source(train, test or None, options=options))
+        return partial(session.open, Source(train, test or None, options=options))
 
     train = Field("training", kept.train, "a path; Tab lists and completes")
     test = Field("test", kept.test or "", "optional: one file is split 70/30")
@@ -69,7 +64,7 @@ def _open_form(session: Session) -> Form:
 
 def _samples_menu(session: Session) -> Menu:
     choices = [
-        (f"{each.title:20}{each.about}", partial(_open, session, Source(sample=name)))
+        (f"{each.title:20}{each.about}", partial(session.open, Source(sample=name)))
         for name, each in SAMPLES.items()
     ]
     return Menu(Offer("Samples", choices))
@@ -190,8 +185,7 @@ def _tables(session: Session) -> dict[str, Export]:
     request, dropped = for_one_metric(session, plan.request), session.dropped_lines
 
     def predictions(path: Path) -> Contents:
-        assert new
-        format_of(path, "csv", tabs=new.ending == ".tsv")
+        format_of(path, "csv", tabs=bool(new and new.ending == ".tsv"))
         view = Predictions.of(prediction_plan(dataset, request, session.memory))
         return view.copy.pieces, [*view.notes[:2], *view.copy.notes]
 

@@ -19,6 +19,7 @@ os.environ.setdefault("TEXTUAL_FPS", "200")  # so that a paint need not wait lon
 from textual.constants import ESCAPE_DELAY
 
 from tui_knn.app.app import KnnApp
+from tui_knn.app.background import GLIBC
 from tui_knn.app.reproduce import Opening
 from tui_knn.output import end_process
 from tui_knn.views.text import safe
@@ -27,6 +28,7 @@ __all__ = ["Opening", "launch"]
 
 HUNG_UP = 129  # the exit status of a process that lost its terminal
 MOST_THREADS = 32  # cancelled work holds its thread until it next reports
+M_ARENA_MAX = -8
 ESC = "\x1b"
 UNFINISHED = re.compile(r"\x1b(O|\[[0-?]{0,20})\Z")
 
@@ -35,6 +37,8 @@ def launch(opening: Opening) -> NoReturn:
     app = KnnApp(opening)
     gc.freeze()  # the modules are here to stay, so no collection need look at them
     gc.set_threshold(20_000)
+    if GLIBC:
+        GLIBC.mallopt(M_ARENA_MAX, 1)  # or each thread would have a heap that is never trimmed
     sys.setswitchinterval(0.001)  # a search in the background must not hold up a key
 
     async def run() -> NoReturn:

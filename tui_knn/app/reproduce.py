@@ -1,5 +1,6 @@
 """A view as a command line, and the way back from that to the view."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -34,11 +35,12 @@ class Opening:
     theme: str = "terminal"
     tour: bool = False
 
-    def start(self, session: Session) -> None:
-        names_a_place = self.pane or self.select or self.number or self.what_if
-        session.open(self.source, self.request, self._cursor, on_score=not names_a_place)
+    @property
+    def first_pane(self) -> str | None:
+        """None, unless a pane or an object is named."""
+        return self.pane or ("trace" if self.select or self.number or self.what_if else None)
 
-    def _cursor(self, session: Session) -> Cursor:
+    def cursor(self, session: Session) -> Cursor:
         """Slow. Raises InputError for a place that the data does not have."""
         assert session.run
         if self.show not in (None, session.run.name):
@@ -56,13 +58,12 @@ def _selection(text: str, session: Session) -> Cursor:
     assert session.run and session.scored_run
     if text == "suspects":
         cursor = on_suspects(session.suspects(session.suspects_request))
-    elif ":" in text:
+    elif re.fullmatch(r"\d{1,9}:\d{1,9}", text):
         count = len(session.run.dataset.classes)
-        cells = np.ndindex(count, count + len(FIGURE_TITLES))
-        cell = next((each for each in cells if _spelled_cell(*each) == text), None)
-        if cell is None:
+        row, column = (int(each) - 1 for each in text.split(":"))
+        if not (0 <= row < count and 0 <= column < count + len(FIGURE_TITLES)):
             raise InputError(f"The matrix has no cell {quoted(text)}. Give such as 2:1.")
-        cursor = on_cell(session.scored_run.result(), *cell)
+        cursor = on_cell(session.scored_run.result(), row, column)
     else:
         among: Among = "scored" if text.startswith(SCORED) else "test"
         cursor = Cursor(np.arange(0), "selected", among, step=DECISION)
@@ -74,17 +75,13 @@ def _selection(text: str, session: Session) -> Cursor:
     return cursor
 
 
-def _spelled_cell(row: int, column: int) -> str:
-    return f"{row + 1}:{column + 1}"
-
-
 def _spelled_selection(session: Session) -> str | None:
     """suspects, a cell of the matrix such as 2:1, or numbers such as 3,7-9. None for all."""
     cursor = session.cursor
     if cursor.among == "suspects":
         return "suspects"
     if cursor.cell:
-        return _spelled_cell(*cursor.cell)
+        return ":".join(str(each + 1) for each in cursor.cell)
     if not cursor.selection:
         return None
     stretches = np.split(cursor.objects + 1, np.flatnonzero(np.diff(cursor.objects) > 1) + 1)
@@ -116,13 +113,13 @@ def text_command(session: Session) -> Callable[[str], str]:
         verb = "tune"
     elif pane == "suspects":
         verb, request = "suspects", session.suspects_request
-    elif pane in ("trace", "map") and session.plan:
+    elif pane in ("trace", "map") and plan and session.plan:
         verb, flags = "trace", {"object": cursor.number + 1}
-        if cursor.what_if or cursor.among == "test":
-            request = session.plan.request
-        request = for_one_metric(session, request)
+        request = for_one_metric(session, session.plan.request)
         if cursor.what_if:
             flags = {"what_if": _spelled_what_if(session)}
+        elif cursor.among == "scored":
+            request = for_one_metric(session, plan.request)
         elif cursor.among == "suspects":
             verb, request = "suspects", session.suspects_request
     return partial(command_line, verb, session.source, request, **flags)

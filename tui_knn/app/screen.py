@@ -1,6 +1,7 @@
 """The one screen: the title, the tabs, the panes, the notices and the footer, and their keys."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import override
 
 from rich.text import Text
@@ -39,10 +40,11 @@ KINDS: dict[str, type[Pane]] = {
     "ranking": RankingPane,
     "map": MapPane,
     "tune": TunePane,
-    "suspects": SuspectsPane,  # behind the matrix's tab
+    "suspects": SuspectsPane,
 }
+TAB_OF = {"suspects": "matrix"}  # for the panes that have none of their own
 BAR_LINES = 3  # the title, the tabs and the footer
-NAME_WIDTH = 23  # for the data and its class, unless even the brief setting needs more
+NAME_WIDTH = 21  # for the data and its class, unless even the brief setting needs more
 COPIED = "The first was sent to the clipboard. If it is not there, hold Shift and select it."
 
 
@@ -55,7 +57,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.session = session
         self.panes = {name: kind(session, name) for name, kind in KINDS.items()}
         tabs = (Tab(f"{at} {name.title()}", id=name) for at, name in enumerate(PANES, 1))
-        self._tabs = Tabs(*tabs, active=self._tab)
+        self._tabs = Tabs(*tabs, active=TAB_OF.get(session.pane, session.pane))
         self._tabs.can_focus = False
         self._switcher, self._prompt = ContentSwitcher(*self.panes.values()), Prompt()
         self._title, self._edge, self._notices = Panel("title"), Panel("edge"), Panel("notices")
@@ -67,10 +69,6 @@ class MainScreen(Screen[None], inherit_bindings=False):
     @property
     def pane(self) -> Pane:
         return self.panes[self.session.pane]
-
-    @property
-    def _tab(self) -> str:
-        return "matrix" if self.session.pane == "suspects" else self.session.pane
 
     def compose(self) -> ComposeResult:
         yield self._title
@@ -86,7 +84,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
         """Tabs say this too when they only follow the session."""
         name, shown = event.tab.id, self._switcher.current
-        if name and shown and name == self._tabs.active != shown.replace("suspects", "matrix"):
+        if name and shown and name == self._tabs.active != TAB_OF.get(shown, shown):
             self.session.show_pane(name)
             self.app.post_message(Changed())
 
@@ -97,14 +95,15 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def show_pane(self) -> None:
         """Bring the session's pane to the front, with the focus."""
-        source = self.session.source
+        source, name = self.session.source, self.session.pane
         if self._files != (source.train, source.test, source.sample):
             self._files = source.train, source.test, source.sample
             for pane in self.panes.values():
                 pane.reset()
-        if self._switcher.current != self.session.pane:
+        if self._switcher.current != name:
             self._prompt.action_close()
-            self._switcher.current, self._tabs.active = self.session.pane, self._tab
+            self._switcher.current = name
+            self._tabs.active = TAB_OF.get(name, name)
         if not self._prompt.display:
             self.set_focus(self.pane, scroll_visible=False)
 
@@ -163,7 +162,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.session.show_pane(name)
 
     def action_nudge_k(self, by: int) -> None:
-        setup.nudge_k(self.session, by)
+        self.session.change_if_allowed(k=setup.current(self.session, "k") + by)
 
     def action_type(self, setting: str) -> None:
         self._prompt.ask(setup.question_for(self.session, setting))
@@ -226,10 +225,10 @@ def _title_line(session: Session, width: int) -> Text:
     room = max(width - setting.cell_len, 0)
     title = line(("tui-knn  ", "bold"))
     if dataset:
-        label = line((" › ", "dim"), clip(dataset.label, max(8, room // 3)))
-        if line(title, dataset.title, label).cell_len >= room:
-            title = Text()
-        title = line(title, clip(dataset.title, max(room - label.cell_len - 1, 3)), label)
+        name, label = dataset.title, line((" › ", "dim"), clip(dataset.label, max(8, room // 3)))
+        if line(title, name, label).cell_len >= room:
+            title, name = Text(), Path(dataset.train.source).stem
+        title = line(title, clip(name, max(room - label.cell_len - 1, 3)), label)
     return line(fit(title, room), setting)
 
 

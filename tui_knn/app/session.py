@@ -18,7 +18,7 @@ from tui_knn.data.dataset import Dataset
 from tui_knn.data.load import UnclearClass
 from tui_knn.errors import InputError
 from tui_knn.knn.method import Method
-from tui_knn.knn.working import LIST_ALL_UP_TO
+from tui_knn.knn.model import LIST_ALL_UP_TO
 from tui_knn.memory import Memory
 from tui_knn.options import changed
 from tui_knn.phrases import counted, percent
@@ -47,7 +47,7 @@ class Offer(Message):
 
 
 class Session:
-    def __init__(self, app: App[Any], pane: str, metric: str) -> None:
+    def __init__(self, app: App[Any], pane: str | None, metric: str) -> None:
         self.app = app
         self.background = Background(app, self.complain)
         self.source = self.tried = Source()  # what is open, and what was last asked for
@@ -65,7 +65,7 @@ class Session:
         self._last: Result | None = None  # on these files, however they were read
         self._before_auto = Request(), ""  # and the metric in view
 
-        self.pane = pane
+        self.pane, self._keeps_pane = pane or "trace", bool(pane)  # else new data chooses it
         self.cursor = Cursor(np.arange(1))
         self.message = ""
 
@@ -119,12 +119,6 @@ class Session:
         which = self.cursor.what_if or self.cursor.number
         return self.background.value(explain, run, which, patience=0.1)
 
-    def values_in_view(self) -> Values | None:
-        """The what-if's values, or else a copy of the current object's."""
-        if self.cursor.what_if or not self.traced:
-            return self.cursor.what_if
-        return tuple(self.traced.run.experiment.values(self.cursor.number).tolist())
-
     def forecast(self, request: Request) -> Result:
         """Slow. The result of an automatic request, which is not adopted."""
         assert self.dataset
@@ -173,28 +167,19 @@ class Session:
 
     # What is open.
 
-    def open(
-        self,
-        source: Source,
-        request: Request | None = None,
-        place: Place | None = None,
-        *,
-        on_score: bool = False,
-    ) -> None:
+    def open(self, source: Source, request: Request | None = None, at: Place | None = None) -> None:
         """Load data. What is open stays until that has worked.
 
-        With `on_score`, a table that is too large to trace by hand opens on its matrix.
+        With no request, the settings are kept as far as the data allows them.
         """
 
         async def load() -> None:
             dataset = await self.background.in_thread(partial(source.load, originals=True))
             self._adopt_data(source, dataset, request)
-            if on_score and self.pane == pane and len(dataset.train) > LIST_ALL_UP_TO:
-                self.pane = "matrix"
             if dataset.notes and not self._last:
                 more = f" Data (1) has {len(dataset.notes)} notes." if dataset.notes[1:] else ""
                 self.say(in_keys(dataset.notes[0]) + more)
-            self.search(place=place)
+            self.search(at)
 
         def failed(error: InputError) -> None:
             self.load_problem, self.pane = in_keys(error.note, has_columns=False), "data"
@@ -204,9 +189,9 @@ class Session:
 
         def with_label(number: int) -> None:
             labelled = replace(source, options=replace(source.options, label=str(number)))
-            self.open(labelled, request, place, on_score=on_score)
+            self.open(labelled, request, at)
 
-        self.tried, self.load_problem, pane = source, "", self.pane
+        self.tried, self.load_problem = source, ""
         self.background.start("load", load, failed)
 
     def _adopt_data(self, source: Source, dataset: Dataset, request: Request | None) -> None:
@@ -214,12 +199,16 @@ class Session:
         if not is_reread:
             # Less what names lines or columns, or was chosen to suit a table's size.
             self.request = self.request.but(evaluation=Evaluation(), weights=None)
+            self.memory = memory_for(dataset)  # only now: the old one is slow to be collected
+            if not self._keeps_pane:
+                self.pane = "matrix" if len(dataset.train) > LIST_ALL_UP_TO else "trace"
+            self._keeps_pane = False
         elif self.dataset and dataset.label != self.dataset.label:
             self.request = self.request.but(evaluation=replace(self.request.evaluation, relabel=()))
         if request or not is_reread:
             self._last, self.flipped = None, np.arange(0)
         self.request = request or carried_over(self.request, dataset)
-        self.source, self.dataset, self.memory = source, dataset, memory_for(dataset)
+        self.source, self.dataset = source, dataset
         self.plan, self.run, self.scored, self.results = None, None, None, {}
         self.cursor = Cursor(np.arange(1))
         self.background.forget()
@@ -229,11 +218,11 @@ class Session:
     def change(self, *, metric: str = "", **changes: Any) -> None:
         """Change settings, or fields of the request, and perhaps the metric in view too."""
         request = self._settled() if changes.keys() - {"evaluation"} else self.request
-        self.use(request.but(**changes), metric or self.metric, lower_k="k" not in changes)
+        self.use(request.but(**changes), metric or self.metric)
 
-    def use(self, request: Request, metric: str, *, lower_k: bool = False) -> None:
+    def use(self, request: Request, metric: str) -> None:
         self.request, self.metric = request, metric
-        self.search(lower_k=lower_k)
+        self.search()
 
     def change_if_allowed(self, **changes: Any) -> None:
         """Raises InputError at once, while what was typed can still be mended."""
@@ -244,7 +233,7 @@ class Session:
     def mend(self, **changes: Any) -> None:
         """Leave training objects out, or give them other classes. The setting stays as it is."""
         evaluation = replace(self.request.evaluation, **changes)
-        self.use(self._settled().but(evaluation=evaluation), self.metric, lower_k=True)
+        self.use(self._settled().but(evaluation=evaluation), self.metric)
 
     def choose_or_go_back(self) -> None:
         if not self.request.auto:
@@ -265,7 +254,7 @@ class Session:
 
     # Working it out.
 
-    def search(self, *, lower_k: bool = False, place: Place | None = None) -> None:
+    def search(self, place: Place | None = None) -> None:
         """Bring the results up to the request, the one in view first."""
 
         def failed(error: InputError) -> None:
@@ -277,7 +266,7 @@ class Session:
         if self.dataset:
             self.problem = ""
             self.background.resume()
-            self.background.start("search", partial(self._search, lower_k, place), failed)
+            self.background.start("search", partial(self._search, place), failed)
 
     def stop(self) -> None:
         self.background.stop()
@@ -285,9 +274,9 @@ class Session:
         finished = not self.dataset or (self.scored and self.results.keys() >= {*self.scored.runs})
         self.say("Stopped." if finished else "Stopped. Ctrl+R finishes the search.")
 
-    async def _search(self, lower_k: bool, place: Place | None) -> None:
+    async def _search(self, place: Place | None) -> None:
         in_thread, asked, earlier = self.background.in_thread, self.request, self.plan
-        plan, scored = await in_thread(self._plans, asked, lower_k)
+        plan, scored = await in_thread(self._plans, asked)
         if not earlier:  # the data can be looked at meanwhile
             self._adopt(plan, scored)
         if plan.long_wait:
@@ -309,13 +298,13 @@ class Session:
             if run not in self.results:
                 self.results[run] = await in_thread(run.result)
 
-    def _plans(self, request: Request, lower_k: bool) -> tuple[Plan, Plan]:
-        """Slow. The request's plan, and the plan whose scores are shown."""
+    def _plans(self, request: Request) -> tuple[Plan, Plan]:
+        """Slow. The plan, with k lowered if need be, and the plan whose scores are shown."""
         dataset, memory = self.dataset, self.memory
         assert dataset
         experiment = Experiment.of(dataset, request.evaluation, memory, LOOKAHEAD)
         limit = planning.limit_of_k(request, experiment)
-        if lower_k and request.given.get("k", 0) > limit.k:
+        if request.given.get("k", 0) > limit.k:
             request = request.but(k=limit.k)
         plan = make_plan(dataset, request, memory)
         if not plan.experiment.scored:

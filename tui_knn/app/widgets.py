@@ -31,10 +31,9 @@ class Framed(NamedTuple):
 
 
 def clickable(text: Part, action: str) -> Text:
-    """Text that runs an action when it is clicked: the pane's own, unless the screen's is named."""
+    """Text that runs one of the pane's actions when it is clicked."""
     text = line(text)
-    target = action if action.startswith("screen.") else f"focused.{action}"
-    text.stylize_before(Style(meta={"@click": target}))  # so that its parts keep their own
+    text.stylize_before(Style(meta={"@click": f"focused.{action}"}))  # its parts keep their own
     return text
 
 
@@ -146,13 +145,10 @@ class Prompt(Horizontal):
 
     async def on_input_changed(self, event: Input.Changed) -> None:
         if self.display and event.value == event.input.value:
-            await self.run_action(f"type({event.value!r})")
+            await self.run_action("other(0)")
 
     async def on_input_submitted(self, event: Input.Submitted) -> None:
         await self.run_action(f"accept({event.value!r})")
-
-    def action_type(self, text: str) -> None:
-        self._question.typed(text)
 
     def action_accept(self, text: str) -> None:
         following = self._question.accept(text)
@@ -162,8 +158,9 @@ class Prompt(Horizontal):
             self.action_close()
 
     def action_other(self, by: int) -> None:
-        if self._question.other:
-            self._question.typed(self.query_one(Input).value)
+        """Take what has been typed so far, and go that many questions on."""
+        self._question.typed(self.query_one(Input).value)
+        if by and self._question.other:
             self.ask(self._question.other(by))
 
     def action_close(self) -> None:

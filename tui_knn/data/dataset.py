@@ -84,7 +84,9 @@ class NamedArray(np.ndarray[Any, Any]):
         for at, levels in worded.items():
             codes = np.nan_to_num(system.values[:, at], nan=-1).astype(np.intp)
             cells[:, at] = np.array([*levels, None], object)[codes]
-        return _named(cells, attributes)
+        array = cells.view(cls)
+        array.attributes = attributes
+        return array
 
     def __getitem__(self, key: Any) -> Any:
         taken = np.asarray(self)[key]
@@ -93,24 +95,23 @@ class NamedArray(np.ndarray[Any, Any]):
             each is ... or (isinstance(each, slice) and each == slice(None)) for each in rest
         )
         if whole_rows and rows is not None and np.ndim(taken) == self.ndim == 2:
-            return _named(taken, self.attributes)
+            taken = taken.view(NamedArray)
+            taken.attributes = self.attributes
         return taken
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return np.asarray(array)[()]
 
     def __reduce__(self) -> Any:
-        return _named, (np.asarray(self), self.attributes)
+        return np.ndarray.view, (np.asarray(self), NamedArray), vars(self), None, None, _restore
 
     def __repr__(self) -> str:
         names = ", ".join(each.name for each in (self.attributes or ())[:50])
         return f"{np.asarray(self)!r}\ncolumns: {names}" if names else repr(np.asarray(self))
 
 
-def _named(cells: Any, attributes: tuple[Attribute, ...] | None) -> NamedArray:
-    array: NamedArray = cells.view(NamedArray)
-    array.attributes = attributes
-    return array
+def _restore(array: NamedArray, state: dict[str, Any]) -> None:
+    vars(array).update(state)
 
 
 def attributes_of(values: object) -> tuple[Attribute, ...] | None:

@@ -1,8 +1,7 @@
 """The data sets that come with the program."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from tui_knn.data.options import AS_FOUND, ReadOptions
 from tui_knn.errors import InputError
@@ -11,7 +10,8 @@ lazy from tui_knn.data.dataset import Dataset
 lazy from tui_knn.data.load import load
 
 
-class Sample(NamedTuple):
+@dataclass(frozen=True)
+class Sample:
     title: str
     about: str
     train: str

@@ -56,7 +56,7 @@ class _Content(NamedTuple):
 _NEW_CSV = _Content(b"", "utf-8", "utf-8", True)  # without the mark, Excel misreads accents
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class SourceRows:
     """The rows that a decision system was read from. The file is held in memory."""
 
@@ -69,7 +69,7 @@ class SourceRows:
     @property
     def names(self) -> list[str]:
         """The columns' names, or a1, a2, … if there are none."""
-        names = [column.name for column in self.table.columns]
+        names = [column.name for column in self.table.declarations]
         return names if any(names) else [f"a{number}" for number in range(1, len(names) + 1)]
 
     @property
@@ -176,7 +176,7 @@ class SourceRows:
             return rows
         # A mark for a gap that only the format knows would be a value in CSV.
         marks = {mark: "?" for mark in self.table.gaps if not is_missing(mark)}
-        for line, cells in chain.from_iterable(map(self.table.records, self.table.batches())):
+        for line, cells in chain.from_iterable(each.records() for each in self.table.batches()):
             rows += [b""] * (line - 1 - len(rows))
             rows.append(self._row([marks.get(cell.strip(), cell) for cell in cells]))
         return rows
@@ -189,7 +189,7 @@ class SourceRows:
     def _headed(self, lines: Ints, names: Sequence[str]) -> list[bytes]:
         """The file's own header, or else one of these names, and then the rows on these lines."""
         rows = [*map(self._by_line.__getitem__, (lines - 1).tolist())]
-        if self.table.header and self.table.delimiter:
+        if self.table.header:
             return [self._by_line[self.table.header.line - 1], *rows]
         return [self._row(names), *rows]
 
@@ -205,7 +205,7 @@ class SourceRows:
     def _spans(self, row: bytes) -> list[slice]:
         """Where each cell stands in the row, with its quotes."""
         one_for_each_byte = row.rstrip(b"\r\n").decode("ascii", "replace")
-        return self.dialect.spans(one_for_each_byte)
+        return [slice(*span) for span in self.dialect.spans(one_for_each_byte)]
 
     def _parted(self, row: bytes) -> tuple[bytes, bytes]:
         """The row's cells, and what ends it: any remark, and the line end."""

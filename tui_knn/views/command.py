@@ -20,8 +20,8 @@ def command_line(
     verb: str, source: Source, request: Request, form: str = "text", **more: object
 ) -> str:
     """With no verb it starts the app. `more` holds further options by name."""
-    files = [_unmistakable(path) for path in (source.train, source.test) if path]
-    words = ["tui-knn", verb, *files] if verb else ["tui-knn", *files]
+    paths = map(_unmistakable, filter(None, (source.train, source.test)))
+    words = ["tui-knn", *verb.split(), *paths]
     chosen = {"sample": source.sample, **changed(source.options), **_flags_of(request)}
     for name, value in (chosen | more | {"format": None if form == "text" else form}).items():
         words += _option(name, value)

@@ -12,7 +12,7 @@ from tui_knn.app.widgets import Framed, Panel, Prompt, Question, Window, clickab
 from tui_knn.views.text import line, wrap
 
 FRAME_WIDTH, FRAME_HEIGHT = 4, 2  # what a panel's border and padding take
-SMALLEST = 36, 6  # inside the frame
+SMALLEST = 36, 6  # inside the frame. A smaller terminal shows a part of that
 WHEEL_LINES = 3
 
 
@@ -29,7 +29,7 @@ class Pane(Widget, can_focus=True):
     def __init__(self, session: Session, id: str) -> None:
         super().__init__(id=id)
         self.session, self.panel = session, Panel()
-        self.room, self.fits = SMALLEST, True  # as of the last paint
+        self.room = SMALLEST  # as of the last paint
         self.reset()
 
     def compose(self) -> ComposeResult:
@@ -46,9 +46,7 @@ class Pane(Widget, can_focus=True):
         raise NotImplementedError
 
     def prepare(self, width: int, height: int) -> None:
-        inside = width - FRAME_WIDTH, height - FRAME_HEIGHT
-        self.room = max(inside[0], SMALLEST[0]), max(inside[1], SMALLEST[1])
-        self.fits = self.room == inside
+        self.room = max(width - FRAME_WIDTH, SMALLEST[0]), max(height - FRAME_HEIGHT, SMALLEST[1])
         self.update()
 
     async def catch_up(self) -> None:
@@ -59,8 +57,7 @@ class Pane(Widget, can_focus=True):
         self.paint()
 
     def paint(self) -> None:
-        too_small = Framed([line("Too small."), line("80 by 24 fits.")])
-        self.panel.show(self.content(*self.room) if self.fits else too_small)
+        self.panel.show(self.content(*self.room))
 
     def waiting(self) -> Framed:
         """What to show while there is no result."""
@@ -93,9 +90,6 @@ class Pane(Widget, can_focus=True):
     def go_back(self) -> None:
         """What Esc does when nothing is running."""
 
-    def action_move(self, rows: int, columns: int) -> object:
-        raise NotImplementedError
-
     async def action_page(self, by: int) -> None:
         await self.run_action(f"move({by * max(1, self.room[1] - 6)}, 0)")
 
@@ -127,8 +121,8 @@ class TablePane(Pane):
         rows, columns = self.extent()
         self.row, self.column = max(0, min(row, rows - 1)), max(0, min(column, columns - 1))
 
-    def rows_in_view(self, room: int, count: int | None = None) -> range:
-        return self._down.over(count or self.extent()[0], room, self.row)
+    def rows_in_view(self, room: int) -> range:
+        return self._down.over(self.extent()[0], room, self.row)
 
     def with_row_cursor(self, lines: Sequence[Text], rows: Sequence[int]) -> list[Text]:
         """A table that ends with these rows, behind a margin that holds the cursor."""
@@ -145,18 +139,14 @@ class TablePane(Pane):
         return clickable(cell, f"cell({row}, {column})")
 
     def action_move(self, rows: int, columns: int) -> None:
-        self.point_at(self.row + rows, self.column + columns)
-
-    def point_at(self, row: int, column: int) -> None:
-        """The user moves the cursor."""
-        self.go_to(row, column)
+        self.go_to(self.row + rows, self.column + columns)
 
     def action_cell(self, row: int, column: int) -> None:
         """A click. A second one opens the cell."""
         if (row, column) == (self.row, self.column):
             self.action_open()
         else:
-            self.point_at(row, column)
+            self.action_move(row - self.row, column - self.column)
 
     def action_open(self) -> None:
         """What Enter does, in a table whose cells lead somewhere."""

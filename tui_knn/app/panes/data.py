@@ -17,7 +17,7 @@ from tui_knn.data.dataset import Column, Dataset, DecisionSystem, Role
 from tui_knn.data.options import resolve
 from tui_knn.errors import InputError
 from tui_knn.phrases import counted, object_name
-from tui_knn.study.findings import seen_in_training
+from tui_knn.study.likeness import seen_in_training
 from tui_knn.study.plan import Plan, attribute_columns
 from tui_knn.study.reasons import importance
 from tui_knn.study.remarks import swamping_note

@@ -74,10 +74,11 @@ class ObjectPane(Pane):
             self.ask(self._what_if_question(0))
 
     def _what_if_question(self, at: int) -> Question:
-        session, before = self.session, self.session.values_in_view()
-        assert session.dataset and before
-        attributes = session.dataset.attributes
-        session.move(session.cursor.trying(before))
+        session, cursor = self.session, self.session.cursor
+        experiment = session.run_of(cursor).experiment
+        attributes = experiment.dataset.attributes
+        before = cursor.what_if or tuple(experiment.values(cursor.number).tolist())
+        session.move(cursor.trying(before))
         shown, levels = harmless(spelled_value(attributes[at], before[at])), attributes[at].levels
 
         def typed(text: str) -> None:
@@ -89,7 +90,7 @@ class ObjectPane(Pane):
             if len(cells) > room:
                 raise InputError(f"That is {len(cells)} values for {room} attributes.")
             new = tuple(map(typed_value, attributes[at:], cells, strict=False))
-            session.move(session.cursor.trying(before[:at] + new + before[at + len(new) :]))
+            session.move(cursor.trying(before[:at] + new + before[at + len(new) :]))
 
         return Question(
             f"What if {clip(attributes[at].name, 20)} =",

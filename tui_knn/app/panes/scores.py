@@ -8,7 +8,7 @@ from tui_knn.app.panes import TablePane, after
 from tui_knn.app.session import automatic
 from tui_knn.app.widgets import Framed, Window
 from tui_knn.errors import InputError
-from tui_knn.knn.working import LIST_ALL_UP_TO
+from tui_knn.knn.model import LIST_ALL_UP_TO
 from tui_knn.phrases import counted, listed, percent
 from tui_knn.study.expected import CutOff, Expected, cut_offs, score_in_runs
 from tui_knn.study.plan import Plan
@@ -172,9 +172,8 @@ class RankingPane(ScorePane):
     def scores_shown(self, plan: Plan, result: Result, width: int, height: int) -> Framed:
         results = self.results()
         missing = [run.title for run in plan.runs if run not in self.session.results]
-        notes = [scores.ranking_verdict(results)]
-        if missing:
-            notes = [line(f"Still to come: {listed(missing)}.")]
+        to_come = line(f"Still to come: {listed(missing)}.")
+        notes = [to_come if missing else scores.ranking_verdict(results)]
         notes.append(line(f"{results[0].run.title}: ", scores.scores_line(results[0])))
         foot = [each for note in notes + self.advice(result, results) for each in wrap(note, width)]
         rows = self.rows_in_view(max(height - 3 - len(foot), 3))
@@ -185,8 +184,8 @@ class RankingPane(ScorePane):
             [*table, Text(), *foot], ("Ranking", "bold"), f"tested on {plan.experiment.title}"
         )
 
-    def point_at(self, row: int, column: int) -> None:
-        self.go_to(row, column)
+    def action_move(self, rows: int, columns: int) -> None:
+        super().action_move(rows, columns)
         if self.results():
             self.session.change(metric=self.results()[self.row].run.name)
 

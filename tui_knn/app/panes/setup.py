@@ -15,7 +15,7 @@ from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.errors import InputError
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics import METRICS, listing_order, metric_named
-from tui_knn.knn.rules import RULES
+from tui_knn.knn.vote import RULES
 from tui_knn.options import Option, options_of
 from tui_knn.phrases import percent, quoted
 from tui_knn.study.experiment import FOLDS
@@ -53,10 +53,6 @@ def current(session: Session, setting: str) -> Any:
     if setting == "k":
         return RULES[current(session, "rule")].default_k
     return SETTINGS[setting].default or NO_WEIGHTS
-
-
-def nudge_k(session: Session, by: int) -> None:
-    session.change_if_allowed(k=current(session, "k") + by)
 
 
 def question_for(session: Session, setting: str) -> Question:
@@ -158,7 +154,7 @@ class SetupPane(TablePane):
             )
         elif name == "k":
             votes = RULES[current(session, "rule")].who_votes(now, now)
-            control = _number(name, now, votes, partial(nudge_k, session))
+            control = _number(name, now, votes, lambda by: session.change_if_allowed(k=now + by))
         else:
             control = _number(name, now, option.help, ask)
         return control._replace(enter=ask)

@@ -89,10 +89,8 @@ class SuspectsPane(TablePane):
         if not (self._list and self._list.found):
             return
         run, suspect, session = self._list.run, self._list.found[self.row], self.session
-        at, relabelled = (
-            int(run.experiment.lines[suspect.number]),
-            dict(session.request.evaluation.relabel),
-        )
+        at = int(run.experiment.lines[suspect.number])
+        relabelled = dict(session.request.evaluation.relabel)
         dropped = session.dropped_lines ^ {at} if drop else session.dropped_lines - {at}
         if relabelled.pop(at, None) is None and not drop:
             relabelled[at] = run.dataset.classes[suspect.suggested]

@@ -41,7 +41,7 @@ class TunePane(ScorePane):
         self._adopted: Run | None = None
         self._curves: list[Curve] = []
         self._bracket: Bracket | None = None
-        self._pick: Curve | None = None
+        self._picks: list[Curve] = []  # the one made for the metric under the cursor, if any
         self._with_training = False
         self._seen: Curve | None = None
 
@@ -60,13 +60,14 @@ class TunePane(ScorePane):
         self._curves, self._bracket, self._seen = [], None, None
         if not (plan and run):
             return
+        self._picks = [each for each in self._picks if each.run == run]
         # Each curve is asked for once those before it are ready.
         curves = (value(tuning.curve, each.at_any_k, self._last_k) for each in plan.runs)
         self._curves = [*filter(None, takewhile(bool, curves))]
         if self._with_training and self.row < len(self._curves):
             self._seen = value(tuning.seen_curve, run, self._last_k)
         if len(self._curves) == len(plan.runs) and (found := value(tuning.bracket, run)):
-            (self._bracket,) = tuning.believable([found], [*self._curves, *self._picks(run)])
+            (self._bracket,) = tuning.believable([found], [*self._curves, *self._picks])
 
     def _run_at_cursor(self) -> Run | None:
         """For any k. The cursor follows the k and the metric when those change."""
@@ -78,15 +79,12 @@ class TunePane(ScorePane):
         self.go_to(self.row, self.column)
         return plan.runs[self.row].at_any_k
 
-    def _picks(self, run: Run) -> list[Curve]:
-        return [self._pick] if self._pick and self._pick.run == run else []
-
     def scores_shown(self, plan: Plan, result: Result, width: int, height: int) -> Framed:
         curves, choice = self._curves, self.session.plan and self.session.plan.choice
         if not curves:
             return self.waiting()
         row = min(self.row, len(curves) - 1)
-        sentences = [*map(tune.pick_sentence, self._picks(curves[row].run))]
+        sentences = [*map(tune.pick_sentence, self._picks)]
         if self._bracket:
             sentences.append(tune.bracket_sentence(self._bracket, curves))
         notes = [each for sentence in sentences for each in wrap(sentence, width)]
@@ -117,7 +115,7 @@ class TunePane(ScorePane):
 
         header = [BALANCED if curves[0].run.balanced else "% correct"]
         header += (f"k={at + 1} " for at in columns)
-        rows = [*map(cells, self.rows_in_view(height, len(curves)))]
+        rows = [cells(row) for row in self.rows_in_view(height) if row < len(curves)]
         if self._seen:  # one metric at a time, or the chart would be a tangle
             seen = (tune.score_cell(self._seen, at + 1) for at in columns)
             rows = [[tune.curve_tag(0, curves[self.row]), *cells(self.row)[1:]]]
@@ -137,9 +135,9 @@ class TunePane(ScorePane):
 
         async def pick() -> None:
             assert run
-            self._pick = await background.in_thread(tuning.training_curve, run, self._last_k)
+            self._picks = [await background.in_thread(tuning.training_curve, run, self._last_k)]
             if self._run_at_cursor() == run:  # or the user has moved on
-                self.session.change(k=self._pick.best_k, metric=run.name)
+                self.session.change(k=self._picks[0].best_k, metric=run.name)
 
         if run:
             background.start("pick", pick)

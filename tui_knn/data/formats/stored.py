@@ -1,23 +1,35 @@
 """Columns of values that are stored, not typed: Parquet, JSON, a data frame or an array."""
 
-import json
+import math
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
+lazy import json
 
 import numpy as np
 from numpy.typing import NDArray
 lazy import narwhals as nw
 
 from tui_knn.arrays import Floats, slices
-from tui_knn.data.cells import decimal_mark
+from tui_knn.data.cells import decimal_mark, spell_number
 from tui_knn.data.files import File, Origin
-from tui_knn.data.infer import says
+from tui_knn.data.infer import Says, says
 from tui_knn.data.limits import MAX_BYTES, MAX_TEXT, check_size, refuse_past
 from tui_knn.data.options import ReadOptions, Role
-from tui_knn.data.table import Batch, Declaration, RawTable, Record, Series, SeriesReader, Table
+from tui_knn.data.table import (
+    Declaration,
+    RawTable,
+    ReadRequest,
+    Record,
+    RowBatch,
+    Series,
+    SeriesReader,
+    Table,
+)
 from tui_knn.errors import InputError
-from tui_knn.phrases import quoted
+from tui_knn.phrases import quoted, shown
 lazy from tui_knn.data.float32 import widened
 
 _CELLS_AT_ONCE = 20_000
@@ -30,15 +42,20 @@ Stored = tuple[Declaration, Floats | list[str]]
 def stored_in_frame(column: Any) -> Stored:
     """A narwhals series."""
     name, dtype = str(column.name), column.dtype
-    if dtype.is_float() or dtype.is_integer():
-        numbers = widened(column.to_numpy())
-        if dtype.is_float() or not (abs(numbers) >= 2**53).any():  # long ids keep digits as text
-            return Declaration(name), numbers
+    if dtype.is_float():
+        return Declaration(name), widened(column.to_numpy())
+    if dtype.is_integer() and _fits_a_float(column.drop_nulls()):
+        return Declaration(name), column.cast(nw.Float64).to_numpy()
     nominal = dtype in (nw.Categorical, nw.Enum) or None
     try:
         return Declaration(name, nominal=nominal), _texts(column.to_list())
     except OverflowError, ValueError:  # a date that Python cannot hold
         return Declaration(name, Role.IGNORED), _texts(column.cast(nw.String).to_list())
+
+
+def _fits_a_float(integers: Any) -> bool:
+    """Whether a float keeps every digit. Longer numbers are taken as text, as a file has them."""
+    return not len(integers) or max(-int(integers.min()), int(integers.max())) <= 2**53
 
 
 def stored_in_array(column: NDArray[Any]) -> Stored:
@@ -50,49 +67,57 @@ def _texts(cells: Sequence[object]) -> list[str]:
     return ["" if c is None else c.decode("latin-1") if type(c) is bytes else str(c) for c in cells]
 
 
-class StoredRows(RawTable):
-    """A table of these columns, which go by their numbers from 1."""
-
-    def __init__(self, name: str, layout: str, stored: dict[int, Stored]) -> None:
-        super().__init__(Origin(name, "row"), layout, [Declaration()] * max(stored))
-        self._cells: dict[int, Series | list[str]] = {}
-        for number, (declared, cells) in stored.items():
-            self.columns[number - 1], self._lines = declared, range(1, len(cells) + 1)
-            if isinstance(cells, list):
-                self._cells[number] = cells
-            else:
-                self._cells[number] = Series(number, declared, cells)
-
-    def batches(self) -> Iterator[Batch]:
-        for part in slices(len(self._lines), _CELLS_AT_ONCE // len(self._cells) or 1):
-            yield self._lines[part], ()
-
-    def records(self, batch: Batch) -> Iterator[Record]:
-        columns = [self._cells.get(number) for number in range(1, len(self.columns) + 1)]
-        for line in batch[0]:
-            yield Record(line, [cells[line - 1] if cells else "" for cells in columns])
-
-    def read(self, options: ReadOptions, training: Table | None = None) -> Table:
-        texts = [cells for cells in self._cells.values() if isinstance(cells, list)]
-        self.decimal = options.decimal or decimal_mark({t for each in texts for t in each[:200]})
-        series = []
-        for number, cells in self._cells.items():
-            self.origin.report()
-            if isinstance(cells, list):
-                reader = SeriesReader(self, number, self.columns[number - 1], set(options.word))
-                cells = reader.series(reader.read(cells, self._lines, 0))
-            series.append(cells)
-        return Table(self, series, np.arange(1, len(self._lines) + 1))
+def _spelled(cells: Floats | list[str]) -> list[str]:
+    if isinstance(cells, list):
+        return cells
+    return ["" if math.isnan(number) else spell_number(number) for number in cells.tolist()]
 
 
-def read_parquet(file: File) -> RawTable:
+def table_of(
+    origin: Origin, columns: dict[int, Stored], options: ReadOptions, layout: str = ""
+) -> Table:
+    """The table of these columns, which go by their numbers from 1."""
+    count = len(next(iter(columns.values()))[1])
+    sample = (text for _, cells in columns.values() if type(cells) is list for text in cells[:200])
+    decimal = options.decimal or decimal_mark(set(sample))
+
+    def read(number: int, stored: Stored) -> Series:
+        origin.report()
+        declared, cells = stored
+        if not isinstance(cells, list):
+            return Series.of_numbers(number, declared, cells)
+        reader = SeriesReader(origin, number, declared, decimal, literal=set(options.word))
+        return reader.series(reader.read(cells, range(1, count + 1), 0))
+
+    def records(part: slice) -> Iterator[Record]:
+        spelled = {number: _spelled(cells[part]) for number, (_, cells) in columns.items()}
+        absent = [""] * len(range(count)[part])
+        rows = zip(*(spelled.get(n + 1, absent) for n in range(max(columns))), strict=True)
+        return (Record(line, list(row)) for line, row in enumerate(rows, part.start + 1))
+
+    def batches() -> Iterator[RowBatch]:
+        for part in slices(count, max(_CELLS_AT_ONCE // len(columns), 1)):
+            yield RowBatch(min(part.stop, count), partial(records, part))
+
+    series = [read(number, stored) for number, stored in columns.items()]
+    declarations = [each.declared for each in series]
+    raw = RawTable(origin, layout, declarations, batches, decimal)
+    return Table(raw, series, np.arange(1, count + 1))
+
+
+def is_parquet(file: File) -> bool:
+    return file.read(5) == b"PAR1\x15"
+
+
+def read_parquet(request: ReadRequest) -> Table:
+    file = request.file
     try:
         import pyarrow as pa
         from pyarrow import compute, parquet
     except ImportError:
         remedy = 'In the folder of tui-knn, run: pip install ".[parquet]"'
         raise InputError(f"{file.name} is Parquet. {remedy}") from None
-    with file.opening("read as Parquet", "Save it again."):
+    try:
         about = parquet.read_metadata(file.stream)
         check_size(about.num_rows, about.num_columns, file.name)
         unpacked = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
@@ -103,8 +128,9 @@ def read_parquet(file: File) -> RawTable:
                 raise _nested(file, each.name)
         # As dictionaries, texts can be measured before each is copied to all its rows.
         stored = parquet.ParquetFile(file.stream, read_dictionary=schema.names).read()
-        chunks = (chunk for column in stored.columns for chunk in column.chunks)
-        texts = (chunk for chunk in chunks if pa.types.is_dictionary(chunk.type))
+        texts = (
+            c for each in stored.columns for c in each.chunks if pa.types.is_dictionary(c.type)
+        )
         sizes = (compute.sum(compute.binary_length(c.dictionary).take(c.indices)) for c in texts)
         size = sum(each.as_py() or 0 for each in sizes)
         refuse_past(MAX_TEXT, size, "characters of text", file.name)
@@ -112,19 +138,29 @@ def read_parquet(file: File) -> RawTable:
         plain = pa.schema([each.with_type(views.get(each.type, each.type)) for each in schema])
         columns = nw.from_native(stored.cast(plain), eager_only=True).iter_columns()
         numbered = dict(enumerate(map(stored_in_frame, columns), 1))
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
+        cause = f"{file.name} cannot be read as Parquet: {quoted(str(error))}."
+        raise InputError(f"{cause} Save it again.") from None
     if not about.num_rows or not numbered:
         raise file.no_rows()
     # pandas stores its index after the columns, where the class is looked for.
     index = (schema.pandas_metadata or {}).get("index_columns", ())
     for number, (declared, cells) in numbered.items():
-        name = says(declared.name)
-        if declared.name in index and not (name.label or name.unnamed):
-            numbered[number] = declared._replace(role=Role.IGNORED), cells
-    return StoredRows(file.name, "Parquet", numbered)
+        if declared.name in index and not says(declared.name) & (Says.CLASS | Says.UNNAMED):
+            numbered[number] = replace(declared, role=Role.IGNORED), cells
+    return table_of(Origin(file.name, "row"), numbered, request.options, "Parquet")
 
 
-def read_json(file: File) -> RawTable:
+def is_json(file: File) -> bool:
+    start = file.read(1000).decode(file.encoding, "ignore")
+    return bool(re.match(r'\ufeff?(?:\s|(?://|#|```).*)*+(?:\{\s*["}]|\[\s*[\[\]{])', start))
+
+
+def read_json(request: ReadRequest) -> Table:
     """A list of records, alone or under a key, or one record to a line."""
+    file = request.file
     refuse_past(MAX_TEXT, file.size, "bytes of JSON", file.name)
     records = _json_values(file)
     if len(records) == 1 and isinstance(records[0], dict):
@@ -133,8 +169,9 @@ def read_json(file: File) -> RawTable:
     elif len(records) == 1:
         records = records[0]
     if not _are_records(records):
-        example = '{"x": 1, "class": "a"}'
-        raise InputError(f"{file.name} is JSON, but no list of records like {example}.")
+        raise InputError(
+            f'{file.name} is JSON, but no list of records like {{"x": 1, "class": "a"}}.'
+        )
     # The fullest record gives the order, since a key that the first lacks must not come last.
     names = dict.fromkeys(name for record in [max(records, key=len), *records] for name in record)
     check_size(len(records), len(names), file.name)
@@ -145,21 +182,22 @@ def read_json(file: File) -> RawTable:
         if {list, dict} & set(map(type, cells)):
             raise _nested(file, name)
         columns[number] = Declaration(name), [_JSON_WORDS.get(cell, cell) for cell in cells]
-    raw = StoredRows(file.name, "JSON", columns)
-    raw.heeds = {"encoding", "decimal"}
-    return raw
+    return table_of(Origin(file.name, "row"), columns, request.options, "JSON")
 
 
 def _json_values(file: File) -> list[Any]:
     """The values that follow one another in the file. Numbers keep their spelling."""
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
     values, at, next_value = [], 0, re.compile(r"[^\s\ufeff]")
-    with file.opening("read as JSON", "Mend it, or save the table as CSV."):
+    try:
         text = file.read(file.size).decode(file.encoding)
         while start := next_value.search(text, at):
             file.report(at / len(text))
             value, at = decoder.raw_decode(text, start.start())
             values.append(value)
+    except (ValueError, RecursionError) as error:
+        cause = f"{file.name} cannot be read as JSON: {shown(str(error), 100)}."
+        raise InputError(f"{cause} Mend it, or save the table as CSV.") from None
     return values
 
 
