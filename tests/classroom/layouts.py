@@ -123,7 +123,7 @@ def tables_with_tabs(p):
     for at, x, given in p.objects:
         names = (spaced((f"y{j}" for _, j in p.nearest(x, c)), "+") for c in p.classes)
         sums = (f"{name}\t={p.total(x, c)}" for name, c in zip(names, p.classes, strict=True))
-        yield spaced([f"x{at}", *sums, p.word(given, "?")], "\t| ")
+        yield spaced([f"x{at}", *sums, p.word(given, "r")], "\t| ")
     yield "\n\tc"
     for at, x, given in p.objects:
         given = p.decision(given)
@@ -173,6 +173,10 @@ def german(p):
 def a_mark_of_its_own(p):
     mark = p.random.choice(["x", "?", "*", "brak", "NIC", "--", "None"])
     yield from (str(p.word(given, mark)) for *_, given in p.objects)
+
+
+def a_word_of_its_own_before_the_true_class(p):
+    yield from (f"{at}: mine={p.word(d, 'FAIL')}; real={x[-1]}" for at, x, d in p.objects)
 
 
 def csv_with_flags(p):
@@ -251,4 +255,5 @@ LAYOUTS = [
     two_lines_each, german, a_mark_of_its_own, csv_with_flags, boxed, lists, dictionaries,
     figures_by_class, figures_under_headings, figures_with_suffixes, figures_in_a_table, counts,
     one_distance_a_line, distances_sideways, distances_nearest_first,
+    a_word_of_its_own_before_the_true_class,
 ]  # fmt: skip

@@ -282,6 +282,7 @@ def test_a_workbook_and_names_with_spaces(run):
         ("Coverage: 0.75\nto A\nto A\nto B\nto B", "lines 2–5"),
         ("Coverage: 0.75\n2 4 2 1 > 4\n1 2 1 1 > 2\n9 7 10 7 > 4\n4 4 10 10 > 2", "true classes"),
         ("4\n2\n4\n2\n\n-\n2\n4\n4", "lines 1–4 may be the true classes"),
+        ("Coverage: 0.75\nOne 2 was taken for a 4", "line 2"),
         ("x1 nearest: 2\nx2 nearest: 2\nx3 nearest: 4\nx4 nearest: 4", "lines 1–4"),
         ("x1 - wrong\nx2 2 wrong\nx3 4 right\nx4 4 wrong", "lines 1–4"),
         ("-" * 90_000 + "x", "No distances"),
@@ -324,6 +325,13 @@ def test_the_true_class_is_never_the_decision(run, text, status):
     write("train.txt", "1 1 cat\n1 2 cat\n8 8 dog\n9 8 dog")
     write("test.txt", "1 3 cat\n2 1 cat\n9 9 dog")
     assert run("check . --metric euclidean --answers", write("a", text)).status == status
+
+
+def test_decisions_that_count_up_are_no_numbering(run):
+    write("train.txt", "1 0\n5 1\n9 2")
+    write("test.txt", "3 0\n5 1\n9 2")
+    text = "".join(f"predicted {at}, actual {at}\n" for at in range(3))
+    assert run("check . --metric euclidean --answers", write("a", f"{text}Accuracy: 1")).status == 1
 
 
 def test_a_metric_given_alone_is_final_and_a_menu_titles_nothing(run):
@@ -450,6 +458,6 @@ SETTINGS += [{"weights": "learn"}, {"evaluation": Evaluation(cv=2, drop_lines=(r
 @pytest.mark.parametrize("rule", ["concept", "weighted"])
 def test_the_stages_are_the_method_under_any_setting(settings, rule):
     run = sample("penguins", **{"rule": rule, "evaluation": Evaluation(cv=2)} | settings)
-    task = Task(run, np.arange(0, len(run.experiment), 9))
+    task = Task(run, slice(0, None, 9))
     assert np.array_equal(task.tally(RIGHT).decisions[0], task.decisions(RIGHT))
     assert all(len(task.decisions((slip,))) == len(task.objects) for slip in task.slips)

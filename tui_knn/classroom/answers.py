@@ -21,6 +21,7 @@ MOST_SHEET_DISTANCES = 400
 RATIO_NAMES = ("balanced", "TPR", "accuracy", "coverage", "score", "baseline")
 COUNT_NAMES = ("wrong", "correct", "uncovered", "covered", "objects")
 FIGURES = RATIO_NAMES + COUNT_NAMES  # where words name several, the first of these is meant
+WORKING = "working", "neighbours", "classes"  # the kinds that may be any step on the way
 TOTAL = -1  # in the place of a class
 
 DASH = r"(?<![\w-])(?:[-–—−]{1,2}|\?+|x)(?![\w>-])"  # it may also be a bullet or a separator
@@ -160,7 +161,7 @@ class Answers(NamedTuple):
         solved = task.under(slips)
         if len(solved.objects) != len(task.objects) and self.kind not in ("matrix", "figures"):
             return np.ones(len(self.values), bool)
-        if self.kind in ("working", "neighbours", "classes"):
+        if self.kind in WORKING:
             return min(map(self._differ, _working(solved, self)), key=np.sum)
         return self._differ(self.right(solved, slips))
 
@@ -196,7 +197,7 @@ class Answers(NamedTuple):
 
     def _differ(self, right: Bounds) -> Bools:
         is_open = np.isnan(right.low)
-        if self.kind in ("working", "neighbours", "classes"):
+        if self.kind in WORKING:
             is_open[:] = False
         elif self.kind == "figures":  # RSES prints 0/0 as 0
             is_open &= ~(self.values > 0)

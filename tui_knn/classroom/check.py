@@ -15,7 +15,14 @@ from rich.text import Text
 
 from tui_knn import progress
 from tui_knn.arrays import Bools
-from tui_knn.classroom.answers import FIGURES, Answers, figure_place, read_entry, sheet_labels
+from tui_knn.classroom.answers import (
+    FIGURES,
+    WORKING,
+    Answers,
+    figure_place,
+    read_entry,
+    sheet_labels,
+)
 from tui_knn.classroom.lines import STATED_K, Line, metrics_in, read_lines
 from tui_knn.classroom.object_tables import Passage
 from tui_knn.classroom.reading import AnswerReader, with_metrics
@@ -96,12 +103,15 @@ class Mark:
         """The objects. A matrix names none, so there they are the ones that its slips all move."""
         task = self.task
         if self.form in ("distances", "decisions"):
-            width = len(task.labels) if self.form == "distances" else 1
             pairs = zip(self.answers, self.wrong, strict=True)
-            return sorted({int(at) // width for each, wrong in pairs for at in each.places[wrong]})
+            return sorted({self.split(at)[0] for each, wrong in pairs for at in each.places[wrong]})
         slips = [each for each in self.slips if task.under(each) is task]
         moved = [np.not_equal(task.cells(each), task.cells(RIGHT)).any(axis=0) for each in slips]
-        return np.flatnonzero(np.all(moved, axis=0) if moved else []).tolist()
+        return np.flatnonzero(np.all(moved or [False], axis=0)).tolist()
+
+    def split(self, place: int) -> tuple[int, int]:
+        """An answer's test object and, if it is a distance, its training object."""
+        return divmod(int(place), len(self.task.labels) if self.form == "distances" else 1)
 
     def _fits(self, slips: Slips) -> bool:
         # Once objects are in the wrong cells, programs get their figures in too many ways to tell.
@@ -214,7 +224,9 @@ class Marker:
         for passage in passages:
             metric = passage.lines[0].metric or (named[0] if len(named) == 1 else first)
             task = self._task(first if self._is_final else metric)
-            best = min(passage.readings, key=lambda a: a.wrong(task, RIGHT).sum(), default=None)
+            options = passage.readings  # of which the working takes every distance, as slips do
+            readings = [a for a in options if a.kind not in WORKING or not why_untried(task)]
+            best = min(readings, key=lambda each: each.wrong(task, RIGHT).sum(), default=None)
             found.append(Found(passage, task, best))
         stated = re.findall(STATED_K, " ".join(line.words for line in lines), re.I)
         other_ks = {re.sub(r"\D", "", text) for text in stated} - {str(self._plan.k)}
@@ -332,8 +344,7 @@ class Check:
         marker = cache(lambda folder: Marker(plan_of(folder) if folder else plan))
         papers, unanswered = [], dict(sets)
         for path in progress.steps(paths, "Checking"):
-            digits = re.match(r"\d{1,9}", Path(path).name)
-            number = int(digits[0]) if digits else -1
+            number = next(map(int, re.findall(r"^\d{1,9}", Path(path).name)), -1)
             unanswered.pop(number, None)
             if sets and number not in sets:
                 papers.append(Paper(path, doubts=[("", "Its name begins with no set's number.")]))
@@ -418,15 +429,15 @@ def _mark_data(paper: Paper, mark: Mark) -> dict[str, Any]:
         "agrees": mark.agrees,
         "differing": [at + 1 for at in mark.differing],
         "slips": _names((slip,) for slips in mark.slips for slip in slips),
-        "unshown": _names(mark.fitting if mark.agrees else ()),
+        "unshown": _names(slips for slips in mark.fitting if mark.agrees),
         "lines": sorted({each.number for each in mark.lines}),
         "absent": paper.absent(mark.task.run.name),
     }
 
 
 def _terms(task: Task) -> int:
-    objects = max(len(task.objects), min(len(task.labels), 1000))  # a slip may test the training
-    return objects * len(task.labels) * (len(task.run.experiment.nominal) + TERMS_OF_A_VOTE)
+    attributes = len(task.run.dataset.attributes)
+    return len(task.objects) * len(task.labels) * (attributes + TERMS_OF_A_VOTE)
 
 
 def why_untried(task: Task) -> str | None:
@@ -493,7 +504,7 @@ def _first_difference(mark: Mark) -> Iterator[Block]:
         figure, label = divmod(place, len(classes) + 1)
         what = f"the {FIGURES[figure]} of {clip([*classes, 'all classes'][label])}"
     else:
-        number, column = divmod(place, len(task.labels) if mark.form == "distances" else 1)
+        number, column = mark.split(place)
         explanation = Explanation(examine(run, number))
         what, working = explanation.name, case_blocks(explanation, terms=False)
         if mark.form == "decisions":

@@ -6,7 +6,7 @@ Each column is then known by what it holds: an echo of the data, distances, clas
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, groupby, zip_longest
 from typing import NamedTuple
 
@@ -122,8 +122,9 @@ class ObjectTables:
     def _table(self, records: list[list[Line]], sure: bool) -> Iterator[Passage]:
         """`records` has each test object's lines."""
         lines, trained = self._take(line for each in records for line in each), self._trained
-        rows = ([token for line in each for token in line.tokens] for each in records)
-        columns: list[Cells] = [*zip_longest(*rows, fillvalue=ABSENT)]
+        rows = [[token for line in each for token in line.tokens] for each in records]
+        aligned = map(partial(_aligned, max(rows, key=len)), rows)
+        columns: list[Cells] = [*zip_longest(*aligned, fillvalue=ABSENT)]
         if len(records[0]) == trained > 1 and len(columns) % trained == 0:
             yield from self._distances(lines, columns)
             return
@@ -148,7 +149,8 @@ class ObjectTables:
         if not any(token.text.strip("-–—−xX") or token.label >= 0 for token in cells):
             return not (is_last and cells[0].text)
         numberings = np.arange(self._count), np.arange(self._count) + 1, experiment.lines
-        may_number = cells[0].kind != "y" and not (_are_classes(cells) and (at or is_last))
+        may_decide = _are_classes(cells) and (at or is_last or _title([cells[0].lead]))
+        may_number = cells[0].kind != "y" and not may_decide
         is_name = cells[0].kind == "x" or cells[-1].text == experiment.test_name(self._count - 1)
         return is_name or (may_number and any((values_of(cells) == n).all() for n in numberings))
 
@@ -220,7 +222,7 @@ class ObjectTables:
             if echoes and columns[1:] and not (_mark(text) and len(row) == 1):
                 if len(row) == 1 and self._truth not in map(_labels, columns):
                     return []  # an echo, or a correct decision
-                row.remove(echoes[0])
+                row.remove(max(echoes, key=lambda token: _title([token.lead]) == "true"))
             is_misspelt = not row and any(word[:4] in names for word in _wording(text).split())
             if len({*_labels(row)}) > 1 or is_misspelt:
                 return []
@@ -280,6 +282,15 @@ def _opening(line: Line) -> str:
     """Its first word, unless that is all it has."""
     first, *rest = " ".join(shape_of(line)).split() or [""]
     return first if rest or line.tokens else ""
+
+
+def _aligned(full: Cells, row: Cells) -> Cells:
+    """The row, with a place for a value if it has some word or mark instead of one."""
+    for at in range(len(row)) if len(row) == len(full) - 1 else ():
+        before, after = (re.escape(token.lead.strip()) for token in full[at : at + 2])
+        if re.fullmatch(rf"{before}.+{after}", row[at].lead.strip()):
+            return [*row[:at], ABSENT, *row[at:]]
+    return row
 
 
 def _labels(tokens: Cells) -> list[int]:

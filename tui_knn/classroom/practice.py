@@ -86,7 +86,9 @@ class Quiz:
     def __init__(self, explanation: Explanation) -> None:
         case = explanation.case
         self.explanation, self._working = explanation, explanation.working
-        self._task = Task(replace(case.run, method=case.model.method), np.array([case.number]))
+        assert case.number is not None  # it is no what-if
+        run = replace(case.run, method=case.model.method)
+        self._task = Task(run, slice(case.number, case.number + 1))
         rows = case.fold.rows[self._working.rows]
         self._columns = np.searchsorted(case.run.experiment.train_rows, rows)  # in the task
         self._ask = partial(Ask, self._task)
@@ -254,17 +256,17 @@ def closing_asks(run: Run) -> list[Ask]:
     experiment, classes = run.experiment, run.dataset.classes
     if not experiment.scored or len(classes) > MOST_CLASSES:
         return []
-    task, names = Task(run), [clip(name, 12) for name in classes]
+    task, labels = Task(run), range(len(classes))
+    names = [clip(name, 12) for name in classes]
     matrix, figures = task.scores(RIGHT).matrix, task.figures(RIGHT)
 
     def decisions() -> list[Text]:
-        def cells(at: int) -> list[Part]:
-            true, given = task.truth[at], task.decisions(RIGHT)[at]
-            name = clip(experiment.test_name(at), 8)
-            return [name, line("is ", class_name(classes, true, 10)), outcome(given)]
+        outcomes: list[Part] = [line("gets ", class_name(classes, at, 10)) for at in labels]
+        outcomes.append("not covered")
 
-        def outcome(label: int) -> Part:
-            return line("gets ", class_name(classes, label, 10)) if label >= 0 else "not covered"
+        def cells(at: int) -> list[Part]:
+            true = line("is ", class_name(classes, task.truth[at], 10))
+            return [clip(experiment.test_name(at), 8), true, outcomes[task.decisions(RIGHT)[at]]]
 
         return Listing([""] * 3, map(cells, task.objects), "<").lines()[1:]
 
@@ -294,15 +296,14 @@ def closing_asks(run: Run) -> list[Ask]:
             number = _number(text.strip().removesuffix("%"))
             return partial(fits, number.as_percent if "%" in text else number)
 
-        title = name.replace("TPR", RATE_TITLE)
-        title = f"{title} of class {names[at]}" if at >= 0 else f"total {title}"
+        titles = [*(f"{name} of class {each}" for each in names), f"total {name}"]
+        title = titles[at].replace("TPR", RATE_TITLE, 1)
         (part, whole), value = RATIOS[name], ratio(figures[name][at])
         working = f"{figures[part][at]:.0f} {part} / {figures[whole][at]:.0f} {whole}"
         label, question = f"The {title} =", f"What is the {title}?"
         solution = f"{label} {working} = {value}."
         return Ask(task, DECISION, label, question, solution, counts, read, (Stage.FIGURES,))
 
-    labels = range(len(classes))
     rows = [*map(row, labels)] if len(experiment) <= MOST_LISTED else []
     asked = [(name, at) for at in labels for name in ("accuracy", "coverage", "TPR")]
     asked += [("accuracy", -1), ("coverage", -1)]
@@ -310,6 +311,7 @@ def closing_asks(run: Run) -> list[Ask]:
 
 
 def _number(text: str) -> Number:
-    if number := typed_number(text.strip()):
-        return number
-    raise InputError(f"{quoted(text)} is no number. Type one like 1.73, sqrt(3) or 17/21.")
+    number = typed_number(text.strip())
+    if number is None:
+        raise InputError(f"{quoted(text)} is no number. Type one like 1.73, sqrt(3) or 17/21.")
+    return number

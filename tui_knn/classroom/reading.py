@@ -66,6 +66,7 @@ class AnswerReader:
                     self._take(*lines[at : at + len(rows)] if len(line.values) < width + 2 else ())
         for line, below in pairwise(lines):
             may_head = len(below.values) - len(line.values) in (0, 1) and is_row(line.values)
+            may_head &= not {*line.words} & {*"=:("}
             is_wide = len(line.values) > self._size or (line.place == 1 and line.text[0] == ",")
             if may_head and is_wide and _count_up(line.values):
                 self._take(line)
@@ -201,6 +202,7 @@ class AnswerReader:
         above = (self._above.get(line.place - up, line) for up in (0, 1))
         is_choice = len(values) == 1 and any(each.says("prompt") for each in above)
         is_result = not shape_of(line)[-1] and bool({*values[-1].lead} & {*":=>"})
+        is_result |= sum(token.label >= 0 for token in values) > 1 and not is_row(values)
         looks_so = is_result or len(values) > 3 or not any(map(str.isalpha, line.words))
         return looks_so and not (is_choice or line.says(*REMARKS) or "+" in line.words)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from enum import IntEnum, auto
 from functools import cache, cached_property, partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from tui_knn.knn.scores import Figures, Scores, score
 from tui_knn.knn.ties import NOT_COVERED, TIES, Bounds, TiePolicy, contenders, unknown
 from tui_knn.knn.vote import Neighbours, Tally, Vote
 from tui_knn.study.run import Run
+
+MOST_RETESTED = 1000  # training objects, for a slip to test those instead
 
 
 class Stage(IntEnum):
@@ -68,9 +71,9 @@ class Pairs(NamedTuple):
 class Task:
     """What a program with any slips gives for a run's test objects, or for some of them."""
 
-    def __init__(self, run: Run, objects: Ints | None = None) -> None:
+    def __init__(self, run: Run, only: slice = np.s_[:]) -> None:
         self.run, experiment = run, run.experiment
-        self.objects = np.arange(len(experiment)) if objects is None else objects
+        self.objects = np.arange(len(experiment))[only]
         self.truth = experiment.truth[self.objects]
         self.labels = experiment.dataset.train.labels[experiment.train_rows]
         self.classes = len(experiment.dataset.classes)
@@ -231,7 +234,9 @@ def _in_deciding(task: Task) -> Iterator[Slip]:
             among_all = partial(replace, rule=RULES["majority"], ties=ties)
             yield Slip("majority", "with a vote among the k nearest of all", Stage.VOTE, among_all)
     if vote.ties.merit is None:
-        yield by("tie-broken", "with a tie given to the first class", _best, TIES["first"])
+        yield by(
+            "tie-broken", "with a tie given to the first class", attrgetter("best"), TIES["first"]
+        )
     yield by("tie-broken", "with a tie given to the last class", _last_of_best, vote.ties)
 
 
@@ -257,7 +262,7 @@ def _in_asking(task: Task) -> Iterator[Slip]:
     for name in other_metrics(task.run):
         words = f"replaced by {metric_named(name).title}"
         yield Slip("wrong-metric", words, Stage.RUN, partial(Run.but, metric=name))
-    if task.run.experiment.folds == 1:
+    if task.run.experiment.folds == 1 and len(task.labels) <= MOST_RETESTED:
         yield Slip("on-training", "for the training objects", Stage.RUN, _on_training)
 
 
@@ -287,10 +292,6 @@ def _with_class(pairs: Pairs) -> Pairs:
         )  # fmt: skip
 
     return pairs._replace(x=widened(pairs.x, pairs.x_classes), y=widened(pairs.y, pairs.y_classes))
-
-
-def _best(tally: Tally) -> Bools:
-    return tally.best
 
 
 def _last_of_best(tally: Tally) -> Bools:
