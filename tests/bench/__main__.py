@@ -7,6 +7,7 @@ from importlib import import_module
 TABLE = "search", "specialists", "one-row", "commands"
 PARTS = {
     "search": "search.run",
+    "search-all": "search.run",
     "specialists": "search.run_specialists",
     "one-row": "search.run_one_row",
     "commands": "commands.run",
@@ -34,8 +35,12 @@ def main():
     for name in asked.parts or TABLE:
         print(f"\n== {name}", flush=True)
         module, function = PARTS[name].split(".")
-        options = {"commands": (asked.seed, asked.against), "sweep": (asked.seed,)}.get(name, ())
-        found = getattr(import_module(f"tests.bench.{module}"), function)(*options)
+        options = {
+            "commands": (asked.seed, asked.against),
+            "sweep": (asked.seed,),
+            "search-all": (1,),
+        }
+        found = getattr(import_module(f"tests.bench.{module}"), function)(*options.get(name, ()))
         if name in TABLE:
             rows += found
     if rows:

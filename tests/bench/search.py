@@ -1,6 +1,5 @@
 """Searches against their peers at their best, on the same cores."""
 
-import itertools
 import math
 import statistics
 import time
@@ -16,7 +15,7 @@ from tests.shared import DATA
 from tui_knn import KNNClassifier, classify, compiling
 
 METRICS = ["euclidean", "canberra", "chebyshev", "manhattan", "pearson"]
-SETTINGS = [*itertools.product(("concept", "majority"), (2, 15))]
+SETTINGS = ("concept", 2), ("concept", 15), ("majority", 15), ("majority", 2)
 CHECKED = 30
 IN_TREE = ["euclidean", "chebyshev", "manhattan"]
 NARROW = (100_000, 10_000, 2, 2), (200_000, 1000, 3, 3), (20_000, 5000, 3, 3)
@@ -99,11 +98,12 @@ def compare(data, k, metric, rule, their_time, theirs, *, has_ties=False):
     return their_time / our_time
 
 
-def run():
+def run(every=2):
+    """To save time, each table takes only `every` second setting."""
     print(f"{'times faster than scikit-learn':44}", *(f"{metric:>9}" for metric in METRICS))
     ratios = []
-    for name, data in shapes():
-        for rule, k in SETTINGS:
+    for turn, (name, data) in enumerate(shapes()):
+        for rule, k in SETTINGS[turn % every :: every]:
             jobs = [(data, k, metric, rule) for metric in METRICS]
             row = [compare(*job, *fastest_peer(*job), has_ties=name == "letter") for job in jobs]
             print(f"{name:27} {rule:9} k = {k:<2}", *(f"{r:9.1f}" for r in row), flush=True)

@@ -136,7 +136,7 @@ def test_a_search_that_looks_ahead_scans_once_for_every_k(rule, monkeypatch):
 
 
 def test_a_copy_that_falls_back_on_float64_has_the_margin_of_float64():
-    values = 1.7e9 + np.random.default_rng(0).random((200, 3))
+    values = 1e20 * np.random.default_rng(0).random((200, 3))
     points = Space(Training(values, np.zeros(200, int), np.zeros(3, bool), 1), Method()).train
     fallen, precise = (
         RoughCopy(points, metric_named("canberra"), mode, centred=True).of(points)[1]

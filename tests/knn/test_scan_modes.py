@@ -74,7 +74,6 @@ def test_a_change_of_mode_changes_no_answer(kind, rule, compiled, monkeypatch):
 
     monkeypatch.setattr(choice, "choose_scan", noting)
     monkeypatch.setattr(choice, "IS_X86", False)
-    monkeypatch.setattr(search, "PAIRS_WORTH_A_CHANGE", 0)
     monkeypatch.setattr(search, "HITS_WORTH_A_CHANGE", 1000)
     if mode is None:
         monkeypatch.setattr(search, "check_shortlists", lambda *_: ScanMode.COUNTING)

@@ -162,7 +162,7 @@ RULES = {
 class Precision(Enum):
     """How exact a tally must be."""
 
-    ROUGH = auto()  # as the scan leaves it, which is enough to rank candidates by
+    ROUGH = auto()  # the scores mostly to float32's digits, which is enough to rank candidates by
     DECISIONS = auto()  # only they are to be read: the scores may be rough
     SHARES = auto()  # the scores to about five digits
     SCORES = auto()

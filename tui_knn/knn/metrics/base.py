@@ -140,11 +140,6 @@ class Metric:
         return False
 
     @property
-    def keeps_whole(self) -> bool:
-        """Whether whole numbers give whole terms."""
-        return False
-
-    @property
     def recipe(self) -> str:
         """All that its kernel is compiled from. Metrics with the same recipe share one."""
         term = getattr(self.term, "__name__", self.name)

@@ -35,10 +35,6 @@ class Norm(Metric):
     def ignores_origin(self) -> bool:
         return not self.mirrored
 
-    @property
-    def keeps_whole(self) -> bool:
-        return self.term in (gap, squared_gap)
-
     def prepare(self, points: Points) -> Points:
         return super().prepare(points.without_offsets())
 

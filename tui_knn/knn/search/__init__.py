@@ -49,9 +49,7 @@ CELLS_PER_BATCH = 2_000_000  # objects × classes × depth
 HITS_AT_ONCE = 1_000_000
 FIRST_PART = 16  # of objects whose hits outgrow that; it is small, as it may change the mode
 REMEMBERED_BYTES = 200_000_000
-BLURRED = 0.01  # an addend past this part of the k-th total lets in many who are well behind it
 HITS_WORTH_A_CHANGE = 5000
-PAIRS_WORTH_A_CHANGE = 500_000
 ROWS_PER_HIT = 50  # scanning that many costs about as much as measuring one
 
 type IndexSource = Callable[[ScanMode], Index]
@@ -118,11 +116,10 @@ class Search:
         first = int(queries.objects[0])
         kept = self._kept.get(first)
         queries, smallest = kept or (queries, queries.index.smallest(queries, self._depth))
-        if not kept and len(queries) * len(self.index.labels) >= PAIRS_WORTH_A_CHANGE:
-            kth = smallest[..., -1]
-            blurred = (queries.margin.addend[:, None] > BLURRED * kth) & (kth != 0)
-            if blurred.mean() > 0.2 and self._moves_on(queries, ScanMode.PRECISE):
-                return self.class_distances(self.queries(queries.objects), k)
+        kth = smallest[..., -1]
+        blurred = queries.blurred(kth, np.s_[:, None]) & (kth != 0)
+        if blurred.mean() > 0.2 and not kept and self._moves_on(queries, ScanMode.PRECISE):
+            return self.class_distances(self.queries(queries.objects), k)
         if self._keeps:
             self._kept[first] = queries, smallest
         return self.distances(queries, smallest[..., :k], np.s_[:, None, None])
@@ -259,7 +256,7 @@ def check_shortlists(found: Shortlist, rows: int) -> ScanMode:
     surplus = len(hits.rows) - 2 * smallest.size
     if surplus < HITS_WORTH_A_CHANGE:
         return ScanMode.QUICK
-    blurred = queries.margin.addend > BLURRED * smallest[:, -1]
+    blurred = queries.blurred(smallest[:, -1], slice(None))
     if queries.index.rough.mode is ScanMode.QUICK and blurred.take(hits.queries).mean() > 0.5:
         return ScanMode.PRECISE
     return ScanMode.COUNTING if surplus > len(queries) * rows / ROWS_PER_HIT else ScanMode.QUICK

@@ -20,6 +20,7 @@ HELD_TOTALS = 500_000  # at once
 FEWEST_IN_PRODUCT = 32  # queries
 CROWD = 50  # rows that tie, from which counting beats listing
 HITS_PER_GROUP = 50_000  # few enough to stay in the processor's cache
+BLURRED = 0.01  # of a total
 LEFT_OUT = -1  # as a row's representative
 
 
@@ -43,6 +44,11 @@ class Queries:
         factor, addend, valid_below = doubled(self.margin)
         with unbounded():
             return above(kth.astype(float), factor, addend[which], valid_below)
+
+    def blurred(self, kth: Rough, which: Any) -> Bools:
+        """Where the margin lets in many who are well behind the k-th."""
+        factor, addend, _ = self.margin
+        return (addend[which] > BLURRED * kth) | (factor > 1 + 5 * BLURRED)
 
     def exact_totals(self, totals: Rough, which: Any) -> Bounds:
         """What rough totals say of the exact ones. `which` lines the queries up with them."""

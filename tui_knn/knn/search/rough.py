@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tui_knn.arrays import Ints, largest_size, slices, spaced
 from tui_knn.cores import in_pieces
 from tui_knn.knn.metrics.base import Margin, Metric
+from tui_knn.knn.metrics.norms import gap, squared_gap
 from tui_knn.knn.points import Points, differs
 
 Rough = NDArray[np.floating[Any]]  # float32 where that will do
@@ -51,11 +52,11 @@ class RoughCopy:
     def __init__(self, train: Points, metric: Metric, mode: ScanMode, *, centred: bool) -> None:
         self.train, self.metric, self.mode = train, metric, mode
         self.dtype = metric.rough_type if mode is ScanMode.QUICK else np.float64
-        self.origin, sample = np.zeros(train.numeric), train[spaced(len(train), 100)]
+        self.origin = np.zeros(train.numeric)
         if centred and metric.ignores_origin:  # so that an offset does not use up the digits
-            self.origin = np.sort(sample.numbers, axis=0)[len(sample) // 2]
+            self.origin = middle_of(train.numbers)
         self.rows, fits = self._copy(train)
-        if self.dtype is np.float32 and not (fits and self._tells_apart(sample)):
+        if self.dtype is np.float32 and not fits:
             self.dtype = np.float64
             self.rows, _ = self._copy(train)
         if self.dtype is np.float64:
@@ -160,23 +161,17 @@ class RoughCopy:
         """Whether every total is a whole number that this precision holds."""
         if not points.numeric:
             return points.weights is None
-        if not (self.metric.keeps_whole and points.exact and self.train.exact):
+        if not (self.metric.term in (gap, squared_gap) and points.exact and self.train.exact):
             return False
         widest = min(largest_size(rough) + self._largest + 1, 2**53)
         most = points.width * self.metric.term(widest, 0)
         return bool(most < 2 / float(np.finfo(self.dtype).eps))
 
-    def _tells_apart(self, sample: Points) -> bool:
-        """Whether this precision can rule most objects out. Only speed is at stake."""
-        rough, margin = self.of(sample)
-        if margin is None:
-            return True
-        differ = (sample.numbers != np.roll(sample.numbers, 1, axis=0)).any(axis=1)
-        with unbounded():
-            terms = self.metric.term(rough, np.roll(rough, 1, axis=0))
-            totals = self.metric.combine.reduce(terms, axis=1).astype(float)
-            blurred = differ & ~(above(totals, *doubled(margin)) < 1.05 * totals)
-        return bool(blurred.sum() <= differ.sum() / 2)
+
+def middle_of(table: Any) -> Any:
+    """A point among the rows: each column's median, in a sample."""
+    sample = table[spaced(len(table), 100)]
+    return np.sort(sample, axis=0)[len(sample) // 2]
 
 
 def _groups(queries: Rough, columns: Ints) -> list[tuple[Ints, Ints, Ints]]:

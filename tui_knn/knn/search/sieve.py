@@ -18,7 +18,6 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
-from tui_knn.arrays import spaced
 from tui_knn.cores import in_pieces
 from tui_knn.knn.metrics.norms import squared_gap
 from tui_knn.knn.search.index import Hits, Queries, Shortlist
@@ -38,7 +37,7 @@ from tui_knn.knn.search.lanes import (
     store,
     where_at_most,
 )
-from tui_knn.knn.search.rough import Rough, RoughCopy, above, doubled
+from tui_knn.knn.search.rough import Rough, RoughCopy, above, doubled, middle_of
 
 CHUNK = 20_000  # rows whose bounds are held at once
 ROWS_AT_ONCE = 6  # with their sums, about as many as the registers hold
@@ -55,8 +54,7 @@ class SieveIndex(KernelIndex):
 
     def lay_out(self) -> None:
         table, members = self.rough.rows, np.concatenate(self.pools)
-        sample = table[spaced(len(table), 100)]
-        self._origin = np.sort(sample, axis=0)[len(sample) // 2]  # rounding loses less near it
+        self._origin = middle_of(table)  # rounding loses less near it
         # Each int32 holds two of a row's whole numbers.
         self._pairs = np.empty((len(members) + ROWS_AT_ONCE, -(-table.shape[1] // 2)), np.int32)
         self._marks = np.empty((len(members), MARKS), np.float32)
