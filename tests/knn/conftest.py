@@ -2,9 +2,17 @@ import os
 from functools import partial
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from tests.knn import scans
 from tui_knn import compiling
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """BLAS's idle threads would spin while another worker wants the core."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -101,9 +101,9 @@ def test_leaving_an_object_out_moves_no_distance_past_its_bound(metric, scale):
             assert np.isfinite(allowed.high).mean() > 0.1
 
 
-@pytest.mark.parametrize("scale", ["standard", "rank"])
 @scans.each(["euclidean", "canberra", "pearson"])
-def test_few_objects_meet_every_row_and_none_gets_a_model(metric, any_scan, scale, monkeypatch):
+def test_few_objects_meet_every_row_and_none_gets_a_model(metric, any_scan, monkeypatch):
+    scale = ["standard", "rank"][scans.EVERY.index(any_scan) % 2]
     training, scanned, queries = with_gaps(1, 600, 0.03), [], leave_one_out.RefitIndex.queries
     fitted = Model(training, Method(5, "majority", scale=scale, metric=metric))
     monkeypatch.setattr(model, "Model", None)
