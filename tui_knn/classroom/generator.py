@@ -35,10 +35,8 @@ DRAWS = 4000  # ways to choose an exercise's test objects
 DECIMALS = 3  # to which an exercise's distances may be rounded
 WHOLE_METRICS = ("chebyshev", "manhattan")  # their distances need no rounding
 NO_SLIP = ""
-ALIKE_IN_TWO_CLASSES = (
-    {NO_SLIP, "two-classes", "losers-tie", "stale-minimum"},
-    {"tie-broken", "uncovered-counted"},
-)
+# By the number of classes. With two, three slips cannot show, and two give one matrix.
+UNAVOIDABLY_ALIKE = {2: 7, 3: 0}  # pairs of slips
 SHEET_WIDTH = 80
 KEY_WIDTH = 400  # a set keeps to one line
 PEARSON = "r = Σuv / √(Σu²·Σv²), with u = xi − mean(x) and v = yi − mean(y)."
@@ -164,9 +162,8 @@ def _exercises(recipe: Recipe, number: int) -> Iterator[Systems]:
         if not len(tied):
             continue
         draws = random.choice(usable, (DRAWS, recipe.test))
-        draws[np.arange(DRAWS), random.randint(recipe.test, size=DRAWS)] = random.choice(
-            tied, DRAWS
-        )
+        places = random.randint(recipe.test, size=DRAWS)
+        draws[np.arange(DRAWS), places] = random.choice(tied, DRAWS)
         correct = (decisions[:, draws] == truth).sum(axis=2)  # (metrics, draws)
         covered = (decisions[0, draws] >= 0).sum(axis=1)
         leads = correct == correct.max(axis=0)
@@ -257,14 +254,12 @@ def _revealing(recipe: Recipe) -> tuple[Systems, set[tuple[str, str]]]:
     recipe.require("classes", 2, 3, why)
     recipe.require("train", 2 * K * recipe.classes, 30, why)
     recipe.require("test", 2 * recipe.classes, 30, why)
-    unavoidable = ALIKE_IN_TWO_CLASSES if recipe.classes == 2 else ()
-    tried, found = [], islice(_telling_systems(recipe), TRIES // 2)
-    for systems in found:
+    tried = []
+    for systems in islice(_telling_systems(recipe), TRIES // 2):
         alike = {names for task in systems.tasks() for names in _alike(task)}
-        if all(any({*names} <= group for group in unavoidable) for names in alike):
-            tried = [(systems, alike)]
-            break
         tried.append((systems, alike))
+        if len(alike) <= UNAVOIDABLY_ALIKE[recipe.classes]:
+            break
     systems, alike = min(tried, key=lambda each: (sum(NO_SLIP in n for n in each[1]), len(each[1])))
     # That two slips which cannot show are alike goes without saying.
     return systems, {(a, b) for a, b in alike if not {(NO_SLIP, a), (NO_SLIP, b)} <= alike}
@@ -315,6 +310,7 @@ def _most_telling(systems: Systems, classes: Ints, random: RandomState) -> Itera
         # With a random number for each cell and 0 for none, a sum stands for a whole matrix.
         numbers = np.pad(random.randint(1, 2**20, (task.classes,) * 2), (0, 1))
         found = [(NO_SLIP, numbers[task.cells(RIGHT)])]
+        found.append(("an echo of the true classes", numbers[task.truth, task.truth]))
         for slip in task.slips:
             if slip.stage < Stage.FIGURES and slip.name != "on-training":
                 found.append((slip.name, numbers[task.under((slip,)).cells((slip,))]))

@@ -171,9 +171,8 @@ class ObjectTables:
         objects, order = np.divmod(np.arange(self._count * trained), trained)
         headers = (x.tokens * self._count for x in self._free if x.place == lines[0].place - 1)
         for names in filter(None, [*headers, *slots]):
-            may_name = len(names) == len(order) and (
-                names[0].kind != "value" or names in slots[:-1]
-            )
+            may_name = names[0].kind != "value" or names in slots[:-1]
+            may_name &= len(names) == len(order)
             if may_name and {*from_zero(names[:trained])} == {*from_zero(names)} == {*order}:
                 order = from_zero(names).astype(int)
         train, rows = experiment.dataset.train, experiment.train_rows[order]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count
+from typing import Any
 
 import numpy as np
 from rich.text import Text
@@ -31,8 +32,6 @@ WORKING_WIDTH = 100
 COLUMN_GAP = "    "
 DISTANCE, NEAREST, SCORES, DECISION = range(4)  # the steps of the trace
 
-type Fits = Callable[[Slips], bool]  # whether a program would give the answer that was typed
-
 
 @dataclass(frozen=True)
 class Ask:
@@ -42,14 +41,15 @@ class Ask:
     question: str
     solution: str
     facts: Callable[[], list[Text]]  # all that the question needs, and nothing that comes later
-    read: Callable[[str], Fits]
+    read: Callable[[str], Any]
+    fits: Callable[[Any, Slips], bool]  # whether a program would give what was read
     stages: tuple[Stage, ...] = (Stage.PAIRS, Stage.DISTANCES, Stage.VOTE, Stage.TALLY)
 
     def mark(self, text: str) -> tuple[bool, Text]:
         """Whether the answer is right, and what to say. Raises InputError if it is no answer."""
         if not text.strip():
             return False, line(self.solution)
-        fits = self.read(text)
+        fits = partial(self.fits, self.read(text))
         if fits(RIGHT):
             return True, line(("✓ Right. ", "bold green"), self.solution)
         mark = line(("✗ No. ", "bold red"), self.solution)
@@ -124,31 +124,26 @@ class Quiz:
         at = int(self._listed[self._task.objects[0] % len(self._listed)])  # another for each object
         terms, place = DistanceTerms(explanation, at), (0, self._columns[at])
 
-        def read(text: str) -> Fits:
-            number = _number(text)
-            return lambda slips: agrees(*number, self._task.distances(slips).at(place))
+        def fits(number: Number, slips: Slips) -> bool:
+            return agrees(*number, self._task.distances(slips).at(place))
 
         def values() -> list[Text]:
-            table = terms.table()
-            return Listing(table.header[:3], (row[:3] for row in table.rows), "<>").lines()
+            return terms.table().only(range(3)).lines()[:-1]
 
         label = f"d({explanation.name}, {clip(explanation.case.name_of(at))})"
         question = f"What is {label}? {self._task.run.heading}"
         solution = terms.formula(WORKING_WIDTH).plain
         if explanation.root(at):
             solution += f" = {explanation.distance(at)}"
-        return self._ask(DISTANCE, f"{label} =", question, f"{solution}.", values, read)
+        return self._ask(DISTANCE, f"{label} =", question, f"{solution}.", values, _number, fits)
 
     def _nearest(self, label: int) -> Ask:
         explanation, name = self.explanation, clip(self.explanation.classes[label])
         voters = listed([*map(explanation.neighbour, explanation.voters[label])], MOST_LISTED)
-
-        def read(text: str) -> Fits:
-            return partial(self._are_nearest, self._named(text), self._task.labels == label)
-
         question = f"With k = {explanation.k}, which objects vote for class {name}?"
-        solution = f"For class {name} the vote is by {voters}."
-        return self._ask(NEAREST, f"Nearest of class {name}:", question, solution, self._rows, read)
+        texts = f"Nearest of class {name}:", question, f"For class {name} the vote is by {voters}."
+        fits = partial(self._are_nearest, self._task.labels == label)
+        return self._ask(NEAREST, *texts, self._rows, self._named, fits)
 
     def _voters(self) -> Ask:
         explanation = self.explanation
@@ -156,20 +151,16 @@ class Quiz:
 
         def fits(columns: Ints, slips: Slips) -> bool:
             if slips:
-                return self._are_nearest(columns, self._task.labels >= 0, slips)
+                return self._are_nearest(self._task.labels >= 0, columns, slips)
             return set(columns) == set(self._columns[explanation.voting])
-
-        def read(text: str) -> Fits:
-            return partial(fits, self._named(text))
 
         question = f"With k = {explanation.k}, which objects vote?"
         if explanation.vote.ties.all_level_vote:
             question += " All who are level with the last vote too."
-        return self._ask(
-            NEAREST, "Voters:", question, f"The vote is by {voters}.", self._rows, read
-        )
+        solution = f"The vote is by {voters}."
+        return self._ask(NEAREST, "Voters:", question, solution, self._rows, self._named, fits)
 
-    def _are_nearest(self, columns: Ints, among: np.ndarray, slips: Slips) -> bool:
+    def _are_nearest(self, among: np.ndarray, columns: Ints, slips: Slips) -> bool:
         """Where several are equally near, any of them will do."""
         (k,), distances = self._task.vote(slips).ks, self._task.distances(slips).at(0)
         nearest, given = distances.at(among).smallest(k), distances.at(columns).smallest(k)
@@ -197,12 +188,9 @@ class Quiz:
                 return True
             return agrees(*number, self._task.tally(slips).scores.at((0, 0, label)))
 
-        def read(text: str) -> Fits:
-            return partial(fits, _number(text))
-
         question = f"{explanation.how_they_count()} What is the score of class {name}?"
-        solution, facts = f"Class {name}: {explanation.total(label)}.", partial(self._rows, "▸")
-        return self._ask(SCORES, f"Score of class {name} =", question, solution, facts, read)
+        texts = f"Score of class {name} =", question, f"Class {name}: {explanation.total(label)}."
+        return self._ask(SCORES, *texts, partial(self._rows, "▸"), _number, fits)
 
     def _by_hand(self, label: int, typed: Number) -> Iterator[Bounds]:
         """The scores from distances that were rounded: to three decimals or more, or as typed."""
@@ -219,12 +207,15 @@ class Quiz:
     def _decision(self) -> Ask:
         explanation, classes = self.explanation, self.explanation.classes
 
-        def read(text: str) -> Fits:
+        def read(text: str) -> int:
             label = ClassNames(classes).decision(text)
             if label is None:
                 names = listed([clip(name) for name in classes], 6)
                 raise InputError(f"The classes are {names}. Type - for not covered.")
-            return lambda slips: label == self._task.decisions(slips)[0]
+            return label
+
+        def fits(label: int, slips: Slips) -> bool:
+            return label == self._task.decisions(slips)[0]
 
         def scores() -> list[Text]:
             labels = sorted(self._working.standing)
@@ -233,7 +224,7 @@ class Quiz:
 
         question = f"Which class does {explanation.name} get? Type - if it is not covered."
         solution = explanation.sentence(marked=False).plain
-        return self._ask(DECISION, "Decision:", question, solution, scores, read)
+        return self._ask(DECISION, "Decision:", question, solution, scores, read, fits)
 
     def _rows(self, voter_mark: str = "") -> list[Text]:
         """The listed neighbours with their distances."""
@@ -257,7 +248,7 @@ def closing_asks(run: Run) -> list[Ask]:
     if not experiment.scored or len(classes) > MOST_CLASSES:
         return []
     task, labels = Task(run), range(len(classes))
-    names = [clip(name, 12) for name in classes]
+    ask, names = partial(Ask, task, DECISION), [clip(name, 12) for name in classes]
     matrix, figures = task.scores(RIGHT).matrix, task.figures(RIGHT)
 
     def decisions() -> list[Text]:
@@ -275,26 +266,25 @@ def closing_asks(run: Run) -> list[Ask]:
         rows = ([name, *row] for name, row in zip(names, numbers, strict=True))
         return Listing(["true\\assigned", *names, "No. of obj."], rows, "<>").lines()
 
+    def read_row(text: str) -> list[float]:
+        given = [_number(each).value for each in re.findall(r"[^\s,;]+", text)]
+        if len(given) != len(classes):
+            raise InputError(f"Type {len(classes)} counts, with spaces between them.")
+        return given
+
     def row(at: int) -> Ask:
-        def read(text: str) -> Fits:
-            given = [_number(each).value for each in re.findall(r"[^\s,;]+", text)]
-            if len(given) != len(classes):
-                raise InputError(f"Type {len(classes)} counts, with spaces between them.")
-            return lambda slips: task.scores(slips).matrix[at].tolist() == given
+        def fits(given: list[float], slips: Slips) -> bool:
+            return task.scores(slips).matrix[at].tolist() == given
 
         label = f"Row of class {names[at]}:"
         question = f"Of the objects of class {names[at]}, how many get {listed(names)}?"
         solution = f"{label} {' '.join(map(str, matrix[at]))}."
-        return Ask(task, DECISION, label, question, solution, decisions, read, (Stage.CELLS,))
+        return ask(label, question, solution, decisions, read_row, fits, (Stage.CELLS,))
 
     def figure(name: str, at: int) -> Ask:
         def fits(number: Number, slips: Slips) -> bool:
             right = task.figures(slips)[name][at]
             return agrees(*number, Bounds(right, right))
-
-        def read(text: str) -> Fits:
-            number = _number(text.strip().removesuffix("%"))
-            return partial(fits, number.as_percent if "%" in text else number)
 
         titles = [*(f"{name} of class {each}" for each in names), f"total {name}"]
         title = titles[at].replace("TPR", RATE_TITLE, 1)
@@ -302,7 +292,7 @@ def closing_asks(run: Run) -> list[Ask]:
         working = f"{figures[part][at]:.0f} {part} / {figures[whole][at]:.0f} {whole}"
         label, question = f"The {title} =", f"What is the {title}?"
         solution = f"{label} {working} = {value}."
-        return Ask(task, DECISION, label, question, solution, counts, read, (Stage.FIGURES,))
+        return ask(label, question, solution, counts, _number, fits, (Stage.FIGURES,))
 
     rows = [*map(row, labels)] if len(experiment) <= MOST_LISTED else []
     asked = [(name, at) for at in labels for name in ("accuracy", "coverage", "TPR")]
@@ -311,7 +301,7 @@ def closing_asks(run: Run) -> list[Ask]:
 
 
 def _number(text: str) -> Number:
-    number = typed_number(text.strip())
+    number = typed_number(text.strip().removesuffix("%"))
     if number is None:
         raise InputError(f"{quoted(text)} is no number. Type one like 1.73, sqrt(3) or 17/21.")
-    return number
+    return number.as_percent if "%" in text else number

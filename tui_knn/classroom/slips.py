@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from enum import IntEnum, auto
 from functools import cache, cached_property, partial
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from tui_knn.knn.metrics import DEFAULT_METRICS, Metric, metric_named
 from tui_knn.knn.points import Points
 from tui_knn.knn.rules import RULES
 from tui_knn.knn.scores import Figures, Scores, score
-from tui_knn.knn.ties import NOT_COVERED, TIES, Bounds, TiePolicy, contenders, unknown
+from tui_knn.knn.ties import NOT_COVERED, TIES, Bounds, contenders, unknown
 from tui_knn.knn.vote import Neighbours, Tally, Vote
 from tui_knn.study.run import Run
 
@@ -210,34 +209,28 @@ def _in_measuring(task: Task) -> Iterator[Slip]:
 def _in_deciding(task: Task) -> Iterator[Slip]:
     vote, sizes = task.vote(RIGHT), task.run.experiment.class_sizes
 
-    def by(name: str, words: str, best: Callable[[Tally], Bools], ties: TiePolicy) -> Slip:
+    def by(name: str, words: str, best: Callable[[Tally], Bools]) -> Slip:
         def decide(tally: Tally) -> Tally:
             found = best(tally)
-            return replace(tally, best=found, decisions=ties.winners(found, sizes))
+            return replace(tally, best=found, decisions=vote.ties.winners(found, sizes))
 
         return Slip(name, words, Stage.TALLY, decide)
 
     for k in filter(None, (vote.ks[0] - 1, vote.ks[0] + 1)):
         yield Slip("wrong-k", f"with k = {k}", Stage.VOTE, partial(replace, ks=(k,)))
     if vote.rule.per_class:
-        yield by("largest-sum", "with the largest sum winning", _largest, vote.ties)
-        yield by("two-classes", "with only the first two classes seen", _of_first_two, vote.ties)
+        yield by("largest-sum", "with the largest sum winning", _largest)
+        yield by("two-classes", "with only the first two classes seen", _of_first_two)
         yield Slip("losers-tie", "with a tie of any two classes not covered", Stage.TALLY, _any_tie)
-        stale = [_stale_and_equals, _stale_or_tied, _stale_and_first, _stale_as_it_goes]
-        if task.classes > 2:  # with two, this is just a tie given to the first
-            stale.append(_stale)
-        for best in stale:
-            yield by(
-                "stale-minimum", "with each class compared only with the first", best, vote.ties
-            )
+        # With two classes, the plain form is just a tie given to the first.
+        for best in _stale_and_equals, _stale_as_it_goes, *([_stale] if task.classes > 2 else []):
+            yield by("stale-minimum", "with each class compared only with the first", best)
         for ties in vote.ties, replace(vote.ties, all_level_vote=False), TIES["first"]:
             among_all = partial(replace, rule=RULES["majority"], ties=ties)
             yield Slip("majority", "with a vote among the k nearest of all", Stage.VOTE, among_all)
     if vote.ties.merit is None:
-        yield by(
-            "tie-broken", "with a tie given to the first class", attrgetter("best"), TIES["first"]
-        )
-    yield by("tie-broken", "with a tie given to the last class", _last_of_best, vote.ties)
+        yield by("tie-broken", "with a tie given to the first class", _first_of_best)
+    yield by("tie-broken", "with a tie given to the last class", _last_of_best)
 
 
 def _in_counting(task: Task) -> Iterator[Slip]:
@@ -294,6 +287,10 @@ def _with_class(pairs: Pairs) -> Pairs:
     return pairs._replace(x=widened(pairs.x, pairs.x_classes), y=widened(pairs.y, pairs.y_classes))
 
 
+def _first_of_best(tally: Tally) -> Bools:
+    return tally.best & (tally.best.cumsum(axis=-1) == 1)
+
+
 def _last_of_best(tally: Tally) -> Bools:
     return tally.best & (tally.best.cumsum(axis=-1) == tally.best.sum(axis=-1, keepdims=True))
 
@@ -322,19 +319,10 @@ def _stale_and_equals(tally: Tally) -> Bools:
     return tally.scores.overlaps(tally.scores.at(_stale(tally)).at(np.s_[:, None]))
 
 
-def _stale_and_first(tally: Tally) -> Bools:
-    level = tally.scores.overlaps(tally.scores.at(np.s_[..., :1]))
-    return np.where(level.sum(axis=-1, keepdims=True) > 1, level, _stale(tally))
-
-
 def _stale_as_it_goes(tally: Tally) -> Bools:
     """A tie with the first is noted, and forgotten if a later class beats the first."""
     stale, level = _stale(tally), tally.scores.overlaps(tally.scores.at(np.s_[..., :1]))
     return stale | (level & (stale.cumsum(axis=-1) > 0))
-
-
-def _stale_or_tied(tally: Tally) -> Bools:
-    return np.where(tally.best.sum(axis=-1, keepdims=True) > 1, tally.best, _stale(tally))
 
 
 def _all_counted(column: int | None, cells: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
