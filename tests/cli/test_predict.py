@@ -130,3 +130,12 @@ def test_it_says_what_it_leaves_out_and_when_guessing_does_as_well(run):
     assert outcome.out.startswith("u,v,prediction,prediction 2,share:a 2,share:b 2\n")
     assert "Rows with no object are not written, from line 3." in outcome.err
     assert "does not beat always answering a. To find a better setting" in outcome.err
+
+
+@pytest.mark.parametrize("title", ["prediction", "kind"])
+def test_a_submission_has_only_the_columns_asked_for(title, run):
+    train = write("a.csv", "id,x,kind\nu,1.5,A\nv,2.5,A\nw,8.5,B\nz,9.5,B")
+    written = run(
+        f"predict -k 1 --only ID,{title}", train, write("b.csv", "id,x\n007,9\n008,1")
+    ).out
+    assert written == f"id,{title}\n007,B\n008,A\n"

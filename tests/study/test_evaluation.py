@@ -175,3 +175,8 @@ def test_an_object_is_found_by_its_number_or_its_name(name, line, run):
         assert outcome.json["results"][0]["objects"][0]["line"] == line
     else:
         assert "Give a number" in outcome.err or "They go from 1 to 5" in outcome.err
+
+
+def test_the_name_of_an_object_that_is_not_tested_says_so(run):
+    train = write("a.csv", "id,x,class\nu,1,A\nv,2,A\nw,8,B\nz,9,B")
+    assert "pass --loo" in run("trace --object u", train, write("b.csv", "id,x\nq,1")).err

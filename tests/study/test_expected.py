@@ -21,7 +21,7 @@ from tui_knn.study.request import Request
 def predicted(run, *job):
     """What predict expects, and the share of the new objects that it gets right."""
     outcome = run("predict --format json", *job)
-    right = re.search(r"with a class, ([\d.]+)% are right", outcome.err)
+    right = re.search(r"with a class, the score is ([\d.]+)%", outcome.err)
     return outcome.json["expected"], float(right[1]) / 100
 
 
@@ -87,7 +87,7 @@ def test_no_score_is_given_where_none_can_be_had(run):
     job = "predict table.csv --format json", sittings(60, 1, seed=1, name="new.csv")
     outcome = run(*job, "--ignore", "person")
     assert outcome.json["expected"] is None
-    assert "No score can be expected" in outcome.err
+    assert "cannot be estimated" in outcome.err
     assert "pass --group" in outcome.err
     assert run(*job, "--group", "person").json["expected"]["score"] < 0.8
 

@@ -59,8 +59,8 @@ def expected_score(plan: Plan, threshold: Threshold | None = None) -> Expected |
         return Note("There are too few training objects or groups to say what score to expect.")
     if new.way != "shuffled" and lie_beyond(new, experiment):
         text = (
-            "No score can be expected: the new objects lie much farther from the training objects "
-            "than any part of those lies from the rest."
+            "The score cannot be estimated: the new objects lie much farther from the training "
+            "objects than any part of those lies from the rest."
         )
         advice = Advice("If rows belong together, as one person's do", "group", "COLUMN")
         return Note(text, (advice,) if new.way == "in runs" else ())

@@ -247,6 +247,9 @@ class Experiment:
         if len(found) > 1:
             numbers = listed([at + 1 for at in found])
             raise InputError(f"Test objects {numbers} are all {quoted(text)}. Give a number.")
+        if not found and text in (self.dataset.train.names or ()):
+            advice = Advice("To test every training object", "loo")
+            raise InputError(f"{quoted(text)} is a training object, and is not tested.", advice)
         if not found:
             raise InputError(f"There is no object {shown(text)}. They go from 1 to {len(self)}.")
         return found[0]

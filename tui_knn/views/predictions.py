@@ -38,6 +38,7 @@ class Predictions:
     labels: Ints  # the classes that training has
     shares: NDArray[np.uint16]  # (objects, labels), in PARTS
     expected: Expected | Note  # or why there is none
+    titles: Sequence[str]  # of the file's columns, and then of the new ones
     only: Sequence[int] = ()  # the columns to write, by their places in `titles`
     threshold: Threshold | None = None
 
@@ -48,6 +49,10 @@ class Predictions:
         assert original
         labels = np.flatnonzero(experiment.class_sizes)
         titles = _titles(original.names, label_names(plan.dataset, labels.tolist()))
+        # A submission may want the predictions under the class column's own name.
+        asked = {name.strip().casefold() for entry in only for name in entry.split(",")}
+        if plan.dataset.label.casefold() in asked - {*map(str.casefold, titles)}:
+            titles[len(original.names)] = plan.dataset.label
         chosen = [n - 1 for entry in only for n in columns_named(entry, titles, "The output")]
         threshold = None if cut_off is None else _threshold(cut_off, plan.dataset.classes, labels)
 
@@ -61,7 +66,7 @@ class Predictions:
             if threshold:
                 decisions[some] = threshold.applied(shares, decisions[some], fold.training.sizes)
         expected = expected_score(plan, threshold)
-        return cls(plan, original, decisions, labels, parts, expected, chosen, threshold)
+        return cls(plan, original, decisions, labels, parts, expected, titles, chosen, threshold)
 
     @cached_property
     def notes(self) -> list[Note]:
@@ -74,7 +79,9 @@ class Predictions:
         known = total(plan.experiment.truth, self.decisions)
         if known.objects:
             objects = counted(known.objects, "new object")
-            notes.append(Note(f"Of the {objects} with a class, {percent(known.score)} are right."))
+            notes.append(
+                Note(f"On the {objects} with a class, the score is {percent(known.score)}.")
+            )
         if skipped := self.original.skipped:
             notes.append(Note(f"Rows with no object are not written, from {on_lines(skipped)}."))
         return notes
@@ -114,10 +121,6 @@ class Predictions:
         if self.threshold:
             return []
         return [*remarks([expected.result], automatic=self.plan.request.auto)]
-
-    @property
-    def titles(self) -> list[str]:
-        return _titles(self.original.names, label_names(self.plan.dataset, self.labels.tolist()))
 
     @cached_property
     def copy(self) -> Copy:
