@@ -31,6 +31,7 @@ NAMED = {
     "facts above": "Year,2024\nRoom,7\n" + CSV,
     "comments": "# one, two, three\n% 4\n" + CSV + "// the end\n",
     "many comments": "# note\n" * 500 + CSV,
+    "a title and many comments": "Shapes\n" + "# note\n" * 500 + CSV,
     "header in a comment": "# " + CSV,
     "empty rows and columns": "".join(f",{line},,\n,,,,,\n" for line in CSV.split()),
     "some trailing delimiters": CSV.replace("blue", "blue,"),

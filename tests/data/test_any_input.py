@@ -92,6 +92,6 @@ def test_the_bulk_shortcut_changes_nothing(tmp_path_factory, train, options):
         read = outcome(tmp_path_factory.getbasetemp(), train, None, replace(options, encoding=None))
         return read if isinstance(read, str) else (rows(read), read.columns, read.notes)
 
-    with patch.object(TextRows, "_bulk", return_value=None):
+    with patch.object(TextRows, "bulk", return_value=None):
         row_by_row = summary()
     assert summary() == row_by_row

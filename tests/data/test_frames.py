@@ -11,8 +11,9 @@ import pytest
 
 from tests.data.tables import refused
 from tui_knn.data import float32
+from tui_knn.data.dataset import is_frame
 from tui_knn.data.float32 import widened
-from tui_knn.data.frames import is_frame, read_training
+from tui_knn.data.formats.stored import read_training
 from tui_knn.data.options import ReadOptions
 
 ROWS = range(24)
@@ -123,7 +124,7 @@ def test_narrow_floats_of_usual_sizes_are_not_printed_one_by_one(monkeypatch):
 def test_telling_a_frame_imports_nothing():
     assert all(is_frame(make()) for make in FRAMES.values())
     script = (
-        "import sys, numpy; from tui_knn.data.frames import is_frame;"
+        "import sys, numpy; from tui_knn.data.dataset import is_frame;"
         "print(is_frame(numpy.eye(2)), {'narwhals', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False set()\n"

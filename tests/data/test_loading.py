@@ -136,7 +136,8 @@ def test_an_unknown_sample():
 def test_a_sample_needs_no_slow_import():
     script = (
         "import sys; from tui_knn.data.samples import load_sample; load_sample('worked');"
-        "print({'chardet', 'python_calamine', 'narwhals'} & set(sys.modules))"
+        "formats = [f'tui_knn.data.formats.{each}' for each in ('declared', 'sheet', 'stored')];"
+        "print({'chardet', 'python_calamine', 'narwhals', *formats} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 

@@ -89,3 +89,18 @@ def test_a_split_keeps_each_group_on_one_side(write, tmp_path):
     trained, tested = ({row[:2] for row in path.read_text().split()[1:]} for path in paths)
     assert (len(trained | tested), trained & tested) == (8, set())
     assert advised(notes).group == "who"
+
+
+def test_a_split_names_the_decimal_mark_if_only_the_test_part_shows_it(write, tmp_path):
+    tested = held_out(np.arange(10) % 2, 0.3, 0)
+    path = write("a", "w\tclass\n" + lines(lambda n: f"1,{5 if tested[n] else 125}\t{n % 2}", 10))
+    paths, notes = split_file(path, tmp_path, ReadOptions(), 0.3, 0)
+    assert advised(notes) == ReadOptions(decimal=",", header=True)
+    assert load(*map(str, paths), advised(notes)).train.values.max() == 1.125
+
+
+def test_a_folder_is_not_split(write, tmp_path):
+    write("train.txt", "1 a\n2 a\n")
+    write("test.txt", "3 a\n")
+    with refused("one table"):
+        split_file(str(tmp_path), tmp_path / "parts", ReadOptions(), 0.5, 0)

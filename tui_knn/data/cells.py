@@ -9,17 +9,17 @@ from functools import lru_cache
 import numpy as np
 
 from tui_knn.arrays import Floats
-from tui_knn.phrases import harmless
+from tui_knn.phrases import exactly, harmless
 
 FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 _INVISIBLE = "\0\u200b\u200e\u200f "
 _GAP = re.compile(
-    r"(?i:|\?|n/?a|[+-]?nan|null|missing|<(?:na|null|missing|undefined)>|[\[(]null[\])]|\$sysmis)"
-    r"|NaT|\.[A-Z_]?|,|\\N"  # MATLAB; SAS and SPSS; PostgreSQL
+    r"(?i:|\?|n/a|[+-]?nan|null|missing|<(?:na|null|missing|undefined)>|[\[(]null[\])]|\$sysmis)"
+    r"|NA|na|NaT|\.[A-Z_]?|,|\\N"  # MATLAB; SAS and SPSS; PostgreSQL. Na is sodium
 )
 # Spreadsheets translate their errors, but keep the shape: #DIV/0!, #¿NOMBRE?, #N/D, Err:502.
-_SHEET_ERROR = re.compile(
+SHEET_ERROR = re.compile(
     r"#[¡¿]?[^\W\da-z][^\sa-z]*(?: [^\sa-z]+)?[!?]|#[^\W\d]/[^\W\d]|#{3,}"
     r"|#(?:NV|YOK|HIÁNYZIK|NEDOSTUPNÝ|NENÍ_K_DISPOZICI|GETTING_DATA|SAKNAS)"
     r"|(?:Err\w*|Błąd|Fehler|Fout|Chyba|Hiba|Ошибка) ?:5\d\d"
@@ -63,11 +63,7 @@ def is_formula(cell: str) -> bool:
 @lru_cache(_REMEMBERED)
 def is_missing(text: str) -> bool:
     text = clean(text)
-    return text != "Na" and bool(_GAP.fullmatch(text) or is_sheet_error(text))  # Na is sodium
-
-
-def is_sheet_error(text: str) -> bool:
-    return bool(_SHEET_ERROR.fullmatch(text))
+    return bool(_GAP.fullmatch(text) or SHEET_ERROR.fullmatch(text))
 
 
 def is_blank(cells: Iterable[str]) -> bool:
@@ -139,17 +135,12 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def spell_number(number: float) -> str:
-    """The shortest text that reads back as this number."""
-    return repr(float(number) + 0.0).removesuffix(".0")
-
-
 @lru_cache(_REMEMBERED)
 def word_key(text: str) -> str:
     """What all spellings of one value share. Single letters keep their case."""
     number = read_number(text)
     if number is not None:
-        return spell_number(number)
+        return exactly(number)
     word = unicodedata.normalize("NFKC", " ".join(clean(text).split()))
     return word if len(word) == 1 else word.casefold()
 

@@ -84,34 +84,31 @@ class NamedArray(np.ndarray[Any, Any]):
         for at, levels in worded.items():
             codes = np.nan_to_num(system.values[:, at], nan=-1).astype(np.intp)
             cells[:, at] = np.array([*levels, None], object)[codes]
-        array = cells.view(cls)
-        array.attributes = attributes
-        return array
+        return _named(cells, attributes)
 
     def __getitem__(self, key: Any) -> Any:
         taken = np.asarray(self)[key]
         rows, *rest = key if isinstance(key, tuple) and key else (key,)
-        whole_rows = all(
-            each is ... or (isinstance(each, slice) and each == slice(None)) for each in rest
-        )
+        whole_rows = all(at is ... or (isinstance(at, slice) and at == slice(None)) for at in rest)
         if whole_rows and rows is not None and np.ndim(taken) == self.ndim == 2:
-            taken = taken.view(NamedArray)
-            taken.attributes = self.attributes
+            return _named(taken, self.attributes)
         return taken
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return np.asarray(array)[()]
 
     def __reduce__(self) -> Any:
-        return np.ndarray.view, (np.asarray(self), NamedArray), vars(self), None, None, _restore
+        return _named, (np.asarray(self), self.attributes)
 
     def __repr__(self) -> str:
         names = ", ".join(each.name for each in (self.attributes or ())[:50])
         return f"{np.asarray(self)!r}\ncolumns: {names}" if names else repr(np.asarray(self))
 
 
-def _restore(array: NamedArray, state: dict[str, Any]) -> None:
-    vars(array).update(state)
+def _named(cells: Any, attributes: tuple[Attribute, ...] | None) -> NamedArray:
+    array: NamedArray = cells.view(NamedArray)
+    array.attributes = attributes
+    return array
 
 
 def attributes_of(values: object) -> tuple[Attribute, ...] | None:

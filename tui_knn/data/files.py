@@ -1,7 +1,6 @@
 """From a path to numbered lines of text: files, pipes and archives."""
 
 import codecs
-import copy
 import io
 import re
 import sys
@@ -21,7 +20,7 @@ lazy import chardet
 from tui_knn import progress
 from tui_knn.data.limits import MAX_BYTES, MAX_LINE, MAX_ROWS, MAX_TEXT, refuse_past
 from tui_knn.errors import Advice, InputError, Note
-from tui_knn.phrases import counted, listed, quoted
+from tui_knn.phrases import counted, listed, quoted, shown
 
 STANDARD_INPUT = "-"
 
@@ -32,6 +31,7 @@ _COMPRESSORS = {
     "lzma": rb"\xfd7zXZ\0",
     "compression.zstd": rb"\x28\xb5\x2f\xfd",
 }
+_ZIP = b"PK\x03\x04"
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "gb18030", "iso-8859-2")
@@ -47,8 +47,7 @@ class Origin:
     def __init__(self, name: str, unit: str = "line") -> None:
         self.name, self._unit = name, unit
         self._done = self._next_report = 0.0
-        self._notes: list[Note] = []
-        self._met: set[str] = set()
+        self._notes: dict[str, Note] = {}
         self._skipped: defaultdict[str, set[int]] = defaultdict(set)  # a line may be met twice
 
     def report(self, done: float = 0.0) -> None:
@@ -65,14 +64,10 @@ class Origin:
         ordered = sorted(lines)
         return f"{self._unit if len(ordered) == 1 else f'{self._unit}s'} {listed(ordered, 20)}"
 
-    def note(self, text: str, *advice: Advice) -> None:
-        self._notes.append(Note(f"{self.name}: {text}", advice))
-
-    def is_first(self, oddity: str) -> bool:
-        """Whether it is met for the first time, so that one note serves for all like it."""
-        first = oddity not in self._met
-        self._met.add(oddity)
-        return first
+    def note(self, text: str, *advice: Advice, kind: str = "") -> None:
+        """The first note of a `kind` serves for all."""
+        if (kind or text) not in self._notes:
+            self._notes[kind or text] = Note(f"{self.name}: {text}", advice)
 
     def skip(self, line: int, reason: str) -> None:
         self._skipped[reason].add(line)
@@ -80,7 +75,10 @@ class Origin:
     @property
     def notes(self) -> list[Note]:
         skipped = (f"{self.places(lines)} ({why})" for why, lines in self._skipped.items())
-        return [*self._notes, *(Note(f"{self.name}: left out {each}.") for each in skipped)]
+        return [
+            *self._notes.values(),
+            *(Note(f"{self.name}: left out {each}.") for each in skipped),
+        ]
 
     def no_rows(self) -> InputError:
         return InputError(f"{self.name} has no rows of data. Add some, or choose another file.")
@@ -90,16 +88,21 @@ class File(Origin):
     """An open file, as bytes and as lines of text."""
 
     def __init__(self, path: str, encoding: str | None, stack: ExitStack):
-        name = "standard input" if path == STANDARD_INPUT else Path(path).name or path
-        super().__init__(name)
-        self.stream = _open_bytes(path, self, stack)
+        super().__init__("standard input" if path == STANDARD_INPUT else Path(path).name or path)
+        self.path, self._encoding, self._stack = path, encoding, stack
+        self.stream = _open(path, stack)
+        if path == STANDARD_INPUT or not self.stream.seekable():
+            self._spool(self.stream)
+        if packed := self._packed():
+            self._spool(packed)
         self.size = self.stream.seek(0, io.SEEK_END)
-        self.path = path
+        refuse_past(MAX_BYTES, self.size, "bytes", self.name)
+        self.is_workbook = self.read(4) in (_ZIP, b"\xd0\xcf\x11\xe0")
         self.training_encoding = "UTF-8"
         self.parsed: object = None  # what its format has made of it, such as a workbook
-        self._encoding = encoding
-        self._edit: Callable[[list[str]], list[str]] = lambda lines: lines
-        refuse_past(MAX_BYTES, self.size, "bytes", name)
+        stack.callback(setattr, self, "parsed", None)  # too large to await collection
+        # A format may have each run of lines made plain, line for line, before they are read.
+        self.edit: Callable[[list[str]], list[str]] = lambda lines: lines
 
     def read(self, count: int, offset: int = 0) -> bytes:
         self.stream.seek(offset)
@@ -108,14 +111,6 @@ class File(Origin):
     def hold(self) -> None:
         """Keep the bytes in memory, so that they outlast the file and any change to it."""
         self.stream = io.BytesIO(self.read(self.size))
-
-    def edited(self, edit: Callable[[list[str]], list[str]]) -> File:
-        """The same file, with each run of lines as `edit` leaves it, line for line."""
-        twin = copy.copy(self)
-        twin._edit = edit
-        return twin
-
-    workbook = property(lambda self: import_module("tui_knn.data.formats.sheet").workbook_of(self))  # fmt: skip  # noqa: E501  # SHIM
 
     @cached_property
     def encoding(self) -> str:
@@ -132,22 +127,14 @@ class File(Origin):
         guess = chardet.detect(sample, include_encodings=_UNICODE + pages, max_bytes=_EVIDENCE)
         found = guess["encoding"]
         if found is None:
-            raise InputError(
-                f"{self.name} is neither text nor a spreadsheet. Save the table as CSV.",
-                Advice("If it is text after all", "encoding", "NAME"),
-            )
+            cause = f"{self.name} is neither text nor a spreadsheet. Save the table as CSV."
+            raise InputError(cause, Advice("If it is text after all", "encoding", "NAME"))
         return "UTF-8" if found.lower() in ("ascii", "utf-8", "utf-8-sig") else found
 
     @cached_property
     def head(self) -> list[str]:
         """The first lines, to know the format by."""
-        return next(self.chunks(), (1, []))[1][:1000]
-
-    @cached_property
-    def first_statement(self) -> str:
-        """The first line that is neither blank nor a comment."""
-        lines = next(self.chunks(), (1, []))[1]
-        return next((line for line in map(str.strip, lines) if line[:1] not in "#%"), "")
+        return next(self.chunks(), (1, []))[1]
 
     def chunks(self, start: int = 1) -> Iterator[tuple[int, list[str]]]:
         """Runs of lines from line `start` on, each with the number of its first."""
@@ -170,13 +157,65 @@ class File(Origin):
             unfinished = "" if last else lines.pop()
             skipped = max(start - number, 0)
             if len(lines) > skipped:
-                yield number + skipped, self._edit(lines[skipped:])
+                yield number + skipped, self.edit(lines[skipped:])
             number += len(lines)
 
     def lines(self, start: int = 1) -> Iterator[tuple[int, str]]:
         """The lines that are not blank."""
         for first, lines in self.chunks(start):
             yield from ((n, line) for n, line in enumerate(lines, first) if line.strip())
+
+    def _packed(self) -> IO[bytes] | None:
+        """What a compressed file or an archive holds."""
+        start, keep = self.read(10), self._stack.enter_context
+        self.stream.seek(0)
+        for module, signature in _COMPRESSORS.items():
+            if re.match(signature, start):
+                return keep(import_module(module).open(self.stream))
+        if not start.startswith(_ZIP):
+            return None
+        with self.opening("unpacked as a compressed file"):
+            archive = keep(zipfile.ZipFile(self.stream))
+            if _WORKBOOK_MEMBERS.intersection(archive.namelist()):
+                return None
+            # macOS adds hidden files of its own.
+            names = [n for n in archive.namelist() if n.rpartition("/")[2][:1] not in ("", ".")]
+            if len(names) == 1:
+                return keep(archive.open(names[0]))
+        files = counted(len(names), "file")
+        raise InputError(f"{self.name} is an archive of {files}. Unpack it, and name one.")
+
+    def _spool(self, source: IO[bytes]) -> None:
+        """Go on with a copy on disk. An endless source ends at the first limit that it passes."""
+        self.stream = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        lines, unbroken, longest = 0, 0, 4 * MAX_LINE
+        while True:
+            self.report()
+            with self.opening("unpacked as a compressed file"):
+                piece = source.read(_CHUNK)
+            if not piece:
+                return
+            if not self.stream.tell() and piece.lstrip().startswith((b"[", b"{")):
+                longest = MAX_TEXT  # JSON may be all one line
+            self.stream.write(piece)
+            breaks = piece.count(b"\n") or piece.count(b"\r")
+            lines, unbroken = lines + breaks, 0 if breaks else unbroken + len(piece)
+            refuse_past(2 * MAX_ROWS, lines, "lines", self.name)
+            refuse_past(longest, unbroken, "bytes in one line", self.name)
+            refuse_past(MAX_BYTES, self.stream.tell(), "bytes", self.name)
+
+    @contextmanager
+    def opening(
+        self, how: str, remedy: str = "Get a whole copy with no password."
+    ) -> Iterator[None]:
+        """Whatever a library raises in this block means that the file cannot be `how`."""
+        try:
+            yield
+        except InputError, progress.Cancelled, KeyboardInterrupt, SystemExit, MemoryError:
+            raise
+        except BaseException as error:  # each has its own kinds, and a panic is not an Exception
+            cause = shown(str(error), 100).rstrip(".")
+            raise InputError(f"{self.name} cannot be {how}: {cause}. {remedy}") from None
 
 
 @contextmanager
@@ -188,22 +227,10 @@ def opened(paths: Sequence[str], encoding: str | None) -> Iterator[list[File]]:
         raise InputError(cause, _NAME_THE_ENCODING) from None
     try:
         with ExitStack() as stack:
-            files = [File(path, encoding, stack) for path in paths]
-            for file in files:
-                stack.callback(setattr, file, "parsed", None)  # too large to await collection
-            yield files
+            yield [File(path, encoding, stack) for path in paths]
     except OSError as error:
         path = error.filename or " or ".join(paths)
         raise InputError(f"Cannot read {path}: {error.strerror}. Choose another file.") from None
-
-
-def _open_bytes(path: str, origin: Origin, stack: ExitStack) -> IO[bytes]:
-    """The unpacked content, as a stream that can be read more than once."""
-    stream = _open(path, stack)
-    if path == STANDARD_INPUT or not stream.seekable():
-        stream = _spool(stream, origin, stack)
-    packed = _packed(stream, origin, stack)
-    return _spool(packed, origin, stack) if packed else stream
 
 
 def _open(path: str, stack: ExitStack) -> IO[bytes]:
@@ -217,57 +244,3 @@ def _open(path: str, stack: ExitStack) -> IO[bytes]:
         raise InputError(f"{path} does not exist. Check the name and the folder.") from None
     except IsADirectoryError:
         raise InputError(f"{path} is a folder. Name a file in it.") from None
-
-
-def _packed(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes] | None:
-    """What a compressed file or an archive holds."""
-    stream.seek(0)
-    start = stream.read(10)
-    stream.seek(0)
-    for module, signature in _COMPRESSORS.items():
-        if re.match(signature, start):
-            return stack.enter_context(import_module(module).open(stream))
-    if not start.startswith(b"PK\x03\x04"):
-        return None
-    try:
-        archive = stack.enter_context(zipfile.ZipFile(stream))
-        if _WORKBOOK_MEMBERS.intersection(archive.namelist()):
-            return None
-        # macOS adds hidden files of its own.
-        names = [n for n in archive.namelist() if n.rpartition("/")[2][:1] not in ("", ".")]
-        if len(names) == 1:
-            return stack.enter_context(archive.open(names[0]))
-    except Exception as error:
-        raise _damaged(origin, error) from None
-    raise InputError(
-        f"{origin.name} is an archive of {counted(len(names), 'file')}. Unpack it, and name one."
-    )
-
-
-def _spool(stream: IO[bytes], origin: Origin, stack: ExitStack) -> IO[bytes]:
-    """A copy on disk. An endless stream ends at the first limit that it passes."""
-    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    lines, unbroken, longest = 0, 0, 4 * MAX_LINE
-    while True:
-        origin.report()
-        try:
-            piece = stream.read(1 << 18)
-        except Exception as error:  # each compressor has its own kinds
-            raise _damaged(origin, error) from None
-        if not piece:
-            return copy
-        copy.write(piece)
-        breaks = piece.count(b"\n") or piece.count(b"\r")
-        lines, unbroken = lines + breaks, 0 if breaks else unbroken + len(piece)
-        refuse_past(2 * MAX_ROWS, lines, "lines", origin.name)
-        if copy.tell() == len(piece) and piece.lstrip().startswith((b"[", b"{")):
-            longest = MAX_TEXT  # JSON may be all one line
-        refuse_past(longest, unbroken, "bytes in one line", origin.name)
-        refuse_past(MAX_BYTES, copy.tell(), "bytes", origin.name)
-
-
-def _damaged(origin: Origin, error: Exception) -> InputError:
-    return InputError(
-        f"{origin.name} is compressed, and cannot be unpacked: {quoted(str(error))}. "
-        "Get a whole copy, with no password."
-    )

@@ -19,9 +19,8 @@ SMALLEST = 1e-100
 
 def refuse_past(limit: int, count: int, things: str, place: str) -> None:
     if count > limit:
-        raise InputError(
-            f"{place} has more than {limit:,} {things}, which is the limit. Use a smaller table."
-        )
+        cause = f"{place} has more than {limit:,} {things}, which is the limit."
+        raise InputError(f"{cause} Use a smaller table.")
 
 
 def check_size(rows: int, columns: int, place: str) -> None:

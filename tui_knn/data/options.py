@@ -41,7 +41,7 @@ class ReadOptions:
 AS_FOUND = ReadOptions()
 
 
-_ASKS = {
+ASKS = {
     "label": "be the class",
     "group": "group the objects",
     "ignore": "be left out",
@@ -71,18 +71,17 @@ def resolve(
 ) -> ChosenColumns:
     """Unless `strict`, names that no column has are passed over."""
     chosen = {}
-    for asking in _ASKS:
+    for asking in ASKS:
         given = getattr(options, asking)
         entries = [given] if isinstance(given, str) else given or ()
         found = (_numbers(entry, asking, names, place, strict) for entry in entries)
         chosen[asking] = frozenset(number for numbers in found for number in numbers)
     for one, other in _EXCLUSIVE:
         if both := chosen[one] & chosen[other]:
-            raise InputError(
-                f"{place}: column {min(both)} is asked both to {_ASKS[one]} and to {_ASKS[other]}.",
-                Advice(f"For it to {_ASKS[one]}, and only that", one, min(both)),
-                Advice("Otherwise", other, min(both)),
-            )
+            number = min(both)
+            cause = f"{place}: column {number} is asked both to {ASKS[one]} and to {ASKS[other]}."
+            only = Advice(f"For it to {ASKS[one]}, and only that", one, number)
+            raise InputError(cause, only, Advice("Otherwise", other, number))
     return ChosenColumns(**chosen)
 
 
@@ -116,8 +115,6 @@ def _numbers(
     elif several and span and 1 <= int(span[1]) <= int(span[2]) <= len(names):
         yield from range(int(span[1]), int(span[2]) + 1)
     elif strict:
-        known = listed([shown(name) for name in names if name])
-        raise InputError(
-            f"{place} has no column {quoted(entry)}. Its columns are 1 to {len(names)}: {known}.",
-            Advice(f"To choose what is to {_ASKS[asking]}", asking, "COLUMN"),
-        )
+        known = f"1 to {len(names)}: {listed([shown(name) for name in names if name])}"
+        cause = f"{place} has no column {quoted(entry)}. Its columns are {known}."
+        raise InputError(cause, Advice(f"To choose what is to {ASKS[asking]}", asking, "COLUMN"))

@@ -1,7 +1,8 @@
 """The data sets that come with the program."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tui_knn.data.options import AS_FOUND, ReadOptions
 from tui_knn.errors import InputError
@@ -10,31 +11,19 @@ lazy from tui_knn.data.dataset import Dataset
 lazy from tui_knn.data.load import load
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(NamedTuple):
     title: str
     about: str
-    train: str
-    test: str | None = None
 
 
+# A sample's files are named for it: iris.csv, or ball-train.csv and ball-test.csv.
 SAMPLES = {
-    "worked": Sample(
-        "worked example",
-        "6 training and 4 test objects, to check by hand",
-        "worked-train.txt",
-        "worked-test.txt",
-    ),
-    "iris": Sample("iris", "150 flowers of 3 species, 4 measurements", "iris.csv"),
-    "wine": Sample("wine", "178 wines, 13 attributes that need scaling", "wine.csv"),
-    "penguins": Sample("penguins", "344 birds, with words and missing values", "penguins.csv"),
-    "digits": Sample("digits", "1,797 handwritten digits, drawn as pictures", "digits.csv"),
-    "ball": Sample(
-        "growing ball",
-        "2 attributes; the class changes as k grows",
-        "ball-train.csv",
-        "ball-test.csv",
-    ),
+    "worked": Sample("worked example", "6 training and 4 test objects, to check by hand"),
+    "iris": Sample("iris", "150 flowers of 3 species, 4 measurements"),
+    "wine": Sample("wine", "178 wines, 13 attributes that need scaling"),
+    "penguins": Sample("penguins", "344 birds, with words and missing values"),
+    "digits": Sample("digits", "1,797 handwritten digits, drawn as pictures"),
+    "ball": Sample("growing ball", "2 attributes; the class changes as k grows"),
 }
 
 
@@ -42,12 +31,11 @@ def sample_paths(name: str) -> tuple[str, str | None]:
     """A sample's training file, and its test file if it has one."""
     if name not in SAMPLES:
         raise InputError(f"There is no sample {quoted(name)}. Choose from {listed([*SAMPLES])}.")
-    package = Path(__file__).resolve().parents[1]
-    folder = package / "sample_data"
+    folder = Path(__file__).resolve().parents[1] / "sample_data"
     if not folder.is_dir():  # a checkout keeps them beside the package
-        folder = package.parent / "sample_data"
-    sample = SAMPLES[name]
-    return str(folder / sample.train), str(folder / sample.test) if sample.test else None
+        folder = folder.parents[1] / "sample_data"
+    train = next(folder.glob(f"{name}-train.*"), folder / f"{name}.csv")
+    return str(train), next(map(str, folder.glob(f"{name}-test.*")), None)
 
 
 def load_sample(name: str, options: ReadOptions = AS_FOUND, *, originals: bool = False) -> Dataset:

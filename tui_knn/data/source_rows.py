@@ -56,7 +56,7 @@ class _Content(NamedTuple):
 _NEW_CSV = _Content(b"", "utf-8", "utf-8", True)  # without the mark, Excel misreads accents
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class SourceRows:
     """The rows that a decision system was read from. The file is held in memory."""
 
@@ -69,7 +69,7 @@ class SourceRows:
     @property
     def names(self) -> list[str]:
         """The columns' names, or a1, a2, … if there are none."""
-        names = [column.name for column in self.table.declarations]
+        names = [column.name for column in self.table.columns]
         return names if any(names) else [f"a{number}" for number in range(1, len(names) + 1)]
 
     @property
@@ -112,12 +112,12 @@ class SourceRows:
 
         parts = zip(owns, *columns, strict=True)
         written = map(mark.join, map(chosen, parts) if only else parts)
-        return self._copy(chain(self._preamble, map(bytes.__add__, written, ends, strict=True)))
+        return self._copy(map(bytes.__add__, written, ends, strict=True))
 
     def part(self, objects: Bools, names: Sequence[str]) -> Copy:
         """A header and these objects' rows. `names` serve if the file has no header to copy."""
         self._refuse_without_classes()
-        return self._copy([*self._preamble, *self._headed(self.lines[objects], names)])
+        return self._copy(self._headed(self.lines[objects], names))
 
     def mended(self, left_out: Collection[int], classes: Mapping[int, str]) -> Copy:
         """The whole file without the rows on some lines, and with a new class on some others."""
@@ -129,8 +129,9 @@ class SourceRows:
             rows[line - 1] = row[:start] + self._cell(name) + row[span.stop :]
         for line in left_out:
             rows[line - 1] = b""
-        header = [] if self.table.delimiter else self._headed(self.lines[:0], self.names)
-        return self._copy(header + rows)
+        if self.table.delimiter:
+            return self._copy(rows, whole=True)
+        return self._copy([self._row(self.names), *rows])
 
     def _refuse_without_classes(self) -> None:
         if self.label >= len(self.names):
@@ -176,20 +177,15 @@ class SourceRows:
             return rows
         # A mark for a gap that only the format knows would be a value in CSV.
         marks = {mark: "?" for mark in self.table.gaps if not is_missing(mark)}
-        for line, cells in chain.from_iterable(each.records() for each in self.table.batches()):
+        for line, cells in chain.from_iterable(map(self.table.records, self.table.batches())):
             rows += [b""] * (line - 1 - len(rows))
             rows.append(self._row([marks.get(cell.strip(), cell) for cell in cells]))
         return rows
 
-    @property
-    def _preamble(self) -> list[bytes]:
-        """Excel's line sep=;, if the file has one."""
-        return re.findall(rb'(?i)\A"?sep=.*\n', self._content.body[:100])
-
     def _headed(self, lines: Ints, names: Sequence[str]) -> list[bytes]:
         """The file's own header, or else one of these names, and then the rows on these lines."""
         rows = [*map(self._by_line.__getitem__, (lines - 1).tolist())]
-        if self.table.header:
+        if self.table.header and self.table.delimiter:
             return [self._by_line[self.table.header.line - 1], *rows]
         return [self._row(names), *rows]
 
@@ -205,7 +201,7 @@ class SourceRows:
     def _spans(self, row: bytes) -> list[slice]:
         """Where each cell stands in the row, with its quotes."""
         one_for_each_byte = row.rstrip(b"\r\n").decode("ascii", "replace")
-        return [slice(*span) for span in self.dialect.spans(one_for_each_byte)]
+        return self.dialect.spans(one_for_each_byte)
 
     def _parted(self, row: bytes) -> tuple[bytes, bytes]:
         """The row's cells, and what ends it: any remark, and the line end."""
@@ -216,9 +212,11 @@ class SourceRows:
             return own[:end], own[end:] + line_end
         return own, line_end
 
-    def _copy(self, rows: Iterable[bytes]) -> Copy:
+    def _copy(self, rows: Iterable[bytes], whole: bool = False) -> Copy:
         """The file of these rows, with apostrophes wherever they are needed."""
-        _, codec, encoding, marked = self._content
+        body, codec, encoding, marked = self._content
+        if not whole:  # Excel's line sep=; stays at the top
+            rows = chain(re.findall(rb'(?i)\A"?sep=.*\n', body[:100]), rows)
         may_run = _possible_formulas(self.dialect.delimiter)
         pieces, guarded = ["\ufeff".encode(encoding)] if marked else [], 0
         for run in batched(rows, _ROWS_AT_ONCE, strict=False):
@@ -233,14 +231,10 @@ class SourceRows:
         if guarded:
             cells = counted(guarded, "cell")
             notes.append(Note(f"Put an apostrophe before {cells} that a spreadsheet would run."))
-        lost = [
-            name for name in self.classes if name.encode(codec, "replace").decode(codec) != name
-        ]
+        lost = [c for c in self.classes if c.encode(codec, "replace").decode(codec) != c]
         if lost:
             cause = f"The file is {encoding}, which lacks letters of {quoted(lost[0])}."
-            notes.append(
-                Note(f"{cause} They are written as codes. Saving it as UTF-8 avoids that.")
-            )
+            notes.append(Note(f"{cause} They are written as codes. Save it as UTF-8 instead."))
         return Copy(pieces, encoding, notes)
 
     def _guard(self, row: bytes) -> bytes:

@@ -1,27 +1,26 @@
 """A table before anything is decided about it: rows of text, and then columns as arrays.
 
-A format gives a `RawTable`, whose records come in batches. `read_columns` makes that a `Table`,
-with a `Series` for each column.
+A format gives a `RawTable`, whose rows come in batches. Reading that gives a `Table`, with a
+`Series` for each column.
 """
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from itertools import batched, islice
-from typing import NamedTuple
+from functools import cached_property
+from itertools import batched, count, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.data import cells
-from tui_knn.data.cells import clean, parse_number
-from tui_knn.data.files import File, Origin
+from tui_knn.data.files import Origin
 from tui_knn.data.limits import check_size
 from tui_knn.data.options import ReadOptions, Role
 from tui_knn.errors import Advice, InputError
-from tui_knn.phrases import listed, quoted, shown
+from tui_knn.phrases import exactly, listed, quoted, shown
 
 NO_WORD = -1
 _CELLS_AT_ONCE = 500_000
@@ -32,8 +31,7 @@ class Record(NamedTuple):
     cells: list[str]
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(NamedTuple):
     """What a file says about a column."""
 
     name: str = ""
@@ -42,64 +40,216 @@ class Declaration:
     levels: frozenset[str] | None = None  # values to take just as written: these, or any if empty
 
 
-class Bulk(NamedTuple):
-    """A batch with its numbers already read, and its other columns as text."""
+type Bulk = tuple[Sequence[int], Floats, Mapping[int, Sequence[str]]]
+"""A batch's lines, its numbers as (rows, columns), and the columns that are still text."""
 
-    lines: Sequence[int]
-    numbers: Floats  # (rows, columns)
-    texts: Mapping[int, Sequence[str]]
-
-
-@dataclass(frozen=True)
-class RowBatch:
-    """Some rows of a table. `bulk` is a shortcut that may decline; `records` is the definition."""
-
-    end: int  # its last line
-    records: Callable[[], Iterable[Record]]
-    bulk: Callable[[Set[int]], Bulk | None] = lambda worded: None
+type Batch = tuple[Sequence[int], Sequence[Any]]
+"""The numbers of some lines, and those lines in whatever form the format keeps them."""
 
 
-@dataclass(frozen=True)
 class RawTable:
-    origin: Origin
-    layout: str
-    declarations: list[Declaration]
-    batches: Callable[[], Iterator[RowBatch]]
+    """A file's rows as text. Each kind of format says how they come, and sets what it knows."""
+
     decimal: str | None = "."  # None where the file does not show it
-    gaps: frozenset[str] = frozenset()  # the format's own marks
+    gaps: Set[str] = frozenset()  # the format's own marks
     promised: int | None = None  # how many rows it says it has
-    sparse: bool = False  # a column that the file never mentions is all zeros
+    sparse = False  # whether a column that the file never mentions is all zeros
     delimiter: str | None = None  # of plain delimited text
-    sheet: str = ""  # its name, in a workbook
+    heeds: Set[str] = {"decimal"}  # the options that it obeys, of those that not every format does
+    sheet = ""  # its name, in a workbook
     header: Record | None = None  # its row of names, if that has a cell for each column
+
+    def __init__(self, origin: Origin, layout: str = "", columns: Iterable[Declaration] = ()):
+        self.origin, self.layout, self.columns = origin, layout, list(columns)
+
+    def batches(self) -> Iterator[Batch]:
+        raise NotImplementedError
+
+    def records(self, batch: Batch) -> Iterable[Record]:
+        """The batch's rows of data, each with a cell for each column."""
+        raise NotImplementedError
+
+    def bulk(self, batch: Batch, worded: Set[int]) -> Bulk | None:
+        """The same at once, with the `worded` columns as text. This shortcut may decline."""
+        return None
 
     def records_at(self, lines: Sequence[int]) -> Iterator[Record]:
         """The records on these lines, which ascend, read again as they were typed."""
         batches, done = self.batches(), 0
         while done < len(lines):
             batch = next(batches)
-            wanted = set(lines[done : bisect_right(lines, batch.end)])
-            if wanted:
-                yield from islice(
-                    (row for row in batch.records() if row.line in wanted), len(wanted)
-                )
+            wanted = set(lines[done : bisect_right(lines, batch[0][-1])])
             done += len(wanted)
+            found = (row for row in self.records(batch) if row.line in wanted)
+            yield from islice(found, len(wanted))
+
+    def read(self, options: ReadOptions, training: Table | None = None) -> Table:
+        """Every row, in columns. `training` is given if this is the test file."""
+        check_size(0, len(self.columns), self.origin.name)
+        readers = list(self._readers(options, training.series if training else []))
+        marks = [number for number in map(cells.parse_number, self.gaps) if number is not None]
+        worded = {column for column, reader in enumerate(readers) if reader.needs_text}
+        parts, lines, rows = [], [], 0
+        for at, numbers, texts in self._bulks(worded):
+            check_size(rows + len(at), len(readers), self.origin.name)
+            for column in texts:
+                numbers[:, column] = readers[column].read(texts[column], at, rows)
+            worded.update(column for column in texts if readers[column].words)
+            for mark in marks:
+                numbers[numbers == mark] = np.nan
+            parts.append(numbers)
+            lines.append(np.array(at, np.intp))
+            rows += len(at)
+        if not rows:
+            raise self.origin.no_rows()
+        if self.promised not in (None, rows):
+            counts = f"{self.promised} objects but has {rows}"
+            self.origin.note(f"it declares {counts}, all of them read.")
+
+        by_column = np.concatenate(parts, out=np.empty((rows, len(readers)), order="F")).T
+        series = list(map(SeriesReader.series, readers, by_column, strict=True))
+        # A column of ? is part of the table, but one of empty cells with no name is not.
+        if empty := [each for each in series if not each.name and not each.filled]:
+            first = next(self.records_at(lines[0][:1].tolist()))
+            for each in empty:
+                each.blank = not first.cells[each.number - 1].strip()
+        return Table(self, series, np.concatenate(lines))
+
+    def _readers(self, options: ReadOptions, known: list[Series]) -> Iterator[SeriesReader]:
+        """What training declares, such as NA or 1.10, is a word in the test file too."""
+        by_name = {series.name.casefold(): series for series in known if series.name}
+        for column, declared in enumerate(self.columns):
+            same = by_name.get(declared.name.casefold())
+            if not declared.name and len(known) == len(self.columns):
+                same = known[column]
+            literal = set(options.word)
+            if same and same.declared.levels is not None and declared.nominal is None:
+                literal.update(same.words)
+            if options.merge:
+                declared = declared._replace(levels=None)
+            yield SeriesReader(self, column + 1, declared, literal)
+
+    def _bulks(self, worded: Set[int]) -> Iterator[Bulk]:
+        width = len(self.columns)
+        for batch in self.batches():
+            if bulk := self.bulk(batch, worded):
+                yield bulk
+                continue
+            # In runs, since short rows may have been padded to a great width.
+            for run in batched(self.records(batch), _CELLS_AT_ONCE // width, strict=False):
+                lines, rows = zip(*run, strict=True)
+                yield lines, np.empty((len(run), width)), dict(enumerate(zip(*rows, strict=True)))
 
 
-@dataclass(frozen=True, eq=False)
-class Series:
-    """Each of its cells is a number, a word, or missing."""
+class SeriesReader:
+    """Reads one column's text, a run of cells at a time. `literal` cells are always words."""
+
+    def __init__(self, raw: RawTable, number: int, declared: Declaration, literal: Set[str]):
+        self.raw, self.literal, self.levels = raw, literal, declared.levels
+        self.column = Series(number, declared, np.empty(0))
+        self.needs_text = bool(literal) or declared.levels is not None
+        self.words: dict[str, int] = {}
+        self._codes: dict[int, Ints] = {}  # by the row at which each run starts
+        self._saw_na = self._saw_thousands = False
+
+    def read(self, texts: Sequence[str], lines: Sequence[int], start: int) -> Floats:
+        """The numbers in a run of cells, which begins at row `start`."""
+        if not (self.needs_text or self.words):
+            plain = cells.plain_numbers(texts, self.raw.decimal)
+            if plain is not None:
+                return plain
+        # Each text is read once, in the first row that has it.
+        firsts: dict[str, int] = {}
+        rows = np.fromiter(map(firsts.setdefault, texts, count()), np.intp, len(texts))
+        numbers, codes = np.full(len(texts), np.nan), np.full(len(texts), NO_WORD, np.intp)
+        for text, row in firsts.items():
+            value = self._value(text.strip(), lines[row])
+            if isinstance(value, str):
+                codes[row] = self.words.setdefault(value, len(self.words))
+            else:
+                numbers[row] = value
+        if self.words:
+            self._codes[start] = codes[rows]
+        return numbers[rows]
+
+    def series(self, numbers: Floats) -> Series:
+        """The whole column, given the numbers of all its runs."""
+        if not self.words:
+            return replace(self.column, numbers=numbers)
+        if self._saw_na and min(map(len, self.words)) == 2 and all(map(str.isupper, self.words)):
+            text = f'"NA" is read as missing in {self.column.title}.'
+            self.raw.origin.note(text, Advice("If it is a code like the others", "word", "NA"))
+        codes = np.full(len(numbers), NO_WORD, np.intp)
+        while self._codes:
+            start, run = self._codes.popitem()
+            codes[start : start + len(run)] = run
+        return replace(self.column, numbers=numbers, words=list(self.words), codes=codes)
+
+    def _value(self, text: str, line: int) -> str | float:
+        levels, origin, decimal = self.levels, self.raw.origin, self.raw.decimal
+        if text in self.literal or (levels and text in levels and text != "?"):
+            return text
+        if text in self.raw.gaps or text in ("", "?"):
+            return math.nan
+        if not levels and cells.PLAIN_CODE.fullmatch(text):  # which spares ids all that follows
+            return text
+        if cells.SHEET_ERROR.fullmatch(text):
+            example = f"{quoted(text)} on {origin.places([line])}"
+            origin.note(f"spreadsheet errors are read as missing, such as {example}.", kind="error")
+            return math.nan
+        if levels:
+            raise InputError(
+                f"{origin.at(line)}, {self.column.title}: {quoted(text)} is none of those declared "
+                f"({listed(sorted(map(shown, levels)))}). Correct it, or declare it."
+            )
+        if levels is not None:
+            return text
+        number = cells.read_number(text, decimal)
+        if number is None:
+            self._saw_na |= text == "NA"
+            return math.nan if cells.is_missing(text) else cells.clean(text)
+        other_mark = "." if decimal == "," else ","
+        if other_mark in text and not self._saw_thousands and cells.reads_two_ways(text):
+            if decimal is None:
+                raise unclear_mark(origin.at(line), self.column.number, text)
+            self._saw_thousands = True
+            read = f"{quoted(text)} on {origin.places([line])} is read as {exactly(number)}"
+            change = Advice("To change the mark", "decimal")
+            origin.note(f'{read}, since the decimal mark is "{decimal}".', change, kind="mark")
+        return number
+
+
+def unclear_mark(place: str, column: int, text: str) -> InputError:
+    """The question about a cell such as 1,234 or 1.234."""
+    name, mark, other = ("comma", ",", ".") if "," in text else ("point", ".", ",")
+    return InputError(
+        f"{place}, column {column}: the {name} in {quoted(text)} could mark decimals or thousands.",
+        Advice("For decimals", "decimal", mark),
+        Advice("For thousands", "decimal", other),
+    )
+
+
+@dataclass(eq=False, repr=False)
+class Series(Sequence[str]):
+    """A column. Each of its cells is a number, a word, or missing, and is indexed as text."""
 
     number: int  # from 1
     declared: Declaration
     numbers: Floats  # NaN where the cell is not a number
-    codes: Ints  # indexes `words`, or NO_WORD
-    words: list[str]  # as spelled, in order of appearance
+    words: list[str] = field(default_factory=list)  # as spelled, in order of appearance
+    codes: Ints = field(default_factory=lambda: np.empty(0, np.intp))  # if there are any words
     blank: bool = False  # nothing at all is written in it: an artefact of how the file was saved
 
-    @classmethod
-    def of_numbers(cls, number: int, declared: Declaration, numbers: Floats) -> Series:
-        return cls(number, declared, numbers, np.broadcast_to(np.intp(NO_WORD), len(numbers)), [])
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, row: Any) -> Any:
+        if isinstance(row, slice):
+            return [self[each] for each in range(len(self))[row]]
+        if self.words and self.codes[row] != NO_WORD:
+            return self.words[self.codes[row]]
+        number = self.numbers.item(row)
+        return "" if math.isnan(number) else exactly(number)
 
     @property
     def name(self) -> str:
@@ -107,7 +257,7 @@ class Series:
 
     @property
     def title(self) -> str:
-        return _title(self.number, self.name)
+        return f"column {self.number}" + (f" ({shown(self.name)})" if self.name else "")
 
     @property
     def has_number(self) -> Bools:
@@ -157,15 +307,10 @@ class Series:
         codes = len(self.words) > 20 and 10 * count > self.filled and self.whole
         return codes or count == self.filled or (2 * count > self.filled and len(self.values) < 10)
 
-    def text(self, row: int) -> str:
-        if self.codes[row] != NO_WORD:
-            return self.words[self.codes[row]]
-        return "" if math.isnan(self.numbers[row]) else cells.spell_number(self.numbers[row])
-
     def select(self, rows: Bools | slice) -> Series:
+        """The column with only these rows, and the words that they have."""
         if not self.words:
-            numbers = self.numbers[rows]
-            return replace(self, numbers=numbers, codes=self.codes[: len(numbers)])
+            return replace(self, numbers=self.numbers[rows])
         codes = self.codes[rows]
         used = np.bincount(codes[codes != NO_WORD], minlength=len(self.words)) > 0
         renumbered = np.append(np.cumsum(used) - 1, NO_WORD)
@@ -182,134 +327,33 @@ class Series:
         return replace(self, numbers=numbers, codes=codes).select(slice(None))
 
 
-def _title(number: int, name: str) -> str:
-    return f"column {number} ({shown(name)})" if name else f"column {number}"
-
-
-@dataclass
-class SeriesReader:
-    """Reads one column's text, a run of cells at a time."""
-
-    origin: Origin
-    number: int
-    declared: Declaration
-    decimal: str | None
-    gaps: Set[str] = frozenset()  # beyond the usual marks
-    literal: Set[str] = frozenset()  # words, whatever they look like
-    words: dict[str, int] = field(default_factory=dict)
-    _saw_na: bool = False
-    _codes: list[tuple[int, Ints]] = field(default_factory=list)
-
-    @property
-    def needs_text(self) -> bool:
-        return bool(self.words or self.literal) or self.declared.levels is not None
-
-    def read(self, texts: Sequence[str], lines: Sequence[int], start: int) -> Floats:
-        """The numbers in a run of cells, which begins at row `start`."""
-        if not self.needs_text and (plain := cells.plain_numbers(texts, self.decimal)) is not None:
-            return plain
-        places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
-        numbers = np.full(len(places), np.nan)
-        codes = np.full(len(places), NO_WORD, np.intp)
-
-        def line_of(text: str) -> int:
-            return lines[texts.index(text)]
-
-        for text, place in places.items():
-            value = self._value(text.strip(), partial(line_of, text))
-            if isinstance(value, str):
-                codes[place] = self.words.setdefault(value, len(self.words))
-            else:
-                numbers[place] = value
-        cell_places = np.fromiter(map(places.__getitem__, texts), np.intp, len(texts))
-        if self.words:
-            self._codes.append((start, codes[cell_places]))
-        return numbers[cell_places]
-
-    def series(self, numbers: Floats) -> Series:
-        if not self.words:
-            return Series.of_numbers(self.number, self.declared, numbers)
-        if self._saw_na and min(map(len, self.words)) == 2 and all(map(str.isupper, self.words)):
-            text = f'"NA" is read as missing in {_title(self.number, self.declared.name)}.'
-            self.origin.note(text, Advice("If it is a code like the others", "word", "NA"))
-        codes = np.full(len(numbers), NO_WORD, np.intp)
-        while self._codes:
-            start, run = self._codes.pop()
-            codes[start : start + len(run)] = run
-        return Series(self.number, self.declared, numbers, codes, list(self.words))
-
-    def _value(self, text: str, line: Callable[[], int]) -> str | float:
-        levels = self.declared.levels
-        if text in self.literal or (levels and text in levels and text != "?"):
-            return text
-        if text in self.gaps or text in ("", "?"):
-            return math.nan
-        if not levels and cells.PLAIN_CODE.fullmatch(text):  # which spares ids all that follows
-            return text
-        if cells.is_sheet_error(text):
-            if self.origin.is_first("error"):
-                example = f"{quoted(text)} on {self.origin.places([line()])}"
-                self.origin.note(f"spreadsheet errors are read as missing, such as {example}.")
-            return math.nan
-        if levels:
-            title = _title(self.number, self.declared.name)
-            raise InputError(
-                f"{self.origin.at(line())}, {title}: {quoted(text)} is none of those declared "
-                f"({listed(sorted(map(shown, levels)))}). Correct it, or declare it."
-            )
-        if levels is not None:
-            return text
-        number = cells.read_number(text, self.decimal)
-        if number is None:
-            self._saw_na |= text == "NA"
-            return math.nan if cells.is_missing(text) else cells.clean(text)
-        if ("." if self.decimal == "," else ",") in text and cells.reads_two_ways(text):
-            self._doubt_thousands(text, number, line)
-        return number
-
-    def _doubt_thousands(self, text: str, number: float, line: Callable[[], int]) -> None:
-        if self.decimal is None:
-            raise InputError(
-                f"{self.origin.at(line())}, column {self.number}: the comma in {quoted(text)} "
-                "could mark decimals or thousands.",
-                Advice("For decimals", "decimal", ","),
-                Advice("For thousands", "decimal", "."),
-            )
-        if self.origin.is_first("thousands"):
-            self.origin.note(
-                f"{quoted(text)} on {self.origin.places([line()])} is read as "
-                f'{cells.spell_number(number)}, since the decimal mark is "{self.decimal}".',
-                Advice("To change the mark", "decimal"),
-            )
-
-
-@dataclass(frozen=True, eq=False)
 class Table:
-    raw: RawTable
-    series: list[Series]
-    lines: Ints
+    """The columns that were read, and each row's line in the file."""
 
-    @property
-    def origin(self) -> Origin:
-        return self.raw.origin
-
-    @property
-    def name(self) -> str:
-        return self.origin.name
-
-    @cached_property
-    def named(self) -> bool:
-        return any(series.name for series in self.series)
+    def __init__(self, raw: RawTable, series: list[Series], lines: Ints) -> None:
+        self.raw, self.series, self.lines = raw, series, lines
+        self.origin, self.name = raw.origin, raw.origin.name
+        self.named = any(each.name for each in series)
 
     def at(self, row: int, series: Series) -> str:
         return f"{self.origin.at(int(self.lines[row]))}, {series.title}"
 
+    def places(self, rows: Bools | Ints) -> str:
+        return self.origin.places(self.lines[rows].tolist())
+
     def typed(self, series: Series, rows: Ints) -> list[str]:
         """These cells, whose rows ascend, as the file spells them."""
-        if series.number > len(self.raw.declarations):  # it was joined from elsewhere
-            return [series.text(row) for row in rows]
+        if series.number > len(self.raw.columns):  # it was joined from elsewhere
+            return [series[row] for row in rows]
         found = self.raw.records_at(self.lines[rows].tolist())
-        return [clean(record.cells[series.number - 1]) for record in found]
+        return [cells.clean(record.cells[series.number - 1]) for record in found]
+
+    def as_typed(self, series: Series) -> Series:
+        """The column with every value as a word, spelled as in the file."""
+        rows, codes = np.flatnonzero(series.has_value), np.full(len(series), NO_WORD, np.intp)
+        words: dict[str, int] = {}
+        codes[rows] = [words.setdefault(cell, len(words)) for cell in self.typed(series, rows)]
+        return replace(series, numbers=np.full(len(series), np.nan), words=[*words], codes=codes)
 
     def without(self, rows: Bools, reason: str) -> Table:
         if not rows.any():
@@ -318,93 +362,8 @@ class Table:
             self.origin.skip(line, reason)
         return Table(self.raw, [each.select(~rows) for each in self.each()], self.lines[~rows])
 
-    def each(self, series: Sequence[Series] | None = None) -> Iterator[Series]:
+    def each(self, series: Iterable[Series] | None = None) -> Iterator[Series]:
         """These columns or all, with a chance to cancel before each."""
         for one in self.series if series is None else series:
             self.origin.report()
             yield one
-
-
-@dataclass(frozen=True)
-class ReadRequest:
-    """What a format is given."""
-
-    file: File
-    options: ReadOptions
-    training: Table | None = None  # when this is the test file
-    alone: bool = False  # whether this one file holds both parts
-
-
-def read_columns(raw: RawTable, request: ReadRequest) -> Table:
-    """Read every row. Numbers are read in bulk wherever the format can do that."""
-    origin, width = raw.origin, len(raw.declarations)
-    check_size(0, width, origin.name)
-    readers = list(_readers(raw, request))
-    marks = [number for number in map(parse_number, raw.gaps) if number is not None]
-    parts: list[Floats] = []
-    lines: list[Ints] = []
-    count = 0
-    worded = {column for column, reader in enumerate(readers) if reader.needs_text}
-    for batch in raw.batches():
-        for bulk in _bulks(batch, worded, width):
-            check_size(count + len(bulk.lines), width, origin.name)
-            for column, texts in bulk.texts.items():
-                bulk.numbers[:, column] = readers[column].read(texts, bulk.lines, count)
-            worded.update(column for column in bulk.texts if readers[column].words)
-            for mark in marks:
-                bulk.numbers[bulk.numbers == mark] = np.nan
-            parts.append(bulk.numbers)
-            lines.append(np.array(bulk.lines, np.intp))
-            count += len(bulk.lines)
-    if not count:
-        raise origin.no_rows()
-    if raw.promised not in (None, count):
-        origin.note(f"it declares {raw.promised} objects but has {count}, all of them read.")
-
-    series = list(map(SeriesReader.series, readers, _by_column(parts, count, origin), strict=False))
-    # A column of ? is part of the table, but one of empty cells with no name is not.
-    if empty := [each for each in series if not each.name and not each.filled]:
-        first = next(raw.records_at(lines[0][:1].tolist()))
-        for each in empty:
-            series[each.number - 1] = replace(each, blank=not first.cells[each.number - 1].strip())
-    return Table(raw, series, np.concatenate(lines))
-
-
-def _readers(raw: RawTable, request: ReadRequest) -> Iterator[SeriesReader]:
-    """What training declares, such as NA or 1.10, is a word in the test file too."""
-    known = request.training.series if request.training else []
-    by_name = {series.name.casefold(): series for series in known if series.name}
-    for column, declared in enumerate(raw.declarations):
-        same = by_name.get(declared.name.casefold())
-        if not declared.name and len(known) == len(raw.declarations):
-            same = known[column]
-        literal = set(request.options.word)
-        if same and same.declared.levels is not None and declared.nominal is None:
-            literal.update(same.words)
-        if request.options.merge:
-            declared = replace(declared, levels=None)
-        yield SeriesReader(raw.origin, column + 1, declared, raw.decimal, raw.gaps, literal)
-
-
-def _bulks(batch: RowBatch, worded: Set[int], width: int) -> Iterator[Bulk]:
-    if bulk := batch.bulk(worded):
-        yield bulk
-        return
-    # In runs, since short rows may have been padded to a great width.
-    for run in batched(batch.records(), _CELLS_AT_ONCE // width, strict=False):
-        columns = zip(*(record.cells for record in run), strict=True)
-        yield Bulk([r.line for r in run], np.empty((len(run), width)), dict(enumerate(columns)))
-
-
-def _by_column(parts: list[Floats], rows: int, origin: Origin) -> Floats:
-    """The parts as one array of (columns, rows). Each is freed once it is copied."""
-    numbers = np.empty((parts[0].shape[1], rows))
-    for column in numbers:  # claims the memory in steps, where the first copy would stall on it all
-        origin.report()
-        column.fill(0)
-    while parts:
-        origin.report()
-        part = parts.pop()
-        numbers[:, rows - len(part) : rows] = part.T
-        rows -= len(part)
-    return numbers

@@ -1,21 +1,20 @@
-"""From lines of text to rows of cells: the dialect, the shape that a row must fit, and batches."""
+"""From lines of text to rows of cells: the dialect, and the rows that fit the table."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain, groupby
-from typing import Any
+from contextlib import suppress
+from itertools import chain, compress, groupby, islice
+from typing import Any, NamedTuple
 lazy from _csv import Reader
 
 import numpy as np
 
-from tui_knn.data.cells import is_blank, is_number, is_sheet_error, may_have_vanished
-from tui_knn.data.files import File, Origin
+from tui_knn.data.cells import SHEET_ERROR, decimal_mark, is_blank, is_number, may_have_vanished
+from tui_knn.data.files import File
 from tui_knn.data.limits import MAX_LINE
-from tui_knn.data.table import Bulk, Record, RowBatch
+from tui_knn.data.table import Batch, Bulk, RawTable, Record
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import counted, quoted
 
@@ -26,32 +25,35 @@ REMARK = " # "  # ends a row whose cells are set apart by spaces
 COMMENT_MARKS = ("#", "%", "//", "```")
 QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 
-_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "space"}
-_QUOTED_CELL = re.compile(QUOTED)
-_SPACED_CELL = re.compile(rf"(?:{QUOTED})(?!\S)|\S+")
-_ALIGNED_CELL = re.compile(r"\S+(?:[^\S\t]\S+)*")
+_NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", SPACES: "spaces"}
+_LAYOUTS = _NAMES | {WIDE_SPACES: "aligned columns", COMMA_SPACE: "commas with spaces"}
+_SPACED_CELLS = {SPACES: rf"((?:{QUOTED})(?!\S)|\S+)", WIDE_SPACES: r"(\S+(?:[^\S\t]\S+)*)"}
 _INNER_MARK = re.compile(r'[\t|"]|[,;](?! [^\W\d])')
 _ESCAPE = re.compile(r"""\\(['"\\%nrt])""")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 _JUDGED_CELLS = 30
 # A mark with text hard against it may be a value: #ff0000, #1.
-_SURE_COMMENT = re.compile(r"\s*(?:[#%](?:[\s#%!=*-]|$)|//)")
+SURE_COMMENT = re.compile(r"\s*(?:[#%](?:[\s#%!=*-]|$)|//)")
 _GAP_MARKS = ("?", "NA", "N/A", "<null>", "NULL", "null", "MISSING", "\\N")
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(NamedTuple):
     delimiter: str
     escapes: bool = False  # either kind of quote, with backslashes, in place of CSV's quoting
 
+    @classmethod
+    def named(cls, delimiter: str) -> Dialect:
+        """The dialect that the user asks for."""
+        by_name = {name[:-1]: mark for mark, name in _NAMES.items()} | {"\\t": "\t"}
+        mark = by_name.get(delimiter.lower().removesuffix("s"), delimiter)
+        if len(mark) != 1 or mark.isalnum() or mark in '".!?+-\r\n\0':
+            remedy = "Give a character that is in no value, or tab, space, comma or semicolon."
+            other = Advice("To name another", "delimiter")
+            raise InputError(f"{quoted(delimiter)} cannot divide cells. {remedy}", other)
+        return cls(mark)
+
     def __str__(self) -> str:
-        if self.delimiter == WIDE_SPACES:
-            return "aligned columns"
-        if self.delimiter == COMMA_SPACE:
-            return "commas with spaces"
-        if self.delimiter in _NAMES:
-            return f"{_NAMES[self.delimiter]}s"
-        return f"cells divided by {quoted(self.delimiter)}"
+        return _LAYOUTS.get(self.delimiter) or f"cells divided by {quoted(self.delimiter)}"
 
     @property
     def spaced(self) -> bool:
@@ -63,32 +65,23 @@ class Dialect:
         return not self.spaced and not self.escapes and self.delimiter != COMMA_SPACE
 
     def split(self, line: str) -> list[str]:
-        if self.delimiter == WIDE_SPACES:
-            return re.split(r"\s{2,}|\t", line.strip())
-        if self.delimiter == COMMA_SPACE:
-            return line.split(COMMA_SPACE)
-        if '"' not in line and "'" not in line:
+        """One line's cells, without their quotes."""
+        if '"' not in line and "'" not in line and self.delimiter != WIDE_SPACES:
             return line.partition(REMARK)[0].split() if self.spaced else line.split(self.delimiter)
-        if self.spaced:
-            return [unquote(cell) for cell in _SPACED_CELL.findall(line)]
-        if self.escapes:
-            mark = re.escape(self.delimiter)
-            pattern = rf"( *+(?:{QUOTED}) *+|[^{mark}]*+){mark}"
-            return [unquote(cell) for cell in re.findall(pattern, line + self.delimiter)]
-        return next(self._csv([line]))
+        if self.spans_lines:
+            return next(self._csv([line]))
+        return [unquote(line[span]) for span in self.spans(line)]
 
-    def spans(self, row: str) -> list[tuple[int, int]]:
-        """Where each cell starts and ends in a whole row, with its quotes."""
-        if self.delimiter == WIDE_SPACES:
-            return [cell.span() for cell in _ALIGNED_CELL.finditer(row)]
-        if self.spaced:
-            if '"' not in row and "'" not in row:
-                row = row.partition(REMARK)[0]
-            return [cell.span() for cell in _SPACED_CELL.finditer(row)]
+    def spans(self, row: str) -> list[slice]:
+        """Where each cell stands in a whole row, with its quotes."""
+        if self.delimiter == SPACES and '"' not in row and "'" not in row:
+            row = row.partition(REMARK)[0]
         mark = re.escape(self.delimiter)
-        in_quotes = r'(?: *+"(?:[^"]|"")*+")?' if self.spans_lines else ""
-        cells = re.finditer(rf"(?s)({in_quotes}.*?){mark}", row + self.delimiter)
-        return [cell.span(1) for cell in cells]
+        pattern = rf'(?s)((?: *+"(?:[^"]|"")*+")?.*?){mark}'
+        if self.escapes:
+            pattern = rf"( *+(?:{QUOTED}) *+|[^{mark}]*+){mark}"
+        cells = re.finditer(_SPACED_CELLS.get(self.delimiter, pattern), row + self.delimiter)
+        return [slice(*cell.span(1)) for cell in cells]
 
     def quote(self, cell: str) -> str:
         """The cell as a row must hold it."""
@@ -118,10 +111,8 @@ class Dialect:
                     start += 1
                     break
                 if file and (unclosed or self._swallows(taken, cells)):
-                    raise InputError(
-                        f'{file.at(first + start)}: a quote (") opens and does not close on its '
-                        "line. Close it or remove it."
-                    )
+                    cause = 'a quote (") opens and does not close on its line'
+                    raise InputError(f"{file.at(first + start)}: {cause}. Close it or remove it.")
                 if taken:
                     yield Record(first + start, cells)
                 start = end
@@ -148,23 +139,10 @@ def _joins_rows(lines: Sequence[str], cells: list[str]) -> bool:
 def unquote(text: str) -> str:
     """The text inside its quotes. A quoted ? keeps them, since it is a value and no gap."""
     text = text.strip()
-    if not _QUOTED_CELL.fullmatch(text):
+    if text[:1] not in "\"'" or not re.fullmatch(QUOTED, text):
         return text
     inside = _ESCAPE.sub(lambda found: _CONTROLS.get(found[1], found[1]), text[1:-1])
     return "'?'" if inside == "?" else inside
-
-
-def named_dialect(delimiter: str) -> Dialect:
-    """The dialect that the user asks for."""
-    by_name = {name: mark for mark, name in _NAMES.items()} | {"\\t": "\t"}
-    mark = by_name.get(delimiter.lower().removesuffix("s"), delimiter)
-    if len(mark) != 1 or mark.isalnum() or mark in '".!?+-\r\n\0':
-        raise InputError(
-            f"{quoted(delimiter)} cannot divide cells. "
-            "Give one character that is no part of a value, or tab, space, comma or semicolon.",
-            Advice("To name another", "delimiter"),
-        )
-    return Dialect(mark)
 
 
 def choose_dialect(lines: Sequence[str], decimal: str | None) -> Dialect:
@@ -173,20 +151,15 @@ def choose_dialect(lines: Sequence[str], decimal: str | None) -> Dialect:
     marks = [mark for mark in (*_NAMES, WIDE_SPACES) if mark in text or mark == SPACES]
     if len(marks) == 1:
         return Dialect(SPACES)
-    if '"' not in text and _has_two_kinds_of_comma(text, decimal):
+    # Two kinds of comma, as in "6,3, 4,4, a". In "6,3, a" the space may merely set off the class.
+    spaced = COMMA_SPACE if decimal else r", [-+]?\d[\d,]*, |, [-+]?\d+,\d"
+    if decimal != "." and '"' not in text and re.search(r"\d,\d", text) and re.search(spaced, text):
         marks.insert(0, COMMA_SPACE)  # first, to win a tie
     scores = {mark: _score(Dialect(mark), lines) for mark in marks}
     if decimal == "," and "," in scores and '"' not in text:
         scores[","] = 0
     best = max(scores, key=scores.__getitem__)
     return Dialect(best if scores[best] else SPACES)
-
-
-def _has_two_kinds_of_comma(text: str, decimal: str | None) -> bool:
-    """As in "6,3, 4,4, a". In "6,3, a" the space may merely set off the class."""
-    if decimal == "." or COMMA_SPACE not in text or not re.search(r"\d,\d", text):
-        return False
-    return decimal == "," or bool(re.search(r", [-+]?\d[\d,]*, |, [-+]?\d+,\d", text))
 
 
 def usual_width(rows: Sequence[Record]) -> int:
@@ -217,70 +190,75 @@ def _looks_undivided(cell: str) -> bool:
     return len(parts) > 1 and is_number(parts[0]) and 2 * sum(map(is_number, parts)) >= len(parts)
 
 
-def is_sure_comment(line: str) -> bool:
-    return bool(_SURE_COMMENT.match(line))
+def is_marked(cells: Sequence[str], marks: tuple[str, ...] = COMMENT_MARKS) -> bool:
+    """Whether a row begins as a comment does."""
+    first = cells[0].strip() if cells else ""
+    return first.startswith(marks) and not SHEET_ERROR.fullmatch(first)
 
 
-@dataclass(frozen=True)
-class Shape:
-    """What every row of a table must fit."""
+class TypedRows(RawTable):
+    """Rows as people type them, with empty ones, comments and repeated headers among them."""
 
-    origin: Origin
-    width: int
-    spare: int = 0  # columns at the end that a row may leave off
-    header: Sequence[str] = ()
+    start = 1  # the line at which data may begin
+    spare = 0  # columns at the end that a row may leave off
+    names: Sequence[str] = ()  # the header's cells
     comment_marks: tuple[str, ...] = COMMENT_MARKS
-    is_comment: Callable[[Record], bool] = lambda marked: True
+    is_comment: Callable[[Record], bool] | None = None  # unless every marked row is one
     worded: Set[int] = frozenset()  # columns that hold words at first sight
     advice: tuple[Advice, ...] = ()  # for a row that does not fit
 
     def fit(self, records: Iterable[Record]) -> Iterator[Record]:
-        """The records that are data, each with exactly `width` cells."""
-        return map(self._sized, filter(self._is_data, records))
-
-    def is_marked(self, cells: Sequence[str]) -> bool:
-        first = cells[0].strip()
-        return first.startswith(self.comment_marks) and not is_sheet_error(first)
+        """The records that are data, each with a cell for each column."""
+        width = len(self.columns)
+        for record in filter(self._is_data, records):
+            line, cells = record
+            if len(cells) == width:
+                yield record
+            elif len(cells) >= width - self.spare and is_blank(cells[width:]):
+                yield Record(line, (cells + [""] * self.spare)[:width])
+            else:
+                columns = min(max(len(cells), width - self.spare), width)
+                raise InputError(
+                    f"{self.origin.at(line)} has {counted(len(cells), 'value')}, but the table has "
+                    f"{counted(columns, 'column')}. Give it one value for each column, with ? for "
+                    "any that is missing.",
+                    *self.advice,
+                )
 
     def _is_data(self, record: Record) -> bool:
         if is_blank(record.cells):
             return False
-        if record.cells == self.header:
+        if record.cells == self.names:
             self.origin.skip(record.line, "the header again")
             return False
-        return not (self.is_marked(record.cells) and self.is_comment(record))
-
-    def _sized(self, record: Record) -> Record:
-        line, cells = record
-        if len(cells) == self.width:
-            return record
-        if len(cells) < self.width - self.spare or not is_blank(cells[self.width :]):
-            width = min(max(len(cells), self.width - self.spare), self.width)
-            raise InputError(
-                f"{self.origin.at(line)} has {counted(len(cells), 'value')}, but the table has "
-                f"{counted(width, 'column')}. Give it one value for each column, with ? for any "
-                "that is missing.",
-                *self.advice,
-            )
-        return Record(line, (cells + [""] * self.spare)[: self.width])
+        if not is_marked(record.cells, self.comment_marks):
+            return True
+        if self.is_comment:
+            return not self.is_comment(record)
+        if len(record.cells) == len(self.columns):
+            self.origin.skip(record.line, "marked as a comment")
+        return False
 
 
-@dataclass(frozen=True)
-class TextRows:
-    """The part of a text file that holds rows."""
+class TextRows(TypedRows):
+    """The rows of a text file. NumPy reads plain ones in bulk, which is three times as fast."""
 
-    file: File
-    start: int
-    dialect: Dialect
-    shape: Shape
-    decimal: str | None = "."
+    heeds: Set[str] = frozenset({"encoding", "delimiter", "decimal"})
 
-    def batches(self) -> Iterator[RowBatch]:
-        for first, lines in self._whole_rows():
-            rows, bulk = partial(self._rows, first, lines), partial(self._bulk, first, lines)
-            yield RowBatch(first + len(lines) - 1, rows, bulk)
+    def __init__(self, file: File, dialect: Dialect) -> None:
+        super().__init__(file)
+        self.file, self.dialect = file, dialect
 
-    def _whole_rows(self) -> Iterator[tuple[int, list[str]]]:
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that are neither blank nor comments."""
+        stripped = ((number, line.strip()) for number, line in self.file.lines(self.start))
+        return (each for each in stripped if not each[1].startswith(self.comment_marks))
+
+    def shown_decimal(self) -> str | None:
+        rows = (self.dialect.split(line) for _, line in islice(self.lines(), 20))
+        return decimal_mark({cell for row in rows for cell in row})
+
+    def batches(self) -> Iterator[Batch]:
         """Runs of lines that do not end inside quotes."""
         chunks = self.file.chunks(self.start)
         for first, lines in chunks:
@@ -288,7 +266,7 @@ class TextRows:
                 if sum(map(len, lines)) > MAX_LINE or not (more := next(chunks, None)):
                     break
                 lines = lines + more[1]
-            yield first, lines
+            yield range(first, first + len(lines)), lines
 
     def _ends_in_quotes(self, lines: list[str]) -> bool:
         if "".join(lines).count('"') % 2 == 0:
@@ -296,85 +274,71 @@ class TextRows:
         *_, last = self.dialect.records(0, [*lines, ""])  # the odd quote may be an inch mark
         return last.line < len(lines)
 
-    def _rows(self, first: int, lines: list[str]) -> Iterator[Record]:
-        return self.shape.fit(self.dialect.records(first, lines, self.file))
+    def records(self, batch: Batch) -> Iterator[Record]:
+        at, lines = batch
+        return self.fit(self.dialect.records(at[0], lines, self.file))
 
-    def _bulk(self, first: int, lines: list[str], worded: Set[int]) -> Bulk | None:
-        """Read the batch at once, unless something in it calls for a look at each row."""
-        filler = f" \t{self.dialect.delimiter}"
-        numbers: Sequence[int] = range(first, first + len(lines))
+    def bulk(self, batch: Batch, worded: Set[int]) -> Bulk | None:
+        (at, lines), filler = batch, f" \t{self.dialect.delimiter}"
         if not all(line.strip(filler) for line in lines):
-            numbers = [n for n in numbers if lines[n - first].strip(filler)]
-            lines = [lines[n - first] for n in numbers]
+            kept = [line.strip(filler) for line in lines]
+            at, lines = list(compress(at, kept)), list(compress(lines, kept))
         text = "\n".join(lines)
-        if not text.strip() or not self._is_plain(text) or self._repeats_header(lines, text):
-            return None
-        worded = worded | self.shape.worded
-        try:
-            return self._load(numbers, lines, text, worded)
-        except ValueError:
-            return None
+        if text.strip() and self._is_plain(lines, text):
+            with suppress(ValueError):
+                return self._load(at, lines, text, worded | self.worded)
+        return None
 
-    def _is_plain(self, text: str) -> bool:
+    def _is_plain(self, lines: Sequence[str], text: str) -> bool:
+        """Whether nothing in these lines calls for a look at each row."""
         dialect = self.dialect
-        if dialect.delimiter in (WIDE_SPACES, COMMA_SPACE):
-            return False
-        if "\0" in text or (dialect.spaced and REMARK in text):
-            return False
-        if not dialect.spans_lines and any(mark in text for mark in "'\\"):
-            return False
-        if dialect.escapes and '"?"' in text:
-            return False
         edge = r"\s" if dialect.spaced else rf"\n{re.escape(dialect.delimiter)}"
         wholly_quoted = rf'"(?<![^{edge}]")[^"\n]*"(?![^{edge}])'
-        if '"' in text and '"' in re.sub(wholly_quoted, "", text):
-            return False
-        marks = [mark for mark in self.shape.comment_marks if mark[0] in text]
-        return not any(re.search(rf'(?m)^[ \t"]*{mark}', text) for mark in marks)
+        marks = [mark for mark in self.comment_marks if mark[0] in text]
+        name = max(self.names, key=len, default="\0")
+        return not (
+            dialect.delimiter in (WIDE_SPACES, COMMA_SPACE)
+            or "\0" in text
+            or (dialect.spaced and REMARK in text)
+            or (not dialect.spans_lines and ("'" in text or "\\" in text))
+            or (dialect.escapes and '"?"' in text)
+            or (self.decimal == dialect.delimiter == "," and "." in text)  # it may part thousands
+            or ('"' in text and '"' in re.sub(wholly_quoted, "", text))
+            or any(re.search(rf'(?m)^[ \t"]*{mark}', text) for mark in marks)
+            or (name in text and any(dialect.split(n) == self.names for n in lines if name in n))
+        )
 
-    def _load(self, at: Sequence[int], lines: list[str], text: str, worded: Set[int]) -> Bulk:
+    def _load(self, at: Sequence[int], lines: Sequence[str], text: str, worded: Set[int]) -> Bulk:
+        """Plain lines, read by NumPy. A ValueError says that there is more to them after all."""
         numeric = text
         if self.decimal == "," and self.dialect.delimiter != ",":
             numeric = text.replace(".", "!").replace(",", ".")
-        elif self.decimal == "," and "." in text:
-            raise ValueError("a point may part thousands")
         try:
             records = self._structured(lines if numeric is text else numeric.split("\n"), worded)
         except ValueError:
             numeric = self._fill_gaps(numeric)
             records = self._structured(numeric.split("\n"), worded)
-        if len(records) != len(lines):
-            raise ValueError("a line is blank after all")
-
-        numbers = np.full((len(lines), self.shape.width), np.nan)
-        for name in records.dtype.names or ():
-            if int(name) not in worded:
+        numbers = np.full((len(lines), len(self.columns)), np.nan)
+        for name in records.dtype.names:
+            if records[name].dtype != object:
                 numbers[:, int(name) : int(name) + records[name].shape[1]] = records[name]
-        if may_have_vanished(numbers, text):
-            raise ValueError("a zero may be a number too small to hold")
+        if len(records) != len(lines) or may_have_vanished(numbers, text):
+            raise ValueError("a line is blank after all, or a zero is a number too small to hold")
+        if numeric is text or not worded:
+            return at, numbers, {column: records[str(column)][:, 0].tolist() for column in worded}
+        # Words must not see what was changed for the sake of the numbers.
+        words = self._loadtxt(lines, dtype=object, usecols=[*worded], ndmin=2).T.tolist()
+        return at, numbers, dict(zip(worded, words, strict=True))
 
-        columns = sorted(worded)
-        if numeric is text or not columns:
-            words = [records[str(column)][:, 0].tolist() for column in columns]
-        else:  # words must not see what was changed for the sake of the numbers
-            words = self._loadtxt(lines, dtype=object, usecols=columns, ndmin=2).T.tolist()
-        return Bulk(at, numbers, dict(zip(columns, words, strict=True)))
-
-    def _repeats_header(self, lines: list[str], text: str) -> bool:
-        header = self.shape.header
-        if not header or (longest := max(header, key=len)) not in text:
-            return False
-        return any(self.dialect.split(line) == header for line in lines if longest in line)
-
-    def _structured(self, lines: list[str], worded: Set[int]) -> Any:
+    def _structured(self, lines: Sequence[str], worded: Set[int]) -> Any:
         """A record for each line, with a field for each column of words and run of numbers."""
         fields = []
-        for word, group in groupby(range(self.shape.width), lambda c: c + 1 if c in worded else 0):
+        for word, group in groupby(range(len(self.columns)), lambda c: c + 1 if c in worded else 0):
             run = list(group)
             fields.append((str(run[0]), object if word else np.float64, (len(run),)))
         return self._loadtxt(lines, dtype=np.dtype(fields), ndmin=1)
 
-    def _loadtxt(self, lines: list[str], **options: Any) -> Any:
+    def _loadtxt(self, lines: Sequence[str], **options: Any) -> Any:
         delimiter = None if self.dialect.spaced else self.dialect.delimiter
         return np.loadtxt(lines, delimiter=delimiter, comments=None, quotechar='"', **options)
 

@@ -1,252 +1,290 @@
-"""Formats that declare their columns above plain rows: RSES, Rseslib and Orange."""
+"""The formats of other classifiers, which declare their columns or write only some cells."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
-from dataclasses import replace
-from itertools import dropwhile, islice, takewhile
+from collections.abc import Callable, Iterator, Sequence, Set
+from functools import partial
+from itertools import batched, islice, takewhile
 
-from tui_knn.data.cells import decimal_mark, is_number
+import numpy as np
+
+from tui_knn.data.cells import is_number, name_key, plain_numbers
 from tui_knn.data.files import File
-from tui_knn.data.formats.delimited import read_delimited
 from tui_knn.data.limits import check_size
-from tui_knn.data.options import Role
-from tui_knn.data.table import Declaration, RawTable, ReadRequest, Record
-from tui_knn.data.text_rows import (
-    COMMENT_MARKS,
-    QUOTED,
-    SPACES,
-    Dialect,
-    Shape,
-    TextRows,
-    named_dialect,
-    unquote,
-)
+from tui_knn.data.options import ReadOptions, Role
+from tui_knn.data.table import Batch, Bulk, Declaration, RawTable, Record
+from tui_knn.data.text_rows import COMMENT_MARKS, QUOTED, Dialect, TextRows, unquote
 from tui_knn.errors import InputError
 from tui_knn.phrases import quoted
 
-ANY_VALUE: frozenset[str] = frozenset()
+type _Entries = Callable[[int, str], dict[int, str]]  # of a line, given with its number
 
-_SAMPLE_LINES = 20
+_CELLS_AT_ONCE = 100_000
 _WORD = re.compile(rf"{QUOTED}|[{{\[]|[^\s,{{}}\[]+")
 
 
-def statements(file: File) -> Iterator[tuple[int, str]]:
-    """The lines that are neither blank nor comments."""
-    for count, (number, line) in enumerate(file.lines()):
-        check_size(0, count // 2, file.name)  # a header has a line or so for each column
-        if not line.lstrip().startswith(COMMENT_MARKS):
-            yield number, line.strip()
+class _DeclaredRows(TextRows):
+    """Rows under a header that declares a column on each line, as `example` shows."""
+
+    def __init__(self, file: File, comment_marks: tuple[str, ...], example: str) -> None:
+        super().__init__(file, Dialect(","))
+        self.comment_marks, self._example = comment_marks, example
+        self.last_line = ""  # of the header, as far as it has been read
+
+    def statements(self, end: str, pattern: str) -> Iterator[list[str]]:
+        """The words of each line above the one that matches `pattern`, which is called `end`."""
+        for count, (number, line) in enumerate(self.file.lines()):
+            check_size(0, count // 2, self.file.name)  # a header has a line or so for each column
+            self.start, self.last_line = number + 1, line.strip()
+            if re.match(pattern, self.last_line, re.I):
+                return
+            if not self.last_line.startswith(COMMENT_MARKS):
+                yield _words(line) or [""]
+        raise InputError(f"{self.file.name} has no {end} line. Put one above the rows of data.")
+
+    def misdeclared(self) -> InputError:
+        line = f"{self.file.at(self.start - 1)}: {quoted(self.last_line)}"
+        return InputError(f"{line} does not declare a column. Write it like {self._example}.")
+
+    def settle(self, name: str, options: ReadOptions) -> None:
+        """Find the delimiter and the decimal mark, now that the columns are known."""
+        file, width = self.file, len(self.columns)
+        sample = [line for _, line in islice(self.lines(), 20)]
+        if not width:
+            above = f"above line {self.start - 1}"
+            raise InputError(f"{file.name} declares no columns. Declare each {above}.")
+        marks = Dialect.named(options.delimiter).delimiter if options.delimiter else ",\t ;"
+        self.dialect = max(
+            (Dialect(mark, escapes=True) for mark in marks),
+            key=lambda dialect: sum(len(dialect.split(line)) == width for line in sample),
+        )
+        self.decimal = options.decimal or self.shown_decimal()
+        self.layout = f"{name}, {file.encoding}, {self.dialect}"
 
 
-def words(line: str) -> list[str]:
+def _words(line: str) -> list[str]:
     """A declaration's words, which may be quoted. An opening bracket is a word of its own."""
     return [unquote(word) for word in _WORD.findall(line)]
 
 
-def misdeclared(file: File, number: int, line: str, example: str) -> InputError:
-    return InputError(
-        f"{file.at(number)}: {quoted(line)} does not declare a column. Write it like {example}."
-    )
-
-
-def unfinished(file: File, keyword: str) -> InputError:
-    return InputError(f"{file.name} has no {keyword} line. Put one above the rows of data.")
-
-
-def declared_table(
-    request: ReadRequest,
-    format_name: str,
-    declarations: list[Declaration],
-    start: int,
-    comment_marks: tuple[str, ...],
-    gaps: Iterable[str] = (),
-    dialect: Dialect | None = None,
-    spare: int = 0,
-) -> RawTable:
-    """The table whose rows begin at line `start`."""
-    file, width = request.file, len(declarations)
-    if not width:
-        raise InputError(f"{file.name} declares no columns. Declare each above line {start - 1}.")
-    lines = (line for _, line in file.lines(start) if not line.startswith(comment_marks))
-    sample = list(islice(lines, _SAMPLE_LINES))
-    if dialect is None:
-        told = request.options.delimiter
-        marks = [named_dialect(told).delimiter] if told else [",", "\t", SPACES, ";"]
-        dialect = max(
-            (Dialect(mark, escapes=True) for mark in marks),
-            key=lambda dialect: sum(len(dialect.split(line)) == width for line in sample),
-        )
-
-    def is_comment(marked: Record) -> bool:
-        if len(marked.cells) == width:
-            file.skip(marked.line, "marked as a comment")
-        return True
-
-    cells = {cell for line in sample for cell in dialect.split(line)}
-    decimal = request.options.decimal or decimal_mark(cells)
-    shape = Shape(file, width, spare, comment_marks=comment_marks, is_comment=is_comment)
-    batches = TextRows(file, start, dialect, shape, decimal).batches
-    layout = f"{format_name}, {file.encoding}, {dialect}"
-    return RawTable(file, layout, declarations, batches, decimal, frozenset(gaps))
-
-
-_SYMBOLIC = Declaration(nominal=True, levels=ANY_VALUE)
-_RSES_TYPES = {"numeric": Declaration(nominal=False), "symbolic": _SYMBOLIC, "string": _SYMBOLIC}
-_RSES_GAPS = ("MISSING", "missing", "NULL", "null")
-
-
-def is_rses(file: File) -> bool:
-    if not file.first_statement.upper().startswith(("TABLE", "ATTRIBUTES")):
-        return False
-    opening = islice(statements(file), 2)
-    return any(re.fullmatch(r"ATTRIBUTES\s+\d+", line, re.I) for _, line in opening)
-
-
-def read_rses(request: ReadRequest) -> RawTable:
-    file = request.file
-    columns = []
-    for number, line in statements(file):
-        match words(line):
-            case [keyword, count] if keyword.upper() == "OBJECTS" and count.isdecimal():
-                break
-            case [name, kind, *_] if kind.lower() in _RSES_TYPES:
-                columns.append(replace(_RSES_TYPES[kind.lower()], name=name))
-            case [keyword, *_] if keyword.upper() in ("TABLE", "ATTRIBUTES") and not columns:
-                pass
-            case _:
-                example = "NAME numeric 2 or NAME symbolic, with OBJECTS N below"
-                raise misdeclared(file, number, line, example)
-    else:
-        raise unfinished(file, "OBJECTS")
-    columns[-1:] = [replace(column, role=Role.CLASS) for column in columns[-1:]]
-    table = declared_table(request, "RSES", columns, number + 1, ("%", "#"), _RSES_GAPS)
-    return replace(table, promised=int(count[:18]))
+def read_rses(file: File, options: ReadOptions) -> RawTable:
+    raw = _DeclaredRows(file, ("%", "#"), "NAME numeric 2 or NAME symbolic, with OBJECTS N below")
+    raw.gaps = {"MISSING", "missing", "NULL", "null"}
+    for name, *rest in raw.statements("OBJECTS", r"OBJECTS\s+\d{1,18}$"):
+        kind = "".join(rest[:1]).lower()
+        if kind == "numeric":
+            raw.columns.append(Declaration(name, nominal=False))
+        elif kind in ("symbolic", "string"):
+            raw.columns.append(Declaration(name, nominal=True, levels=frozenset()))
+        elif raw.columns or name.upper() not in ("TABLE", "ATTRIBUTES"):
+            raise raw.misdeclared()
+    raw.settle("RSES", options)
+    raw.columns[-1] = raw.columns[-1]._replace(role=Role.CLASS)
+    raw.promised = int(raw.last_line.split()[1])
+    return raw
 
 
 _FEATURES = ("conditional", "decision", "text", "skip", "numeric", "nominal")
 
 
-def is_rseslib(file: File) -> bool:
-    return file.first_statement.startswith("\\begin")
-
-
-def read_rseslib(request: ReadRequest) -> RawTable:
-    file = request.file
-    columns: list[Declaration] = []
-    missing: list[str] = []
-    for number, line in islice(statements(file), 1, None):
-        name, *rest = words(line) or [""]
-        if name.startswith("\\end"):
-            rows = (line for _, line in file.lines(number + 1) if not line.startswith("#"))
-            if all(line.rstrip().endswith(".") for line in islice(rows, 2)):  # as UCI ends them
-                request = replace(request, file=file.edited(_without_stops))
-            return declared_table(request, "Rseslib", columns, number + 1, ("#",), missing)
+def read_rseslib(file: File, options: ReadOptions) -> RawTable:
+    raw = _DeclaredRows(file, ("#",), "NAME conditional, numeric or NAME decision, nominal")
+    for name, *rest in islice(raw.statements("\\endheader", r"\\end"), 1, None):
+        # A feature may be cut short, as in "c, num".
+        given = [word.lower() for word in takewhile(lambda word: word != "{", rest)]
+        features = {next((f for f in _FEATURES if f.startswith(word)), None) for word in given}
+        role = Role.CLASS if "decision" in features else None
         if name.lower() == "missing_value":
-            missing += rest
-        elif column := _rseslib_column(name, rest):
-            columns.append(column)
+            raw.gaps = {*raw.gaps, *rest}
+        elif not features or None in features:
+            raise raw.misdeclared()
+        elif features & {"text", "skip"}:
+            raw.columns.append(Declaration(name, Role.IGNORED))
+        elif "numeric" in features:
+            raw.columns.append(Declaration(name, role, nominal=False))
         else:
-            example = "NAME conditional, numeric or NAME decision, nominal"
-            raise misdeclared(file, number, line, example)
-    raise unfinished(file, "\\endheader")
+            raw.columns.append(Declaration(name, role, True, frozenset(rest[len(given) + 1 :])))
+    if all(line.endswith(".") for _, line in islice(raw.lines(), 2)):  # as UCI ends them
+        file.edit = lambda lines: [line.rstrip().removesuffix(".") for line in lines]
+    raw.settle("Rseslib", options)
+    return raw
 
 
-def _without_stops(lines: list[str]) -> list[str]:
-    return [line.rstrip().removesuffix(".") for line in lines]
+_ARFF_TYPES = {"numeric": False, "real": False, "integer": False, "{": True}  # whether nominal
+_COMMAS = Dialect(",", escapes=True)
+_TOKEN = re.compile(rf"{QUOTED}|%.*|[{{}}]|[^\s,%{{}}]+")  # to Weka, a comma is one more space
+_LEVELS = re.compile(rf"""^(?:{QUOTED}|[^{{])*+\{{((?:{QUOTED}|[^}}])*+)""")
+_ENTRY = re.compile(rf"[\s,]*+(\d{{1,9}})[\s,]++({QUOTED}|[^,\s]++)[\s,]*+", re.A)
+_MEKA_LABELS = re.compile(r":.*-C (-?\d{1,9})\b")  # so many columns at the front, or the back
 
 
-def _rseslib_column(name: str, rest: list[str]) -> Declaration | None:
-    """A feature may be cut short, as in "c, num"."""
-    features = {
-        next((feature for feature in _FEATURES if feature.startswith(word.lower())), None)
-        for word in takewhile(lambda word: word != "{", rest)
-    }
-    if not features or None in features:
-        return None
-    if features & {"text", "skip"}:
-        return Declaration(name, Role.IGNORED)
-    role = Role.CLASS if "decision" in features else None
-    if "numeric" in features:
-        return Declaration(name, role, nominal=False)
-    levels = list(dropwhile(lambda word: word != "{", rest))[1:]
-    return Declaration(name, role, True, frozenset(levels))
+def read_arff(file: File, options: ReadOptions) -> RawTable:
+    """KEEL is ARFF that names its inputs and outputs."""
+    example = "@attribute NAME numeric or @attribute NAME {a, b}, with @data below"
+    raw = _DeclaredRows(file, ("%",), example)
+    unwritten: list[str] = []  # what a sparse row means by leaving a column out
+    keel: dict[str, set[str]] = {}
+    labels = 0
+    for keyword, *rest in raw.statements("@data", r"@data\b"):
+        keyword, line = keyword.lower().removesuffix("s"), raw.last_line
+        kind = "".join(rest[1:2]).lower().partition("%")[0]
+        if keyword == "@relation":
+            labels = sum(map(int, _MEKA_LABELS.findall(line)))
+        elif keyword in ("@input", "@output"):
+            keel[keyword] = set(map(name_key, rest))
+        elif kind == "relational":
+            cause = f"{file.at(raw.start - 1)}: {quoted(rest[0])} is relational, a table in a cell."
+            raise InputError(f"{cause} Flatten the data to one row for each object.")
+        elif keyword == "@attribute" and kind in (*_ARFF_TYPES, "string", "date"):
+            levels = _levels(line) if kind == "{" else []
+            column = Declaration(rest[0], None, _ARFF_TYPES.get(kind), frozenset(levels) or None)
+            raw.columns.append(column._replace(role=Role.IGNORED) if kind == "date" else column)
+            unwritten.append(next(iter(levels), "0"))
+        else:
+            raise raw.misdeclared()
+
+    columns = raw.columns = [each._replace(role=_keel_role(each, keel)) for each in raw.columns]
+    part = slice(labels, None) if labels < 0 else slice(labels)
+    columns[part] = [each._replace(role=Role.CLASS) for each in columns[part]]
+    braces = (lines for _, lines in file.chunks(raw.start) if "{" in "".join(lines))
+    sparse = any(line.lstrip().startswith("{") for lines in braces for line in lines)
+    if columns and not keel:
+        file.edit = partial(_plain_rows, len(columns), file)
+    name, raw.gaps = "KEEL" if keel else "ARFF", {"<null>", "<NULL>"}
+    raw.settle(name, options)
+    if sparse:
+        raw.layout = f"sparse {name}, {file.encoding}"
+        return _SparseRows(raw, unwritten, partial(_arff_entries, file, len(columns)))
+    return raw
 
 
-ORANGE_GAPS = frozenset({"~", ".", "NA", "nan"})
-
-_ORANGE_DIALECTS = (Dialect("\t"), Dialect(","), Dialect(";"))
-_NOMINAL = {
-    **dict.fromkeys(("c", "continuous", "numeric"), False),
-    **dict.fromkeys(("d", "discrete", "categorical"), True),
-}
-_UNMEASURED = {"s", "string", "text", "t", "time"}
-_CLASS = {"c", "class"}
-_ASIDE = {"m", "meta", "i", "ignore", "w", "weight"}
-_PREFIXED = re.compile(r"([cmiw]?[CDST]|[CDST]?[cmi])#(\D.*)")
+def _levels(line: str) -> list[str]:
+    """Weka parts them at spaces too, where KEEL takes what stands between commas."""
+    inside = "".join(_LEVELS.findall(line))
+    return list(filter(None, [*_words(inside), *map(str.strip, _COMMAS.split(inside))]))
 
 
-def is_orange(file: File) -> bool:
-    names = [name.strip(' "') for name in re.split(r"[\t,;]", file.first_statement)]
-    return any(_in_text(file, dialect) for dialect in _ORANGE_DIALECTS) or has_prefixes(names)
+def _keel_role(column: Declaration, keel: dict[str, set[str]]) -> Role | None:
+    key = name_key(column.name)
+    unused = key not in keel.get("@input", {key})
+    if key in keel.get("@output", ()) or (unused and "@output" not in keel):
+        return Role.CLASS
+    return Role.IGNORED if unused else column.role
 
 
-def read_orange(request: ReadRequest) -> RawTable:
-    for dialect in _ORANGE_DIALECTS:
-        if found := _in_text(request.file, dialect):  # a row may stop short
-            return declared_table(
-                request, "Orange", found, 4, (), ORANGE_GAPS, dialect, len(found) - 1
-            )
-    return unprefixed(
-        read_delimited(replace(request, options=replace(request.options, header=True)))
+def _are_plain(text: str, commas: int) -> bool:
+    spaced = "\t" in text or (" " in text and " " in text.replace(", ", ""))
+    return not (spaced or "%" in text or "{" in text) and text.count(",") == commas
+
+
+def _plain_rows(width: int, file: File, lines: list[str]) -> list[str]:
+    """The rows without their comments and weights, and with one comma between values."""
+    if _are_plain("".join(lines), (width - 1) * len(lines)):
+        return lines
+    for place, line in enumerate(lines):
+        if line.lstrip().startswith("%") or _are_plain(line, width - 1):
+            continue
+        tokens = list(_TOKEN.finditer(line))
+        if tokens and tokens[-1][0].startswith("%"):
+            line = line[: tokens.pop().start()]
+        if len(tokens) > 3 and (tokens[-3][0], tokens[-1][0]) == ("{", "}"):
+            line, tokens = line[: tokens[-3].start()].rstrip(", \t"), tokens[:-3]
+            file.note("the weights of its rows are not used. Every object counts once.")
+        dense = len(tokens) == width and tokens[0][0] != "{"
+        lines[place] = ",".join(token[0] for token in tokens) if dense else line.rstrip()
+    return lines
+
+
+def _arff_entries(file: File, width: int, number: int, line: str) -> dict[int, str]:
+    if line.startswith("{") and line.endswith("}"):
+        inside, entries, end = line[1:-1].strip(), {}, 0
+        while entry := _ENTRY.match(inside, end):
+            if int(entry[1]) >= width or int(entry[1]) in entries:
+                break
+            entries[int(entry[1])], end = unquote(entry[2]), entry.end()
+        if end == len(inside):
+            return entries
+    elif len(_COMMAS.split(line)) == width:
+        return dict(enumerate(_COMMAS.split(line)))
+    raise InputError(
+        f"{file.at(number)}: {quoted(line)} is not a row of {width} values, nor a sparse one like "
+        f"{{0 5, 2 yes}}, with each index from 0 to {width - 1} at most once."
     )
 
 
-def _in_text(file: File, dialect: Dialect) -> list[Declaration] | None:
-    return three_lines([dialect.split(line) for line in file.head[:3]])
+_LIBSVM_ROW = re.compile(
+    r"([^\s:;#]++(?![^\s#]))?(?:\s+qid:\d+)?((?:\s*+\d{1,18}:[^\s:,;#]++)*+)\s*(?:#.*)?", re.A
+)
 
 
-def three_lines(rows: Sequence[Sequence[str]]) -> list[Declaration] | None:
-    """What a table's first three rows declare, if they are such a header."""
-    if len(rows) < 3:
-        return None
-    names, types, flags = ([cell.strip() for cell in row] for row in rows)
-    types, flags = ((row + [""] * len(names))[: len(names)] for row in (types, flags))
-    marks = [set(_parts(flag.lower())) for flag in flags]
-    keywords = sum(kind.lower() in _NOMINAL.keys() | _UNMEASURED for kind in types)
-    lists = sum(not kind or " " in kind for kind in types)  # of a nominal column's values
-    if (
-        keywords + lists == len(names) > 1
-        and (any(types) or all(names))
-        and all(flag in _CLASS | _ASIDE or "=" in flag for mark in marks for flag in mark)
-        and (any("class" in mark for mark in marks) or ((keywords or all(types)) and "" in flags))
-    ):
-        return list(map(_orange_column, names, types, marks, strict=False))
-    return None
+def is_libsvm(lines: Sequence[str]) -> bool:
+    rows = list(filter(None, map(_LIBSVM_ROW.fullmatch, lines)))
+    numbered = (row[2] and is_number((row[1] or "0").partition(",")[0]) for row in rows)
+    return 2 * len(rows) > len(lines) and any(numbered)
 
 
-def has_prefixes(names: Sequence[str]) -> bool:
-    return any(map(_PREFIXED.fullmatch, names)) and not any(map(is_number, names))
+def read_libsvm(file: File) -> RawTable:
+    first, last = 1, 1
+    for number, line in file.lines():
+        indexes = [first, last, *_libsvm_row(file, number, line.strip())[1]]
+        first, last = min(indexes), max(indexes)
+        check_size(0, last, file.at(number))
+
+    def entries(number: int, line: str) -> dict[int, str]:
+        label, values = _libsvm_row(file, number, line)
+        return {0: label} | {index + 1 - first: value for index, value in values.items()}
+
+    text = TextRows(file, Dialect(" "))
+    text.columns = [Declaration("class", Role.CLASS)]
+    text.columns += [Declaration(f"a{index}", nominal=False) for index in range(first, last + 1)]
+    text.layout, text.heeds, text.sparse = f"LIBSVM, {file.encoding}", {"encoding"}, True
+    text.comment_marks = ("#",)
+    return _SparseRows(text, ["?"] + ["0"] * (last + 1 - first), entries)
 
 
-def unprefixed(table: RawTable) -> RawTable:
-    columns = list(table.declarations)
-    for place, column in enumerate(columns):
-        if prefixed := _PREFIXED.fullmatch(column.name):
-            kind = "".join(filter(str.isupper, prefixed[1]))
-            columns[place] = _orange_column(
-                prefixed[2], kind, set(filter(str.islower, prefixed[1]))
-            )
-    return replace(table, layout=f"Orange, {table.layout}", declarations=columns, gaps=ORANGE_GAPS)
+def _libsvm_row(file: File, number: int, line: str) -> tuple[str, dict[int, str]]:
+    """A row's class, and its values by index."""
+    row = _LIBSVM_ROW.fullmatch(line)
+    parts = row[2].replace(":", " ").split() if row else []
+    values = dict(zip(map(int, parts[::2]), parts[1::2], strict=True))
+    if not row or 2 * len(values) < len(parts):
+        remedy = "Write one class and then index:value pairs, each index at most once."
+        raise InputError(f"{file.at(number)}: {quoted(line)} is not a LIBSVM row. {remedy}")
+    if "," in (row[1] or ""):
+        cause = f"{file.at(number)} has the classes {quoted(row[1])}, so this is multi-label data."
+        raise InputError(f"{cause} Give each object one class.")
+    return row[1] or "?", values
 
 
-def _parts(text: str) -> list[str]:
-    return [part.replace("\\ ", " ") for part in re.split(r"(?<!\\) ", text) if part]
+class _SparseRows(RawTable):
+    """Rows for which `entries` gives some cells, by column. The others are as `unwritten`."""
 
+    def __init__(self, text: TextRows, unwritten: list[str], entries: _Entries) -> None:
+        super().__init__(text.file, text.layout, text.columns)
+        self.gaps, self.heeds, self.sparse = text.gaps, text.heeds, text.sparse
+        self._text, self._unwritten, self._entries = text, unwritten, entries
+        self._nonzero = {column for column, cell in enumerate(unwritten) if cell != "0"}
+        # A small file can stand for a vast table, so measure it before filling any in.
+        check_size(sum(1 for _ in text.lines()), len(unwritten), text.file.name)
 
-def _orange_column(name: str, kind: str, flags: Set[str]) -> Declaration:
-    column = Declaration(name, nominal=_NOMINAL.get(kind.lower()))
-    if " " in kind or column.nominal:  # the type may list its values
-        column = replace(column, nominal=True, levels=frozenset(_parts(kind)) - {kind})
-    if flags & _ASIDE or (kind.lower() in _UNMEASURED and not flags & _CLASS):
-        return replace(column, role=Role.IGNORED)
-    return replace(column, role=Role.CLASS) if flags & _CLASS else column
+    def batches(self) -> Iterator[Batch]:
+        for run in batched(self._text.lines(), _CELLS_AT_ONCE // len(self.columns), strict=False):
+            self.origin.report()
+            yield [number for number, _ in run], [line for _, line in run]
+
+    def records(self, batch: Batch) -> Iterator[Record]:
+        for number, line in zip(*batch, strict=True):
+            cells = self._unwritten.copy()
+            for column, text in self._entries(number, line).items():
+                cells[column] = text
+            yield Record(number, cells)
+
+    def bulk(self, batch: Batch, worded: Set[int]) -> Bulk | None:
+        rows, unwritten = list(map(self._entries, *batch, strict=True)), self._unwritten
+        texts = {c: [row.pop(c, unwritten[c]) for row in rows] for c in self._nonzero | worded}
+        values = plain_numbers([text for row in rows for text in row.values()])
+        if values is None:
+            return None
+        numbers = np.zeros((len(rows), len(unwritten)))
+        places = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+        numbers[places, [column for row in rows for column in row]] = values
+        return batch[0], numbers, texts

@@ -5,7 +5,6 @@ import struct
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
 from typing import IO
@@ -29,14 +28,12 @@ _UNCALCULATED = re.compile(
 _XLS_CELLS = {0x06, 0xBD, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E}  # kinds of record
 
 
-@dataclass
 class SheetSurvey:
-    rows: int = 0
-    columns: int = 0
-    filled: int = 0
-    text: int = 0  # characters, with each repeat counted
-    merged: dict[tuple[int, int], int] = field(default_factory=dict)  # line, column: last line
-    uncalculated: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    def __init__(self) -> None:
+        self.rows = self.columns = self.filled = 0
+        self.text = 0  # characters, with each repeat counted
+        self.merged: dict[tuple[int, int], int] = {}  # line, column: last line
+        self.uncalculated: defaultdict[int, list[int]] = defaultdict(list)  # lines, by column
 
     def reach(self, rows: int, columns: int, filled: int) -> None:
         self.rows, self.columns = max(self.rows, rows), max(self.columns, columns)
@@ -62,10 +59,8 @@ def survey(content: IO[bytes], name: str) -> Surveys:
         extent, place = sheet.rows * sheet.columns, f"{name}, sheet {quoted(title)}"
         refuse_past(MAX_SHEET_CELLS, extent, "cells up to its farthest value", place)
         if extent > max(_FREE_CELLS, 100 * sheet.filled):
-            raise InputError(
-                f"{place} is nearly empty, but reaches row {sheet.rows:,} and column "
-                f"{sheet.columns:,}, which is past the limit. Delete the stray cells."
-            )
+            cause = f"is nearly empty, but reaches row {sheet.rows:,} and column {sheet.columns:,}"
+            raise InputError(f"{place} {cause}, which is past the limit. Delete the stray cells.")
     extents = sum(sheet.rows * sheet.columns for sheet in sheets.values())
     refuse_past(MAX_SHEET_CELLS, extents if together else 0, "cells in its sheets", name)
     refuse_past(MAX_TEXT, sum(s.text for s in sheets.values()), "characters of text", name)

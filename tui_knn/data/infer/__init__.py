@@ -5,14 +5,10 @@ share: the weighing, and what a column's name says.
 """
 
 import re
-from enum import Flag, auto
 from functools import lru_cache
 from typing import NamedTuple
 
 from tui_knn.data.limits import MAX_COLUMNS
-
-Sign = tuple[int, str, object]
-"""A weight, a reason, and whether it holds."""
 
 MANY_ROWS = 20  # in fewer, values fall into a pattern by chance
 CLEAR_LEAD = 2  # a reading that wins by less becomes a question
@@ -24,29 +20,11 @@ class Evidence(NamedTuple):
     objection: str  # the heaviest sign against
 
 
-def weigh(*signs: Sign) -> Evidence:
+def weigh(*signs: tuple[int, str, object]) -> Evidence:
+    """The sum of the signs that hold. Each is a weight, a reason, and whether it does."""
     held = [(0, ""), *((weight, reason) for weight, reason, holds in signs if holds)]
     heaviest, lightest = (pick(held, key=lambda sign: sign[0]) for pick in (max, min))
     return Evidence(sum(weight for weight, _ in held), heaviest[1], lightest[1])
-
-
-class Says(Flag):
-    CLASS = auto()
-    OUTCOME = auto()  # as many classes are named, but many attributes too
-    VERDICT = auto()  # "loan status" or "is fraud": a hint that counts only beside others
-    ESTIMATED = auto()  # an outcome, or an amount that people estimate
-    TRAIT = auto()  # "sex" or "month": a few values, but seldom the class
-    ID = auto()
-    COUNTER = auto()  # "No." or "sample number", which a measurement could be called as well
-    PERSON = auto()  # "subject", whose numbers recur when each is measured several times
-    NAME = auto()  # of a person, or whatever else the object is
-    MEASURE = auto()
-    REMARKS = auto()
-    TITLE = auto()
-    NOTHING = auto()  # X, V3, Column1: what a program calls a column with no name
-    UNNAMED = auto()
-    ATTRIBUTE = auto()  # a1, a2, …: what this one calls an attribute
-    TEXT = ID | COUNTER | REMARKS | TITLE
 
 
 def _set(words: str) -> set[str]:
@@ -79,29 +57,32 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
-@lru_cache(maxsize=MAX_COLUMNS)
-def says(name: str) -> Says:
-    words = words_of(name)
-    each, last = set(words), set(words[-1:])
-    uncounted = " ".join(word for word in words if word not in _COUNTED and word not in _PERSON)
-    counter = name and uncounted in _COUNTER
-    unnamed = re.fullmatch(r"|Unnamed: [\d.]+|\.\.\.\d+|__index_level_\d+__", name)
-    outcome = last & _CLASS or " ".join(words) in _OUTCOME
-    meanings = {
-        Says.CLASS: each & _CLASS and each - _BESIDE_CLASS <= _CLASS,
-        Says.OUTCOME: outcome,
-        Says.VERDICT: any(len(word) > 1 and word in _VERDICT for word in words),
-        Says.ESTIMATED: each & (_ESTIMATED | _CLASS) or (outcome and len(name) > 1),
-        Says.TRAIT: each & _TRAIT,
-        Says.NAME: last & _NAME,
-        Says.ID: _ID.intersection(words[:1] + words[-1:]),
-        Says.COUNTER: counter,
-        Says.PERSON: counter and each & _PERSON,
-        Says.MEASURE: each & _MEASURE or re.search(r"[(\[].+[)\]]$", name),  # or it has a unit
-        Says.REMARKS: last & _REMARKS,
-        Says.TITLE: each & _TITLE,
-        Says.NOTHING: unnamed or re.fullmatch(r"\w|\D*[\d.]+", name),
-        Says.UNNAMED: unnamed,
-        Says.ATTRIBUTE: re.fullmatch(r"a\d+", name),
-    }
-    return Says(sum(meaning.value for meaning, holds in meanings.items() if holds))
+class Meaning:
+    """What a column's name says about it."""
+
+    def __init__(self, name: str) -> None:
+        words = words_of(name)
+        each, last = set(words), set(words[-1:])
+        self.label = bool(each & _CLASS) and each - _BESIDE_CLASS <= _CLASS
+        # Many classes are named so, but many attributes too.
+        self.outcome = bool(last & _CLASS) or " ".join(words) in _OUTCOME
+        # "loan status" or "is fraud": a hint that counts only beside others.
+        self.verdict = any(len(word) > 1 and word in _VERDICT for word in words)
+        self.estimated = bool(each & (_ESTIMATED | _CLASS)) or (self.outcome and len(name) > 1)
+        self.trait = bool(each & _TRAIT)  # a few values, but seldom the class
+        self.measure = bool(each & _MEASURE or re.search(r"[(\[].+[)\]]$", name))  # or a unit
+        self.id = not _ID.isdisjoint(words[:1] + words[-1:])
+        # "No." or "sample number", which a measurement could be called as well.
+        uncounted = (word for word in words if word not in _COUNTED and word not in _PERSON)
+        self.counter = bool(name) and " ".join(uncounted) in _COUNTER
+        self.person = self.counter and bool(each & _PERSON)  # whose numbers may recur
+        self.name = bool(last & _NAME)  # of a person, or whatever else the object is
+        self.remarks = bool(last & _REMARKS)
+        self.text = self.id or self.counter or bool(each & _TITLE)
+        # What programs call a column that has no name; or else X, V3 or Column1.
+        self.unnamed = bool(re.fullmatch(r"|Unnamed: [\d.]+|\.\.\.\d+|__index_level_\d+__", name))
+        self.nothing = self.unnamed or bool(re.fullmatch(r"\w|\D*[\d.]+", name))
+        self.attribute = bool(re.fullmatch(r"a\d+", name))  # as this program calls one
+
+
+says = lru_cache(MAX_COLUMNS)(Meaning)

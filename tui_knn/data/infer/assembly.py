@@ -1,53 +1,51 @@
 """Making a data set, with the training file's columns found again in the test file."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from tui_knn.arrays import Ints
-from tui_knn.data.cells import name_key, spell_number, word_key
+from tui_knn.data.cells import name_key, word_key
 from tui_knn.data.dataset import NO_CLASS, Column, Dataset, DecisionSystem, Role
-from tui_knn.data.infer import Says, says
+from tui_knn.data.infer import says
+from tui_knn.data.infer.class_column import is_called_class
 from tui_knn.data.infer.encoder import Encoder, Levels, Matches
-from tui_knn.data.infer.roles import Roles
+from tui_knn.data.infer.roles import Roles, assign_roles
 from tui_knn.data.limits import MAX_CLASSES
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.table import Series, Table
 from tui_knn.errors import Advice, InputError
-from tui_knn.phrases import counted, listed, quoted, shown
+from tui_knn.phrases import counted, exactly, listed, quoted, shown
+lazy from tui_knn.data.source_rows import SourceRows
 
 
-def assemble(
-    title: str, train: Table, roles: Roles, test: Table | None, options: ReadOptions
-) -> Dataset:
-    """The data set of these tables, whose columns are read as the training table's roles say."""
-    tables = {train: dict(enumerate(train.series))}
-    if test:
-        tables[test] = match_columns(train, roles, test)
-    encoder = Encoder(train, roles, options)
+def assemble(title: str, tables: Sequence[Table], options: ReadOptions, originals: bool) -> Dataset:
+    """The data set of a training table and perhaps a test table, which takes the same roles."""
+    train, roles = assign_roles(tables[0], options)
+    tests = {test: _match_columns(train, roles, test) for test in tables[1:]}
+    parts = {train: dict(enumerate(train.series)), **tests}
+    encoder = Encoder(train, roles, options.merge)
     classes = Levels(train.series[roles.label], train, options.merge)
-    values = [encoder.values(table, found) for table, found in tables.items()]
-    labels = [_labels(table, found.get(roles.label), classes) for table, found in tables.items()]
+    values = {table: encoder.values(table, tests.get(table)) for table in parts}
+    labels = {table: _labels(table, parts[table].get(roles.label), classes) for table in parts}
     listing, places = classes.listing()
-    systems = {}
-    for (table, found), numbers, codes in zip(tables.items(), values, labels, strict=True):
+
+    def system(table: Table) -> DecisionSystem:
+        found, raw, lines = parts[table], table.raw, table.lines
         names = _names(table, found[roles.naming]) if roles.naming in found else None
-        source, layout = table.name, table.raw.layout
-        systems[table] = DecisionSystem(source, layout, numbers, places[codes], table.lines, names)
-    levels = {roles.label: int(labels[0].max()) + 1, **encoder.trained}
-    described = (series for series in train.each() if not series.blank)
-    return Dataset(
-        title=title,
-        train=replace(systems[train], groups=_groups(train, roles, options)),
-        test=systems[test] if test else None,
-        attributes=encoder.attributes,
-        classes=listing,
-        columns=tuple(_describe(each, roles, levels.get(each.number - 1)) for each in described),
-        notes=tuple(dict.fromkeys(note for table in tables for note in table.origin.notes)),
-    )
+        groups = _groups(train, roles, options.merge) if table is train else None
+        rows = SourceRows(raw, lines, roles.label, train.raw, listing) if originals else None
+        objects = values[table], places[labels[table]], lines
+        return DecisionSystem(table.name, raw.layout, *objects, names, groups, rows)
+
+    training, testing = system(train), next(map(system, tests), None)
+    levels = {roles.label: classes, **encoder.levels}
+    columns = tuple(_describe(each, roles, levels) for each in train.each() if not each.blank)
+    notes = tuple(dict.fromkeys(note for table in parts for note in table.origin.notes))
+    return Dataset(title, training, testing, encoder.attributes, listing, columns, notes)
 
 
 def _labels(table: Table, series: Series | None, classes: Levels) -> Ints:
@@ -58,99 +56,69 @@ def _labels(table: Table, series: Series | None, classes: Levels) -> Ints:
         labels = classes.encode(series, table, typed=True)
         if len(classes.spellings) <= MAX_CLASSES:
             return labels
-    raise InputError(
-        f"{table.name}: {series.title} passes the limit of {MAX_CLASSES:,} classes.",
-        Advice("If another column is the class", "label"),
-    )
+    cause = f"{table.name}: {series.title} passes the limit of {MAX_CLASSES:,} classes."
+    raise InputError(cause, Advice("If another column is the class", "label"))
 
 
-def _groups(table: Table, roles: Roles, options: ReadOptions) -> Ints | None:
+def _groups(table: Table, roles: Roles, merge: bool | None) -> Ints | None:
     """Each object's group, if a column was named for that. A gap is a group of its own."""
-    if roles.group is None:
+    if not roles.choices.group:
         return None
-    series = table.series[roles.group]
-    if len(series.values) and max(map(abs, series.bounds)) >= 2**53:  # a float would join them
-        codes = np.unique(table.typed(series, np.arange(len(table.lines))), return_inverse=True)[1]
-    else:
-        codes = Levels(series, table, options.merge).encode(series, table)
+    series = table.series[min(roles.choices.group) - 1]
+    if max(map(abs, series.bounds)) >= 2**53:  # a float would join them
+        series, merge = table.as_typed(series), False
+    codes = Levels(series, table, merge).encode(series, table)
     gaps = np.flatnonzero(~series.has_value)
     codes[gaps] = codes.max() + 1 + np.arange(len(gaps))
     return np.unique(codes, return_inverse=True)[1]
 
 
-def _describe(series: Series, roles: Roles, levels: int | None) -> Column:
+def _describe(series: Series, roles: Roles, levels: dict[int, Levels]) -> Column:
     column = series.number - 1
-    if levels is None and series.words and column in roles.attributes:
-        series = series.with_numerals_read()
-    elif levels is None and series.worded:
-        levels = series.distinct
-    missing = len(series.numbers) - series.filled
-    if levels is not None:
-        span = counted(levels, "value")
-    elif series.filled:
-        span = " to ".join(map(spell_number, series.bounds))
-        missing += int(series.word_counts.sum())
+    role = Role.CLASS if column == roles.label else Role.IGNORED
+    if column not in roles.reasons:
+        role = Role.ATTRIBUTE
+    nominal = column in levels or (series.worded and role is Role.IGNORED)
+    if nominal:
+        span = counted(levels[column].trained if column in levels else series.distinct, "value")
+        missing = len(series) - series.filled
     else:
-        span = "no values"
-    role, reason = roles.role(column), roles.reasons.get(column, "")
-    return Column(column + 1, roles.names[column], role, reason, levels is not None, span, missing)
+        series = series.with_numerals_read()
+        span = " to ".join(map(exactly, series.bounds)) if series.filled else "no values"
+        missing = len(series) - int(np.count_nonzero(series.has_number))
+    reason = roles.reasons.get(column, "")
+    return Column(column + 1, roles.names[column], role, reason, nominal, span, missing)
 
 
 def _names(table: Table, series: Series) -> Sequence[str]:
     """Each object's name. Only 007, or more digits than a float keeps, takes a second look."""
-    rows = np.arange(len(table.lines))
-    first = table.typed(series, rows[:20]) if len(series.values) else []
-    respelled = any(series.text(row) not in ("", text) for row, text in enumerate(first))
+    first = table.typed(series, np.arange(len(series))[:20]) if len(series.values) else []
+    respelled = any(series[row] not in ("", text) for row, text in enumerate(first))
     if respelled or series.bounds[1] > 2**53:
-        return np.where(series.has_value, np.array(table.typed(series, rows), object), "").tolist()
+        return table.as_typed(series)
     # The copy lets go of the other columns, which share its memory.
-    return _Names(series.select(np.ones(len(rows), bool)))
+    return series.select(np.ones(len(series), bool))
 
 
-@dataclass(frozen=True)
-class _Names(Sequence[str]):
-    """An id column, spelled only when a name is asked for."""
-
-    series: Series
-
-    def __len__(self) -> int:
-        return len(self.series.numbers)
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return [self.series.text(row) for row in range(len(self))[index]]
-        return self.series.text(index)
-
-
-def match_columns(train: Table, roles: Roles, test: Table) -> Matches:
+def _match_columns(train: Table, roles: Roles, test: Table) -> Matches:
     """The test file's series for each training column that it has: by name, or by position."""
     label = train.series[roles.label]
-    if train.named and test.named and train.raw.sparse == test.raw.sparse:
-        matches = _by_name(train, roles, test)
-        # One value may stand for "unknown".
-        checked = [c for c in matches if c == roles.label and matches[c].distinct > 1]
-    else:
-        matches = _by_position(train, roles, test)
-        checked = [c for c in (roles.label, *roles.attributes) if c in matches]
-    for column in checked:
-        _refuse_misfit(matches[column], train.series[column], column == roles.label, train, test)
-    if roles.label not in matches or not matches[roles.label].filled:
+    by_name = train.named and test.named and train.raw.sparse == test.raw.sparse
+    matches = (_by_name if by_name else _by_position)(train, roles, test)
+    classes = matches.get(roles.label)
+    if classes and (classes.distinct > 1 or not by_name):  # one value may stand for "unknown"
+        _refuse_misfit(classes, label, True, train.name, test.name)
+    for column in () if by_name else roles.attributes:
+        _refuse_misfit(matches[column], train.series[column], False, train.name, test.name)
+    if not (classes and classes.filled):
         test.origin.note("it has no classes, so its objects are classified but not scored.")
-    else:
-        matches[roles.label] = _stops_aside(matches[roles.label], label, test)
+    elif len({all(word.endswith(".") for word in each.words) for each in (classes, label)}) > 1:
+        known = {_class_key(word): word for word in label.words}
+        words = [known.get(_class_key(word), word) for word in classes.words]
+        if list(map(word_key, words)) != list(map(word_key, classes.words)):
+            test.origin.note("its classes match the training ones but for a final full stop.")
+            matches[roles.label] = replace(classes, words=words)
     return matches
-
-
-def _stops_aside(series: Series, label: Series, test: Table) -> Series:
-    """The test classes as training spells them, if just one file ends each with a full stop."""
-    stopped = {all(word.endswith(".") for word in each.words) for each in (series, label)}
-    if len(stopped) == 1 or not label.words or len(series.words) > MAX_CLASSES:
-        return series
-    known = {_class_key(word): word for word in label.words}
-    words = [known.get(_class_key(word), word) for word in series.words]
-    if any(word_key(old) != word_key(new) for old, new in zip(series.words, words, strict=True)):
-        test.origin.note("its classes match the training ones but for a final full stop.")
-    return replace(series, words=words)
 
 
 def _class_key(word: str) -> str:
@@ -158,12 +126,14 @@ def _class_key(word: str) -> str:
 
 
 def _by_name(train: Table, roles: Roles, test: Table) -> Matches:
+    """The class may go by another name, if that or its place and values show what it is."""
     known, given = ([series.name for series in table.series] for table in (train, test))
     places = places_by_name(known, given, roles, train.name, test.name)
     matches = {column: test.series[place] for column, place in places.items()}
-    taken = set(matches.values())
+    taken, label = set(matches.values()), train.series[roles.label]
     extra = [series for series in test.series if series not in taken and not series.blank]
-    renamed = [series for series in extra if _is_the_class(series, train.series[roles.label])]
+    in_place = [s for s in extra if s.number == label.number and _holds_classes(s, label)]
+    renamed = [series for series in extra if is_called_class(series) or series in in_place]
     if roles.label not in matches and len(renamed) == 1:
         matches[roles.label] = renamed[0]
         extra.remove(renamed[0])
@@ -174,59 +144,42 @@ def _by_name(train: Table, roles: Roles, test: Table) -> Matches:
     return matches
 
 
-def _is_the_class(series: Series, label: Series) -> bool:
-    """Whether a test column is training's class under another name."""
-    named = says(series.name) & Says.CLASS or series.declared.role is Role.CLASS
-    return bool(named) or (series.number == label.number and _holds_classes(series, label))
-
-
 def places_by_name(
     known: Sequence[str], given: Sequence[str], roles: Roles, train: str, test: str
 ) -> dict[int, int]:
     """Where each of training's names stands among those given. Every attribute's must."""
-    spare = _keyed(given)
-    places = {column: spare.pop(key) for key, column in _keyed(known).items() if key in spare}
+    spare = defaultdict(list)  # those that share a name are told apart by their order
+    for place, name in enumerate(given):
+        spare[_name_key(name)].append(place)
+    places = {c: spare[key].pop(0) for c, key in enumerate(map(_name_key, known)) if spare[key]}
     absent = [column for column in roles.attributes if column not in places]
     if not absent:
         return places
     lacks = f"{test} lacks {listed([shown(roles.names[c]) for c in absent])}, which {train} has."
-    if others := [shown(given[place]) for place in spare.values() if given[place]]:
+    if others := [shown(given[place]) for each in spare.values() for place in each if given[place]]:
         lacks += f" It has {listed(others)} instead."
     ignore = Advice("To do without", "ignore", ",".join(str(c + 1) for c in absent))
     raise InputError(f"{lacks} Give both the same names.", ignore)
 
 
-def _keyed(names: Sequence[str]) -> dict[tuple[str, int], int]:
-    """Places by name. Those that share one are told apart by their order."""
-    seen: Counter[str] = Counter()
-    keyed = {}
-    for place, name in enumerate(names):
-        key = "" if says(name) & Says.UNNAMED else name_key(name)
-        seen[key] += 1
-        keyed[key, seen[key]] = place
-    return keyed
+def _name_key(name: str) -> str:
+    return "" if says(name).unnamed else name_key(name)
 
 
 def _by_position(train: Table, roles: Roles, test: Table) -> Matches:
     """The test file has every column, or lacks the class, or those left out, or both."""
-    label = train.series[roles.label]
-    every = [series.number - 1 for series in train.series if not series.blank]
-    used = sorted([*roles.attributes, roles.label])
+    label, group = train.series[roles.label], {number - 1 for number in roles.choices.group}
+    every = {series.number - 1 for series in train.series if not series.blank}
     filled = [series for series in test.series if not series.blank]
-    expected = {*every, *(series.number - 1 for series in filled)}
-    columns = [series for series in test.series if series.number - 1 in expected]
-    lacking = ({roles.group}, {roles.label}, {roles.group, roles.label})
-    layouts = [every, used, *([c for c in every if c not in each] for each in lacking)]
-    layouts.append(roles.attributes)
-    fitting = [
-        dict(zip(layout, given, strict=True))
-        for given in (columns, filled)
-        for layout in layouts
-        if len(layout) == len(given)
-    ]
-    for matches in fitting:
+    columns = [series for series in test.series if series.number - 1 in every or not series.blank]
+    used, unclassed = {*roles.attributes}, every - {roles.label}
+    layouts = every, used | {roles.label}, every - group, unclassed, unclassed - group, used
+    for given, layout in product((columns, filled), layouts):
+        if len(layout) != len(given):
+            continue
+        matches = dict(zip(sorted(layout), given, strict=True))
         if roles.label in matches:
-            if len(matches) == len(every) or _holds_classes(matches[roles.label], label):
+            if layout == every or _holds_classes(matches[roles.label], label):
                 return matches
         elif not _is_an_attribute_short(matches, train, roles):
             return matches
@@ -237,9 +190,7 @@ def _by_position(train: Table, roles: Roles, test: Table) -> Matches:
     )
 
 
-def _refuse_misfit(
-    series: Series, known: Series, is_class: bool, train: Table, test: Table
-) -> None:
+def _refuse_misfit(series: Series, known: Series, is_class: bool, train: str, test: str) -> None:
     """The right names or number of columns may be chance. Numbers of another kind show that."""
     if series.words or not series.filled:
         return
@@ -253,9 +204,9 @@ def _refuse_misfit(
     else:
         return
     raise InputError(
-        f"{test.name} does not have the columns of {train.name}: its {series.title} holds only "
-        f"numbers, where {known.title} of {train.name} has {expected}. Give both files the same "
-        "columns in the same order, or a header each, with every name over its column."
+        f"{test} does not have the columns of {train}: its {series.title} holds only numbers, "
+        f"where {known.title} of {train} has {expected}. Give both files the same columns in the "
+        "same order, or a header each, with every name over its column."
     )
 
 
@@ -275,7 +226,5 @@ def _holds_classes(series: Series, label: Series, share: float = 0.5) -> bool:
     """Whether at least this share of its values are classes."""
     if max(series.distinct, label.distinct) > MAX_CLASSES:
         return False
-    own, known = (
-        {*map(_class_key, s.words), *map(spell_number, s.values)} for s in (series, label)
-    )
+    own, known = ({*map(_class_key, s.words), *map(exactly, s.values)} for s in (series, label))
     return len(own & known) >= share * len(own)

@@ -1,18 +1,16 @@
 """Which column is the class, and which others give it away."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from tui_knn.arrays import Floats, spaced
-from tui_knn.data.cells import spell_number
-from tui_knn.data.infer import CLEAR_LEAD, MANY_ROWS, Evidence, Says, says, weigh
+from tui_knn.data.infer import CLEAR_LEAD, MANY_ROWS, Evidence, says, weigh
 from tui_knn.data.limits import MAX_CLASSES
 from tui_knn.data.options import Role
 from tui_knn.data.table import Series, Table
 from tui_knn.errors import Advice, InputError
-from tui_knn.phrases import counted, listed, shown
+from tui_knn.phrases import counted, exactly, listed, shown
 
 DECLARED = "declared by the file"
 
@@ -32,21 +30,13 @@ class UnclearClass(InputError):
         choices = [description for _, description in self.candidates[:_MOST_OFFERED]]
         if len(offered) > _MOST_OFFERED:
             choices.append(f"and {len(offered) - _MOST_OFFERED:,} more")
-        super().__init__(
-            f"{name}: it is unclear which column is the class, as {cause}. "
-            f"It could be {'; '.join(choices)}.",
-            Advice("To take the first of these", "label", offered[0].number),
-        )
+        text = f"{name}: it is unclear which column is the class, as {cause}."
+        first = Advice("To take the first of these", "label", offered[0].number)
+        super().__init__(f"{text} It could be {'; '.join(choices)}.", first)
 
 
-class FoundClass(NamedTuple):
-    label: Series
-    reason: str
-    note: str = ""
-
-
-def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series]) -> FoundClass:
-    """The class among `columns`. Those that hold `names` may be offered too."""
+def find_class(table: Table, columns: list[Series], names: list[Series]) -> tuple[Series, str, str]:
+    """The class among `columns`, why, and any note. Those that hold `names` may be offered too."""
     *others, last = columns
 
     def question(cause: str) -> InputError:
@@ -63,10 +53,10 @@ def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series])
         raise UnclearClass(table.name, "multi-label data has several for each object", declared)
     the_last = f"the last, {last.title},"
     lone_y = last.name.lower() == "y" and all(series.name.lower() != "x" for series in others)
-    if not declared and _is_amount(last) and (lone_y or says(last.name) & Says.ESTIMATED):
+    if not declared and _is_amount(last) and (lone_y or says(last.name).estimated):
         raise question(f"{the_last} {_AMOUNT}")
 
-    named = declared or [series for series in columns if says(series.name) & Says.CLASS]
+    named = declared or [series for series in columns if says(series.name).label]
     if named:
         label = named[-1]
         if len(named) > 1 and label is not last:
@@ -76,12 +66,17 @@ def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series])
         unique = label.filled == label.distinct > 0 and label is not last and not declared
         if unique and any(_is_plain(s) and (s.worded or _is_hinted(s, last)) for s in columns):
             raise question(f"{label.title} differs in every row")
-        return FoundClass(label, DECLARED if declared else "named like a class")
+        return label, DECLARED if declared else "named like a class", ""
 
     rivals = [series for series in table.each(others) if _is_plain(series)]
     if rivals and last in names:
         raise question(f"{the_last} holds names")
-    if objection := _why_not_last(last):
+    objection = _AMOUNT if _is_amount(last) else ""
+    if not objection and says(last.name).remarks:
+        objection = "is named like free text"
+    if not objection and 2 * last.filled < len(last) and not says(last.name).outcome:
+        objection = "is mostly empty"
+    if objection:
         hinted = [series for series in rivals if _is_hinted(series, columns[0])]
         in_doubt = objection == _AMOUNT and not hinted and last.whole and last.recurs
         in_doubt = in_doubt and last.distinct <= _SOME  # grades, perhaps
@@ -90,7 +85,7 @@ def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series])
         if heirs and all(is_twin(each, heirs[0]) for each in heirs[1:]) and not in_doubt:
             cause = objection.partition(",")[0]
             note = f"{heirs[0].title} is read as the class, since {the_last} {cause}."
-            return FoundClass(heirs[0], "class-like values", note)
+            return heirs[0], "class-like values", note
         by_hand = not table.named and last.whole and last.filled < MANY_ROWS  # any codes will do
         if rivals or (_is_amount(last) and not by_hand):
             raise question(f"{the_last} {objection}")
@@ -101,31 +96,21 @@ def find_class(table: Table, columns: Sequence[Series], names: Sequence[Series])
         raise question(f"{the_last} {evidence.objection or 'is no likelier than another'}")
     doubts = _doubts(last, others, rivals)
     note = f"{last.title} is read as the class, since it is last; {listed(doubts, 4)} could be too."
-    return FoundClass(last, "last column", note if doubts else "")
+    return last, "last column", note if doubts else ""
 
 
-def _why_not_last(last: Series) -> str | None:
-    """Why the last column seems to be no class at all, if so."""
-    name = says(last.name)
-    if _is_amount(last):
-        return _AMOUNT
-    if name & Says.REMARKS:
-        return "is named like free text"
-    if 2 * last.filled < len(last.numbers) and not name & Says.OUTCOME:
-        return "is mostly empty"
-    return None
+def is_called_class(series: Series) -> bool:
+    """Whether its name or its format says that it is the class."""
+    return says(series.name).label or series.declared.role is Role.CLASS
 
 
 def _as_values(series: Series) -> int:
-    """How much its values speak for its being the class."""
-    return weigh(
-        (2, "a few values that recur", _is_plain(series)),
-        (1, "words, or yes and no", _is_categorical(series) or series.distinct == 2),
-    ).score
+    """How like classes its values are: 2 if a few recur, and 1 more for words, or yes and no."""
+    return 2 * _is_plain(series) + (_is_categorical(series) or series.distinct == 2)
 
 
 def _as_last(last: Series, others: Sequence[Series], named: bool) -> Evidence:
-    hinted, rows = says(last.name) & Says.OUTCOME, len(last.numbers)
+    hinted, rows = says(last.name).outcome, len(last)
     neighbours = others[1:][-2:]
     alike = not hinted and neighbours and all(_are_alike(each, last) for each in neighbours)
     steps = np.diff(last.numbers.clip(-1, MAX_CLASSES))
@@ -150,38 +135,38 @@ def _as_rival(series: Series, columns: Sequence[Series]) -> int:
         (_as_values(series), "has values like classes", True),
         (3, "is named like an outcome", hinted),
         (2, "has the only words", leads and sum(map(_is_categorical, columns)) == 1),
-        (-9, "has gaps", series.filled < len(series.numbers)),
+        (-9, "has gaps", series.filled < len(series)),
     ).score
 
 
 def _doubts(last: Series, others: Sequence[Series], rivals: Sequence[Series]) -> list[str]:
     """The titles of the rivals to name, if something besides their values casts doubt."""
     name = says(last.name)
-    if name & (Says.OUTCOME | Says.VERDICT | Says.NOTHING):
+    if name.outcome or name.verdict or name.nothing:
         return []
     hinted = [series for series in rivals if _is_hinted(series, others[0])]
-    same = [series for series in rivals if _have_same_values(series, last)]
+    same = [s for s in rivals if {*s.words, *s.values} == {*last.words, *last.values}]
     if same and same[-1] is others[-1]:  # it may be just one more of a run of flags
         return [series.title for series in dict.fromkeys([*hinted, *reversed(same)])]
-    return [series.title for series in rivals if series in hinted or name & Says.TRAIT]
+    return [series.title for series in rivals if series in hinted or name.trait]
 
 
 def _likelihood(series: Series, columns: Sequence[Series]) -> int:
     """The score by which a question orders its columns."""
     name = says(series.name)
     return weigh(
-        (6, "is named like a class", name & Says.CLASS),
+        (6, "is named like a class", name.label),
         (6, "is named like an outcome", _is_hinted(series, columns[0])),
-        (3, "has a word for one in its name", name & Says.VERDICT),
+        (3, "has a word for one in its name", name.verdict),
         (1, "has two values", series.distinct == 2),
-        (-2, "is named like an attribute", name & (Says.TRAIT | Says.MEASURE)),
+        (-2, "is named like an attribute", (name.trait or name.measure)),
         (2 * _as_values(series), "has values like classes", True),
         (-3, "has many values", series.distinct > _FEW),
         (4, "stands first", series is columns[0]),
         (2, "stands last, or nearly", series in columns[-2:]),
         (1, "stands last", series is columns[-1]),
         (3, "has the only words", series.worded and sum(s.worded for s in columns) == 1),
-        (-3, "has gaps", series.filled < len(series.numbers)),
+        (-3, "has gaps", series.filled < len(series)),
     ).score
 
 
@@ -195,7 +180,7 @@ def _may_be_offered(series: Series) -> bool:
 
 def _is_hinted(series: Series, first: Series) -> bool:
     """Whether it is named like an outcome. Among other columns, y or d is just a letter."""
-    return bool(says(series.name) & Says.OUTCOME) and (series is first or len(series.name) > 1)
+    return says(series.name).outcome and (series is first or len(series.name) > 1)
 
 
 def _is_categorical(series: Series) -> bool:
@@ -220,18 +205,15 @@ def _is_amount(series: Series) -> bool:
         return count > 5 or 4 * count > series.filled
     if count <= 3 or (count <= _FEW and series.recurs):
         return False
-    if name & Says.CLASS or series.declared.role is Role.CLASS:
+    if is_called_class(series):
         plainly = count <= _SOME or series.name.lower() == "class"
         if count <= MANY_ROWS or (plainly and series.recurs) or 10 * count <= series.filled:
             return False
-    elif name & (Says.MEASURE | Says.ESTIMATED) and not name & Says.NOTHING:
+    elif (name.measure or name.estimated) and not name.nothing:
         return True
     low, high = series.bounds
     span = high - low + 1
-    bare = series.name in (
-        "",
-        "class",
-    )  # as generated, where noise may leave a class small or empty
+    bare = series.name in ("", "class")  # as generated, where noise may thin a class out
     packed = count <= _SOME and span <= 1.5 * count and (count <= _FEW or series.recurs)
     numbered = 0 <= low <= 3 and span * (0.5 if bare else 0.9) <= count <= MAX_CLASSES
     if not (packed or numbered):
@@ -239,10 +221,6 @@ def _is_amount(series: Series) -> bool:
     sizes = np.unique(series.numbers[series.has_number], return_counts=True)[1]
     thins_out = sizes.min() == 1 and sizes.max() >= 5  # into single cases, as counts do
     return bool((thins_out and not bare) or sizes.max() >= 0.8 * series.filled)
-
-
-def _have_same_values(one: Series, other: Series) -> bool:
-    return set(one.words) == set(other.words) and np.array_equal(one.values, other.values)
 
 
 def _are_alike(one: Series, other: Series) -> bool:
@@ -257,7 +235,7 @@ def _describe(series: Series) -> str:
     if series.worded:
         examples = listed([shown(word, 15) for word in series.words[:3]])
         return f"{series.title}: {counted(series.distinct, 'word')} such as {examples}"
-    low, high = map(spell_number, series.bounds)
+    low, high = map(exactly, series.bounds)
     return f"{series.title}: {counted(series.distinct, 'number')} from {low} to {high}"
 
 
@@ -268,7 +246,7 @@ def is_twin(series: Series, label: Series) -> bool:
 
 def decides(series: Series, label: Series) -> bool:
     """Whether each of its recurring values, or each stretch of its numbers, has one class."""
-    rows = len(label.numbers)
+    rows = len(label)
     if rows < MANY_ROWS or label.distinct < 2 or not label.recurs:
         return False
     # Most columns fail on a few rows.
@@ -276,10 +254,9 @@ def decides(series: Series, label: Series) -> bool:
         return False
     classes = _as_numbers(label, slice(None))[series.has_value & label.has_value]
     sizes = np.unique(classes, return_counts=True)[1]
-    enough = (
-        len(classes) >= max(0.9 * label.filled, MANY_ROWS) and sum(sizes >= _FEWEST_IN_CLASS) > 1
-    )
-    return bool(enough) and _separates(series, label, slice(None))
+    if len(classes) < max(0.9 * label.filled, MANY_ROWS) or sum(sizes >= _FEWEST_IN_CLASS) < 2:
+        return False
+    return _separates(series, label, slice(None))
 
 
 def _separates(series: Series, label: Series, part: slice) -> bool:
@@ -295,4 +272,4 @@ def _separates(series: Series, label: Series, part: slice) -> bool:
 def _as_numbers(series: Series, part: slice) -> Floats:
     """Words stand far below the numbers."""
     numbers, codes = series.numbers[part].clip(-1e150, 1e150), series.codes[part]
-    return np.where(codes < 0, numbers, -1e200 * (codes + 1))
+    return np.where(codes < 0, numbers, -1e200 * (codes + 1)) if series.words else numbers

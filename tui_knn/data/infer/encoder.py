@@ -6,94 +6,76 @@ from typing import Any
 import numpy as np
 
 from tui_knn.arrays import Floats, Ints, slices
-from tui_knn.data.cells import parse_number, spell_number, word_key
+from tui_knn.data.cells import parse_number, word_key
 from tui_knn.data.dataset import NO_CLASS, Attribute
 from tui_knn.data.infer.roles import Roles
 from tui_knn.data.limits import LARGEST, SMALLEST
-from tui_knn.data.options import ChosenColumns, ReadOptions
+from tui_knn.data.options import ChosenColumns
 from tui_knn.data.table import NO_WORD, Series, Table
 from tui_knn.errors import Advice, InputError
-from tui_knn.phrases import listed, quoted
+from tui_knn.phrases import exactly, listed, quoted
 
 _CELLS_AT_ONCE = 1 << 17
 _ROWS_AT_ONCE = 1024
-_BETWEEN_REPORTS = 20_000  # words
 _MOST_GRADES = 12  # different numbers in a scale such as 2, 3, 4, 5more
 _QUANTITY = re.compile(r"[-+<>~$€£]? ?\d")  # how 1:30, 3/4 and <5 begin
 
-
-Matches = dict[int, Series]
+type Matches = dict[int, Series]
 """A file's series for each training column that it has, by that column's place from 0."""
 
 
 class Encoder:
     """Reads the attributes of the training table, and then alike those of new objects."""
 
-    def __init__(self, train: Table, roles: Roles, options: ReadOptions) -> None:
+    def __init__(self, train: Table, roles: Roles, merge: bool | None) -> None:
         self.roles = roles
         self.levels = {
-            column: Levels(train.series[column], train, options.merge)
+            column: Levels(train.series[column], train, merge)
             for column in roles.attributes
-            if is_nominal(train.series[column], train, roles.choices)
+            if _is_nominal(train.series[column], train, roles.choices)
         }
-        self.trained: dict[int, int] = {}  # how many of each column's levels training has
-        self._is_trained = False
 
     @property
     def attributes(self) -> tuple[Attribute, ...]:
         levels = {column: tuple(each.spellings) for column, each in self.levels.items()}
         return tuple(Attribute(self.roles.names[c], levels.get(c)) for c in self.roles.attributes)
 
-    def values(self, table: Table, matches: Matches, *, learn: bool = True) -> Floats:
-        """The objects as rows. Unless it may `learn`, a new word gets the code after the last."""
-        values = self._encoded(table, matches, learn)
-        if self._is_trained:
-            _note_gaps(values, table, [matches[column] for column in self.roles.attributes])
-        else:
-            self.trained = {column: len(each.spellings) for column, each in self.levels.items()}
-        self._is_trained = True
-        return values
-
-    def _encoded(self, table: Table, matches: Matches, learn: bool) -> Floats:
+    def values(self, table: Table, new: Matches | None = None, *, learn: bool = True) -> Floats:
+        """The objects as rows: training's, or those of a table whose `new` columns match them."""
+        given = [(new or table.series)[column] for column in self.roles.attributes]
         columns = []
-        for column in self.roles.attributes:
-            table.origin.report()
-            series = matches[column]
-            if column in self.levels:
-                codes = self.levels[column].encode(series, table, learn=learn)
-                if column in self.trained:
-                    _note_unseen(series, table, np.flatnonzero(codes >= self.trained[column]))
-                columns.append(np.where(codes == NO_CLASS, np.nan, codes))
-            else:
+        for column, series in zip(self.roles.attributes, table.each(given), strict=True):
+            if column not in self.levels:
                 forced = column + 1 in self.roles.choices.numeric
-                columns.append(numbers_of(series, table, column + 1, forced))
+                columns.append(_numbers(series, table, column + 1, forced))
+                continue
+            codes = self.levels[column].encode(series, table, learn=learn)
+            columns.append(np.where(codes == NO_CLASS, np.nan, codes))
+            unseen = np.flatnonzero(codes >= self.levels[column].trained)
+            if len(unseen):
+                words = listed([*dict.fromkeys(quoted(series[row]) for row in unseen[:1000])])
+                text = f"{series.title} has values that training lacks, which match nothing"
+                table.origin.note(f"{text}: {words} ({table.places(unseen)}).")
 
         # Turning columns into rows is fastest in pieces that fit the processor's cache.
         values = np.empty((len(table.lines), len(columns)))
         for part in slices(len(values), max(_CELLS_AT_ONCE // len(columns), _ROWS_AT_ONCE)):
             table.origin.report()
             values[part] = np.array([column[part] for column in columns]).T
+        if new:
+            _note_gaps(values, table, [series.title for series in given if not series.filled])
         return values
 
 
-def _note_gaps(values: Floats, table: Table, columns: list[Series]) -> None:
-    empty = [series.title for series in columns if not series.filled]
+def _note_gaps(values: Floats, table: Table, empty: list[str]) -> None:
+    """Name the `empty` columns, and the objects that have no value."""
     if empty and len(values) > 1:
         table.origin.note(f"there is nothing but gaps in {listed(empty)}.")
     suspects = np.flatnonzero(np.isnan(values[:, 0]))
     rows = suspects[np.isnan(values[suspects]).all(axis=1)]
     if len(rows):
-        places = table.origin.places(table.lines[rows].tolist())
+        places = table.places(rows)
         table.origin.note(f"there is nothing but gaps on {places}, so any class is a guess.")
-
-
-def _note_unseen(series: Series, table: Table, rows: Ints) -> None:
-    if len(rows):
-        words = list(dict.fromkeys(quoted(series.text(row)) for row in rows[:1000]))
-        table.origin.note(
-            f"{series.title} has values that training lacks, which match nothing: "
-            f"{listed(words)} ({table.origin.places(table.lines[rows].tolist())})."
-        )
 
 
 class Levels:
@@ -101,6 +83,7 @@ class Levels:
 
     def __init__(self, series: Series, table: Table, merge: bool | None) -> None:
         self.spellings: list[str] = []
+        self.trained = 0  # how many the training table has
         self._by_spelling: dict[str, int] = {}
         self._by_key: dict[str, int] = {}
         self._apart = merge is False or series.declared.levels is not None
@@ -119,34 +102,29 @@ class Levels:
 
         If `typed`, +1 stays +1, at the cost of a second look at the file.
         """
-        codes = np.full(len(series.numbers), NO_CLASS, np.intp)
-        rows = np.flatnonzero(series.has_number)
         if typed and not series.whole:  # 1.1 and 1.10 may be two classes
-            cells = table.typed(series, rows)
-            keys = dict(zip(cells, map(spell_number, series.numbers[rows]), strict=True))
-            known = {text: self._code(key, text, self._apart, learn) for text, key in keys.items()}
-            codes[rows] = [*map(known.__getitem__, cells)]
-            self._note_merged(series, table, known)
-        elif len(rows):
-            places = np.searchsorted(series.values, series.numbers[rows])
-            spellings = {spell_number(value): spell_number(value) for value in series.values}
-            if typed:
-                firsts = rows[np.sort(np.unique(places, return_index=True)[1])]
-                spellings.update(
-                    zip(map(series.text, firsts), table.typed(series, firsts), strict=True)
-                )
-            levels = [self._code(key, text, False, learn) for key, text in spellings.items()]
-            codes[rows] = np.array(levels)[places]
-        if series.words:
-            levels = []
-            for count, word in enumerate(series.words):
-                if count % _BETWEEN_REPORTS == 0:
-                    table.origin.report()
-                levels.append(self._code(word_key(word), word, self._apart, learn))
-            worded = series.codes != NO_WORD
-            codes[worded] = np.array(levels)[series.codes[worded]]
-            self._note_merged(series, table, dict(zip(series.words, levels, strict=True)))
-        return codes
+            series = table.as_typed(series)
+        codes, rows = np.full(len(series), NO_CLASS, np.intp), np.flatnonzero(series.has_number)
+        places = np.searchsorted(series.values, series.numbers[rows])
+        spellings = {key: key for key in map(exactly, series.values)}
+        if typed:
+            firsts = rows[np.sort(np.unique(places, return_index=True)[1])]
+            keys = map(exactly, series.numbers[firsts])
+            spellings.update(zip(keys, table.typed(series, firsts), strict=True))
+        levels = [self._code(key, text, False, learn) for key, text in spellings.items()]
+        codes[rows] = np.array(levels, np.intp)[places]
+
+        levels, merged = [], []
+        for word in series.words:
+            table.origin.report()
+            levels.append(self._code(word_key(word), word, self._apart, learn))
+            if levels[-1] < len(self.spellings) and word != self.spellings[levels[-1]]:
+                merged.append(f"{quoted(word)} as {quoted(self.spellings[levels[-1]])}")
+        if merged:
+            advice = Advice("To keep them apart", "merge", False)
+            table.origin.note(f"in {series.title}, read {listed(merged)}.", advice)
+        self.trained = self.trained or len(self.spellings)
+        return np.where(series.codes < 0, codes, np.take(levels, series.codes)) if levels else codes
 
     def listing(self) -> tuple[tuple[str, ...], Ints]:
         """The levels in listing order, and each code's place there. NO_CLASS maps to itself."""
@@ -168,18 +146,8 @@ class Levels:
                 self._by_key.setdefault(key, code)
         return code
 
-    def _note_merged(self, series: Series, table: Table, levels: dict[str, int]) -> None:
-        merged = [
-            f"{quoted(word)} as {quoted(self.spellings[code])}"
-            for word, code in levels.items()
-            if code < len(self.spellings) and word != self.spellings[code]
-        ]
-        if merged:
-            advice = Advice("To keep them apart", "merge", False)
-            table.origin.note(f"in {series.title}, read {listed(merged)}.", advice)
 
-
-def is_nominal(series: Series, table: Table, choices: ChosenColumns) -> bool:
+def _is_nominal(series: Series, table: Table, choices: ChosenColumns) -> bool:
     if series.number in choices.nominal or series.number in choices.numeric:
         return series.number in choices.nominal
     if series.declared.nominal is not None:
@@ -188,35 +156,35 @@ def is_nominal(series: Series, table: Table, choices: ChosenColumns) -> bool:
         return False
     if not len(series.values):
         if all(map(_QUANTITY.match, series.words)):
-            table.origin.note(
-                f"{series.title} is nominal, since values such as {quoted(series.words[0])} are "
-                "not plain numbers. Rewrite them as numbers if their size matters."
-            )
+            cause = f"values such as {quoted(series.words[0])} are not plain numbers"
+            remedy = "Rewrite them as numbers if their size matters."
+            table.origin.note(f"{series.title} is nominal, since {cause}. {remedy}")
         return True
-    if series.worded or _is_graded(series):
+    # Grades are a few numbers, and some words that are no slips or placeholders.
+    graded = len(series.values) <= _MOST_GRADES and series.word_counts.min() > 1
+    if series.worded or (graded and all(any(map(str.isalnum, word)) for word in series.words)):
         word = quoted(series.words[int(np.argmax(series.word_counts))])
-        table.origin.note(
-            f"{series.title} is nominal, since it has words such as {word} among its numbers.",
-            Advice("To read its words as missing", "numeric", series.number),
-        )
+        text = f"{series.title} is nominal, since it has words such as {word} among its numbers."
+        table.origin.note(text, Advice("To read its words as missing", "numeric", series.number))
         return True
     return False
 
 
-def _is_graded(series: Series) -> bool:
-    """Whether it is a few numbers and some words that are no slips or placeholders."""
-    recurring = len(series.values) <= _MOST_GRADES and series.word_counts.min() > 1
-    return bool(recurring and all(any(map(str.isalnum, word)) for word in series.words))
-
-
-def numbers_of(series: Series, table: Table, number: int, forced: bool) -> Floats:
+def _numbers(series: Series, table: Table, number: int, forced: bool) -> Floats:
     """A numeric attribute's values, if it can hold them. Options call it column `number`."""
     series = series.with_numerals_read()
-    if series.words:
-        if not forced or (series.worded and not len(series.values) and len(table.lines) > 1):
-            raise _stray_word(series, table, number)
-        places = table.origin.places(table.lines[series.codes != NO_WORD].tolist())
+    if series.words and forced and (len(series.values) or len(series) == 1):
+        places = table.places(series.codes != NO_WORD)
         table.origin.note(f"the words in {series.title} are read as missing ({places}).")
+    elif series.words:
+        row = int(np.argmax(series.codes == np.argmin(series.word_counts)))
+        advice = [Advice("To read the column as words", "nominal", number)]
+        if len(series.values):
+            advice.append(Advice("To read its words as missing", "numeric", number))
+        if row == 0 and not table.named and table.raw.layout:
+            advice.append(Advice("If that line holds names", "header", True))
+        cell = f"{table.at(row, series)}: {quoted(series[row])}"
+        raise InputError(f"{cell} is not a number, but the column is numeric. Correct it.", *advice)
     sizes = np.abs(series.numbers)
     faults = np.flatnonzero((sizes > LARGEST) | ((sizes < SMALLEST) & (sizes > 0)))
     if len(faults):
@@ -226,17 +194,3 @@ def numbers_of(series: Series, table: Table, number: int, forced: bool) -> Float
         cell = f"{table.at(faults[0], series)}: {quoted(table.typed(series, faults[:1])[0])}"
         raise InputError(f"{cell} {fault}. Rescale the column, or mark the value missing.")
     return series.numbers
-
-
-def _stray_word(series: Series, table: Table, number: int) -> InputError:
-    row = int(np.argmax(series.codes == np.argmin(series.word_counts)))
-    advice = [Advice("To read the column as words", "nominal", number)]
-    if len(series.values):
-        advice.append(Advice("To read its words as missing", "numeric", number))
-    if row == 0 and not table.named and table.raw.layout:
-        advice.append(Advice("If that line holds names", "header", True))
-    return InputError(
-        f"{table.at(row, series)}: {quoted(series.text(row))} is not a number, but the column is "
-        "numeric. Correct it.",
-        *advice,
-    )

@@ -2,36 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import compress, pairwise, takewhile
-from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.data.cells import (
-    clean,
-    is_blank,
-    is_missing,
-    is_number,
-    is_word,
-    name_key,
-    parse_number,
-    word_key,
-)
+from tui_knn.data.cells import clean, is_blank, is_number, is_word, name_key, parse_number, word_key
 from tui_knn.data.files import Origin
-from tui_knn.data.infer import Says, says, weigh
+from tui_knn.data.infer import says, weigh
 from tui_knn.data.limits import check_size
-from tui_knn.data.table import Declaration, ReadRequest, Record, Table
-from tui_knn.data.text_rows import Shape, is_sure_comment, usual_width
+from tui_knn.data.options import ReadOptions
+from tui_knn.data.table import Declaration, Record, Table
+from tui_knn.data.text_rows import SURE_COMMENT, TextRows, TypedRows, is_marked, usual_width
 from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import counted
 
 Cells = Sequence[str]
 
 _SOME_ROWS = 10  # enough for a value that none of them has to be a surprise
-_PROSE = re.compile(
+_PROSE = (
     r"(?i)\b(the|an|is|are|of|for|and|from|with|this|by|data|dataset|set|file|training|train|test"
     r"|system|treningow[ye]|testow[ye]|dane|zbiór|jest|dla|plik"
     r"|der|die|das|und|daten|les|des|los|datos|données)\b(?![_.])|[.:]$|: "
@@ -42,33 +31,28 @@ _MEANS = {"mean", "average", "avg", "średnia"}
 _MOST_TOTALS = 5  # rows
 
 
-@dataclass(frozen=True)
 class RowSample:
-    """What a table's first rows hold, and how far one row is like them."""
+    """What a table's first rows hold, and how far one row is like them. It may be one of them."""
 
-    rows: Sequence[Cells]  # all of one width, perhaps with the header among them
-    report: Callable[[], None]  # a very wide table takes long enough to be cancelled
-    _tallies: dict[int, Counter[str]] = field(default_factory=dict)
+    def __init__(self, rows: Sequence[Cells], origin: Origin) -> None:
+        self.rows, self.origin = rows, origin
+        self._copies = Counter(map(tuple, rows))
+        self._tallies: dict[int, Counter[str]] = {}
+        self.numeric = []  # whether each column is mostly numbers, away from the top
+        for column in zip(*rows[len(rows) // 2 :][-20:], strict=True):
+            origin.report()  # a very wide table takes long enough to be cancelled
+            self.numeric.append(sum(map(is_number, column)) > sum(map(is_word, column)))
 
-    @cached_property
-    def numeric(self) -> list[bool]:
-        """For each column, whether it is mostly numbers, judged away from the top of the table."""
-        lower = zip(*self.rows[len(self.rows) // 2 :][-20:], strict=True)
-        return list(map(self._is_numeric, lower))
-
-    def _is_numeric(self, column: Cells) -> bool:
-        self.report()
-        return sum(map(is_number, column)) > sum(map(is_word, column))
-
-    @cached_property
-    def _copies(self) -> Counter[tuple[str, ...]]:
-        return Counter(map(tuple, self.rows))
+    def column(self, place: int) -> list[str]:
+        return [row[place].strip() for row in self.rows]
 
     def tally(self, column: int) -> Counter[str]:
-        self.report()
+        self.origin.report()
         if column not in self._tallies:
             cells = (row[column] for row in self.rows)
-            self._tallies[column] = Counter(word_key(c) for c in cells if not is_missing(c))
+            self._tallies[column] = Counter(
+                word_key(c) for c in cells if is_word(c) or is_number(c)
+            )
         return self._tallies[column]
 
     def repeats(self, column: int) -> bool:
@@ -123,16 +107,10 @@ class RowSample:
         """Whether it is years or wavelengths in even steps, beside a word over a class."""
         numbers = {c: n for c, n in enumerate(map(parse_number, cells)) if n is not None}
         steps = {round(after - before, 6) for before, after in pairwise(numbers.values())}
-        return (
-            len(self.rows) > _SOME_ROWS
-            and len(steps) == 1
-            and min(steps) > 0
-            and any(map(self.repeats, self.new_words(cells)))
-            and all(self.tally(column)[word_key(cells[column])] == 1 for column in numbers)
-        )
-
-    def column(self, place: int) -> list[str]:
-        return [row[place].strip() for row in self.rows]
+        if len(self.rows) <= _SOME_ROWS or len(steps) != 1 or min(steps) <= 0:
+            return False
+        unique = all(self.tally(column)[word_key(cells[column])] == 1 for column in numbers)
+        return unique and any(map(self.repeats, self.new_words(cells)))
 
     def is_empty(self, place: int) -> bool:
         return is_blank(self.column(place))
@@ -159,62 +137,43 @@ def _is_fraction(cell: str) -> bool:
     return bool((parse_number(cell) or 0) % 1)
 
 
-class Top(NamedTuple):
-    """What the first rows say about a table."""
+class HeaderFinder(RowSample):
+    """Tells the header from the titles, comments and data among a table's first rows."""
 
-    declarations: list[Declaration]
-    shape: Shape
-    start: int  # the line at which data may begin
-    description: str
-    header: Record | None = None  # the row of names, if it stands as they are read
-
-
-def read_top(
-    rows: Sequence[Record], origin: Origin, request: ReadRequest, spaced: bool = False
-) -> Top:
-    """`rows` are the file's first. Where cells are `spaced`, any sentence looks like a row."""
-    rows = [row for row in rows if not is_blank(row.cells)]
-    judged = [row for row in rows if not is_sure_comment(row.cells[0])]
-    if not judged:
-        raise origin.no_rows()
-    width = usual_width(judged)
-    check_size(0, width, origin.name)
-    shape, fitting = Shape(origin, width), [row.cells for row in judged if len(row.cells) == width]
-    marked = [place for place, cells in enumerate(fitting) if shape.is_marked(cells)]
-    if marked == [0] and len(fitting) > 1:
-        del fitting[0]  # a header, if anything
-    sample = RowSample(fitting, origin.report)
-    finder = _Finder(request, shape, sample, spaced)
-    header, start = finder.find(rows)
-
-    given = header.cells if header else []
-    names = [" ".join(clean(cell).split()) for cell in given] or [""] * width
-    columns = list(zip(names, *sample.rows, strict=True))
-    shape = replace(
-        shape,
-        spare=next((n for n, column in enumerate(reversed(columns)) if not is_blank(column)), 0),
-        header=given,
-        is_comment=finder.is_comment,
-        worded={column for column, numeric in enumerate(sample.numeric) if not numeric},
-    )
-    description = f"header on line {header.line}" if header else "no header"
-    plain = header if header in rows else None
-    return Top(list(map(Declaration, names)), shape, start, description, plain)
-
-
-class _Finder:
-    """Tells the header from the titles, comments and data round it."""
-
-    def __init__(self, request: ReadRequest, shape: Shape, sample: RowSample, spaced: bool) -> None:
-        self.shape, self.sample, self.spaced = shape, sample, spaced
-        self.origin, self.width, self.training = shape.origin, shape.width, request.training
-        self.theirs = self.training.series if self.training else []
-        self.known = {name_key(series.name) for series in self.theirs if series.name}
-        self.label = request.options.label
+    def __init__(
+        self, raw: TypedRows, rows: Sequence[Record], options: ReadOptions, training: Table | None
+    ) -> None:
+        self.records = [row for row in rows if not is_blank(row.cells)]
+        judged = [row for row in self.records if not SURE_COMMENT.match(row.cells[0])]
+        if not judged:
+            raise raw.origin.no_rows()
+        self.width = usual_width(judged)
+        check_size(0, self.width, raw.origin.name)
+        fitting = [row.cells for row in judged if len(row.cells) == self.width]
+        if fitting[1:] and is_marked(fitting[0]) and not any(map(is_marked, fitting[1:])):
+            del fitting[0]  # a header, if anything
+        super().__init__(fitting, raw.origin)
         # The option is for the training file, whose names show whether the test file has them.
-        self.told = None if request.options.header and self.training else request.options.header
+        self.told = None if options.header and training else options.header
+        self.label, self.training = options.label, training.series if training else []
+        self.known = {name_key(series.name) for series in self.training if series.name}
+        # Between spaces, any sentence looks like a row.
+        self.spaced = isinstance(raw, TextRows) and raw.dialect.spaced
 
-    def find(self, rows: Sequence[Record]) -> tuple[Record | None, int]:
+    def settle(self, raw: TypedRows) -> str:
+        """Give the table its names and its start. Returns where the header is."""
+        header, raw.start = self._find(self.records)
+        raw.names = header.cells if header else []
+        raw.header = header if header in self.records else None
+        names = [" ".join(clean(cell).split()) for cell in raw.names] or [""] * self.width
+        raw.columns = list(map(Declaration, names))
+        columns = reversed([*zip(names, *self.rows, strict=True)])
+        raw.spare = next((count for count, column in enumerate(columns) if not is_blank(column)), 0)
+        raw.worded = {column for column, numeric in enumerate(self.numeric) if not numeric}
+        raw.is_comment, raw.heeds = self.is_comment, {*raw.heeds, "header"}
+        return f"header on line {header.line}" if header else "no header"
+
+    def _find(self, rows: Sequence[Record]) -> tuple[Record | None, int]:
         """The header, if there is one, and the line at which data may begin."""
         above: list[Record] = []  # titles and comments
         headers: list[Record] = []  # names, and a title or units of the same width
@@ -234,34 +193,30 @@ class _Finder:
             header = self._irregular_header(worded[-1])
         if header and not self.told:
             below = [cells for line, cells in rows if line >= start and len(cells) == self.width]
-            _refuse_shifted(header, RowSample(below, self.origin.report), self.origin)
+            _refuse_shifted(header, RowSample(below, self.origin))
 
         for row in headers:
             if row is not header:
                 self.origin.skip(row.line, "text beside the header")
         for line, cells in above:
             doubtful = self._is_like_data(cells) or (not header and sum(map(bool, cells)) > 1)
-            if (
-                doubtful
-                and not self.shape.is_marked(cells)
-                and not (header and header.line == line)
-            ):
+            if doubtful and not is_marked(cells) and not (header and header.line == line):
                 self.origin.skip(line, "taken for a title, as it does not fit the table")
         return header, start
 
     def is_comment(self, row: Record) -> bool:
         """Whether a row is a comment. One that could be data is noted."""
-        if not self.shape.is_marked(row.cells):
+        if not is_marked(row.cells):
             return False
-        bare, sample = self._uncommented(row.cells), self.sample
-        data = len(bare) == self.width and sample.signs_of_data(bare)
-        if not data or sample.signs_of_text(bare) > data:
+        bare = self._uncommented(row.cells)
+        data = len(bare) == self.width and self.signs_of_data(bare)
+        if not data or self.signs_of_text(bare) > data:
             return True
-        sure = sample.numeric[0] or word_key(bare[0]) in sample.tally(0)
-        if sure or is_sure_comment(row.cells[0]):
-            self.origin.skip(row.line, "marked as a comment")
-            return True
-        return False
+        sure = self.numeric[0] or word_key(bare[0]) in self.tally(0)
+        if not (sure or SURE_COMMENT.match(row.cells[0])):
+            return False
+        self.origin.skip(row.line, "marked as a comment")
+        return True
 
     def _uncommented(self, cells: Cells) -> list[str]:
         """The row without its comment mark, which spaces may have made a cell of its own."""
@@ -270,21 +225,20 @@ class _Finder:
 
     def _at_width(self, cells: list[str]) -> list[str]:
         """The row at the table's width, if it differs only by empty cells at the end."""
-        empty = map(self.sample.is_empty, range(len(cells), self.width))
+        empty = map(self.is_empty, range(len(cells), self.width))
         fits = is_blank(cells[self.width :]) and all(empty)
         return (cells + [""] * self.width)[: self.width] if fits else cells
 
     def _is_header(self, cells: Cells, first: bool) -> bool:
-        sample = self.sample
-        if self.told is False or len(cells) != self.width or sample.is_lone_word(cells):
+        if self.told is False or len(cells) != self.width or self.is_lone_word(cells):
             return False
-        if self.shape.is_marked(cells) and (self.spaced or cells[0].strip() != "#"):
+        if is_marked(cells) and (self.spaced or cells[0].strip() != "#"):
             return False  # a column may be called "#"
-        data, text = sample.signs_of_data(cells), sample.signs_of_text(cells)
+        data, text = self.signs_of_data(cells), self.signs_of_text(cells)
         if not first:
             return (text > 1 or not "".join(cells).strip("-=:+ ")) and not data  # units, or a rule
-        named = any(_is_telling(cells[column]) for column in sample.new_words(cells))
-        over_numbers = (cell for cell in compress(cells, sample.numeric) if is_word(cell))
+        named = any(_is_telling(cells[column]) for column in self.new_words(cells))
+        over_numbers = (cell for cell in compress(cells, self.numeric) if is_word(cell))
         known = any(name_key(clean(cell)) in self.known for cell in over_numbers)
         score = weigh(
             (9, "it is known to be names", self.told or self._repeats_training(cells)),
@@ -293,18 +247,16 @@ class _Finder:
             (2, "words stand over numbers", text > data),
             (2, "several do", text > max(data, 1)),
             (1, "nothing in it is like the rows below", not data),
-            (2, "its words are new where others recur", sample.is_new_among_words(cells)),
-            (2, "it counts the columns", sample.counts_columns(cells)),
+            (2, "its words are new where others recur", self.is_new_among_words(cells)),
+            (2, "it counts the columns", self.counts_columns(cells)),
         ).score
         likely = score >= (4 if self.training else 2)  # a test file may be a row or two
         if likely and score < (9 if data else 4):
             self.origin.note("the first row is read as names.", _AS_DATA)
-        if not likely and not self.training and sample.may_be_numeric_names(cells):
-            raise InputError(
-                f"{self.origin.name}: the first row is unlike the rest, and may be names or data.",
-                Advice("To read it as names", "header", True),
-                _AS_DATA,
-            )
+        if not likely and not self.training and self.may_be_numeric_names(cells):
+            cause = "the first row is unlike the rest, and may be names or data"
+            as_names = Advice("To read it as names", "header", True)
+            raise InputError(f"{self.origin.name}: {cause}.", as_names, _AS_DATA)
         return likely
 
     def _repeats_training(self, cells: Cells) -> bool:
@@ -314,39 +266,38 @@ class _Finder:
 
     def _merit(self, header: Record) -> tuple[bool, int]:
         """Of a title, names and units, the names are the most varied."""
-        named = says(header.cells[-1]) & Says.CLASS or self._repeats_training(header.cells)
+        named = says(header.cells[-1]).label or self._repeats_training(header.cells)
         return bool(named), len({cell for cell in header.cells if cell.strip()})
 
     def _is_title(self, rows: Sequence[Record]) -> bool:
         """Whether the first of these rows is one."""
         cells, width = rows[0].cells, self.width
-        if self.sample.is_lone_word(cells):
-            return True
-        if len(cells) != width and (not self._is_like_data(cells) or self._repeats_training(cells)):
+        unlike_data = not self._is_like_data(cells) or self._repeats_training(cells)
+        if self.is_lone_word(cells) or (len(cells) != width and unlike_data):
             return True
         # Facts such as "Year, 2024" may stand over a row that is plainly a header.
         full = (r for r in rows if len(r.cells) == width and 2 * sum(map(bool, r.cells)) > width)
         below = next(full, rows[0])
-        plainly = max(sum(self.sample.numeric), 2)
-        return below is not rows[0] and self.sample.signs_of_text(below.cells) == plainly
+        plainly = max(sum(self.numeric), 2)
+        return below is not rows[0] and self.signs_of_text(below.cells) == plainly
 
     def _is_like_data(self, cells: Cells) -> bool:
-        begins_so = not self.sample.is_lone_word(cells) and self.sample.signs_of_data(cells[:1])
+        begins_so = not self.is_lone_word(cells) and self.signs_of_data(cells[:1])
         return bool(begins_so) or 2 * sum(map(is_number, cells)) > len(cells)
 
     def _irregular_header(self, last: Record) -> Record | None:
         """The line above the data, if it is a header in a comment or one that is a name short."""
-        marked = self.shape.is_marked(last.cells)
+        marked = is_marked(last.cells)
         cells = self._uncommented(last.cells) if marked else last.cells
         known = self.told or self._repeats_training(cells)
-        prose = _PROSE.search(" ".join(cells).strip())
+        prose = re.search(_PROSE, " ".join(cells).strip())
         if marked:
-            fits = len(cells) == self.width and not self.sample.signs_of_data(cells)
-            sure = known or says(cells[-1]) & Says.CLASS or not (self.spaced and prose)
+            fits = len(cells) == self.width and not self.signs_of_data(cells)
+            sure = known or says(cells[-1]).label or not (self.spaced and prose)
             return Record(last.line, cells) if fits and cells[-1].strip() and sure else None
         place = self._nameless_column(cells, bool(known))
         if place is not None:
-            if place or not self.sample.could_name_rows():  # row names get a note of their own
+            if place or not self.could_name_rows():  # row names get a note of their own
                 self.origin.note(f"the header has no name for column {place + 1}.")
             return Record(last.line, [*cells[:place], "", *cells[place:]])
         near = abs(len(cells) - self.width) == 1 and len(cells) > 2 and all(cells) and not prose
@@ -363,45 +314,44 @@ class _Finder:
         """The place of the column that plainly has no name, if the header is one short."""
         if len(names) != self.width - 1:
             return None
-        sample, keys = self.sample, {name_key(clean(name)) for name in names}
-        absent = [series.number - 1 for series in self.theirs if name_key(series.name) not in keys]
-        outcome = says(names[-1]) & Says.OUTCOME and len(names[-1]) > 1  # y may follow x
-        row_names = sample.is_empty(0) or sample.has_row_names(sure=not (known or outcome))
-        row_names = row_names and not says(names[0]) & Says.TEXT  # "id" is for that very column
-        if len(absent) == 1 and len(self.theirs) == self.width:  # training has its name
+        keys = {name_key(clean(name)) for name in names}
+        absent = [each.number - 1 for each in self.training if name_key(each.name) not in keys]
+        outcome = says(names[-1]).outcome and len(names[-1]) > 1  # y may follow x
+        row_names = self.is_empty(0) or self.has_row_names(sure=not (known or outcome))
+        row_names = row_names and not says(names[0]).text  # "id" is for that very column
+        if len(absent) == 1 and len(self.training) == self.width:  # training has its name
             if not row_names or absent == [0]:
                 return absent[0]
-            known_values = map(self.theirs[absent[0]].text, range(len(self.theirs[0].numbers)))
-            return None if sample.column(absent[0])[0] in known_values else 0
+            return None if self.column(absent[0])[0] in self.training[absent[0]] else 0
         if row_names:
             return 0
-        measured = any(_is_fraction(cell) and "." in cell for cell in sample.column(-1))
-        words_first = sample.repeats(0) and not sample.numeric[0]
-        if (self.label == "1" or (words_first and measured)) and not says(names[0]) & Says.OUTCOME:
+        measured = any(_is_fraction(cell) and "." in cell for cell in self.column(-1))
+        words_first = self.repeats(0) and not self.numeric[0]
+        if (self.label == "1" or (words_first and measured)) and not says(names[0]).outcome:
             return 0
-        if sample.repeats(-1) and not (sample.repeats(0) or outcome or self.spaced):
+        if self.repeats(-1) and not (self.repeats(0) or outcome or self.spaced):
             return len(names)  # the last is like a class
         return None
 
 
 def _is_telling(name: str) -> bool:
-    return bool(says(name) & Says.CLASS) or name_key(name) == "id"
+    return says(name).label or name_key(name) == "id"
 
 
-def _refuse_shifted(header: Record, sample: RowSample, origin: Origin) -> None:
+def _refuse_shifted(header: Record, sample: RowSample) -> None:
     """A name over nothing at one end, and values under no name at the other."""
     names = header.cells
     if len(sample.rows) < 2 or len(names) < 3:
         return
     nameless = [not names[end].strip() and not sample.is_empty(end) for end in (0, -1)]
     unfilled = [names[end].strip() and sample.is_empty(end) for end in (0, -1)]
-    misplaced = says(names[-2]) & Says.CLASS and sample.has_row_names(sure=True)
+    misplaced = says(names[-2]).label and sample.has_row_names(sure=True)
     early = nameless[1] and (unfilled[0] or (misplaced and not sample.repeats(-2)))
     late = nameless[0] and unfilled[1] and not sample.could_name_rows()
     if early or late:
         raise InputError(
-            f"{origin.at(header.line)}: the header seems to stand one column off, since column "
-            f"{len(names) if early else 1} has values but no name. Move the names.",
+            f"{sample.origin.at(header.line)}: the header seems to stand one column off, since "
+            f"column {len(names) if early else 1} has values but no name. Move the names.",
             Advice("To read them as they stand", "header", True),
         )
 
@@ -409,38 +359,27 @@ def _refuse_shifted(header: Record, sample: RowSample, origin: Origin) -> None:
 def without_totals(table: Table) -> Table:
     """The table without the rows of sums, means or remarks that a spreadsheet keeps beneath it."""
     rows = np.arange(len(table.lines))
-    last = rows[2:][::-1][:_MOST_TOTALS]
-    below = takewhile(lambda row: _is_summary(table, row) or _is_remark(table, row), last)
-    return table.without(
-        rows >= min(below, default=len(rows)), "totals or a remark under the table"
-    )
-
-
-def _is_remark(table: Table, row: int) -> bool:
-    """Whether it is a phrase of its own in the first column, and nothing else."""
-    columns = [series for series in table.series if not series.blank]
-    if len(columns) < 3 or " " not in columns[0].text(row):
-        return False
-    unique = columns[0].word_counts[columns[0].codes[row]] == 1
-    return bool(unique) and not any(series.text(row) for series in columns[1:])
-
-
-def _is_summary(table: Table, row: int) -> bool:
-    """Whether it is called one by a word that no other row has, and is no object of that class."""
-    for series in table.series:
-        word = series.text(row).casefold().rstrip(": ")
-        if word in _SUMS | _MEANS and series.word_counts[series.codes[row]] == 1:
-            among_numbers = 2 * series.word_counts.sum() < series.filled
-            has_gaps = any(f.filled and not f.text(row) for f in table.series)
-            return bool(among_numbers or has_gaps or _adds_up(table, row, word in _SUMS))
-    return False
+    below = takewhile(lambda row: _is_summary(table, row), rows[2:][::-1][:_MOST_TOTALS])
+    first = min(below, default=len(rows))
+    return table.without(rows >= first, "totals or a remark under the table")
 
 
 @np.errstate(all="ignore")
-def _adds_up(table: Table, row: int, sums: bool) -> bool:
-    agreeing = []
-    for series in table.each():
-        value, above = series.numbers[row], series.numbers[:row][np.isfinite(series.numbers[:row])]
-        if len(above) and np.isfinite(value):
-            agreeing.append(np.isclose(value, above.sum() if sums else above.mean(), rtol=0.02))
-    return 2 * sum(agreeing) > len(agreeing)
+def _is_summary(table: Table, row: int) -> bool:
+    """Whether a word that no other row has shows it to be no object."""
+    columns = [series for series in table.series if not series.blank]
+    written = [series for series in columns if series[row]]
+    for series in written:
+        if not series.words or series.codes[row] < 0 or series.word_counts[series.codes[row]] > 1:
+            continue
+        word = series[row].casefold().rstrip(": ")
+        if written == columns[:1] and len(columns) > 2 and " " in series[row]:
+            return True  # a remark
+        if word in _SUMS | _MEANS:  # which may be a class too
+            among_numbers = 2 * series.word_counts.sum() < series.filled
+            has_gaps = any(each.filled and not each[row] for each in columns)
+            above = np.nansum if word in _SUMS else np.nanmean
+            numeric = (s.numbers for s in table.each(written) if s.has_number[: row + 1][-2:].all())
+            adds_up = [np.isclose(each[row], above(each[:row]), rtol=0.02) for each in numeric]
+            return bool(among_numbers or has_gaps or 2 * sum(adds_up) > len(adds_up))
+    return False

@@ -4,13 +4,12 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.data.infer import MANY_ROWS, Evidence, Says, says, weigh
-from tui_knn.data.infer.class_column import DECLARED, FoundClass, decides, find_class, is_twin
+from tui_knn.data.infer import MANY_ROWS, Evidence, says, weigh
+from tui_knn.data.infer.class_column import DECLARED, decides, find_class, is_called_class, is_twin
 from tui_knn.data.limits import LARGEST, MAX_CLASSES
 from tui_knn.data.options import ChosenColumns, ReadOptions, Role, resolve
 from tui_knn.data.table import NO_WORD, Series, Table
@@ -24,7 +23,6 @@ NUMBERINGS = _ID, _INDEX, _COUNTER, _CODE = "an id", "a row index", "a counter",
 
 _CAREER = 30  # rows that one name may have; a category has more
 _ENOUGH = 4  # the score at which a column is left out
-_MAY_NAME = Says.ID | Says.COUNTER | Says.UNNAMED
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([ T]\d\d?:\d\d.*)?")
 _TIME = re.compile(r"\d+:\d\d(:\d\d)?")
 _WITH_UNIT = re.compile(r"([$€£]?) ?[+-]?\d[\d.,]*+\s?([^\d\s]{0,4})")
@@ -33,8 +31,7 @@ _SHORT_TABLE = 30  # rows; it may have one object for each class
 Reasons = dict[Series, str]
 
 
-@dataclass(frozen=True)
-class Roles:
+class Roles(NamedTuple):
     """Columns by their place in the training file, from 0."""
 
     label: int
@@ -45,24 +42,13 @@ class Roles:
     choices: ChosenColumns
     note: str  # on the choice of the class
 
-    @property
-    def group(self) -> int | None:
-        return next((number - 1 for number in self.choices.group), None)
-
-    def role(self, column: int) -> Role:
-        if column == self.label:
-            return Role.CLASS
-        return Role.IGNORED if column in self.reasons else Role.ATTRIBUTE
-
 
 def assign_roles(table: Table, options: ReadOptions) -> tuple[Table, Roles]:
     """The rows that have a class, and the roles of the columns."""
     filled = [series for series in table.series if series.filled]
     if len(filled) < 2:
-        raise InputError(
-            f"{table.name} has values in only one column, and needs an attribute and a class.",
-            Advice("If its columns were not told apart", "delimiter"),
-        )
+        cause = f"{table.name} has values in only one column, and needs an attribute and a class."
+        raise InputError(cause, Advice("If its columns were not told apart", "delimiter"))
     reasons = ((series, _why_left_out(series, filled, table.named)) for series in table.each())
     unasked = {series: why for series, why in reasons if why}
     names = [series.name for series in table.series]
@@ -74,8 +60,7 @@ def assign_roles(table: Table, options: ReadOptions) -> tuple[Table, Roles]:
     for series in table.series:
         if series.number not in {roles.label + 1} | roles.choices.ignore | roles.choices.nominal:
             _refuse_units(series, table)
-    _note_class(table, roles, unasked)
-    _note_attributes(table, roles)
+    _note_roles(table, roles, unasked)
     return table.without(~table.series[roles.label].has_value, "no class"), roles
 
 
@@ -84,7 +69,14 @@ def _assign(table: Table, unasked: Reasons, choices: ChosenColumns) -> Roles:
     left_out = {s: why for s, why in unasked.items() if s.number not in wanted or why == _EMPTY}
     left_out |= {table.series[number - 1]: _ASKED for number in sorted(choices.ignore)}
     left_out |= {table.series[number - 1]: _GROUPS for number in choices.group}
-    label, why, note = _label(table, left_out, choices)
+    if choices.label:
+        label, why, note = table.series[min(choices.label) - 1], _ASKED, ""
+    else:
+        names = [series for series in left_out if left_out[series] == _NAMES]
+        label, why, note = find_class(table, _candidates(table, left_out), names)
+    if not label.filled:
+        cause = f"{table.name}: {label.title} is the class, but no row has one. Fill it in."
+        raise InputError(cause, Advice("To name another column", "label"))
     left_out.pop(label, None)
     others = [series for series in table.series if series is not label]
     if label.filled < len(table.lines):  # rows with no class are about to go
@@ -93,7 +85,7 @@ def _assign(table: Table, unasked: Reasons, choices: ChosenColumns) -> Roles:
         if series not in left_out and series.number not in wanted:
             if series.declared.role is Role.CLASS and label.declared.role is Role.CLASS:
                 left_out[series] = "another class"
-            elif table.named and not says(series.name) & Says.ATTRIBUTE and is_twin(series, label):
+            elif table.named and not says(series.name).attribute and is_twin(series, label):
                 left_out[series] = _TWIN
     if len(left_out) == len(others):  # what the values only suggest must leave something
         guesses = _COUNTER, _CODE, _TWIN, _NAMES
@@ -111,28 +103,13 @@ def _assign(table: Table, unasked: Reasons, choices: ChosenColumns) -> Roles:
         attributes=[series.number - 1 for series in others if series not in left_out],
         reasons={series.number - 1: reason for series, reason in [*left_out.items(), (label, why)]},
         names=[
-            given.get(s, f"column {s.number}") if says(s.name) & Says.UNNAMED else s.name
+            given.get(s, f"column {s.number}") if says(s.name).unnamed else s.name
             for s in table.series
         ],
         naming=next((series.number - 1 for series in naming), None),
         choices=choices,
         note=note,
     )
-
-
-def _label(table: Table, left_out: Reasons, choices: ChosenColumns) -> FoundClass:
-    if choices.label:
-        found = FoundClass(table.series[min(choices.label) - 1], _ASKED)
-    elif candidates := _candidates(table, left_out):
-        found = find_class(table, candidates, [s for s in left_out if left_out[s] == _NAMES])
-    else:
-        raise _nothing_left(table, left_out)
-    if not found.label.filled:
-        raise InputError(
-            f"{table.name}: {found.label.title} is the class, but no row has one. Fill it in.",
-            Advice("To name another column", "label"),
-        )
-    return found
 
 
 def _candidates(table: Table, left_out: Reasons) -> list[Series]:
@@ -142,69 +119,62 @@ def _candidates(table: Table, left_out: Reasons) -> list[Series]:
 
     def may_be_class(series: Series) -> bool:
         reason, name, last = left_out.get(series), says(series.name), series is columns[-1]
-        named = name & Says.CLASS or series.declared.role is Role.CLASS
+        named = is_called_class(series)
         if reason == _EMPTY:
-            return bool(named or (last and name & Says.OUTCOME))
+            return named or (last and name.outcome)
         if reason not in (_ID, _TEXT, _NAMES):
             return reason is None
         if series.recurs:
-            return bool(named or last)  # such as type_id
-        rival = name & Says.TEXT or any(each.worded for each in kept[-1:])
-        return series.filled <= _SHORT_TABLE and bool(named or (last and not rival))
+            return named or last  # such as type_id
+        rival = name.text or any(each.worded for each in kept[-1:])
+        return series.filled <= _SHORT_TABLE and (named or (last and not rival))
 
+    if not any(map(may_be_class, columns)):
+        raise _nothing_left(table, left_out)
     return list(filter(may_be_class, columns))
 
 
 def _can_name(series: Series, reason: str) -> bool:
-    if reason in (*NUMBERINGS, _NAMES) or (reason == DECLARED and says(series.name) & Says.ID):
+    if reason in (*NUMBERINGS, _NAMES) or (reason == DECLARED and says(series.name).id):
         return True
-    return bool(series.words) and 2 * series.distinct > len(series.numbers) and series.whole
+    return bool(series.words) and 2 * series.distinct > len(series) and series.whole
 
 
 def _nothing_left(table: Table, left_out: Reasons) -> InputError:
     gone = [f"{series.title} ({reason})" for series, reason in left_out.items() if not series.blank]
-    return InputError(
-        f"{table.name} has no attribute left beside the class, without {listed(gone)}.",
-        Advice("To bring one back", "keep"),
-        Advice("To name the class", "label"),
-    )
+    cause = f"{table.name} has no attribute left beside the class, without {listed(gone)}."
+    return InputError(cause, Advice("To bring one back", "keep"), Advice("For the class", "label"))
 
 
 def _refuse_units(series: Series, table: Table) -> None:
     """Measurements such as 5.1 cm or $20 must not pass for words."""
     declared = series.declared.nominal or series.declared.role
-    if len(series.words) < 5 or declared or says(series.name) & Says.TEXT:
+    if len(series.words) < 5 or declared or says(series.name).text:
         return
-    units = {
-        match and "".join(match.groups()) for match in map(_WITH_UNIT.fullmatch, series.words[:100])
-    }
-    unit = units.pop()
-    if unit and not units:
+    matches = map(_WITH_UNIT.fullmatch, series.words[:100])
+    unit, *others = {match and "".join(match.groups()) for match in matches}
+    if unit and not others:
         row = int(np.argmax(series.codes != NO_WORD))
         raise InputError(
-            f"{table.at(row, series)}: {quoted(series.text(row))} is a number with a unit. "
+            f"{table.at(row, series)}: {quoted(series[row])} is a number with a unit. "
             f"Remove {quoted(unit)} from the column.",
             Advice("To read it as words", "nominal", series.number),
             Advice("To leave it out", "ignore", series.number),
         )
 
 
-def _note_class(table: Table, roles: Roles, unasked: Reasons) -> None:
+def _note_roles(table: Table, roles: Roles, unasked: Reasons) -> None:
     label, choices, note = table.series[roles.label], roles.choices, table.origin.note
     another = Advice("To choose another", "label")
     if roles.note:
         note(roles.note, another)
     if label.number in choices.keep | choices.numeric:
         note(f"{label.title} is the class, so it has no type or part in the distance.", another)
-    if choices.ignore and not choices.label:
-        with suppress(InputError):
-            usual = find_class(table, _candidates(table, unasked) or [label], ()).label
-            if usual.number in choices.ignore:
-                note(f"{usual.title} is left out, so {label.title} is the class instead.", another)
+    for usual in (table.series[number - 1] for number in choices.ignore if not choices.label):
+        is_last = usual is table.series[-1] and usual not in unasked
+        if (is_last or is_called_class(usual)) and not is_called_class(label):
+            note(f"{usual.title} is left out, so {label.title} is the class instead.", another)
 
-
-def _note_attributes(table: Table, roles: Roles) -> None:
-    label, choices, note = table.series[roles.label], roles.choices, table.origin.note
     by_reason = defaultdict(list)
     for series in table.each([s for s in table.series if s is not label and not s.blank]):
         leave_out = Advice("If it gives the class away", "ignore", series.number)
@@ -212,7 +182,7 @@ def _note_attributes(table: Table, roles: Roles) -> None:
             by_reason[roles.reasons[series.number - 1]].append(series)
         elif table.named and decides(series, label):
             note(f"{series.title} decides the class alone.", leave_out)
-        elif says(series.name) & Says.CLASS:
+        elif says(series.name).label:
             note(f"{series.title} is named like a class but is an attribute.", leave_out)
     for reason, columns in by_reason.items():
         titles = listed([series.title for series in columns], len(columns))
@@ -244,10 +214,10 @@ def _as_text(series: Series, filled: Sequence[Series], named: bool) -> Evidence:
     text = "times" if all(map(_TIME.fullmatch, words)) else _TEXT
     return weigh(
         (20, "dates", all(map(_DATE.fullmatch, words))),
-        (5, _ID, name & Says.ID),
-        (4, _TEXT, name & Says.REMARKS and series is filled[-1]),
-        (4, _TEXT, name & Says.UNNAMED and named and series is filled[0] and share >= 0.9),
-        (4, text, (name & Says.TEXT or series.distinct > MANY_ROWS) and share >= 0.7),
+        (5, _ID, name.id),
+        (4, _TEXT, name.remarks and series is filled[-1]),
+        (4, _TEXT, name.unnamed and named and series is filled[0] and share >= 0.9),
+        (4, text, (name.text or series.distinct > MANY_ROWS) and share >= 0.7),
         (4, _NAMES, share < 0.7 and _holds_names(series)),
         (4, text, share == 1 and series.filled >= fewest and not series.declared.levels),
     )
@@ -255,26 +225,26 @@ def _as_text(series: Series, filled: Sequence[Series], named: bool) -> Evidence:
 
 def _holds_names(series: Series) -> bool:
     """Whether it names many people or things, each met a few times, as players are over seasons."""
-    if series.distinct < 10 or series.declared.levels or says(series.name) & Says.CLASS:
+    if series.distinct < 10 or series.declared.levels or says(series.name).label:
         return False
-    if says(series.name) & Says.PERSON:
+    if says(series.name).person:
         return True
     full = sum(len(word.split()) > 1 and word.split()[-1][0].isupper() for word in series.words)
-    personal = says(series.name) & Says.NAME or full >= 0.9 * series.distinct
+    personal = says(series.name).name or full >= 0.9 * series.distinct
     return bool(personal and series.word_counts.max() <= min(_CAREER, series.filled / 5))
 
 
 def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evidence:
     name, first, rows = says(series.name), series is filled[0], series.filled
     if series.words:
-        return weigh((8, _ID, name & Says.ID))
+        return weigh((8, _ID, name.id))
     head, (low, high) = series.numbers[:100], series.bounds
     # Most columns show at a glance that they need not be sorted and compared.
     rising = np.count_nonzero(head[1:] > head[:-1]) >= 0.7 * (len(head) - 1)
     striking = rising or rows <= high - low + 1 <= 2 * rows or high >= 1e6
     # R calls its row names X. Beside Y, that is a coordinate.
     from_r = first and series.name == "X" and all(s.name != "Y" for s in filled[1:2])
-    if not (striking or from_r or (named and name & _MAY_NAME)):
+    if not (striking or from_r or (named and (name.id or name.counter or name.unnamed))):
         return weigh()
     # Past 2^53, neighbouring ids become one float.
     crowded = 2**53 <= low < high < low + 2 * series.distinct * math.ulp(high)
@@ -285,22 +255,22 @@ def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evid
     # Drawn by chance from so narrow a range, some twenty pairs would be equal.
     dense = rows**2 > 40 * (high - low) > 200 * low and 2 * rows > high - low
     shuffled = series.distinct == rows and (dense or high - low + 1 == rows)
-    given = name & Says.ATTRIBUTE  # a split wrote it as one
+    given = name.attribute  # a split wrote it as one
     many = rows >= MANY_ROWS and not given
     plain_start = low < 10 or low >= 1000 or low % 100 <= 1
     classes = not named and low == 0 and high < MAX_CLASSES and series is filled[-1]
     return weigh(
-        (20, _ID, name & Says.ID),
-        (20, _INDEX, name & Says.UNNAMED and named and (first or series.name)),
-        (8, _ID, name & Says.COUNTER and unique),
-        (8, _ID, name & Says.PERSON and series.distinct >= 10),
+        (20, _ID, name.id),
+        (20, _INDEX, name.unnamed and named and (first or series.name)),
+        (8, _ID, name.counter and unique),
+        (8, _ID, name.person and series.distinct >= 10),
         (4, _COUNTER, many and (rises or shuffled or (counts and series.distinct >= MANY_ROWS))),
         (4, _COUNTER, not given and first and rows >= 10 and low in (0, 1) and (steps == 1).all()),
         (4, _COUNTER, from_r and series.distinct == rows and (rises or rows >= 10) and low >= 0),
         (4, _CODE, many and unique and _is_long_code(series, filled)),
-        (-2, "it starts where measurements do", not name & Says.NOTHING and not plain_start),
-        (-5, "it is named like a measurement", name & Says.MEASURE),
-        (-8, "it is named like a class", name & Says.CLASS),
+        (-2, "it starts where measurements do", not name.nothing and not plain_start),
+        (-5, "it is named like a measurement", name.measure),
+        (-8, "it is named like a class", name.label),
         (-8, "it numbers the classes", classes and all(s.whole and not s.words for s in filled)),
     )
 
@@ -308,7 +278,7 @@ def _as_numbering(series: Series, filled: Sequence[Series], named: bool) -> Evid
 def _is_long_code(series: Series, filled: Sequence[Series]) -> bool:
     """Whether it has more digits than a measurement would, and no other column has so many."""
     low, high = series.bounds
-    leads = series is filled[0] and says(series.name) & Says.NOTHING
+    leads = series is filled[0] and says(series.name).nothing
     one_length = 1e7 <= low <= high < 1e30 and len(f"{low:.0f}") == len(f"{high:.0f}")
     long = one_length or (leads and low > 0 and np.mean(series.values >= 1e6) >= 0.25)
     if not long or high == np.inf or np.mean(series.values % 10 == 0) > 0.5:

@@ -1,2 +1,0 @@
-from tui_knn.data.files import File as File  # SHIM
-from tui_knn.data.files import opened as opened  # SHIM

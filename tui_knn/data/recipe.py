@@ -1,2 +1,0 @@
-from tui_knn.classroom.recipes import KINDS as KINDS  # SHIM
-from tui_knn.classroom.recipes import Recipe as Recipe  # SHIM

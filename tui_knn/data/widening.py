@@ -1,1 +1,0 @@
-from tui_knn.data.float32 import widened as widened  # SHIM
