@@ -106,7 +106,12 @@ class RawTable:
             counts = f"{self.promised} objects but has {rows}"
             self.origin.note(f"it declares {counts}, all of them read.")
 
-        by_column = np.concatenate(parts, out=np.empty((rows, len(readers)), order="F")).T
+        by_column = np.empty((len(readers), rows))
+        while parts:  # one by one, so that each is freed and a load can be cancelled
+            self.origin.report()
+            part = parts.pop()
+            by_column[:, rows - len(part) : rows] = part.T
+            rows -= len(part)
         series = list(map(SeriesReader.series, readers, by_column, strict=True))
         # A column of ? is part of the table, but one of empty cells with no name is not.
         if empty := [each for each in series if not each.name and not each.filled]:
