@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 from tests.making import write
-from tui_knn.data.generate import Recipe, generate
+from tui_knn.classroom.recipes import Recipe, write_drawn
 
 TRAIN = [["id", "długość", "gatunek"]] + [
     [f"t{at}", f"{at % 4 + 10 * (at % 2)}.5", ["żuk", "ćma"][at % 2]] for at in range(20)
@@ -100,7 +100,7 @@ def test_a_sheet_comes_back_as_csv_that_runs_nothing(run):
 
 
 def test_the_expected_score_is_honest_on_noise(run):
-    files = generate(Recipe(train=300, test=5, attributes=30), Path("noise"))
+    files = write_drawn(Recipe(train=300, test=5, attributes=30), Path("noise"))
     expected = run("predict --format json", *files).json
     assert expected["auto"]
     assert expected["expected"]["score"] == pytest.approx(0.5, abs=0.09)

@@ -34,7 +34,7 @@ from tui_knn.study.experiment import Experiment, memory_for
 from tui_knn.study.plan import attribute_columns, resolve
 from tui_knn.study.request import Request, Weights, parse_weight, parse_weights
 from tui_knn.study.run import Run
-lazy from tui_knn.data.frames import Schema, numbers_in, read_training
+lazy from tui_knn.data.formats.stored import Schema, numbers_in, read_training
 
 
 class ArrayReader:

@@ -13,10 +13,9 @@ from tui_knn.cores import PIECE
 from tui_knn.data.cells import parse_number
 from tui_knn.knn.metrics import DEFAULT_METRICS, Metric, metric_named
 from tui_knn.knn.points import Points
-from tui_knn.knn.rules import RULES
 from tui_knn.knn.scores import Figures, Scores, score
 from tui_knn.knn.ties import NOT_COVERED, TIES, Bounds, contenders, unknown
-from tui_knn.knn.vote import Neighbours, Tally, Vote
+from tui_knn.knn.vote import RULES, Neighbours, Tally, Vote
 from tui_knn.study.run import Run
 
 MOST_RETESTED = 1000  # training objects, for a slip to test those instead

@@ -11,12 +11,11 @@ from tui_knn.data.dataset import Dataset
 from tui_knn.data.load import class_file, files_meant, load
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.samples import load_sample, sample_paths
-from tui_knn.digits import exactly
 from tui_knn.errors import InputError
 from tui_knn.knn.learning import HEAVIEST, LIGHTEST
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.options import option, options_of
-from tui_knn.phrases import listed, quoted
+from tui_knn.phrases import exactly, listed, quoted
 
 type Weights = Literal["learn"] | frozendict[str, float]
 """Columns, named as the reading options name them, and their weights. Any other has 1."""

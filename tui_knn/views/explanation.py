@@ -12,9 +12,9 @@ from rich.text import Text
 
 from tui_knn.arrays import Bools, Ints
 from tui_knn.knn.metrics.base import Pair
+from tui_knn.knn.model import LIST_ALL_UP_TO, RUNNERS_UP
 from tui_knn.knn.points import Points
 from tui_knn.knn.ties import NOT_COVERED, Bounds
-from tui_knn.knn.working import LIST_ALL_UP_TO, RUNNERS_UP
 from tui_knn.phrases import brief, counted, equals, listed, object_name, shortest, value_of
 from tui_knn.study.case import Case
 from tui_knn.views.data import value_text

@@ -16,7 +16,7 @@ from tui_knn.views.explanation import DistanceTerms, Explanation
 from tui_knn.views.formats import PAGE_WIDTH
 from tui_knn.views.report import Report, importance_blocks
 from tui_knn.views.scores import ranking_table, ranking_verdict
-from tui_knn.views.text import Part, class_part, line
+from tui_knn.views.text import Part, class_name, line
 
 MOST_OBJECTS = 40  # of each system
 MOST_ATTRIBUTES = 20
@@ -105,7 +105,7 @@ def _distances(cases: list[Explanation]) -> Listing:
         columns.append({rows[at]: mark + each.distance(at) for at, mark in enumerate(marks)})
 
     def cells(row: int) -> list[Part]:
-        label = class_part(experiment.dataset.classes, experiment.dataset.train.labels[row])
+        label = class_name(experiment.dataset.classes, experiment.dataset.train.labels[row])
         return [experiment.train_name(row), label, *(each.get(row, "") for each in columns)]
 
     header = ["▸ votes", "class", *(each.name for each in cases)]
@@ -118,7 +118,7 @@ def _votes(case: Explanation) -> Iterator[list[Part]]:
     name, outcome = case.name, case.classes[decision] if decision >= 0 else "not covered"
     for label in case.contenders_first[:MOST_CLASSES]:
         voters = listed([*map(case.neighbour, case.voters[label][:MOST_DISTANCES])], 4)
-        yield [name, class_part(case.classes, label), voters, case.total(label), outcome]
+        yield [name, class_name(case.classes, label), voters, case.total(label), outcome]
         name = outcome = ""
 
 

@@ -157,9 +157,6 @@ def class_name(classes: Sequence[str], label: int, width: int = NAME_WIDTH) -> T
     return line((clip(classes[label], width), colour(label)))
 
 
-class_part = class_name  # fmt: skip  # SHIM
-
-
 def class_tag(classes: Sequence[str], label: int, width: int = NAME_WIDTH) -> Text:
     """A class's marker and name."""
     if label == NOT_COVERED:

@@ -1,1 +1,0 @@
-Study = lambda dataset: dataset  # noqa: E731  # SHIM
