@@ -20,7 +20,7 @@ from tui_knn.arrays import Bools, Floats, Ints, slices
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.metrics.angles import Cosine, Pearson
 from tui_knn.knn.metrics.base import Margin
-from tui_knn.knn.metrics.canberra import Canberra
+from tui_knn.knn.metrics.canberra import Canberra, gap_over_sizes
 from tui_knn.knn.metrics.norms import Hamming, Norm
 from tui_knn.knn.points import Points, storage_error
 from tui_knn.knn.scales import Linear, Rank, Scaling, profile_columns, rescaled
@@ -210,7 +210,7 @@ def distance_bound(metric: Metric, refits: Refits) -> tuple[DistanceBound, Bools
     moves = metric.prepare(moves)
     if isinstance(metric, Norm):  # by the triangle inequality
         return _of_norm(metric.power, stretch, 2 * moves.numbers.sum(axis=1)), restless
-    return _of_canberra(metric.prepare(train), moves), restless
+    return _of_canberra(metric, metric.prepare(train), moves), restless
 
 
 def _of_norm(power: float, stretch: Floats, added: Floats) -> DistanceBound:
@@ -245,11 +245,14 @@ def _lies_on_a_line(metric: Metric, space: Space) -> bool:
     return isinstance(metric, Pearson) and space.train.numeric == 2
 
 
-def _of_canberra(train: Points, moves: Points) -> DistanceBound:
+def _of_canberra(metric: Metric, train: Points, moves: Points) -> DistanceBound:
     """A stretch cancels. As in `Canberra`, a term t becomes at most (t + r + rt) / (1 − r − rt).
     No weighted term is above the total."""
     weights = np.ones(train.numeric) if train.weights is None else train.weights[: train.numeric]
     shares = np.fmin(moves.numbers / np.maximum(np.abs(train.numbers) - moves.numbers, 1e-300), 1)
+    if metric.term is gap_over_sizes:  # then t is never above 1
+        steps = np.minimum(4 * shares / np.maximum(1 - 2 * shares, 1e-9), 1)
+        return _of_norm(1, np.full(len(train), 1 + 1e-9), steps @ weights)
     added, most = shares @ weights, shares.max(axis=1, initial=0) + 1e-9
     steepest = (shares / np.where(weights > 0, weights, 1)).max(axis=1, initial=0) + 1e-300
 
