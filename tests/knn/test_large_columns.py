@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from tests.knn.reference import METRICS
+from tests.making import dataset, decisions
 from tui_knn import classify
+from tui_knn.study.request import Evaluation
 
 
 def answers(column, metric, **how):
@@ -43,3 +45,16 @@ def test_a_huge_offset_changes_nothing_where_only_gaps_count(metric, scale, weig
     column = np.arange(120.0) % 7
     expected = answers(column, metric, scale=scale, weights=weights)
     assert answers(column + 4e15, metric, scale=scale, weights=weights) == expected
+
+
+@pytest.mark.parametrize("scale", ["minmax", "standard", "rank"])
+@pytest.mark.parametrize("metric", METRICS)
+def test_a_huge_constant_counts_as_a_small_one_under_leave_one_out(metric, scale):
+    values = np.random.default_rng(0).normal(size=(60, 4))
+    values[::9, 1] = np.nan
+    found = []
+    for constant in 1, 1.7e18:
+        values[:, 0] = constant
+        data = dataset(values, np.arange(60) % 3)
+        found.append(decisions(data, metric, scale=scale, evaluation=Evaluation(loo=True)))
+    assert found[0] == found[1]

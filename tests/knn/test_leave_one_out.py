@@ -108,6 +108,7 @@ def test_few_objects_meet_every_row_and_none_gets_a_model(metric, any_scan, monk
     fitted = Model(training, Method(5, "majority", scale=scale, metric=metric))
     monkeypatch.setattr(model, "Model", None)
     monkeypatch.setattr(leave_one_out, "ROWS_PER_CANDIDATE", 5)
+    monkeypatch.setattr(leave_one_out, "MOST_HITS", 20_000)
     monkeypatch.setattr(
         leave_one_out.RefitIndex, "queries", lambda *job: scanned.extend(job[1]) or queries(*job)
     )

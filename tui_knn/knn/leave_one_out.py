@@ -34,6 +34,7 @@ from tui_knn.knn.vote import Neighbours, Precision, Tally, Vote
 
 PLACED_AT_ONCE = 100_000  # numbers
 ROWS_PER_CANDIDATE = 25  # scanning that many in an object's own fit costs as much as measuring one
+MOST_HITS = 4_000_000  # at once
 FLATTEST = 30  # rows whose direction is so easily turned that they are always measured
 
 type DistanceBound = Callable[[Bounds, Ints], Bounds]
@@ -208,8 +209,10 @@ def distance_bound(metric: Metric, refits: Refits) -> tuple[DistanceBound, Bools
     if train.profiles is not None:
         moves = replace(moves, profiles=refits.profile_moves())
     moves = metric.prepare(moves)
-    if isinstance(metric, Norm):  # by the triangle inequality
-        return _of_norm(metric.power, stretch, 2 * moves.numbers.sum(axis=1)), restless
+    if isinstance(metric, Norm):  # by the triangle inequality, and no higher power gives more
+        power = min(metric.power, 2) if metric.combine is np.add else 2
+        added = 2 * np.linalg.norm(moves.numbers, power, axis=1)
+        return _of_norm(metric.power, stretch, added), restless
     return _of_canberra(metric, metric.prepare(train), moves), restless
 
 
@@ -355,8 +358,7 @@ class LeaveOneOut(Search):
         rows = exactly.index.pools[pool]
         restless, few = rows[self._restless[rows]], len(rows) // ROWS_PER_CANDIDATE
         if len(restless) < few and k < len(rows) - len(restless):
-            found = self._shortlist(pool, queries, k, few + 4 * k)
-            if found is not None:
+            for found in self._widened_shortlists(pool, queries, k, few + 4 * k):
                 far = np.setdiff1d(far, found.queries.objects)
                 for each in found.neighbours(self.distances):
                     yield self._with_restless(each, restless) if len(restless) else each
@@ -364,27 +366,26 @@ class LeaveOneOut(Search):
             self.may_be_cancelled()
             yield from exactly.candidates(pool, exactly.queries(far[part]), k)
 
-    def _shortlist(self, pool: int, queries: Queries, k: int, room: int) -> Shortlist | None:
-        """All who may vote in the objects' own fits, unless that passes the `room` for each.
-
-        It leaves out the objects for which nothing can be ruled out.
-        """
-        smallest, _ = queries.index.scan(pool, queries, k + 1, 0)
+    def _widened_shortlists(
+        self, pool: int, queries: Queries, k: int, few: int
+    ) -> Iterator[Shortlist]:
+        """All who may vote in the objects' own fits, for those objects that have only a `few`."""
+        index = queries.index
+        smallest, _ = index.scan(pool, queries, k + 1, 0)
         kth, own = queries.exact_totals(smallest[:, -1], slice(None)), self._own[queries.objects]
         with unbounded():
             widest = self._widen(self._widen(kth, own), own).high
             beyond = queries.limits(widest) * (1 + 1e-6) - kth.low
-        is_bounded, index = (beyond < 1e30) & ~self._restless[own], queries.index
-        if not is_bounded.any():
-            return None
-        near = index.queries(
-            queries.objects[is_bounded], queries.points[is_bounded.nonzero()[0]], own[is_bounded]
-        )
-        reaching = replace(near, margin=Margin(1.0, beyond[is_bounded] / 2))
-        found = index.shortlist(
-            pool, reaching, k, len(near) * room + index.lanes * len(index.labels)
-        )
-        return found and found._replace(queries=near)
+        waiting = [np.flatnonzero((beyond < 1e30) & ~self._restless[own])]
+        for some in filter(len, waiting):
+            near = index.queries(queries.objects[some], queries.points[some], own[some])
+            reaching = replace(near, margin=Margin(1.0, beyond[some] / 2))
+            room = len(some) * few + index.lanes * len(index.labels)
+            found = index.shortlist(pool, reaching, k, min(room, MOST_HITS))
+            if found is not None:
+                yield found._replace(queries=near)
+            elif len(some) * few > MOST_HITS:
+                waiting += np.array_split(some, 4)
 
     def _with_restless(self, near: Neighbours, rows: Ints) -> Neighbours:
         """With those rows added, at distances that are still to be measured."""
