@@ -36,7 +36,7 @@ EVERYDAY = [
     ("default.csv",),
     ("parkinsons.csv",),
 ]
-EVERYDAY_KEYS = "5+-ms4n\r  yb3671i3A4u\r"
+EVERYDAY_KEYS = "5+-ms4n\r  yb671i3A4u\r"
 # Not Setup, where space would open a prompt.
 ANY_KEYS = [*"134567u  +-mmrtsnybzfA", "\x1b[A", "\x1b[B", "\x1b[B", "\t"]
 
