@@ -225,10 +225,10 @@ def _title_line(session: Session, width: int) -> Text:
     room = max(width - setting.cell_len, 0)
     title = line(("tui-knn  ", "bold"))
     if dataset:
-        name, label = dataset.title, line((" › ", "dim"), clip(dataset.label, max(8, room // 3)))
-        if line(title, name, label).cell_len >= room:
-            title, name = Text(), Path(dataset.train.source).stem
-        title = line(title, clip(name, max(room - label.cell_len - 1, 3)), label)
+        label = line((" › ", "dim"), clip(dataset.label, max(8, room // 3)))
+        brief = clip(Path(dataset.train.source).stem, max(room - label.cell_len - 1, 3))
+        titles = (line(name, label) for name in (line(title, dataset.title), dataset.title))
+        title = next((each for each in titles if each.cell_len < room), line(brief, label))
     return line(fit(title, room), setting)
 
 
