@@ -29,7 +29,11 @@ async def test_tab_lists_and_completes_paths_and_samples_are_at_hand(monkeypatch
         write(name, "1 2 A\n2 3 A\n7 7 B\n8 9 B")
     async with opened(pane="data") as user:
         assert "one[b].txt and only.txt" in await user.press("o tab")
-        await user.press("e tab tab")
+        await user.press("x enter")
+        assert "onx does not exist" in user.words
+        await user.press("backspace")
+        user.send("e", "tab", "tab")  # all at once
+        await user.settle()
         assert "only.txt" not in user.screen
         await user.press("enter")
         assert user.session.dataset.title == "one[b].txt"
@@ -43,7 +47,7 @@ async def test_weights_are_typed_and_a_column_is_left_out():
         await user.press("end up enter")
         await user.type("signal=4")
         await user.press("enter 1")
-        assert re.search(r"signal .* ━━━━━━━━ 4 .* word .* ━━ 1 ", user.words)
+        assert user.session.plan.method.weights == (4, 1, 1, 1)
         before = user.session.result.scores.total.score
         await user.press("space")
         after = user.session.result.scores.total.score

@@ -16,7 +16,7 @@ VIEWS = {  # the keys, and words that the command for text must print too
     "an object": ("down down space space space", "sentence"),
     "the first decision": ("space space space", "sentence"),
     "another metric": ("m m n", "sentence"),
-    "its matrix": ("m 4", TOTALS),
+    "its matrix": ("m 4 down right", TOTALS),
     "ranking": ("5 up", r"\w+ \d+/\d+ \S+%"),
     "map": ("r n 6", "sentence"),
     "tune": ("s 7", r"1-NN error \S+"),
@@ -26,9 +26,12 @@ VIEWS = {  # the keys, and words that the command for text must print too
     "flipped": ("m f down", "sentence"),
     "a what-if": ("n w 9 enter", "sentence"),
     "a what-if in a selection": ("4 enter down w 2 enter", "sentence"),
-    "suspects": ("r u", r"y\d+ \d+ \S \w+ \S \w+ \d+%"),
+    "suspects": ("r u down down", r"y\d+ \d+ \S \w+ \S \w+ \d+%"),
     "a traced suspect": ("u down enter", "sentence"),
     "mended": ("u space down tab 4", TOTALS),
+    "why": ("down down y", "sentence"),
+    "the training score": ("7 tab", "training"),
+    "an empty cell": ("4 down down right", TOTALS),
     "automatic": ("A n", "sentence"),
 }
 WITH_NEW_ROWS = "an object", "its matrix", "a cell", "a cell of an earlier setting", "tune"

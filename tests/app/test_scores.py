@@ -111,9 +111,10 @@ async def test_a_large_table_opens_on_its_score_and_says_what_a_would_make_of_it
     score = f"{result['correct'] / result['objects']:.1%}"
     async with opened(file, pane=None, forecast=True) as user:
         assert "Total accuracy" in user.screen
-        assert f"Press A to score {score}" in user.words
+        assert f"Press A for a score of {score}" in user.words
         assert f"Score {score}" in await user.press("A")
-        assert "Press A to" not in user.words
+        assert "Press A for" not in user.words
+        assert "A would do no better" in await user.press("t")
     async with opened(pane=None, forecast=True) as user:
         assert "DISTANCES" in user.screen
         assert "Press A" not in await user.press("4")

@@ -28,7 +28,7 @@ SCREENS = {  # the sample (None for the lopsided problem), the keys, and the siz
     "trace-suspect": (None, "u enter"),
     "auto": ("penguins", "A"),
     "auto-tune": ("wine", "A 7 up"),
-    "data-weights": ("wine", "A 1 down"),
+    "data-importance": ("iris", "1 i down"),
     "ranking-poor": ("penguins", "5"),
     "trace-profiles": ("penguins", "s 2 end up up right down right 3 enter"),
     "trace-priors": (None, "r 2 end right 3 n"),

@@ -38,6 +38,17 @@ async def test_suspects_are_traced_in_turn_and_escape_leads_back():
         assert "Total accuracy" in await user.press("escape")
 
 
+async def test_twins_are_counted_alike_in_the_list_and_in_the_trace():
+    file, lines = mislabelled()
+    rows = Path(file).read_text().split("\n")
+    async with opened(
+        write("b.csv", "\n".join([*rows, rows[lines[0] - 1]])), pane="suspects"
+    ) as user:
+        count = len(listed_lines(user))
+        assert 152 in listed_lines(user)
+        assert f"suspect {count} of {count}," in await user.press("end enter")
+
+
 async def test_mending_keeps_the_choice_and_exports_the_table_with_nothing_else_changed(
     monkeypatch,
 ):

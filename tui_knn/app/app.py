@@ -17,7 +17,7 @@ from textual.widget import AwaitMount
 from tui_knn.app import THEMES
 from tui_knn.app.background import Changed
 from tui_knn.app.keys import EVERYWHERE
-from tui_knn.app.reproduce import Opening, view_command
+from tui_knn.app.reproduce import Opening
 from tui_knn.app.screen import MainScreen
 from tui_knn.app.session import Offer, Session
 from tui_knn.app.widgets import SafeCells
@@ -82,7 +82,7 @@ class KnnApp(App[None], inherit_bindings=False):
     @override
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
-            self._first_view = self._first_view or view_command(self.session)
+            self._first_view = self._first_view or self.main.command()
             if self.session.message:
                 self.session.say("")
                 self.post_message(Changed())
@@ -107,7 +107,7 @@ class KnnApp(App[None], inherit_bindings=False):
 
     def way_back(self) -> str | None:
         """The command that brings the view back, if anything was changed."""
-        command = view_command(self.session)
+        command = self.main.command()
         return command if self.session.dataset and self._first_view not in (None, command) else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -94,9 +94,9 @@ def on_cell(result: Result, row: int, column: int) -> Cursor:
 
 def on_suspects(suspects: SuspectList) -> Cursor:
     """The objects whose traces show why the suspects are suspects, which may be none."""
-    run, suggested = suspects.run, {each.judged_as: each.suggested for each in suspects.found}
-    objects, truth = np.array([*suggested], np.intp), run.experiment.truth
+    run, truth = suspects.run, suspects.run.experiment.truth
+    objects = np.array([each.judged_as for each in suspects.found], np.intp)  # twins repeat
     decisions = truth.copy()  # all the rest were given their own class
-    decisions[objects] = [*suggested.values()]
+    decisions[objects] = [each.suggested for each in suspects.found]
     judged = Result(run, decisions, score(truth, decisions, len(run.dataset.classes)))
     return Cursor(objects, "suspects", "suspects", judged=judged, step=DECISION)

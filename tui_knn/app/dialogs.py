@@ -1,5 +1,6 @@
 """The dialogs: a page to read, a list to choose from, a form and the palette."""
 
+import asyncio
 import os
 from collections.abc import Callable, Iterable, Sequence
 from glob import escape, glob
@@ -107,11 +108,14 @@ class Form(Dialog):
 
 
 class PathForm(Form):
-    BINDINGS = [("tab", "complete")]
+    BINDINGS = [key("tab", "complete")]
 
-    def action_complete(self) -> None:
+    async def action_complete(self) -> None:
         """Carry a path on as far as it is certain, and list what may follow. Or go on from it."""
         typed = self.focused if isinstance(self.focused, Input) else self._inputs[0]
+        caught_up = asyncio.Event()  # with the letters that came just before this key
+        typed.call_later(caught_up.set)
+        await caught_up.wait()
         start = os.path.expanduser(typed.value.replace("\0", ""))
         paths = sorted(glob(f"{escape(start)}*"))
         paths = [path + os.sep if os.path.isdir(path) else path for path in paths]
@@ -121,7 +125,7 @@ class PathForm(Form):
         names = [path[len(os.path.dirname(start)) :].lstrip(os.sep) for path in paths]
         self.query_one("#reply", Label).update(line(listed(names, 20) if names[1:] else ""))
         if os.path.isfile(start):
-            self.focus_next()
+            self.set_focus(self._inputs[-1])
 
 
 class Palette(CommandPalette):

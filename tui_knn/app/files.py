@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from os.path import expanduser
+from os.path import exists, expanduser
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +52,9 @@ def _open_form(session: Session) -> Form:
 
     def submit(*paths: str) -> Then:
         train, test = (path.strip("'\"") for path in paths)  # as terminals paste them
-        if "-" in (train, test):
-            raise InputError("Only the commands read standard input. Give a path.")
+        for path in filter(None, (train, test)):
+            if not exists(expanduser(path)):
+                raise InputError(f"{path} does not exist. Tab lists what does.")
         options = kept.options if train == kept.train else ReadOptions()
         return partial(session.open, Source(train, test or None, options=options))
 

@@ -36,9 +36,9 @@ class Opening:
     tour: bool = False
 
     @property
-    def first_pane(self) -> str | None:
-        """None, unless a pane or an object is named."""
-        return self.pane or ("trace" if self.select or self.number or self.what_if else None)
+    def first_pane(self) -> str:
+        """Empty, unless a pane or an object is named."""
+        return self.pane or ("trace" if self.select or self.number or self.what_if else "")
 
     def cursor(self, session: Session) -> Cursor:
         """Slow. Raises InputError for a place that the data does not have."""
@@ -46,6 +46,10 @@ class Opening:
         if self.show not in (None, session.run.name):
             raise InputError(f"{self.show} is not among the metrics. To add it, press 2.")
         cursor = _selection(self.select, session) if self.select else session.cursor
+        if self.pane == "matrix":  # where a cell only places the cursor, even if it is empty
+            return replace(session.cursor, cell=cursor.cell)
+        if not len(cursor.objects):
+            raise InputError(f"{quoted(str(self.select))} selects no object.")
         if self.number is not None:
             cursor = cursor.on(session.run_of(cursor).experiment.object_called(str(self.number)))
         if self.what_if is not None:
@@ -70,14 +74,11 @@ def _selection(text: str, session: Session) -> Cursor:
         numbers = map(str, chain(*parse_lines(text.removeprefix(SCORED))))
         objects = [*map(session.run_of(cursor).experiment.object_called, numbers)]
         cursor = replace(cursor, objects=np.unique(objects))
-    if not len(cursor.objects):
-        raise InputError(f"{quoted(text)} selects no object.")
     return cursor
 
 
-def _spelled_selection(session: Session) -> str | None:
+def _spelled_selection(session: Session, cursor: Cursor) -> str | None:
     """suspects, a cell of the matrix such as 2:1, or numbers such as 3,7-9. None for all."""
-    cursor = session.cursor
     if cursor.among == "suspects":
         return "suspects"
     if cursor.cell:
@@ -89,17 +90,18 @@ def _spelled_selection(session: Session) -> str | None:
     return numbers if session.traced is session.result else SCORED + numbers
 
 
-def view_command(session: Session) -> str:
-    """The command that starts the app on this view."""
-    plan, cursor = session.plan, session.cursor
-    where: dict[str, object] = {"pane": session.pane}
+def view_command(session: Session, cursor: Cursor | None) -> str:
+    """The command that starts the app on this view, with what the pane has selected."""
+    plan = session.plan
+    where: dict[str, object] = {"pane": session.view}
     if plan and session.run and session.run != plan.runs[0]:
         where["show"] = session.run.name
-    if session.pane in ("trace", "map"):
-        where["select"] = _spelled_selection(session)
+    if cursor:
+        where["select"] = _spelled_selection(session, cursor)
+    if cursor and session.pane != "matrix":
         if cursor.selection or cursor.number or cursor.step == DECISION:
             where["object"] = cursor.number + 1
-        where["what_if"] = _spelled_what_if(session)
+        where["what_if"] = _spelled_what_if(session) if cursor.what_if else None
     request = plan.request if plan else session.request
     return command_line("", session.source, request, "text", **where)
 
@@ -110,7 +112,7 @@ def text_command(session: Session) -> Callable[[str], str]:
     verb, request = "report", plan.request if plan else session.request
     flags: dict[str, Any] = {}
     if pane == "tune":
-        verb = "tune"
+        verb, flags = "tune", {"training": session.view == "training" or None}
     elif pane == "suspects":
         verb, request = "suspects", session.suspects_request
     elif pane in ("trace", "map") and plan and session.plan:

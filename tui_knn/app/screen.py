@@ -88,6 +88,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.session.show_pane(name)
             self.app.post_message(Changed())
 
+    def command(self) -> str:
+        return view_command(self.session, self.pane.selected())
+
     def narrate(self, caption: str, hints: Sequence[Binding]) -> None:
         """Show the tour's caption and keys, or none."""
         self._tour_caption, self._tour_hints = caption, hints
@@ -197,7 +200,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         await self.app.push_screen(files.DIALOGS[name](self.session))
 
     async def action_command(self) -> None:
-        command = view_command(self.session)
+        command = self.command()
         blocks: list[Block] = [Heading("This view"), Command(command), Heading("The same as text")]
         blocks += [Command(text_command(self.session)("text")), line(COPIED, style="dim")]
         self.app.copy_to_clipboard(command)

@@ -10,6 +10,7 @@ import numpy as np
 from textual.app import App
 from textual.message import Message
 
+from tui_knn.app import LENSES
 from tui_knn.app.background import Background
 from tui_knn.app.cursor import Cursor
 from tui_knn.app.keys import in_keys
@@ -47,7 +48,7 @@ class Offer(Message):
 
 
 class Session:
-    def __init__(self, app: App[Any], pane: str | None, metric: str) -> None:
+    def __init__(self, app: App[Any], view: str, metric: str) -> None:
         self.app = app
         self.background = Background(app, self.complain)
         self.source = self.tried = Source()  # what is open, and what was last asked for
@@ -65,7 +66,8 @@ class Session:
         self._last: Result | None = None  # on these files, however they were read
         self._before_auto = Request(), ""  # and the metric in view
 
-        self.pane, self._keeps_pane = pane or "trace", bool(pane)  # else new data chooses it
+        self.pane, self.lens = LENSES.get(view, view or "trace"), view if view in LENSES else ""
+        self._keeps_pane = bool(view)  # else new data chooses it
         self.cursor = Cursor(np.arange(1))
         self.message = ""
 
@@ -82,6 +84,11 @@ class Session:
     @property
     def scored_result(self) -> Result | None:
         return self.results.get(self.scored_run) if self.scored_run else None
+
+    @property
+    def view(self) -> str:
+        """The pane, or the lens that is in use on it."""
+        return self.lens if LENSES.get(self.lens) == self.pane else self.pane
 
     def run_of(self, cursor: Cursor) -> Run:
         """The run that a cursor's objects belong to."""
@@ -152,6 +159,10 @@ class Session:
 
     def show_pane(self, pane: str) -> None:
         self.pane = pane
+
+    def look_through(self, lens: str) -> None:
+        """Take up a lens, or put it down if it is the one in use."""
+        self.lens = "" if lens == self.lens else lens
 
     def move(self, cursor: Cursor) -> None:
         self.cursor = cursor

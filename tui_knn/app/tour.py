@@ -70,7 +70,7 @@ _scene("The ball takes the metric's shape. For Manhattan it is a diamond.", metr
 _scene("For Chebyshev it is a square.", metric="chebyshev")
 _scene("b reads those six votes as Bayes' rule. Prior times likelihood leaves each class's share "
        "of the ball, so the majority is the likeliest class.",
-       metric="euclidean", pane="trace", k=6, action="lens('Bayes')")
+       metric="euclidean", pane="trace", k=6, action="lens('bayes')")
 _scene("Handwritten digits are 64 pixels each. The nearest neighbours are those that look alike.",
        sample="digits", k=3, rule="majority", step=DECISION)
 _scene("So an error can be seen: this one looks like another digit.", action="next_error")
@@ -157,6 +157,7 @@ async def perform(scene: Scene, screen: MainScreen) -> None:
     session.select_all()
     session.move(session.cursor.at(scene.position).on_step(scene.step))
     session.show_pane(scene.pane)
+    session.look_through("")
     screen.show_pane()
     screen.pane.reset()
     if scene.action:

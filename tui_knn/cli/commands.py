@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from tui_knn.app import PANES, THEMES
+from tui_knn.app import LENSES, PANES, THEMES
 from tui_knn.cli import options
 from tui_knn.cli.options import FILE, Options, made_from, one_of, request_from, source_from
 from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell, tell_notes
@@ -51,7 +51,7 @@ program = click.Group()
     metavar="OBJECTS",
     help="Trace only these: suspects, a cell of the matrix such as 2:1, or numbers such as 3,7-9.",
 )
-@click.option("--pane", type=one_of([*PANES, "suspects"]), help="The pane to open on.")
+@click.option("--pane", type=one_of([*PANES, "suspects", *LENSES]), help="The view to open on.")
 @click.option("--show", metavar="METRIC", help="The metric to show first.")
 @theme
 def app(**given: Any) -> None:

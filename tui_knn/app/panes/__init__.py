@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widget import Widget
 
+from tui_knn.app.cursor import Cursor
 from tui_knn.app.session import Session
 from tui_knn.app.widgets import Framed, Panel, Prompt, Question, Window, clickable
 from tui_knn.views.text import line, wrap
@@ -86,6 +87,10 @@ class Pane(Widget, can_focus=True):
 
     def ask(self, question: Question) -> None:
         self.screen.query_one(Prompt).ask(question)
+
+    def selected(self) -> Cursor | None:
+        """The objects under the pane's cursor, if it stands on any."""
+        return None
 
     def go_back(self) -> None:
         """What Esc does when nothing is running."""

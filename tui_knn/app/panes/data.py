@@ -12,7 +12,6 @@ from tui_knn.app.background import Changed
 from tui_knn.app.keys import arrows, in_keys, key
 from tui_knn.app.panes import TablePane, after
 from tui_knn.app.widgets import Framed
-from tui_knn.arrays import Floats
 from tui_knn.data.dataset import Column, Dataset, DecisionSystem, Role
 from tui_knn.data.options import resolve
 from tui_knn.errors import InputError
@@ -21,7 +20,6 @@ from tui_knn.study.likeness import seen_in_training
 from tui_knn.study.plan import Plan, attribute_columns
 from tui_knn.study.reasons import importance
 from tui_knn.study.remarks import swamping_note
-from tui_knn.study.run import Run
 from tui_knn.views.data import classes_table, columns_table, objects_table
 from tui_knn.views.report import IMPORTANCE
 from tui_knn.views.text import clip, line, wrap
@@ -52,8 +50,7 @@ class DataPane(TablePane):
         super().reset()
         self._tab = TABS[0]
         self._findings: list[str] = []
-        self._weights: dict[int, float] = {}  # by column number
-        self._importance: dict[int, float] | None = None  # unless it is not asked for
+        self._importance: dict[int, float] | None = None  # by column, once it is asked for
 
     def compose(self) -> ComposeResult:
         tabs = Tabs(*(Tab(name.title(), id=name) for name in TABS))
@@ -80,20 +77,12 @@ class DataPane(TablePane):
     def update(self) -> None:
         super().update()
         self.query_one(Tabs).active = self._tab
-        plan, run, method = self.session.plan, self.session.run, self.session.method
-        self._findings, self._weights = list(self._find(plan)) if plan else [], {}
-        if not (plan and run):
-            return
-        value = self.session.background.value
-
-        def by_column(figures: Floats | None) -> dict[int, float]:
+        plan, run = self.session.plan, self.session.run
+        self._findings = list(self._find(plan)) if plan else []
+        if plan and run and self._importance is not None:
+            found = self.session.background.value(importance, run)
             numbers = (column.number for column in attribute_columns(plan.dataset))
-            return {} if figures is None else dict(zip(numbers, figures.tolist(), strict=True))
-
-        if method and method.weights:
-            self._weights = by_column(value(Run.weights, run, self.session.fold))
-        if self._importance is not None:
-            self._importance = by_column(value(importance, run))
+            self._importance = {} if found is None else dict(zip(numbers, found, strict=True))
 
     def content(self, width: int, height: int) -> Framed:
         dataset, plan = self.session.dataset, self.session.plan
@@ -143,9 +132,7 @@ class DataPane(TablePane):
         rows = self.rows_in_view(room)
         if self._tab == "columns":
             shown = dataset.columns[rows.start : rows.stop]
-            title = "importance" if self._importance else "weight"
-            figures = self._importance or self._weights
-            table = columns_table(shown, max(18, width - 58), figures, title)
+            table = columns_table(shown, max(18, width - 58), self._importance or {}, "importance")
         elif plan is None:
             return []
         elif self._tab == "classes":

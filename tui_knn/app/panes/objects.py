@@ -34,6 +34,9 @@ class ObjectPane(Pane):
             hints[2:4] = [BACK]
         return hints
 
+    def selected(self) -> Cursor:
+        return self.session.cursor
+
     def go_back(self) -> None:
         session = self.session
         if session.cursor.what_if:

@@ -1,8 +1,10 @@
 """The Matrix and Ranking panes: how well each metric did, and the way to the objects behind it."""
 
+from dataclasses import replace
+
 from rich.text import Text
 
-from tui_knn.app.cursor import on_cell
+from tui_knn.app.cursor import Cursor, on_cell
 from tui_knn.app.keys import arrows, in_keys, key
 from tui_knn.app.panes import TablePane, after
 from tui_knn.app.session import automatic
@@ -74,10 +76,11 @@ class ScorePane(TablePane):
         if self._forecast:
             run, total = self._forecast.run, self._forecast.scores.total
             how = "choosing afresh in each fold" if run.chooses else method_words(run.definite)
-            what = "have a balanced score of" if run.balanced else "score"
-            notes.append(
-                line(t"Press A to {what} {percent(total.merit(run.balanced)):bold}: {how}.")
-            )
+            merit, what = total.merit(run.balanced), "balanced score" if run.balanced else "score"
+            if merit > result.scores.total.merit(run.balanced):
+                notes.append(line(t"Press A for a {what} of {percent(merit):bold}: {how}."))
+            else:
+                notes.append(line(f"A would do no better, with a {what} of {percent(merit)}."))
         return notes + [line(each.run.caveat, style="dim") for each in results if each.run.caveat]
 
 
@@ -105,6 +108,10 @@ class MatrixPane(ScorePane):
         return count, count + len(scores.FIGURE_TITLES)
 
     def update(self) -> None:
+        cursor = self.session.cursor
+        if cursor.cell and not cursor.selection:  # named on the command line
+            self.row, self.column = cursor.cell
+            self.session.move(replace(cursor, cell=None))
         super().update()
         if self.session.scored_result:
             value = self.session.background.value
@@ -117,7 +124,7 @@ class MatrixPane(ScorePane):
             each for note in notes + self.advice(result, [result]) for each in wrap(note, width)
         ]
         if self._cut_offs:
-            foot += [Text(), *as_lines(cut_off_blocks(result, self._cut_offs), width)]
+            foot += filter(None, as_lines(cut_off_blocks(result, self._cut_offs), width))
         room = max(height - len(classes) - scores.RULED_LINES - 1, NOTES_LINES)
         foot = self._notes.lines(foot, room)
         view = scores.MatrixView(
@@ -132,12 +139,16 @@ class MatrixPane(ScorePane):
     async def action_page(self, by: int) -> None:
         self._notes.top += by * self._notes.room
 
+    def selected(self) -> Cursor | None:
+        self.go_to(self.row, self.column)
+        result = self.session.scored_result
+        return on_cell(result, self.row, self.column) if result else None
+
     def action_open(self) -> None:
-        if self.session.scored_result:
-            self.go_to(self.row, self.column)
-            cell = on_cell(self.session.scored_result, self.row, self.column)
-            if not len(cell.objects):
-                raise InputError(f"There is no object of {cell.selection}.")
+        cell = self.selected()
+        if cell and not len(cell.objects):
+            raise InputError(f"There is no object of {cell.selection}.")
+        if cell:
             self.session.trace(cell)
 
     def action_next_error(self) -> None:

@@ -29,7 +29,7 @@ LAB_SETTINGS = 4  # k, rule, ties and scale come first, and the rest stand benea
 WEIGHTS = {
     "equal": "Every attribute counts alike. Enter types weights, such as age=2,chol=0.",
     "learn": "A learnt weight multiplies each attribute's gaps. It is no measure of importance.",
-    "typed": "Your own weights. Enter changes them, and Data (1) shows them.",
+    "typed": "Your own weights. Enter shows and changes them.",
 }
 WAYS_TO_TEST = {
     "test file": "The training file classifies the test file.",

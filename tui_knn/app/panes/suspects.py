@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from tui_knn.app.cursor import on_suspects
+from tui_knn.app.cursor import Cursor, on_suspects
 from tui_knn.app.keys import arrows, key
 from tui_knn.app.panes import TablePane
 from tui_knn.app.panes.objects import BACK
@@ -45,7 +45,7 @@ class SuspectsPane(TablePane):
             return
         run, traced = self._list.run, [each.judged_as for each in self._list.found]
         if session.cursor.among == "suspects":  # back from tracing them
-            self.row = traced.index(session.cursor.number)
+            self.row = session.cursor.position
             session.select_all()
         super().update()
         self._pictures = []
@@ -80,9 +80,13 @@ class SuspectsPane(TablePane):
         footing = f"{len(found):,} of {counted(len(run.experiment), 'training object')}"
         return Framed([*top, *table, Text(), *self._pictures], ("Suspect labels", "bold"), footing)
 
+    def selected(self) -> Cursor | None:
+        return on_suspects(self._list).at(self.row) if self._list and self._list.found else None
+
     def action_open(self) -> None:
-        if self._list and self._list.found:
-            self.session.trace(on_suspects(self._list).on(self._list.found[self.row].judged_as))
+        suspect = self.selected()
+        if suspect:
+            self.session.trace(suspect)
 
     def action_mend(self, drop: bool) -> None:
         """Leave the suspect out or relabel it, or undo that. It is never both."""

@@ -46,7 +46,7 @@ class TracePane(ObjectPane):
         NEXT_ERROR,
         key("enter", "terms", "Open the marked distance into its terms", hint="terms"),
         key("y", "lens('why')", "Why this decision, and what would change it", hint="why"),
-        key("b", "lens('Bayes')", "Read the vote as Bayes' rule", hint="Bayes"),
+        key("b", "lens('bayes')", "Read the vote as Bayes' rule", hint="Bayes"),
         key("x", "practise", "Practise: work out the next steps yourself", hint="practise"),
         key("tab", "choose(1)", "Mark the next neighbour", hint="neighbour"),
         key("shift+tab", "choose(-1)"),
@@ -68,10 +68,14 @@ class TracePane(ObjectPane):
         self._explanation: Explanation | None = None
         self._blocks: list[Block] | None = None  # that the lens shows
         self._practice: Practice | None = None  # for as long as its prompt is open
-        self._lens = ""  # why or Bayes, in place of the step
         self._view: tuple[int, str] = 0, ""  # the step and the lens
         self._rows: dict[int, int] = {}  # the neighbours that were last laid out, and their lines
         self._chosen = 0  # the marked neighbour
+
+    @property
+    def _lens(self) -> str:
+        """Why or Bayes, in place of the step."""
+        return "" if self.session.view == "trace" else self.session.view
 
     def compose(self) -> ComposeResult:
         yield Panel("objects")
@@ -100,7 +104,7 @@ class TracePane(ObjectPane):
     def go_back(self) -> None:
         if not self._lens:
             super().go_back()
-        self._lens = ""
+        self.session.look_through("")
 
     def paint(self) -> None:
         side = self.query_one("#objects", Panel)
@@ -177,21 +181,23 @@ class TracePane(ObjectPane):
         return [*self._window.lines(as_lines(blocks, width), room), Text(), *foot]
 
     def action_step(self, by: int) -> None:
-        self._lens, cursor = "", self.session.cursor.advanced(by)
+        self.session.look_through("")
+        cursor = self.session.cursor.advanced(by)
         if cursor:
             self.session.move(cursor)
         elif by > 0:
             self.session.say("That was the last object. 4 shows the matrix.")
 
     def action_lens(self, lens: str) -> None:
-        self._lens = "" if lens == self._lens else lens
+        self.session.look_through(lens)
 
     def action_practise(self) -> None:
         def ended() -> None:
             self._practice = None
 
         if self.session.traced:
-            self._lens, self._practice = "", Practice(self.session, ended)
+            self.session.look_through("")
+            self._practice = Practice(self.session, ended)
             self.ask(self._practice.question())
 
     async def action_page(self, by: int) -> None:

@@ -42,7 +42,6 @@ class TunePane(ScorePane):
         self._curves: list[Curve] = []
         self._bracket: Bracket | None = None
         self._picks: list[Curve] = []  # the one made for the metric under the cursor, if any
-        self._with_training = False
         self._seen: Curve | None = None
 
     @property
@@ -64,7 +63,7 @@ class TunePane(ScorePane):
         # Each curve is asked for once those before it are ready.
         curves = (value(tuning.curve, each.at_any_k, self._last_k) for each in plan.runs)
         self._curves = [*filter(None, takewhile(bool, curves))]
-        if self._with_training and self.row < len(self._curves):
+        if self.session.view == "training" and self.row < len(self._curves):
             self._seen = value(tuning.seen_curve, run, self._last_k)
         if len(self._curves) == len(plan.runs) and (found := value(tuning.bracket, run)):
             (self._bracket,) = tuning.believable([found], [*self._curves, *self._picks])
@@ -123,7 +122,7 @@ class TunePane(ScorePane):
         return Listing(header, rows, "<>").lines()
 
     def action_training(self) -> None:
-        self._with_training = not self._with_training
+        self.session.look_through("training")
 
     def action_open(self) -> None:
         run = self._run_at_cursor()
