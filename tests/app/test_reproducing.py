@@ -29,7 +29,7 @@ VIEWS = {  # the keys, and words that the command for text must print too
     "suspects": ("r u down down", r"y\d+ \d+ \S \w+ \S \w+ \d+%"),
     "a traced suspect": ("u down enter", "sentence"),
     "mended": ("u space down tab 4", TOTALS),
-    "why": ("down down y", "sentence"),
+    "why": ("down down n y", "sentence"),
     "the training score": ("7 tab", "training"),
     "an empty cell": ("4 down down right", TOTALS),
     "automatic": ("A n", "sentence"),

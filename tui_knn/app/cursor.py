@@ -1,5 +1,6 @@
 """Where the user is in the trace, and among which objects. The Trace and Map panes share it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -27,13 +28,16 @@ class Cursor:
     among: Among = "test"
     cell: tuple[int, int] | None = None  # of the matrix, for as long as it holds these objects
     judged: Result | None = None  # the vote that found the suspects
+    judged_as: Mapping[int, int] = frozendict()
     position: int = 0
     step: int = 0
     what_if: Values | None = None
 
     @property
     def number(self) -> int:
-        return int(self.objects[self.position])
+        """The object that is traced. A suspect shares the trace of its first twin."""
+        listed = int(self.objects[self.position])
+        return self.judged_as.get(listed, listed)
 
     @property
     def decided(self) -> Ints:
@@ -95,8 +99,9 @@ def on_cell(result: Result, row: int, column: int) -> Cursor:
 def on_suspects(suspects: SuspectList) -> Cursor:
     """The objects whose traces show why the suspects are suspects, which may be none."""
     run, truth = suspects.run, suspects.run.experiment.truth
-    objects = np.array([each.judged_as for each in suspects.found], np.intp)  # twins repeat
+    twins = {each.number: each.judged_as for each in suspects.found}
+    objects = np.array([*twins], np.intp)
     decisions = truth.copy()  # all the rest were given their own class
     decisions[objects] = [each.suggested for each in suspects.found]
     judged = Result(run, decisions, score(truth, decisions, len(run.dataset.classes)))
-    return Cursor(objects, "suspects", "suspects", judged=judged, step=DECISION)
+    return Cursor(objects, "suspects", "suspects", judged=judged, judged_as=twins, step=DECISION)

@@ -100,7 +100,7 @@ def view_command(session: Session, cursor: Cursor | None) -> str:
         where["select"] = _spelled_selection(session, cursor)
     if cursor and session.pane != "matrix":
         if cursor.selection or cursor.number or cursor.step == DECISION:
-            where["object"] = cursor.number + 1
+            where["object"] = cursor.objects[cursor.position] + 1
         where["what_if"] = _spelled_what_if(session) if cursor.what_if else None
     request = plan.request if plan else session.request
     return command_line("", session.source, request, "text", **where)
