@@ -36,7 +36,6 @@ def write_files(
     *,
     force: bool = False,
     inputs: Collection[str] = (),
-    encoding: str = "",  # SHIM
 ) -> None:
     """Write each path's pieces, with text as UTF-8. No file appears until all are complete."""
     check_targets(contents, force, inputs)
