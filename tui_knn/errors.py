@@ -19,12 +19,9 @@ class Advice:
 
     @property
     def flags(self) -> str:
-        switch = self.value is None or isinstance(self.value, bool)
-        own = (
-            flag(self.option, off=self.value is False)
-            if switch
-            else f"{flag(self.option)} {self.value}"
-        )
+        own = flag(self.option, off=self.value is False)
+        if not isinstance(self.value, bool | None):
+            own += f" {self.value}"
         return f"{own} {self.along.flags}" if self.along else own
 
     def __str__(self) -> str:

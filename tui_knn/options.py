@@ -1,32 +1,21 @@
 """An option is declared once, as a field of a dataclass. Flags, forms and command lines follow."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields
 from functools import cache
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 from tui_knn.errors import InputError
 from tui_knn.phrases import listed
 
 
-class OptionValue(Protocol):
-    """One value of an option, with its own words."""
-
-    @property
-    def title(self) -> str:
-        """For the title bar; empty if it goes without saying."""
-
-    @property
-    def summary(self) -> str: ...
-
-
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     default: Any  # a tuple if it takes several values
     help: str
     metavar: str = ""
     kind: type = str  # of one value
-    choices: Mapping[str, OptionValue] = field(default_factory=dict)
+    # Each has a `summary`, and a `title` for the title bar that is empty if it goes without saying.
+    choices: Mapping[str, Any] = frozendict()
     key: str = ""  # in the app
     name: str = ""  # of its field
 
@@ -43,31 +32,19 @@ def option(default: Any, help: str, metavar: str = "", **more: Any) -> Any:
     return field(default=default, metadata={Option: Option(default, help, metavar, **more)})
 
 
+@cache
 def options_of(group: Any) -> list[Option]:
     """The options that a dataclass declares, in order."""
-    return _options_of(group if isinstance(group, type) else type(group))
-
-
-@cache
-def _options_of(group: Any) -> list[Option]:
     declared = (each for each in fields(group) if Option in each.metadata)
-    return [replace(each.metadata[Option], name=each.name) for each in declared]
-
-
-def values_of(group: Any) -> dict[str, Any]:
-    return {each.name: getattr(group, each.name) for each in options_of(group)}
+    return [each.metadata[Option]._replace(name=each.name) for each in declared]
 
 
 def check_choices(group: Any) -> None:
-    for each in options_of(group):
+    for each in options_of(group.__class__):
         each.check(getattr(group, each.name))
 
 
 def changed(group: Any) -> dict[str, Any]:
     """The values of the options that differ from their defaults."""
-    values = values_of(group)
-    return {
-        each.name: values[each.name]
-        for each in options_of(group)
-        if values[each.name] != each.default
-    }
+    values = ((each, getattr(group, each.name)) for each in options_of(group.__class__))
+    return {each.name: value for each, value in values if value != each.default}

@@ -154,11 +154,11 @@ def test_only_some_columns_and_after_the_file_has_gone():
     files = write("a", TRAIN), write("b", 'x,"Id",n\r\n2.5,"0,7",=a\r\n')
     plan = make_plan(load(*files, originals=True), Request(metrics=("euclidean",)))
     os.remove("b")
-    view = Predictions.of(plan, ["prediction,id"])
+    view = Predictions(plan, ["prediction,id"])
     assert (b"".join(view.copy.pieces), view.copy.notes) == (b'prediction,"Id"\r\nB,"0,7"\r\n', [])
     assert list(view.rows()) == [["prediction", "Id"], ["B", "0,7"]]
     with pytest.raises(InputError, match='no column "nope"'):
-        Predictions.of(plan, ["nope"])
+        Predictions(plan, ["nope"])
 
 
 def test_a_mended_table_keeps_what_is_no_object():

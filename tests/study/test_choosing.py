@@ -15,7 +15,8 @@ from tests.making import (
 from tests.shared import EVERYDAY, needs_shared
 from tui_knn import KNNClassifier
 from tui_knn.knn import auto
-from tui_knn.knn.auto import Auto, choose
+from tui_knn.knn.auto import choose
+from tui_knn.knn.method import Auto
 from tui_knn.knn.space import Training
 
 

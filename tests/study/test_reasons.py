@@ -20,8 +20,7 @@ from tests.making import (
 )
 from tests.shared import EVERYDAY, needs_shared
 from tui_knn import KNNClassifier
-from tui_knn.study.case import examine
-from tui_knn.study.reasons import reasons_for
+from tui_knn.study.case import examine, reasons_for
 from tui_knn.study.request import Evaluation
 
 
@@ -35,15 +34,16 @@ from tui_knn.study.request import Evaluation
 )
 def test_the_bayes_reading(metric, peer, unit_ball):
     case = examine(planned(DATA, metric, rule="majority", k=9), 0)
-    reading, distances = case.bayes(), cdist(TEST[:1], TRAIN, peer)[0]
+    found_radius, log_volume, estimates = case.ball()
+    distances = cdist(TEST[:1], TRAIN, peer)[0]
     radius = np.sort(distances)[8]
     volume = unit_ball * radius**3
-    assert (reading.radius, math.exp(reading.log_volume)) == pytest.approx((radius, volume))
-    for each in reading.estimates:
+    assert (found_radius, math.exp(log_volume)) == pytest.approx((radius, volume))
+    for each in estimates:
         ki = sum(LABELS[distances <= radius] == each.label)
-        found = each.votes, each.prior, math.exp(each.log_likelihood), each.posterior
+        found = each.ki, each.prior, math.exp(each.log_likelihood), each.posterior
         assert found == pytest.approx((ki, 1 / 3, ki / (40 * volume), ki / 9))
-    assert case.working.best[reading.estimates[0].label]
+    assert case.working.best[estimates[0].label]
 
 
 def shared_by_all_neighbours():

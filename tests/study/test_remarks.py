@@ -10,8 +10,8 @@ from tui_knn.study.request import Evaluation
 
 def test_findings_in_the_data():
     worked = sample("worked")
-    assert remarks.swamping(worked.dataset) is None
-    assert remarks.swamping(sample("wine").dataset)[0] == ["proline"]
+    assert remarks.swamping_note(worked) is None
+    assert remarks.swamping_note(sample("wine")).text.startswith("proline makes up")
     run = planned(dataset([[1, 2], [2, 1]], [0, 1], [[1, 1], [2, 1]], [0, 1]))
     assert likeness.seen_in_training(run.experiment).tolist() == [1]
     run = planned(dataset([[1], [2], [1], [3]], [0, 0, 1, 1]), evaluation=Evaluation(loo=True))

@@ -7,8 +7,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from tests.making import LABELS, TEST, TRAIN, TRUTH, dataset, planned, sittings
 from tui_knn import classify
-from tui_knn.knn.bayes import cover_hart
 from tui_knn.study import tuning
+from tui_knn.study.tuning import cover_hart
 
 
 @pytest.mark.parametrize("rule", ["concept", "majority", "weighted"])

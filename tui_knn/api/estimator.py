@@ -1,34 +1,31 @@
 """The model as a scikit-learn estimator."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, wraps
 from typing import Any, Self
 
 import numpy as np
 
-from tui_knn.api.inputs import ArrayReader, encoded
+from tui_knn.api import ArrayReader, encoded
 from tui_knn.arrays import Floats
-from tui_knn.data.dataset import NO_CLASS, Dataset, DecisionSystem, is_frame
+from tui_knn.data.dataset import NO_CLASS, DecisionSystem, is_frame
 from tui_knn.data.limits import check_size
 from tui_knn.errors import InputError
 from tui_knn.knn.auto import as_learnt, calibrate
-from tui_knn.knn.method import Method
 from tui_knn.knn.model import Model
 from tui_knn.knn.shares import Calibration, outcomes
 from tui_knn.knn.ties import NOT_COVERED
 from tui_knn.knn.vote import RULES, Precision
 from tui_knn.memory import Memory
-from tui_knn.options import values_of
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.request import Evaluation, Request
 from tui_knn.study.run import Run
-lazy from tui_knn.study.case import examine
-lazy from tui_knn.study.reasons import reasons_for
-lazy from tui_knn.views.choice import method_words
+lazy from tui_knn.study.case import examine, reasons_for
 lazy from tui_knn.views.document import Block
 lazy from tui_knn.views.explanation import Explanation
 lazy from tui_knn.views.formats import html_body, plain_text
+lazy from tui_knn.views.report import method_words
 lazy from tui_knn.views.text import line
 lazy from tui_knn.views.trace import case_blocks
 
@@ -111,7 +108,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.feature_names_in_ = np.array(reader.names, object)
         method, names = as_learnt(self._model), (each.name for each in reader.dataset.attributes)
         weights = dict(zip(names, method.weights, strict=False)) or None
-        self.setting_ = values_of(method) | {"metric": method.metric, "weights": weights}
+        self.setting_ = method.settings | {"metric": method.metric, "weights": weights}
         return self
 
     def predict(self, X: Any) -> Any:
@@ -169,7 +166,16 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         values = self._read([list(row)] if not is_frame(row) and np.ndim(row) == 1 else row)
         if len(values) != 1:
             raise InputError(f"explain takes one object, but was given {len(values)}.")
-        return _working(self._reader.dataset, as_learnt(self._model), values)
+        dataset, method = self._reader.dataset, as_learnt(self._model)
+        attributes = tuple(
+            each if each.levels is None else replace(each, levels=(*each.levels, UNSEEN))
+            for each in dataset.attributes
+        )
+        test = DecisionSystem("", "", values, np.array([NO_CLASS]), np.array([1]), ["x"])
+        dataset = replace(dataset, test=test, attributes=attributes)
+        case = examine(Run(Experiment.of(dataset, Evaluation(), Memory()), method), 0)
+        heading, *working = case_blocks(Explanation(case), terms=True, reasons=reasons_for(case))
+        return Page([heading, line(f"{method_words(method)}."), *working])
 
     def _read(self, X: Any) -> Floats:
         if "_model" not in vars(self):
@@ -199,11 +205,11 @@ class _LastingModel(Model):
         return _LastingModel, (self.training, as_learnt(self))
 
 
-@dataclass(frozen=True, repr=False)
 class Page:
     """Text when it is printed, and HTML in a notebook."""
 
-    blocks: list[Block]
+    def __init__(self, blocks: list[Block]) -> None:
+        self.blocks = blocks
 
     def __repr__(self) -> str:
         return "".join(plain_text(self.blocks)).rstrip()
@@ -212,25 +218,10 @@ class Page:
         return "".join(html_body(self.blocks))
 
 
-def _working(dataset: Dataset, method: Method, values: Floats) -> Page:
-    """The trace of one new object."""
-    attributes = tuple(
-        each if each.levels is None else replace(each, levels=(*each.levels, UNSEEN))
-        for each in dataset.attributes
-    )
-    test = DecisionSystem("", "", values, np.array([NO_CLASS]), np.array([1]), ["x"])
-    dataset = replace(dataset, test=test, attributes=attributes)
-    run = Run(Experiment.of(dataset, Evaluation(), Memory()), method)
-    case = examine(run, 0)
-    heading, *working = case_blocks(Explanation(case), terms=True, reasons=reasons_for(case))
-    return Page([heading, line(f"{method_words(method)}."), *working])
-
-
 def _checked(X: Any) -> Any:
     """In scikit-learn's own words where something is wrong, and at no cost where nothing is."""
-    if is_frame(X) or (
-        isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind != "c"
-    ):
+    is_table = isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind != "c"
+    if is_table or is_frame(X):
         return X
     if issparse(X):  # as OneHotEncoder gives
         check_size(X.shape[0], X.shape[-1], "X")

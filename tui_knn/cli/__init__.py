@@ -13,7 +13,8 @@ import click
 lazy from click.shell_completion import CompletionItem
 
 from tui_knn.errors import InputError
-lazy from tui_knn.cli.classroom import program as commands_by_name
+lazy from tui_knn.cli.classroom import program as all_commands
+lazy from tui_knn.cli.commands import program as main_commands
 lazy from tui_knn.cli.streams import tell
 lazy from tui_knn.output import end_process
 
@@ -40,7 +41,7 @@ class CommandLine(click.Group):
 
     @override
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return commands_by_name.get_command(ctx, cmd_name)
+        return main_commands.commands.get(cmd_name) or all_commands.commands.get(cmd_name)
 
     @override
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -61,7 +62,7 @@ class CommandLine(click.Group):
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         """The first word is a command, a file, or an option of the app."""
         if incomplete.startswith("-"):
-            app = commands_by_name.commands["app"]
+            app = main_commands.commands["app"]
             return app.shell_complete(click.Context(app, ctx), incomplete)
         if not any(name.startswith(incomplete) for name in COMMANDS):
             return [CompletionItem(incomplete, type="file")]

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,8 @@ from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import metric_named
 from tui_knn.output import check_targets
 from tui_knn.study.plan import Plan, make_plan, prediction_plan, suspects_plan
-from tui_knn.study.request import Source
+from tui_knn.study.request import Source, typed_values
 from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K
-from tui_knn.study.what_if import typed_values
 from tui_knn.views.command import command_line
 from tui_knn.views.formats import View, format_of
 lazy from tui_knn.app.launch import Opening, launch
@@ -80,11 +80,7 @@ def demo(ctx: click.Context, /, **given: Any) -> None:
 @click.option("--importance", is_flag=True, help="Also measure how much each attribute matters.")
 def report(table: str | None, full: bool, importance: bool, **given: Any) -> None:
     """Print the confusion matrices and the ranking."""
-
-    def make(plan: Plan) -> View:
-        view = (FullReport if full else Report).of(plan, table)
-        return replace(view, with_importance=importance)
-
+    make = partial((FullReport if full else Report).of, table=table, with_importance=importance)
     _run("report", given, make, table=table, full=full or None, importance=importance or None)
 
 
@@ -146,7 +142,7 @@ def predict(threshold: str | None, only: tuple[str, ...], **given: Any) -> None:
         if given["output"] and plan.experiment.tested.original:
             has_tabs = plan.experiment.tested.original.dialect.delimiter == "\t"
             format_of(given["output"], given["form"], tabs=has_tabs)
-        view = Predictions.of(plan, only, threshold)
+        view = Predictions(plan, only, threshold)
         tell_notes(view.notes)
         return view
 
@@ -164,7 +160,7 @@ def suspects(number: str | None, **given: Any) -> None:
     """List the training objects whose neighbours say another class, worst first."""
 
     def make(plan: Plan) -> View:
-        view = Suspects.of(plan)
+        view = Suspects(plan)
         return view if number is None else Trace.of(replace(plan, runs=(view.run,)), number)
 
     # How the vote is taken is no reason to give up choosing the distances.

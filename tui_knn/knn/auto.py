@@ -5,14 +5,14 @@ is judged by those of the other blocks.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tui_knn import progress
 from tui_knn.arrays import Bools, Floats, Ints, present
-from tui_knn.knn.method import LEARN, Method, titles_of
+from tui_knn.knn.method import LEARN, Auto, Method
 from tui_knn.knn.model import Model, Workload
 from tui_knn.knn.shares import Calibration, brier_scores, fit, level_scores, shares_of
 from tui_knn.knn.space import Training
@@ -47,27 +47,6 @@ INGREDIENTS = {
 }
 
 
-@dataclass(frozen=True)
-class Auto:
-    """What a method is to be chosen from."""
-
-    held: frozendict[str, Any] = field(default_factory=frozendict)  # as `Method` takes them
-    metrics: tuple[str, ...] = ()  # if not the usual
-
-    @property
-    def by_size(self) -> bool:
-        """Whether each class's votes are divided by its size."""
-        return Method(**{"rule": "majority", **self.held}).by_size
-
-    def but(self, metric: str | None = None, **changes: Any) -> Auto:
-        """A copy that holds other settings. One that is None is to be chosen."""
-        held = {name: value for name, value in (self.held | changes).items() if value is not None}
-        return Auto(frozendict(held), (metric,) if metric else self.metrics)
-
-    def titles(self) -> Iterator[tuple[str, str]]:
-        return titles_of(self.held)
-
-
 class Trial(NamedTuple):
     method: Method
     score: float  # it flatters, since the best of many is kept
@@ -77,6 +56,8 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Choice:
+    """All the trials, from which the chosen method follows."""
+
     candidates: Sequence[Sequence[Trial]]  # each distance and rule, at each k
     rows: Ints  # the training objects that were judged
     start: float  # the score of the default settings
@@ -158,14 +139,15 @@ def choose(
     else:
         rules = ["concept"]
     plain = plain.but(rule=rules[0])
-    words = plain.nominal_metric
+    words, profile_columns = plain.nominal_metric, training.nominal.sum() * training.classes
+    tries_vdm = "nominal_metric" not in auto.held and 0 < profile_columns <= MOST_PROFILE_COLUMNS
     for recipe in progress.steps(_recipes(training), "Choosing"):
         for metric in auto.metrics or [recipe.get("metric", plain.metric)]:
             changes = {name: recipe[name] for name in recipe.keys() - auto.held.keys()}
             distance = plain.but(**changes | {"metric": metric})
             if recipe.get("metric") != "manhattan":
                 trials(distance)
-            elif "weights" in recipe or not _may_take_profiles(training, auto):
+            elif "weights" in recipe or not tries_vdm:
                 trials(distance.but(nominal_metric=words))
             else:  # learning is slow, so the way to compare words is settled before it
                 both = [trials(distance), trials(distance.but(nominal_metric="vdm"))]
@@ -184,8 +166,7 @@ def calibrate(model: Model, blocks: Ints | None = None) -> Calibration:
     """The calibration under which a model's shares fit its own training objects best."""
     if not model.method.vote().rule.per_class:
         return Calibration()
-    judge = _Judge(model.training, blocks)
-    (trial,) = judge.trials(model.method, [model.method.k], model)
+    (trial,) = _Judge(model.training, blocks).trials(model.method, [model.method.k], model)
     return trial.calibration
 
 
@@ -206,11 +187,6 @@ def _recipes(training: Training) -> Sequence[dict[str, Any]]:
             continue
         recipes.append({name: value for name, value in recipe.items() if not idle.get(name)})
     return recipes
-
-
-def _may_take_profiles(training: Training, auto: Auto) -> bool:
-    columns = int(training.nominal.sum()) * training.classes
-    return "nominal_metric" not in auto.held and 0 < columns <= MOST_PROFILE_COLUMNS
 
 
 def _leader(candidates: Sequence[Sequence[Trial]], counted: Bools | slice = np.s_[:]) -> Trial:

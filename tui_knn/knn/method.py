@@ -8,7 +8,7 @@ from tui_knn.knn.metrics import Metric, metric_named
 from tui_knn.knn.scales import NOMINAL_METRICS, SCALES
 from tui_knn.knn.ties import TIES
 from tui_knn.knn.vote import PRIORS, RULES, Vote
-from tui_knn.options import option, options_of, values_of
+from tui_knn.options import option, options_of
 
 LEARN: Final = "learn"
 
@@ -32,6 +32,11 @@ class Method:
     metric: str = "euclidean"
 
     @property
+    def settings(self) -> dict[str, Any]:
+        """Every option by name."""
+        return {each.name: getattr(self, each.name) for each in options_of(Method)}
+
+    @property
     def distance(self) -> Metric:
         return metric_named(self.metric)
 
@@ -53,13 +58,36 @@ class Method:
         return Vote(RULES[self.rule], TIES[self.ties], tuple(ks) or (self.k,), self.by_size)
 
     def titles(self) -> Iterator[tuple[str, str]]:
-        return titles_of(values_of(self))
+        return titles_of(self.settings)
+
+
+@dataclass(frozen=True)
+class Auto:
+    """What a method is to be chosen from."""
+
+    held: frozendict[str, Any] = frozendict()  # as `Method` takes them
+    metrics: tuple[str, ...] = ()  # if not the usual
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Every option by name. One that is to be chosen is None."""
+        return dict.fromkeys(Method().settings) | {"priors": Method.priors, **self.held}
+
+    @property
+    def by_size(self) -> bool:
+        """Whether each class's votes are divided by its size."""
+        return Method(**{"rule": "majority", **self.held}).by_size
+
+    def but(self, metric: str | None = None, **changes: Any) -> Auto:
+        """A copy that holds other settings. One that is None is to be chosen."""
+        held = {name: value for name, value in (self.held | changes).items() if value is not None}
+        return Auto(frozendict(held), (metric,) if metric else self.metrics)
 
 
 def titles_of(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """The name and the words of each of these settings that is worth a mention."""
     for each in options_of(Method):
-        value = settings.get(each.name, "")
+        value = settings[each.name]
         if value in each.choices and each.choices[value].title:
             yield each.name, each.choices[value].title
         elif value == LEARN:

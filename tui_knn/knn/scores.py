@@ -1,8 +1,6 @@
 """The confusion matrix, the figures read from it, and the ranking."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -51,8 +49,7 @@ class Figures(NamedTuple):
         return max(0, (centre - half) / (n + z2)), min(1, (centre + half) / (n + z2))
 
 
-@dataclass(frozen=True, eq=False)
-class Scores:
+class Scores(NamedTuple):
     matrix: Ints  # (true class, assigned class)
     per_class: list[Figures]
     total: Figures
@@ -67,13 +64,8 @@ def score(truth: Ints, decisions: Ints, classes: int) -> Scores:
     objects = np.bincount(truth[scored], minlength=classes)
     counts = np.stack([objects, matrix.sum(axis=1), matrix.diagonal(), matrix.sum(axis=0)], axis=1)
     per_class = [Figures(*row) for row in counts.tolist()]
-    return Scores(
-        matrix,
-        per_class,
-        Figures(*counts.sum(axis=0).tolist())._replace(
-            balanced=balanced(matrix.diagonal(), objects)
-        ),
-    )
+    whole = Figures(*counts.sum(axis=0).tolist())
+    return Scores(matrix, per_class, whole._replace(balanced=balanced(matrix.diagonal(), objects)))
 
 
 def balanced(correct: Ints, objects: Ints) -> float | None:
@@ -98,12 +90,6 @@ def area_under_curve(truth: Ints, shares: Floats) -> float | None:
         return None
     below = lower.searchsorted(higher, "left") + lower.searchsorted(higher, "right")
     return float(below.mean() / (2 * len(lower)))
-
-
-def places(totals: Sequence[Figures], *, by_balance: bool) -> list[int]:
-    """Each entry's place, by its merit and then its accuracy. Equals share one: 1, 2, 2, 4."""
-    merits = [(figures.merit(by_balance), figures.accuracy or 0) for figures in totals]
-    return [1 + sum(other > merit for other in merits) for merit in merits]
 
 
 def chance_of_lead(wins: int, losses: int) -> float:

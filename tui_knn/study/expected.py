@@ -1,6 +1,6 @@
 """What to expect on new objects: the score, and how much of a rare class would be found."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -34,8 +34,7 @@ class CutOff(NamedTuple):
     others: int
 
 
-@dataclass(frozen=True)
-class Expected:
+class Expected(NamedTuple):
     result: Result  # in which an object that was not tested has no class
     interval: tuple[float, float]
     cut_offs: list[CutOff]
@@ -93,27 +92,19 @@ def score_in_runs(result: Result) -> Expected | None:
 
 def cut_offs(result: Result) -> list[CutOff]:
     """What a few thresholds would do, if there are two classes and one is rare."""
-    experiment = result.run.experiment
-    if _rare_class(experiment, experiment.truth) is None:
-        return []
-    return _cut_offs(experiment, experiment.truth, result.shares())
+    return _cut_offs(result.run.experiment, result.run.experiment.truth, result.shares)
 
 
-def _rare_class(experiment: Experiment, truth: Ints) -> int | None:
-    sizes = experiment.class_sizes
-    label = int(sizes.argmin())
-    is_rare = len(sizes) == 2 and 0 < sizes[label] < RARE * sizes.sum()
-    are_tested = np.bincount(truth[truth >= 0], minlength=2).min() >= FEWEST_RARE
-    return label if is_rare and are_tested else None
-
-
-def _cut_offs(experiment: Experiment, truth: Ints, shares: Floats) -> list[CutOff]:
+def _cut_offs(
+    experiment: Experiment, truth: Ints, get_shares: Callable[[], Floats]
+) -> list[CutOff]:
     """From a half down to about the class's part of the objects. Each finds more than the last."""
-    label = _rare_class(experiment, truth)
-    if label is None:
+    sizes, label = experiment.class_sizes, int(experiment.class_sizes.argmin())
+    is_rare = len(sizes) == 2 and 0 < sizes[label] < RARE * sizes.sum()
+    if not is_rare or np.bincount(truth[truth >= 0], minlength=2).min() < FEWEST_RARE:
         return []
     rare, others = truth == label, truth == 1 - label
-    lowest = min(0.1, experiment.class_sizes[label] / experiment.class_sizes.sum())
+    shares, lowest = get_shares(), min(0.1, sizes[label] / sizes.sum())
     found: dict[int, CutOff] = {}
     for threshold in (Threshold(label, share) for share in CUT_OFFS if share >= lowest):
         flagged = threshold.reached(shares)
@@ -123,10 +114,7 @@ def _cut_offs(experiment: Experiment, truth: Ints, shares: Floats) -> list[CutOf
 
 
 def _cross_validated(
-    run: Run,
-    choice: Choice | None,
-    calibration: Calibration,
-    threshold: Threshold | None = None,
+    run: Run, choice: Choice | None, calibration: Calibration, threshold: Threshold | None = None
 ) -> Expected:
     """The score on about `ENOUGH` objects. In a `choice`, a fold's own objects have no say."""
     experiment, voters = run.experiment, run.experiment.fold().rows
@@ -160,5 +148,5 @@ def _cross_validated(
         half = STUDENT_95 * float(np.std(fold_scores, ddof=1)) / len(fold_scores) ** 0.5
         middle = scores.total.score or 0
         low, high = max(0, min(low, middle - half)), min(1, max(high, middle + half))
-    found = _cut_offs(experiment, truth[np.concatenate(tested)], np.concatenate(all_shares))
+    found = _cut_offs(experiment, truth[np.concatenate(tested)], lambda: np.vstack(all_shares))
     return Expected(Result(run, decisions, scores), (low, high), found)

@@ -219,10 +219,8 @@ class Experiment:
                 votes = votes & (self.fold_of != number)
                 objects = objects[self.fold_of == number]
             rows, train = self.train_rows[votes], self.dataset.train
-            classes = len(self.dataset.classes)
-            training = Training(
-                take_rows(train.values, rows), train.labels[rows], self.nominal, classes
-            )
+            known, classes = take_rows(train.values, rows), len(self.dataset.classes)
+            training = Training(known, train.labels[rows], self.nominal, classes)
             values = take_rows(self.tested.values, self.test_rows[objects])
             blocks = None
             if self.way != "shuffled":

@@ -13,8 +13,8 @@ from tui_knn.arrays import present
 from tui_knn.data.dataset import Column, Dataset, Role
 from tui_knn.data.options import columns_named
 from tui_knn.errors import Advice, InputError, Note
-from tui_knn.knn.auto import Auto, Choice
-from tui_knn.knn.method import LEARN, Method
+from tui_knn.knn.auto import Choice
+from tui_knn.knn.method import LEARN, Auto, Method
 from tui_knn.knn.metrics import DEFAULT_METRICS, listing_order, metric_named
 from tui_knn.knn.vote import RULES, Limit
 from tui_knn.memory import Memory
@@ -31,6 +31,8 @@ UNITS = ("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1)
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """The runs that a request comes to."""
+
     request: Request
     runs: tuple[Run, ...]  # one for each metric
     notes: tuple[Note, ...]
@@ -103,10 +105,8 @@ def make_plan(
 
     Whoever gives a `memory` means to ask again, so searches then look ahead to larger k.
     """
-    lookahead = LOOKAHEAD if memory else 1
-    experiment = Experiment.of(
-        dataset, request.evaluation, memory or memory_for(dataset), lookahead
-    )
+    lookahead, memory = LOOKAHEAD if memory else 1, memory or memory_for(dataset)
+    experiment = Experiment.of(dataset, request.evaluation, memory, lookahead)
     notes = [*_notes_on_testing(experiment)]
     predicting |= request.auto and not experiment.scored
     if predicting and experiment.way == "shuffled" and lie_farther(experiment):
@@ -137,8 +137,6 @@ def prediction_plan(dataset: Dataset, request: Request, memory: Memory | None = 
     if dataset.test is None:
         raise InputError("There are no new objects. Give their file after the training file.")
     request = request.but(ties=request.given.get("ties", "commonest"))
-    if not (request.auto or request.metrics):
-        request = request.but(metrics=(Method.metric,))
     plan = make_plan(dataset, request, memory, predicting=True)
     if len(plan.runs) > 1:
         raise InputError("Predictions take one metric.", Advice("To choose among these", "auto"))

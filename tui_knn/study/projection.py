@@ -9,8 +9,8 @@ from tui_knn.arrays import Floats, Ints, spaced
 from tui_knn.knn.space import Space
 from tui_knn.study.case import Case
 from tui_knn.study.experiment import Experiment
+from tui_knn.study.request import Values
 from tui_knn.study.run import Run
-from tui_knn.study.what_if import Values
 
 EMPTY = -1
 Axes = tuple[int, int] | None  # two numeric attributes, or None for the principal components

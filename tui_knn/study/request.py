@@ -1,15 +1,17 @@
 """What the user asks for, before any data has had a say. Text becomes values here, once."""
 
+import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, Literal
 
-from tui_knn.data.cells import parse_number
-from tui_knn.data.dataset import Dataset
+from tui_knn.data.cells import is_missing, parse_number, word_key
+from tui_knn.data.dataset import Attribute, Dataset
+from tui_knn.data.limits import LARGEST
 from tui_knn.data.load import class_file, files_meant, load
-from tui_knn.data.options import ReadOptions
+from tui_knn.data.options import AS_FOUND, ReadOptions
 from tui_knn.data.samples import load_sample, sample_paths
 from tui_knn.errors import InputError
 from tui_knn.knn.learning import HEAVIEST, LIGHTEST
@@ -17,6 +19,7 @@ from tui_knn.knn.method import LEARN, Method
 from tui_knn.options import option, options_of
 from tui_knn.phrases import exactly, listed, quoted
 
+Values = tuple[float, ...]  # of a what-if
 type Weights = Literal["learn"] | frozendict[str, float]
 """Columns, named as the reading options name them, and their weights. Any other has 1."""
 
@@ -31,7 +34,7 @@ class Source:
     train: str = ""
     test: str | None = None
     sample: str | None = None
-    options: ReadOptions = field(default_factory=ReadOptions)
+    options: ReadOptions = AS_FOUND
 
     @property
     def paths(self) -> list[str]:
@@ -91,7 +94,7 @@ class Evaluation:
 class Request:
     """A setting that is not `given` takes its default or, under `auto`, is chosen."""
 
-    given: frozendict[str, Any] = field(default_factory=frozendict)  # by the options of `Method`
+    given: frozendict[str, Any] = frozendict()  # by the options of `Method`
     metrics: tuple[str, ...] = ()
     auto: bool = False
     evaluation: Evaluation = field(default_factory=Evaluation)
@@ -100,9 +103,8 @@ class Request:
         options = {each.name: each for each in options_of(Method)}
         for name, value in self.given.items():
             if name not in options:
-                raise TypeError(
-                    f"There is no setting {name}. Choose from {listed([*options], 20)}."
-                )
+                names = listed([*options], 20)
+                raise TypeError(f"There is no setting {name}. Choose from {names}.")
             options[name].check(value)
         k = self.given.get("k", 1)
         if not isinstance(k, Integral):
@@ -173,3 +175,51 @@ def spelled_weights(weights: Weights) -> str:
     if not isinstance(weights, Mapping):
         return weights
     return ",".join(f"{name}={exactly(weight)}" for name, weight in weights.items())
+
+
+def typed_value(attribute: Attribute, text: str) -> float:
+    """What a typed cell stands for."""
+    if is_missing(text):
+        return math.nan
+    if attribute.levels is None:
+        number = parse_number(text)
+        if number is None or abs(number) > LARGEST:
+            raise InputError(f"{attribute.name} takes a number, or ? for a missing one.")
+        return number
+    keys = [word_key(level) for level in attribute.levels]
+    if word_key(text) not in keys:
+        raise InputError(f"{attribute.name} is one of {', '.join(attribute.levels[:8])}, or ?.")
+    return keys.index(word_key(text))
+
+
+def typed_values(attributes: Sequence[Attribute], text: str) -> Values:
+    """A whole object, typed as `cells_of` splits it."""
+    cells = cells_of(text)
+    if len(cells) != len(attributes):
+        raise InputError(
+            f"The what-if has {len(cells)} values, but objects have {len(attributes)} attributes. "
+            "Give one value for each, with spaces between."
+        )
+    return tuple(map(typed_value, attributes, cells, strict=True))
+
+
+def spelled_values(attributes: Sequence[Attribute], values: Values) -> str:
+    """What `typed_values` reads back."""
+    cells = list(map(spelled_value, attributes, values, strict=True))
+    return (";" if any(" " in cell or "," in cell for cell in cells) else " ").join(cells)
+
+
+def spelled_value(attribute: Attribute, value: float) -> str:
+    if math.isnan(value):
+        return "?"
+    return exactly(value) if attribute.levels is None else attribute.levels[int(value)]
+
+
+def cells_of(text: str) -> list[str]:
+    """Values parted by semicolons, else by spaces, else by commas. 1,5 alone is one number."""
+    text = text.strip().strip("()")
+    if ";" in text:
+        return text.removesuffix(";").split(";")
+    if " " in text or parse_number(text) is not None:
+        return [cell.removesuffix(",") for cell in text.split()]
+    return text.split(",")

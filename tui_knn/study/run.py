@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,11 @@ import numpy as np
 from tui_knn import progress
 from tui_knn.arrays import Bools, Floats, Ints
 from tui_knn.data.dataset import Dataset
-from tui_knn.knn.auto import Auto, Choice, calibrate, choose
-from tui_knn.knn.method import Method
+from tui_knn.knn.auto import Choice, calibrate, choose
+from tui_knn.knn.method import Auto, Method
 from tui_knn.knn.metrics import Metric, metric_named
 from tui_knn.knn.model import Model, Workload
-from tui_knn.knn.scores import Scores, area_under_curve, places, score
+from tui_knn.knn.scores import Scores, area_under_curve, score
 from tui_knn.knn.shares import Calibration, level_scores, shares_of
 from tui_knn.knn.vote import Limit, Precision, Tally
 from tui_knn.study.experiment import Experiment, Fold
@@ -64,9 +65,7 @@ class Run:
     @property
     def limit(self) -> Limit:
         """The largest k that every fold's method allows."""
-        if isinstance(self.method, Method):
-            return self.experiment.limit(self.method.rule)
-        return self.experiment.limit(self.method.held.get("rule", Method.rule))
+        return self.experiment.limit(self.method.settings["rule"] or Method.rule)
 
     @property
     def balanced(self) -> bool:
@@ -107,9 +106,6 @@ class Run:
         make = partial(calibrate, self.model(fold), fold.blocks)
         return self.experiment.memory.recall((calibrate, fold.training, self.method_in(fold)), make)
 
-    def weights(self, fold: int | None = None) -> Floats | None:
-        return self.model(self.experiment.fold(fold)).space.weights
-
     def tallies(
         self, ks: Iterable[int] = (), precision: Precision = Precision.DECISIONS
     ) -> Iterator[Tally]:
@@ -141,8 +137,7 @@ class Run:
         experiment = self.experiment
         together = experiment.leave_one_out and not (self.chooses and experiment.refits)
         numbers: Sequence[int | None] = [None] if together else range(experiment.folds)
-        for number in progress.steps(numbers, self.title):
-            yield experiment.fold(number)
+        return map(experiment.fold, progress.steps(numbers, self.title))
 
     def _tallies(self, fold: Fold, ks: Iterable[int], precision: Precision) -> Iterator[Tally]:
         experiment, model = self.experiment, self.model(fold)
@@ -162,6 +157,8 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """What a run decided, and how that scores."""
+
     run: Run
     decisions: Ints
     scores: Scores
@@ -204,8 +201,10 @@ class Result:
 
 
 def ranked(results: Sequence[Result]) -> list[tuple[int | None, Result]]:
-    """The results with their places, best first. With no test classes there are no places."""
+    """The results and their places, by merit and then accuracy: 1, 2, 2, 4. Unscored have none."""
     if not any(result.scores.total.objects for result in results):
         return [(None, result) for result in results]
-    found = places([result.scores.total for result in results], by_balance=results[0].run.balanced)
-    return [(found[at], results[at]) for at in np.argsort(found, kind="stable").tolist()]
+    totals, by_balance = [result.scores.total for result in results], results[0].run.balanced
+    merits = [(total.merit(by_balance), total.accuracy or 0) for total in totals]
+    places = [1 + sum(other > merit for other in merits) for merit in merits]
+    return sorted(zip(places, results, strict=True), key=itemgetter(0))

@@ -1,16 +1,16 @@
 """Training objects whose neighbours say that they are of another class."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from tui_knn.arrays import Ints
 from tui_knn.data.folds import twin_numbers
-from tui_knn.knn.auto import Auto, as_learnt
-from tui_knn.knn.method import Method
+from tui_knn.knn.auto import as_learnt
+from tui_knn.knn.method import Auto, Method
 from tui_knn.knn.shares import level_scores, shares_of
 from tui_knn.knn.vote import RULES, Precision
-from tui_knn.options import values_of
 from tui_knn.study.experiment import Experiment
 from tui_knn.study.likeness import copied
 from tui_knn.study.plan import resolve
@@ -21,8 +21,7 @@ FEWEST_VOTERS = 15  # when all classes vote together, since few voters give coar
 FEW_TWINS = 3  # so few are no evidence of each other's class, even where chance explains them
 
 
-@dataclass(frozen=True)
-class Suspect:
+class Suspect(NamedTuple):
     number: int  # among the training objects
     suggested: int
     share: float  # its own class's
@@ -41,7 +40,7 @@ def find_suspects(experiment: Experiment, request: Request) -> SuspectList:
     experiment, judged_as = _among_themselves(experiment)
     k = request.given.get("k")
     if isinstance(method, Method) and (k is None or len(request.metrics) > 1):
-        method = Auto(metrics=request.metrics).but(**values_of(method) | {"k": k})
+        method = Auto(metrics=request.metrics).but(**method.settings | {"k": k})
     run = Run(experiment, Run(experiment, method).definite)
     rule = RULES[run.definite.rule]
     k = k or max(run.definite.k, rule.default_k if rule.per_class else FEWEST_VOTERS)

@@ -1,18 +1,17 @@
 """Score against k, the choice of k, and the bracket on the Bayes error."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from tui_knn.errors import Advice, InputError
-from tui_knn.knn.auto import Auto
-from tui_knn.knn.bayes import cover_hart
+from tui_knn.knn.method import Auto
 from tui_knn.knn.scores import Figures, balanced
 from tui_knn.knn.shares import level_scores, shares_of
 from tui_knn.knn.vote import Precision
-from tui_knn.study.experiment import Experiment
 from tui_knn.study.run import Run
 
 DEFAULT_MAX_K, MOST_K = 25, 1000
@@ -20,6 +19,8 @@ DEFAULT_MAX_K, MOST_K = 25, 1000
 
 @dataclass(frozen=True)
 class Curve:
+    """The figures for each k."""
+
     run: Run
     totals: list[Figures]  # for k = 1, 2, …
     seen: bool = False  # whether it is the training score
@@ -34,8 +35,7 @@ class Curve:
         return self.scores.index(max(self.scores)) + 1
 
 
-@dataclass(frozen=True)
-class Bracket:
+class Bracket(NamedTuple):
     run: Run
     objects: int
     error: float  # of 1-NN
@@ -73,14 +73,6 @@ def seen_curve(run: Run, max_k: int) -> Curve:
     return replace(curve(seen, min(max_k, run.limit.k)), run=run, seen=True)
 
 
-def require_classes(experiment: Experiment) -> None:
-    if not experiment.scored:
-        raise InputError(
-            f"{experiment.tested.source} has no classes, so there is nothing to score.",
-            Advice("To test within the training file", "loo"),
-        )
-
-
 def bracket(run: Run) -> Bracket | None:
     truth = run.experiment.truth
     classes, objects = int(run.experiment.sizes.any(axis=0).sum()), int((truth >= 0).sum())
@@ -100,8 +92,15 @@ def believable(brackets: Sequence[Bracket], curves: Sequence[Curve]) -> list[Bra
     errors = [1 - (each.score or 0) for curve in curves for each in curve.totals]
     least = min([*errors, *(each.error for each in brackets)], default=1)
     return [
-        replace(each, bayes_error=None, too_sparse=True)
+        each._replace(bayes_error=None, too_sparse=True)
         if each.bayes_error and each.bayes_error[0] > least + 1e-12
         else each
         for each in brackets
     ]
+
+
+def cover_hart(error: float, classes: int) -> tuple[float, float] | None:
+    """Where the Bayes error lies, given the 1-NN error. None if that is no better than chance."""
+    if classes < 2 or error > (classes - 1) / classes + 1e-12:
+        return None
+    return error / (1 + math.sqrt(max(0, 1 - classes * error / (classes - 1)))), error

@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_knn.data.dataset import Attribute, Column, Role
 from tui_knn.study.experiment import Experiment
-from tui_knn.study.what_if import spelled_value
+from tui_knn.study.request import spelled_value
 from tui_knn.views.document import Listing
 from tui_knn.views.text import Part, bar, class_name, class_tag, clip, line
 

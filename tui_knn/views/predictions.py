@@ -1,19 +1,17 @@
 """A new file's rows as they were, each with its prediction and the classes' shares."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tui_knn import progress
 from tui_knn.arrays import Ints, slices
 from tui_knn.data.cells import parse_number
 from tui_knn.data.options import columns_named
-from tui_knn.data.source_rows import Copy, NewColumn, SourceRows
+from tui_knn.data.source_rows import Copy, NewColumn
 from tui_knn.errors import Advice, InputError, Note
 from tui_knn.knn.scores import total
 from tui_knn.knn.shares import PLACES, Threshold, outcomes
@@ -21,106 +19,73 @@ from tui_knn.phrases import counted, listed, on_lines, percent, quoted, shown
 from tui_knn.study.expected import Expected, expected_score
 from tui_knn.study.plan import Plan
 from tui_knn.study.remarks import remarks
-from tui_knn.views.choice import method_words
 from tui_knn.views.document import Block, Listing, NoteText
-from tui_knn.views.report import expected_data, label_names, opening, plan_data, spelled_threshold
+from tui_knn.views.report import (
+    expected_data,
+    label_names,
+    method_words,
+    opening,
+    plan_data,
+    spelled_threshold,
+)
 
 PARTS = 10**PLACES
 AT_ONCE = 5_000_000  # shares
-WAYS = {"shuffled": "", "in runs": " in runs", "by group": " by group"}
 
 
-@dataclass(frozen=True, eq=False)
 class Predictions:
-    plan: Plan
-    original: SourceRows
-    decisions: Ints
-    labels: Ints  # the classes that training has
-    shares: NDArray[np.uint16]  # (objects, labels), in PARTS
-    expected: Expected | Note  # or why there is none
-    titles: Sequence[str]  # of the file's columns, and then of the new ones
-    only: Sequence[int] = ()  # the columns to write, by their places in `titles`
-    threshold: Threshold | None = None
+    """The page of the `predict` command."""
 
-    @classmethod
-    def of(cls, plan: Plan, only: Sequence[str] = (), cut_off: str | None = None) -> Predictions:
+    def __init__(self, plan: Plan, only: Sequence[str] = (), cut_off: str | None = None) -> None:
         """`only` has lists of columns, such as "id,prediction". `cut_off` is such as "yes=0.2"."""
-        experiment, original = plan.experiment, plan.experiment.tested.original
-        assert original
+        experiment, dataset = plan.experiment, plan.dataset
+        assert experiment.tested.original
+        self.plan, self.original = plan, experiment.tested.original
         labels = np.flatnonzero(experiment.class_sizes)
-        titles = _titles(original.names, label_names(plan.dataset, labels.tolist()))
+        self.classes = label_names(dataset, labels.tolist())  # those that training has
+        self.titles = titles = _titles(self.original.names, self.classes)
         # A submission may want the predictions under the class column's own name.
         asked = {name.strip().casefold() for entry in only for name in entry.split(",")}
-        if plan.dataset.label.casefold() in asked - {*map(str.casefold, titles)}:
-            titles[len(original.names)] = plan.dataset.label
-        chosen = [n - 1 for entry in only for n in columns_named(entry, titles, "The output")]
-        threshold = None if cut_off is None else _threshold(cut_off, plan.dataset.classes, labels)
+        if dataset.label.casefold() in asked - {*map(str.casefold, titles)}:
+            titles[len(self.original.names)] = dataset.label
+        self.only = [n - 1 for entry in only for n in columns_named(entry, titles, "The output")]
+        threshold = None if cut_off is None else _threshold(cut_off, dataset.classes, labels)
 
         run, fold = plan.runs[0], experiment.fold()
         model, calibration = run.model(fold), run.calibration(fold)
-        decisions = np.empty(len(experiment), np.intp)
-        parts = np.empty((len(experiment), len(labels)), np.uint16)
+        self.decisions = decisions = np.empty(len(experiment), np.intp)
+        self.shares = np.empty((len(experiment), len(labels)), np.uint16)  # in PARTS
         for some in progress.steps(slices(len(experiment), AT_ONCE // len(labels)), "Predicting"):
             shares, decisions[some] = outcomes(model, fold.values[some], calibration)
-            parts[some] = np.rint(shares[:, labels] * PARTS)
+            self.shares[some] = np.rint(shares[:, labels] * PARTS)
             if threshold:
                 decisions[some] = threshold.applied(shares, decisions[some], fold.training.sizes)
-        expected = expected_score(plan, threshold)
-        return cls(plan, original, decisions, labels, parts, expected, titles, chosen, threshold)
 
-    @cached_property
-    def notes(self) -> list[Note]:
+        self.expected = expected = expected_score(plan, threshold)
+        self.remarks = [expected] if isinstance(expected, Note) else []
+        if isinstance(expected, Expected) and not threshold:  # which gives up score on purpose
+            self.remarks += remarks([expected.result], automatic=plan.request.auto)
+        self.notes = [*self._notes(threshold)]
+
+    of = classmethod(lambda cls, *given: cls(*given))  # SHIM
+
+    def _notes(self, threshold: Threshold | None) -> Iterator[Note]:
         """The setting, and how far to trust it."""
         plan = self.plan
-        notes = [Note(f"{'Chose' if plan.choice else 'Used'} {method_words(plan.method)}.")]
-        notes += (
-            self._outlook(self.expected) if isinstance(self.expected, Expected) else [self.expected]
-        )
+        yield Note(f"{'Chose' if plan.choice else 'Used'} {method_words(plan.method)}.")
+        if isinstance(self.expected, Expected):
+            yield from _outlook(self.expected, threshold)
+        yield from self.remarks
+        advised = {each.option for remark in self.remarks for each in remark.advice}
+        if isinstance(self.expected, Expected) and not (plan.choice or "auto" in advised):
+            text = "Part of the setting was given, so none of it was chosen."
+            yield Note(text, (Advice("To find a better setting", "auto"),))
         known = total(plan.experiment.truth, self.decisions)
         if known.objects:
             objects = counted(known.objects, "new object")
-            notes.append(
-                Note(f"On the {objects} with a class, the score is {percent(known.score)}.")
-            )
+            yield Note(f"On the {objects} with a class, the score is {percent(known.score)}.")
         if skipped := self.original.skipped:
-            notes.append(Note(f"Rows with no object are not written, from {on_lines(skipped)}."))
-        return notes
-
-    def _outlook(self, expected: Expected) -> Iterator[Note]:
-        low, high = (percent(end, 0) for end in expected.interval)
-        objects = counted(expected.figures.objects, "training object")
-        yield Note(
-            f"Expect about {percent(expected.figures.score, 0)} to be right ({low} to {high}), by "
-            f"cross-validation{WAYS[self.plan.experiment.way]} on {objects}."
-        )
-        if self.threshold:
-            yield Note(self._finding(self.threshold.label, expected))
-        elif expected.cut_offs:
-            lower = expected.cut_offs[len(expected.cut_offs) // 2]
-            found, flagged = lower.found / lower.rare, lower.wrongly_flagged / lower.others
-            purpose = f"To find {percent(found, 0)} and flag {percent(flagged)}"
-            advice = Advice(purpose, "threshold", spelled_threshold(lower, self.plan.dataset))
-            yield Note(self._finding(lower.threshold.label, expected), (advice,))
-        poor = self._remarks(expected)
-        yield from poor
-        advised = {each.option for remark in poor for each in remark.advice}
-        if not (self.plan.choice or "auto" in advised):
-            text = "Part of the setting was given, so none of it was chosen."
-            yield Note(text, (Advice("To find a better setting", "auto"),))
-
-    def _finding(self, label: int, expected: Expected) -> str:
-        name, own = self.plan.dataset.classes[label], expected.result.scores.per_class[label]
-        flagged = (own.assigned - own.correct) / max(expected.figures.objects - own.objects, 1)
-        return (
-            f"Expect to find {percent(own.score, 0)} of class {shown(name, 20)}, and to flag "
-            f"{percent(flagged)} of the rest wrongly."
-        )
-
-    def _remarks(self, expected: Expected) -> list[Note]:
-        """What `report` would say of the result. A threshold gives up score on purpose."""
-        if self.threshold:
-            return []
-        return [*remarks([expected.result], automatic=self.plan.request.auto)]
+            yield Note(f"Rows with no object are not written, from {on_lines(skipped)}.")
 
     @cached_property
     def copy(self) -> Copy:
@@ -133,13 +98,11 @@ class Predictions:
         return self.original.with_columns(added, self.only)
 
     def rows(self) -> Iterator[Sequence[object]]:
-        titles = self.titles
-        places = self.only or range(len(titles))
-        yield [titles[place] for place in places]
+        places = self.only or range(len(self.titles))
+        yield [self.titles[place] for place in places]
         names = label_names(self.plan.dataset, self.decisions.tolist())
-        for cells, name, shares in zip(
-            self.original.cells(), names, self.shares / PARTS, strict=True
-        ):
+        objects = zip(self.original.cells(), names, self.shares / PARTS, strict=True)
+        for cells, name, shares in objects:
             row = [*cells, name or "", *shares.tolist()]
             yield [row[place] for place in places]
 
@@ -150,16 +113,39 @@ class Predictions:
         yield Listing(header, rows, "<")
 
     def data(self) -> dict[str, Any]:
-        names = label_names(self.plan.dataset, self.labels.tolist())
         expected = self.expected if isinstance(self.expected, Expected) else None
         return plan_data(self.plan) | {
             "metric": self.plan.method.metric,
             "expected": expected and expected_data(expected),
-            "remarks": [*map(str, self._remarks(expected) if expected else [self.expected])],
+            "remarks": [*map(str, self.remarks)],
             "lines": self.plan.experiment.lines.tolist(),
             "predictions": label_names(self.plan.dataset, self.decisions.tolist()),
-            "shares": dict(zip(names, (self.shares.T / PARTS).tolist(), strict=True)),
+            "shares": dict(zip(self.classes, (self.shares.T / PARTS).tolist(), strict=True)),
         }
+
+
+def _outlook(expected: Expected, threshold: Threshold | None) -> Iterator[Note]:
+    """The score to expect, and how much of a rare class or of the threshold's class is found."""
+    experiment, figures = expected.result.run.experiment, expected.figures
+    low, high = (percent(end, 0) for end in expected.interval)
+    way = "" if experiment.way == "shuffled" else f" {experiment.way}"
+    yield Note(
+        f"Expect about {percent(figures.score, 0)} to be right ({low} to {high}), by "
+        f"cross-validation{way} on {counted(figures.objects, 'training object')}."
+    )
+    advice = []
+    if expected.cut_offs and not threshold:
+        lower = expected.cut_offs[len(expected.cut_offs) // 2]
+        found, flagged = lower.found / lower.rare, lower.wrongly_flagged / lower.others
+        purpose = f"To find {percent(found, 0)} and flag {percent(flagged)}"
+        advice.append(Advice(purpose, "threshold", spelled_threshold(lower, experiment.dataset)))
+        threshold = lower.threshold
+    if threshold:
+        name = shown(experiment.dataset.classes[threshold.label], 20)
+        own = expected.result.scores.per_class[threshold.label]
+        flagged = (own.assigned - own.correct) / max(figures.objects - own.objects, 1)
+        text = f"Expect to find {percent(own.score, 0)} of class {name}, and to flag"
+        yield Note(f"{text} {percent(flagged)} of the rest wrongly.", tuple(advice))
 
 
 def _threshold(text: str, classes: Sequence[str], trained: Ints) -> Threshold:

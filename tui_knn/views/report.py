@@ -1,4 +1,4 @@
-"""The report: every metric's matrix, and the ranking."""
+"""What was done to which data, as every page opens with it, and the report of its scores."""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -6,25 +6,24 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from rich.text import Text
 
 from tui_knn.arrays import Floats
-from tui_knn.data.dataset import Dataset
+from tui_knn.data.dataset import Attribute, Dataset
 from tui_knn.errors import Advice, Note
-from tui_knn.knn.auto import Auto
-from tui_knn.knn.method import LEARN, Method
-from tui_knn.options import values_of
-from tui_knn.phrases import counted, percent, ratio
+from tui_knn.knn.auto import Choice
+from tui_knn.knn.method import LEARN, Auto, Method, titles_of
+from tui_knn.phrases import counted, exactly, listed, percent, ratio
 from tui_knn.study.expected import CutOff, Expected, cut_offs, score_in_runs
 from tui_knn.study.plan import Plan
-from tui_knn.study.reasons import importance
-from tui_knn.study.remarks import remarks
+from tui_knn.study.remarks import importance, remarks
 from tui_knn.study.request import spelled_lines
 from tui_knn.study.run import Result, Run, ranked
 from tui_knn.views import scores as tables
-from tui_knn.views.choice import choice_lines, weights_line
 from tui_knn.views.document import Block, Heading, Listing, NoteText
 from tui_knn.views.text import Part, bar, class_name, clip, line
 
+MOST_WEIGHTS = 12
 WIDEST_MATRIX = 60  # classes
 TOTALS = "objects", "covered", "correct", "accuracy", "coverage", "balanced"
 CLASS_FIGURES = "objects", "accuracy", "coverage", "true_positive_rate"
@@ -34,14 +33,66 @@ IMPORTANCE = (
 )
 
 
+def method_words(method: Method) -> str:
+    """All but the policy for ties, which an automatic choice leaves at the commonest."""
+    titles = (title for name, title in method.titles() if name != "ties")
+    return ", ".join([f"k = {method.k}", method.distance.title, *titles])
+
+
+def gains(choice: Choice) -> str:
+    """Such as "71.2% to 96.0%: the vote +1.6 and scaling +23.2"."""
+    steps, so_far = [], choice.start
+    for name, score in choice.steps:
+        steps.append(f"{name} {100 * (score - so_far):+z.1f}".replace("-", "−"))
+        so_far = score
+    return f"{percent(choice.start)} to {percent(so_far)}: {listed(steps)}"
+
+
+def choice_lines(choices: Sequence[Choice]) -> Iterator[Text]:
+    """Of one fold, or of several."""
+    if len(choices) == 1:
+        (choice,) = choices
+        yield line("Chosen automatically: ", (method_words(choice.method), "bold"), ".")
+        objects = counted(len(choice.rows), "training object")
+        yield line(
+            f"The choice goes by how well the shares fit {objects}. The score on those, which "
+            f"flatters, went from {gains(choice)}."
+        )
+        return
+    words, counts = np.unique([method_words(each.method) for each in choices], return_counts=True)
+    often = np.argsort(-counts, kind="stable")[:3]
+    yield line(f"Chosen afresh in each of the {len(choices):,} folds. The most frequent:")
+    yield from (line(f"{counted(counts[at], 'fold')}: {words[at]}.") for at in often)
+
+
+def weights_line(weights: Floats, attributes: Sequence[Attribute]) -> Text:
+    order = np.argsort(-weights, kind="stable")
+    pairs = [f"{clip(attributes[at].name)} {exactly(weights[at])}" for at in order]
+    start = "Weights, which multiply the attributes' gaps and do not measure their importance"
+    return line(f"{start}: {listed(pairs, MOST_WEIGHTS)}.")
+
+
+def tried_table(choice: Choice, most: int) -> Listing:
+    """The leading distances, each with the vote that suited it."""
+
+    def cells(method: Method, score: float) -> list[Part]:
+        titles = [method.distance.title, *(title for _, title in method.before_voting.titles())]
+        distance = ", ".join(titles).replace("learnt ", "")  # to fit in 80 columns
+        texts = distance, f"{method.rule} {method.k}", percent(score)
+        return [(text, "bold" if method == choice.method else "") for text in texts]
+
+    rows = (cells(trial.method, trial.score) for trial in choice.tried[:most])
+    return Listing(["tried on the training objects, surest first", "rule, k", "score"], rows, "<<>")
+
+
 def opening(plan: Plan, title: str, *, k: bool = True, weights: bool = True) -> Iterator[Block]:
     """What was done to which data."""
-    experiment, dataset = plan.experiment, plan.dataset
+    experiment, dataset, settings = plan.experiment, plan.dataset, plan.runs[0].method.settings
     yield Heading(f"{title}: {clip(dataset.title, 70)}", 1)
     sizes = f"{len(experiment.train_rows):,} training and {counted(len(experiment), 'test object')}"
     facts = [
-        *([f"k = {plan.k}"] if k and _settings(plan.runs[0].method).get("k") else []),
-        *(words for _, words in plan.runs[0].method.titles()),
+        *([f"k = {plan.k}"] if k and settings["k"] else []),
+        *(words for _, words in titles_of(settings)),
         f"{counted(len(dataset.attributes), 'attribute')}, label {clip(dataset.label)}",
         f"{sizes} ({experiment.title})" if experiment.tested is dataset.train else sizes,
     ]
@@ -54,36 +105,32 @@ def opening(plan: Plan, title: str, *, k: bool = True, weights: bool = True) -> 
         yield weights_line(weighting, dataset.attributes)
 
 
-def _settings(method: Method | Auto) -> dict[str, Any]:
-    """Every setting by name. One that each fold chooses for itself is None."""
-    if isinstance(method, Method):
-        return values_of(method)
-    return dict.fromkeys(values_of(Method())) | {"priors": Method.priors, **method.held}
-
-
 def _one_weighting(run: Run) -> Floats | None:
     """The weights, unless each fold has its own."""
-    weights = _settings(run.method)["weights"]
-    if weights == LEARN:
-        return None if run.experiment.folds > 1 and run.experiment.refits else run.weights()
-    return np.array(weights) if weights else None
-
-
-def method_data(run: Run) -> dict[str, Any]:
-    return setting_data(run.method, _one_weighting(run), run.dataset)
+    experiment, weights = run.experiment, run.method.settings["weights"]
+    if weights != LEARN:
+        return np.array(weights) if weights else None
+    if experiment.folds > 1 and experiment.refits:
+        return None
+    return run.model(experiment.fold()).space.weights
 
 
 def setting_data(method: Method | Auto, weights: Floats | None, dataset: Dataset) -> dict[str, Any]:
-    data = _settings(method)
+    """The settings for JSON, with `weights` by the attributes' names."""
     if weights is None:
-        return data | {"weights": data["weights"] or None}
-    names = (each.name for each in dataset.attributes)
-    return data | {"weights": dict(zip(names, weights.tolist(), strict=True))}
+        return method.settings | {"weights": method.settings["weights"] or None}
+    return method.settings | {"weights": _by_attribute(weights, dataset)}
 
 
-def plan_data(plan: Plan) -> dict[str, Any]:
+def _by_attribute(numbers: Floats, dataset: Dataset) -> dict[str, float]:
+    return {each.name: n for each, n in zip(dataset.attributes, numbers.tolist(), strict=True)}
+
+
+def plan_data(plan: Plan, run: Run | None = None) -> dict[str, Any]:
+    """What every command's JSON starts with. The settings are those of `run`, if it is given."""
+    run = run or plan.runs[0]
     choice = plan.choice and {"start": plan.choice.start, "steps": dict(plan.choice.steps)}
-    return method_data(plan.runs[0]) | {
+    return setting_data(run.method, _one_weighting(run), plan.dataset) | {
         "auto": plan.request.auto,
         "choice": choice,
         "drop_lines": spelled_lines(plan.request.evaluation.drop_lines) or None,
@@ -95,6 +142,11 @@ def plan_data(plan: Plan) -> dict[str, Any]:
     }
 
 
+def label_names(dataset: Dataset, labels: Sequence[int]) -> list[str | None]:
+    names = [*dataset.classes, None]  # no class and no decision are both −1
+    return [names[label] for label in labels]
+
+
 def expected_data(expected: Expected) -> dict[str, Any]:
     score, way = expected.figures.score, expected.result.run.experiment.way
     return {"score": score, "interval": expected.interval, "tested": way}
@@ -103,11 +155,6 @@ def expected_data(expected: Expected) -> dict[str, Any]:
 def spelled_threshold(cut_off: CutOff, dataset: Dataset) -> str:
     label, share = cut_off.threshold
     return shlex.quote(f"{dataset.classes[label]}={share:g}")
-
-
-def label_names(dataset: Dataset, labels: Sequence[int]) -> list[str | None]:
-    names = [*dataset.classes, None]  # no class and no decision are both −1
-    return [names[label] for label in labels]
 
 
 def matrix_blocks(result: Result) -> Iterator[Block]:
@@ -146,9 +193,8 @@ def cut_off_blocks(result: Result, found: Sequence[CutOff]) -> Iterator[Block]:
             ratio(each.found / flagged if flagged else None),
         ]
 
-    yield Listing(
-        ["cut-off", "found", "recall", "wrongly flagged", "precision"], map(cells, found), ">"
-    )
+    header = ["cut-off", "found", "recall", "wrongly flagged", "precision"]
+    yield Listing(header, map(cells, found), ">")
 
 
 def importance_blocks(run: Run, rises: Floats) -> Iterator[Block]:
@@ -165,14 +211,16 @@ def importance_blocks(run: Run, rises: Floats) -> Iterator[Block]:
 
 @dataclass(frozen=True)
 class Report:
+    """The page of the `report` command."""
+
     plan: Plan
     results: Sequence[Result]
     table: str | None = None  # "matrix" for the CSV to hold that, and not the predictions
     with_importance: bool = False
 
     @classmethod
-    def of(cls, plan: Plan, table: str | None = None) -> Report:
-        return cls(plan, [run.result() for run in plan.runs], table)
+    def of(cls, plan: Plan, table: str | None = None, with_importance: bool = False) -> Report:
+        return cls(plan, [run.result() for run in plan.runs], table, with_importance)
 
     @property
     def _best(self) -> Result:
@@ -211,10 +259,15 @@ class Report:
         return remarks(self.results, automatic=self.plan.request.auto)
 
     def data(self) -> dict[str, Any]:
+        def cut_off_data(each: CutOff) -> dict[str, Any]:
+            label, share = each.threshold
+            counts = {"found": each.found, "wrongly_flagged": each.wrongly_flagged}
+            return {"class": self.plan.dataset.classes[label], "share": share, **counts}
+
         in_runs = score_in_runs(self._best)
         return plan_data(self.plan) | {
             "in_runs": in_runs and {"metric": self._best.run.name, **expected_data(in_runs)},
-            "cut_offs": [*map(self._cut_off_data, cut_offs(self._best))],
+            "cut_offs": [*map(cut_off_data, cut_offs(self._best))],
             "baseline": self.plan.experiment.baseline[1] if self.plan.experiment.scored else None,
             "remarks": [*map(str, self._remarks())],
             "lines": self.plan.experiment.lines.tolist(),
@@ -223,11 +276,6 @@ class Report:
 
     def rows(self) -> Iterator[Sequence[object]]:
         return self._matrix_rows() if self.table == "matrix" else self._prediction_rows()
-
-    def _cut_off_data(self, each: CutOff) -> dict[str, Any]:
-        label, share = each.threshold
-        counts = {"found": each.found, "wrongly_flagged": each.wrongly_flagged}
-        return {"class": self.plan.dataset.classes[label], "share": share, **counts}
 
     def _result_data(self, place: int | None, result: Result) -> dict[str, Any]:
         total, classes = result.scores.total, self.plan.dataset.classes
@@ -250,8 +298,7 @@ class Report:
         if len(classes) == 2:
             data["auc"] = result.auc
         if self.with_importance:
-            names = (each.name for each in self.plan.dataset.attributes)
-            data["importance"] = dict(zip(names, importance(result.run).tolist(), strict=True))
+            data["importance"] = _by_attribute(importance(result.run), self.plan.dataset)
         return data
 
     def predictions(self, most: int | None = None) -> Iterator[Block]:

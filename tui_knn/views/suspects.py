@@ -1,7 +1,6 @@
 """The suspect labels, as a page and as rows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from tui_knn.errors import Advice, Note
@@ -10,11 +9,10 @@ from tui_knn.study.case import examine
 from tui_knn.study.plan import Plan
 from tui_knn.study.run import Run
 from tui_knn.study.suspects import Suspect, find_suspects
-from tui_knn.views.choice import method_words
 from tui_knn.views.document import Block, Heading, Listing, NoteText
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.pictures import picture_blocks, square_of
-from tui_knn.views.report import method_data, plan_data
+from tui_knn.views.report import method_words, plan_data
 from tui_knn.views.text import Part, class_tag, clip, line
 
 MOST_PICTURES = 10
@@ -25,33 +23,22 @@ TITLES = "object", "line", "class", "neighbours say", "own share"
 def suspect_cells(run: Run, suspect: Suspect) -> list[Part]:
     experiment, classes, at = run.experiment, run.dataset.classes, suspect.number
     labels = (class_tag(classes, label, 14) for label in (experiment.truth[at], suspect.suggested))
-    return [
-        clip(object_name(experiment.test_name(at)), 14),
-        str(experiment.lines[at]),
-        *labels,
-        percent(suspect.share, 0),
-    ]
+    name = clip(object_name(experiment.test_name(at)), 14)
+    return [name, str(experiment.lines[at]), *labels, percent(suspect.share, 0)]
 
 
-@dataclass(frozen=True)
 class Suspects:
-    plan: Plan
-    run: Run
-    found: Sequence[Suspect]
+    """The page of the `suspects` command."""
 
-    @classmethod
-    def of(cls, plan: Plan) -> Suspects:
+    def __init__(self, plan: Plan) -> None:
         suspects = find_suspects(plan.experiment, plan.request)
-        return cls(plan, suspects.run, suspects.found)
+        self.plan, self.run, self.found = plan, suspects.run, suspects.found
 
     def blocks(self) -> Iterator[Block]:
         dataset, objects = self.plan.dataset, counted(len(self.run.experiment), "training object")
         yield Heading(f"Suspect labels: {clip(dataset.title, 70)}", 1)
-        yield line(
-            f"The label is {quoted(dataset.label)}. Each object is judged by the others: ",
-            method_words(self.run.definite),
-            ".",
-        )
+        label, method = quoted(dataset.label), method_words(self.run.definite)
+        yield line(f"The label is {label}. Each object is judged by the others: {method}.")
         yield from map(NoteText, self.plan.notes)
         if not self.found:
             yield line(f"None of the {objects} is outvoted by another class.")
@@ -62,20 +49,17 @@ class Suspects:
         yield Listing(TITLES, (suspect_cells(self.run, each) for each in self.found), "<><<>")
         if square_of(dataset):
             for each in self.found[:MOST_PICTURES]:
-                name, _, label, suggested, _ = suspect_cells(self.run, each)
-                yield Heading(line(t"{name} is called {label}; its neighbours say {suggested}"), 3)
+                name, _, own, suggested, _ = suspect_cells(self.run, each)
+                yield Heading(line(t"{name} is called {own}; its neighbours say {suggested}"), 3)
                 yield from picture_blocks(Explanation(examine(self.run, each.judged_as)))
 
     def data(self) -> dict[str, Any]:
-        found = [dict(zip(FIELDS, row, strict=True)) for row in self._rows()]
-        method = method_data(self.run) | {"metric": self.run.name}
-        return plan_data(self.plan) | method | {"suspects": found}
+        _, *rows = self.rows()
+        found = [dict(zip(FIELDS, row, strict=True)) for row in rows]
+        return plan_data(self.plan, self.run) | {"metric": self.run.name, "suspects": found}
 
     def rows(self) -> Iterator[Sequence[object]]:
         yield FIELDS
-        yield from self._rows()
-
-    def _rows(self) -> Iterator[Sequence[object]]:
         experiment, classes = self.run.experiment, self.plan.dataset.classes
         for each in self.found:
             name, line = experiment.test_name(each.number), int(experiment.lines[each.number])

@@ -1,4 +1,4 @@
-"""The worked trace as a page: each object's distances, votes and decision."""
+"""The worked trace as a page: each object's distances, votes and decision, and why."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,40 +10,53 @@ import numpy as np
 
 from tui_knn import progress
 from tui_knn.arrays import Ints
-from tui_knn.knn.bayes import Reading
 from tui_knn.knn.method import LEARN
-from tui_knn.phrases import listed, shortest
-from tui_knn.study.case import Case, examine, examine_each
+from tui_knn.phrases import brief, from_log, listed, percent, ratio, shortest
+from tui_knn.study.case import (
+    Case,
+    Effect,
+    Estimate,
+    Reasons,
+    examine,
+    examine_each,
+    reasons_for,
+)
 from tui_knn.study.plan import Plan
-from tui_knn.study.reasons import Effect, Reasons, reasons_for
+from tui_knn.study.request import Values
 from tui_knn.study.run import Run
-from tui_knn.study.what_if import Values
-from tui_knn.views.choice import method_words, weights_line
+from tui_knn.views.data import value_text
 from tui_knn.views.document import Block, Heading, Listing
-from tui_knn.views.explanation import MOST_LISTED, DistanceTerms, Explanation, edge_notes
+from tui_knn.views.explanation import MOST_LISTED, DistanceTerms, Explanation, edge_notes, outcome
 from tui_knn.views.pictures import picture_blocks
-from tui_knn.views.reasons import bayes_blocks, decision_blocks
-from tui_knn.views.report import label_names, opening, plan_data, setting_data
-from tui_knn.views.text import Part, class_name, class_tag, line
+from tui_knn.views.report import (
+    label_names,
+    method_words,
+    opening,
+    plan_data,
+    setting_data,
+    weights_line,
+)
+from tui_knn.views.text import Part, bar, class_name, class_tag, clip, line, listed_parts
 
 FORMULA_WIDTH = 70
 NEIGHBOUR_FIELDS = ("name", "line", "class", "distance", "votes")
+MOST_ROWS = 10
+BAR_WIDTH = 6
+FAINTEST = 0.005  # an effect that would show as 0.00
+FEW_CLASSES = 4  # up to this many, even those with no chance are listed
 
 
 @dataclass(frozen=True)
 class Trace:
+    """The page of the `trace` command."""
+
     plan: Plan
     objects: Sequence[int]
     what_if: Values | None = None  # stands in for the one object
     with_reasons: bool = False  # they take a search of their own, so only one object has them
 
     @classmethod
-    def of(
-        cls,
-        plan: Plan,
-        which: str | None = None,
-        what_if: Values | None = None,
-    ) -> Trace:
+    def of(cls, plan: Plan, which: str | None = None, what_if: Values | None = None) -> Trace:
         """Of the object with this number or name. With neither it nor a what-if, of them all."""
         if what_if:
             return cls(plan, [0], what_if, with_reasons=True)
@@ -133,10 +146,8 @@ def case_blocks(
     yield explanation.sentence()
     if reasons:
         yield from decision_blocks(explanation, reasons)
-    # Under the concept rule the reading takes a search too.
-    reading = case.bayes() if reasons or explanation.vote.rule.counts_heads else None
-    if reading:
-        yield from bayes_blocks(explanation, reading)
+    if reasons or explanation.rule.counts_heads:  # under concept the reading takes a search too
+        yield from bayes_blocks(explanation)
     if terms:
         yield from DistanceTerms(explanation, 0).blocks()
 
@@ -169,24 +180,16 @@ def _case_data(case: Case, reasons: Reasons | None = None) -> dict[str, Any]:
     if reasons:
         data["shares"] = {classes[at]: reasons.shares[at] for at in working.standing}
         data["why"] = [_effect_data(case, each) for each in reasons.effects]
-    reading = case.bayes() if explanation.vote.rule.counts_heads else None
-    if isinstance(reading, Reading):
-        data["bayes"] = {
-            "radius": _number(reading.radius, reading.radius),
-            "log_volume": _finite(reading.log_volume),
-            "classes": [
-                {
-                    "class": classes[each.label],
-                    "ki": each.votes,
-                    "Ni": each.size,
-                    "prior": each.prior,
-                    "log_likelihood": _finite(each.log_likelihood),
-                    "posterior": each.posterior,
-                }
-                for each in reading.estimates
-            ],
-        }
+    if explanation.rule.counts_heads:
+        radius, log_volume, estimates = case.ball()
+        ball = {"radius": _number(radius, radius), "log_volume": _finite(log_volume)}
+        data["bayes"] = ball | {"classes": [_estimate_data(case, each) for each in estimates]}
     return data
+
+
+def _estimate_data(case: Case, each: Estimate) -> dict[str, Any]:
+    figures = {name: _finite(value) for name, value in each._asdict().items() if name != "label"}
+    return {"class": case.dataset.classes[each.label], **figures}
 
 
 def _effect_data(case: Case, each: Effect) -> dict[str, Any]:
@@ -205,3 +208,106 @@ def _number(low: Any, high: Any) -> float | str | None:
 def _finite(number: float | None) -> float | str | None:
     """JSON has no infinity, so that is written as a word."""
     return str(number) if number is not None and math.isinf(number) else number
+
+
+def decision_blocks(explanation: Explanation, reasons: Reasons) -> Iterator[Block]:
+    classes, case = explanation.classes, explanation.case
+    winner, share = class_tag(classes, reasons.winner), percent(reasons.shares[reasons.winner], 0)
+    summary = line(t"{winner} has a share of {share:bold}.")
+    others = [
+        line(f"{run.title} ", class_name(classes, decision, 12), outcome(case.truth, decision))
+        for run, decision in reasons.others
+    ]
+    if len(others) > 1:
+        summary = line(summary, " By metric: ", listed_parts(others, len(others)), ".")
+    yield summary
+    shown = [each for each in reasons.effects if abs(each.effect) >= FAINTEST or each.flip]
+    if not shown:
+        yield line("No one attribute moves that share, whichever other object's value it takes.")
+        return
+
+    def cells(each: Effect) -> list[Part]:
+        attribute, size = case.dataset.attributes[each.attribute], abs(each.effect)
+        flip: list[Part] = ["", ""]
+        if each.flip:
+            value, label = each.flip
+            flip = [clip(value_text(attribute, value), 9), class_tag(classes, label, 9)]
+        return [
+            clip(attribute.name, 16),
+            clip(value_text(attribute, case.values[each.attribute]), 9),
+            f"{each.effect:z.2f}".replace("-", "−"),
+            bar(size / max(abs(shown[0].effect), 0.1), BAR_WIDTH, faint=each.effect < 0),
+            *flip,
+        ]
+
+    header = ["attribute", "value", "effect", "", "flips at", "to"]
+    yield Listing(header, map(cells, shown[:MOST_ROWS]), "<>><><")
+    yield line(
+        "The effect is how far that share falls, on average, if the attribute takes other objects' "
+        "values. Below 0, its own value speaks against the class.",
+        style="dim",
+    )
+
+
+def bayes_blocks(explanation: Explanation, *_: object) -> Iterator[Block]:
+    """The vote read as Bayes' rule. A weighted vote has no such reading, so it has no blocks."""
+    if explanation.rule.per_class:
+        yield from _balls_blocks(explanation)
+    elif explanation.rule.counts_heads:
+        yield from _one_ball_blocks(explanation)
+
+
+def _balls_blocks(explanation: Explanation) -> Iterator[Block]:
+    case = explanation.case
+    posteriors, calibration = case.shares(), case.run.calibration(case.fold)
+    yield line(
+        f"Each class has a ball that holds k = {explanation.k} of its Ni objects. With prior Ni/N "
+        "and likelihood k/(Ni·Vi), the posterior goes by 1/Vi."
+    )
+
+    def cells(label: int) -> list[Part]:
+        name, size = class_tag(explanation.classes, label, 12), str(case.working.sizes[label])
+        return [name, size, explanation.score(label), ratio(posteriors[label])]
+
+    likely = [
+        label
+        for place, label in enumerate(case.working.standing)
+        if place < FEW_CLASSES or posteriors[label] >= FAINTEST or label == case.truth
+    ]
+    title = "class" if len(likely) == len(case.working.standing) else "likeliest classes"
+    yield Listing([title, "Ni", "sum", "posterior"], map(cells, likely), "<>")
+    yield line(
+        f"Vi is taken as (sum + {brief(calibration.offset)})^{calibration.exponent:g}. That power "
+        "fits the training objects best, when each is judged by the others."
+    )
+
+
+def _one_ball_blocks(explanation: Explanation) -> Iterator[Block]:
+    radius, log_volume, estimates = explanation.case.ball()
+    k, n = sum(each.ki for each in estimates), sum(each.Ni for each in estimates)
+    volume = "has no closed form here, and cancels"
+    if log_volume is not None:
+        volume = f"V is {from_log(log_volume)}"
+    yield line(
+        f"A ball of radius {brief(radius)} holds k = {k:,} of N = {n:,}. Its volume {volume}."
+    )
+
+    def cells(each: Estimate) -> list[Part]:
+        name = class_tag(explanation.classes, each.label, 12)
+        likelihood = [] if each.log_likelihood is None else [from_log(each.log_likelihood)]
+        counts = str(each.ki), str(each.Ni), ratio(each.prior)
+        return [name, *counts, *likelihood, ratio(each.posterior)]
+
+    few, truth = len(estimates) <= FEW_CLASSES, explanation.case.truth
+    shown = [each for each in estimates if few or each.ki or each.label == truth]
+    key = {"prior": "Ni/N", "likelihood": "ki/(Ni·V)", "posterior": "ki/k"}
+    if explanation.vote.by_size:
+        key |= {"prior": "1/M", "posterior": "in proportion to ki/Ni"}
+    if estimates[0].log_likelihood is None:
+        del key["likelihood"]
+    yield Listing(["class", "ki", "Ni", *key], map(cells, shown), "<>")
+    formulas = ", ".join(map(" ".join, key.items())).replace("prior", "Prior")
+    top = [each.label for each in estimates if each.posterior == estimates[0].posterior]
+    names = listed_parts([class_tag(explanation.classes, label) for label in top], 4)
+    verdict = "is the vote's winner" if len(top) == 1 else "is shared, as the vote is"
+    yield line(f"{formulas}. The largest posterior {verdict}: ", names, ".")

@@ -8,6 +8,7 @@ import numpy as np
 from rich.text import Text
 
 from tui_knn.arrays import Bools, Floats
+from tui_knn.errors import Advice, InputError
 from tui_knn.phrases import percent
 from tui_knn.study import tuning
 from tui_knn.study.plan import Plan
@@ -78,7 +79,9 @@ class Tune:
     def of(
         cls, plan: Plan, max_k: int = DEFAULT_MAX_K, pick: bool = False, training: bool = False
     ) -> Tune:
-        tuning.require_classes(plan.experiment)
+        if not plan.experiment.scored:
+            text = f"{plan.experiment.tested.source} has no classes, so there is nothing to score."
+            raise InputError(text, Advice("To test within the training file", "loo"))
         curves = [tuning.curve(run, max_k) for run in plan.runs]
         picks = [tuning.training_curve(run, max_k) for run in plan.runs if pick]
         brackets = [*filter(None, (tuning.bracket(run) for run in plan.runs))]
