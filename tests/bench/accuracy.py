@@ -56,7 +56,7 @@ def measured(data):
         shares, decisions = outcomes(run.model(new), new.values, run.calibration(new))
         wrong += (decisions != truth).tolist()
         briers += brier_scores(shares, truth).tolist()
-        expected.append(1 - expected_score(plan).figures.score)
+        expected.append(1 - expected_score(plan.runs[0], plan.choice).figures.score)
     return np.mean(wrong), np.mean(briers), np.mean(expected)
 
 

@@ -45,7 +45,8 @@ def test_choosing_does_not_flatter_on_noise(run):
     scores = []
     for random in map(np.random.default_rng, range(4)):
         data = dataset(random.random((120, 30)), np.arange(120) % 2, random.random((20, 30)))
-        found = expected_score(plan.prediction_plan(data, Request(auto=True)))
+        planned = plan.prediction_plan(data, Request(auto=True))
+        found = expected_score(planned.runs[0], planned.choice)
         scores.append(found.figures.score)
     assert np.mean(scores) < 0.55
 

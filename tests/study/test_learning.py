@@ -68,7 +68,7 @@ def test_learning_finds_a_signal_that_only_near_neighbours_show():
     [
         (
             "--metric euclidean --weights x=2,colour=0.5",
-            "(2·(3−1))² 16 colour (0.5·[differ])² 0.25",
+            "(2·(3−1))² 16 colour blue red (0.5·[differ])² 0.25",
         ),
         ("--metric canberra --weights 'x = 0,5'", "0.5·|3−90|/|3+90| 29/62"),
         ("--metric manhattan --nominal-metric vdm", "‖(.167 .833)−(.667 .333)‖ 1"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.making import dataset, planned, rare_class, sample, table, write
-from tui_knn.study import likeness, remarks
+from tui_knn.study import expected, remarks
 from tui_knn.study.request import Evaluation
 
 
@@ -13,9 +13,9 @@ def test_findings_in_the_data():
     assert remarks.swamping_note(worked) is None
     assert remarks.swamping_note(sample("wine")).text.startswith("proline makes up")
     run = planned(dataset([[1, 2], [2, 1]], [0, 1], [[1, 1], [2, 1]], [0, 1]))
-    assert likeness.seen_in_training(run.experiment).tolist() == [1]
+    assert expected.seen_in_training(run.experiment).tolist() == [1]
     run = planned(dataset([[1], [2], [1], [3]], [0, 0, 1, 1]), evaluation=Evaluation(loo=True))
-    assert likeness.seen_in_training(run.experiment).tolist() == [0, 2]
+    assert expected.seen_in_training(run.experiment).tolist() == [0, 2]
 
 
 def test_equal_priors_find_a_rare_class_and_rank_by_the_balanced_score(run):

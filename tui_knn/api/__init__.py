@@ -78,7 +78,7 @@ def classify(
     test = reader.read(test_values)
     model = Model(*reader.resolved(k=k, metric=metric, rule=rule, **settings))
     outcomes = np.fromiter([*reader.classes, None], object)  # NOT_COVERED is −1
-    predictions = outcomes[model.decide(test)].tolist() if len(test) else []
+    predictions = outcomes[model.decide(test)].tolist()
     if advice := compiling.advice(model.training.values.size * len(test)):
         _warn([advice])
     return Classification(predictions, reader.classes, model.method.k)
@@ -174,7 +174,7 @@ class ArrayReader:
                 f"Training objects have {width} attributes but test objects have "
                 f"{table.shape[1]}. Give both the same attributes."
             )
-        return table
+        return table.reshape(-1, width)
 
     def _is_plain(self, values: Any) -> bool:
         """Whether they are just the numbers that the attributes need, in their order."""

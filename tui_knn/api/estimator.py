@@ -114,8 +114,6 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Any:
         """With `ties="abstain"`, None stands for an object that is not covered."""
         values = self._read(X)
-        if not len(values):
-            return self._listing[:0]
         decisions = self._model.decide(values)
         if decisions.min(initial=0) == NOT_COVERED:
             return np.array([*self._listing.tolist(), None], object)[decisions]
@@ -124,8 +122,6 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Floats:
         """Each class's probability, in the order of `classes_`."""
         values = self._read(X)
-        if not len(values):
-            return np.empty((0, len(self.classes_)))
         shares, _ = outcomes(self._model, values, self._model.calibration, Precision.SCORES)
         return shares[:, self._order]
 

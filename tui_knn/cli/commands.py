@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from tui_knn.cli.options import FILE, Options, made_from, one_of, request_from, 
 from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell, tell_notes
 from tui_knn.data.folds import DEFAULT_FRACTION
 from tui_knn.data.options import ReadOptions
-from tui_knn.errors import InputError
+from tui_knn.errors import InputError, flag
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import metric_named
 from tui_knn.output import check_targets
@@ -37,7 +37,8 @@ lazy from tui_knn.views.tune import Tune
 folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 theme = click.option("--theme", type=one_of(THEMES), default="terminal", help="The colours.")
 
-
+# The options that a format has no use for.
+IDLE_IN = {"csv": ["full", "importance", "ascii"], "json": ["table", "full", "only"]}
 PLANS = {"predict": prediction_plan, "suspects": suspects_plan}  # the rest take `make_plan`
 
 program = click.Group()
@@ -57,9 +58,7 @@ program = click.Group()
 def app(**given: Any) -> None:
     """Open the app. This is what runs when no command is named."""
     if "-" in (given["train"], given["test"]):
-        raise InputError(
-            "The app takes its keys from standard input. Use tui-knn report - instead."
-        )
+        raise InputError("The app needs standard input for its keys. Use tui-knn report - instead.")
     _start(given if given["train"] or given["sample"] else given | {"sample": "worked"})
 
 
@@ -212,33 +211,21 @@ def _run[Shown: View](
     inputs = [*source.paths, *also_read]
     check_targets([output] if output else [], given["force"], inputs)
     command = command_line(verb, named or source, request, form, **more)
+    if given["force"] and not output:
+        tell_notes(["No file is written without --output, so --force changes nothing."])
+    idle = [name for name in IDLE_IN.get(form, ["table"]) if (given | more).get(name)]
+    tell_notes(f"{flag(name)} changes nothing in {form}." for name in idle)
     with progress_line():
         dataset = source.load(originals=verb == "predict")
         tell_notes(dataset.notes)  # these first, since they may explain an error below
         plan = PLANS.get(verb, make_plan)(dataset, request)
         advice = plan.speed_advice
-        tell_notes([*plan.notes[len(dataset.notes) :], *_idle_options(given | more, form)])
-        tell_notes([advice, plan.long_wait])
+        tell_notes([*plan.notes[len(dataset.notes) :], advice, plan.long_wait])
         view = make(plan)
         deliver(view, form, command, output, given["force"], inputs)
     if plan.speed_advice != advice:  # Numba has failed meanwhile
         tell_notes([plan.speed_advice])
     return view
-
-
-def _idle_options(given: Options, form: str) -> Iterator[str]:
-    if given["force"] and not given["output"]:
-        yield "No file is written without --output, so --force changes nothing."
-    if given.get("table") and form != "csv":
-        yield f"--table says what a CSV holds, so it changes nothing in {form}."
-    if given.get("full") and form in ("csv", "json"):
-        yield f"--full is for a document to read, so it changes nothing in {form}."
-    if given.get("only") and form == "json":
-        yield "JSON does not hold the rows, so --only changes nothing."
-    if given.get("importance") and form == "csv":
-        yield "A CSV has no place for it, so --importance changes nothing."
-    if given["ascii"] and form == "csv":
-        yield "A CSV keeps the data's own characters, so --ascii changes nothing."
 
 
 def _require_terminal(instead: str) -> None:

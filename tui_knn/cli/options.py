@@ -119,9 +119,8 @@ def _given(kind: Any, options: Options) -> Options:
 def source_from(options: Options) -> Source:
     train, sample = options["train"], options["sample"]
     if bool(train) == bool(sample):
-        raise InputError(
-            "Give either a training file, or --sample with one of: " + ", ".join(SAMPLES) + "."
-        )
+        names = ", ".join(SAMPLES)
+        raise InputError(f"Give either a training file, or --sample with one of: {names}.")
     return Source(train or "", options["test"], sample, made_from(ReadOptions, options))
 
 

@@ -113,6 +113,12 @@ class Experiment:
             return "by group"
         return "in runs" if self.evaluation.in_order else "shuffled"
 
+    @property
+    def how_divided(self) -> str:
+        """The end of a title."""
+        order = "in order" if self.evaluation.in_order else f"seed {self.evaluation.seed}"
+        return f", by group, {order}" if self.way == "by group" else f", {order}"
+
     @cached_property
     def groups(self) -> Ints | None:
         """A number for each of the `train_rows`. Those with one number stay together."""
@@ -183,13 +189,11 @@ class Experiment:
 
     def in_folds(self, folds: int) -> Experiment:
         """Its training objects in at most this many folds, each of which is tested in turn."""
-        evaluation, labels = self.evaluation, self.as_read.train.labels[self.train_rows]
-        fold_of = fold_numbers(
-            labels, folds, evaluation.seed, self.groups, in_order=evaluation.in_order
-        )
+        labels, asked = self.as_read.train.labels[self.train_rows], self.evaluation
+        fold_of = fold_numbers(labels, folds, asked.seed, self.groups, in_order=asked.in_order)
         if not fold_of.any():
             raise InputError(f"{self.dataset.train.source} has one group, so none can be tested.")
-        title = f"{fold_of.max() + 1}-fold cross-validation{_how_divided(self)}"
+        title = f"{fold_of.max() + 1}-fold cross-validation{self.how_divided}"
         return self._tested_in(fold_of, title)
 
     def left_out_in_turn(self) -> Experiment:
@@ -212,24 +216,23 @@ class Experiment:
         """One fold. With no number, it has every training object and every test object."""
         if self.folds == 1:
             number = None
+        return self.memory.recall((self, number), lambda: self._fold(number))
 
-        def make() -> Fold:
-            votes, objects = self.votes, np.arange(len(self))
-            if number is not None:
-                votes = votes & (self.fold_of != number)
-                objects = objects[self.fold_of == number]
-            rows, train = self.train_rows[votes], self.dataset.train
-            known, classes = take_rows(train.values, rows), len(self.dataset.classes)
-            training = Training(known, train.labels[rows], self.nominal, classes)
-            values = take_rows(self.tested.values, self.test_rows[objects])
-            blocks = None
-            if self.way != "shuffled":
-                groups = None if self.groups is None else self.groups[votes]
-                seed, in_order = self.evaluation.seed, self.evaluation.in_order
-                blocks = fold_numbers(training.labels, FOLDS, seed, groups, in_order=in_order)
-            return Fold(rows, training, objects, values, blocks)
-
-        return self.memory.recall((self, number), make)
+    def _fold(self, number: int | None) -> Fold:
+        votes, objects = self.votes, np.arange(len(self))
+        if number is not None:
+            votes = votes & (self.fold_of != number)
+            objects = objects[self.fold_of == number]
+        rows, train = self.train_rows[votes], self.dataset.train
+        known, classes = take_rows(train.values, rows), len(self.dataset.classes)
+        training = Training(known, train.labels[rows], self.nominal, classes)
+        values = take_rows(self.tested.values, self.test_rows[objects])
+        blocks = None
+        if self.way != "shuffled":
+            groups = None if self.groups is None else self.groups[votes]
+            seed, in_order = self.evaluation.seed, self.evaluation.in_order
+            blocks = fold_numbers(training.labels, FOLDS, seed, groups, in_order=in_order)
+        return Fold(rows, training, objects, values, blocks)
 
     def object_called(self, text: str) -> int:
         """The test object with this number from 1 or, failing that, with this name."""
@@ -295,10 +298,8 @@ def _divided(whole: Experiment) -> Experiment:
 
 
 def _split(whole: Experiment, fraction: float) -> Experiment:
-    train, evaluation = whole.as_read.train, whole.evaluation
-    held = held_out(
-        train.labels, fraction, evaluation.seed, whole.groups, in_order=evaluation.in_order
-    )
+    train, asked = whole.as_read.train, whole.evaluation
+    held = held_out(train.labels, fraction, asked.seed, whole.groups, in_order=asked.in_order)
     tests, share = np.flatnonzero(held), f"{fraction * 100:g}%"
     if not len(tests):
         things = "objects" if whole.groups is None else "groups"
@@ -307,17 +308,9 @@ def _split(whole: Experiment, fraction: float) -> Experiment:
             "Give a test file, or a larger share.",
             Advice(f"To test each of the {things} against the rest", "loo"),
         )
-    title = f"{share} of each class{_how_divided(whole)}"
+    title = f"{share} of each class{whole.how_divided}"
     rows = np.flatnonzero(~held)
     return replace(whole, title=title, test_rows=tests, train_rows=rows, fold_of=tests * 0)
-
-
-def _how_divided(experiment: Experiment) -> str:
-    """The end of a title."""
-    by_group = ", by group" if experiment.way == "by group" else ""
-    if experiment.evaluation.in_order:
-        return f"{by_group}, in order"
-    return f"{by_group}, seed {experiment.evaluation.seed}"
 
 
 def _relabelled(dataset: Dataset, evaluation: Evaluation) -> Dataset:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,8 @@ from tui_knn.knn.metrics import DEFAULT_METRICS, listing_order, metric_named
 from tui_knn.knn.vote import RULES, Limit
 from tui_knn.memory import Memory
 from tui_knn.phrases import counted, listed, quoted
+from tui_knn.study.expected import lie_farther
 from tui_knn.study.experiment import Experiment, memory_for
-from tui_knn.study.likeness import lie_farther
 from tui_knn.study.request import Evaluation, Request
 from tui_knn.study.run import Run
 
@@ -54,9 +55,7 @@ class Plan:
     @property
     def k(self) -> int:
         """The default stands in where each fold chooses its own."""
-        if self.runs[0].chooses:
-            return self.request.given.get("k", Method.k)
-        return self.method.k
+        return self.runs[0].method.settings["k"] or Method.k
 
     @property
     def limit(self) -> Limit:
@@ -88,7 +87,7 @@ def resolve(request: Request, experiment: Experiment) -> Method | Auto:
     if request.auto:
         return Auto(frozendict(settings), metrics)
     # A default gives way to the limit.
-    settings.setdefault("k", min(_default_k(request), limit.k))
+    settings.setdefault("k", min(RULES[settings.get("rule", Method.rule)].default_k, limit.k))
     return Method(**settings, metric=next(iter(metrics), Method.metric))
 
 
@@ -118,10 +117,10 @@ def make_plan(
     run = Run(experiment, resolve(request, experiment))
     runs, choice = [run], None
     if isinstance(run.method, Method):
-        k, default = run.method.k, _default_k(request)
+        k, default = run.method.k, RULES[run.method.rule].default_k
         if k != default and "k" not in request.given:
             notes.append(f"k is {k} instead of {default}, because {run.limit.cause}.")
-        names = _named_metrics(request) or _default_metrics(run, request, notes)
+        names = _named_metrics(request) or _default_metrics(experiment, run.method.scale, notes)
         runs = [replace(run.but(metric=name), runs_in_job=len(names)) for name in names]
     elif experiment.folds == 1:
         choice = run.choice(experiment.fold())
@@ -217,22 +216,19 @@ def _long_wait(runs: Sequence[Run]) -> Note | None:
     return Note(text, (Advice("To learn only ten times", "cv", 10),))
 
 
-def _default_k(request: Request) -> int:
-    return RULES[request.given.get("rule", Method.rule)].default_k
-
-
 def _named_metrics(request: Request) -> tuple[str, ...]:
     return tuple(sorted({metric_named(name).name for name in request.metrics}, key=listing_order))
 
 
-def _default_metrics(run: Run, request: Request, notes: list[str]) -> list[str]:
-    names, scale = [], request.given.get("scale", Method.scale)
-    if _has_both_signs(run.experiment, scale):
+def _default_metrics(experiment: Experiment, scale: str, notes: list[str]) -> list[str]:
+    """Those that suit the data. It adds to the `notes` wherever they differ from the usual."""
+    names, make = [], partial(_has_both_signs, experiment, scale)
+    if experiment.memory.recall((_has_both_signs, experiment, scale), make):
         names.append("canberra-abs")
         when = "" if scale == Method.scale else " once scaled"
         notes.append(f"An attribute holds both signs{when}, so both Canberras are shown.")
     for name in DEFAULT_METRICS:
-        if cause := metric_named(name).unfit(run.experiment.numeric):
+        if cause := metric_named(name).unfit(experiment.numeric):
             notes.append(f"{cause}, so it is left out.")
         else:
             names.append(name)
@@ -288,17 +284,13 @@ def _notes_on_testing(experiment: Experiment) -> Iterator[str]:
         yield f"Test objects with no class are classified but not scored: {unscored} here."
 
 
-def _has_both_signs(experiment: Experiment, scale: str) -> bool:
+def _has_both_signs(experiment: Experiment, scale: str) -> np.bool_:
     """Whether some attribute does, once it is scaled."""
     whole = experiment.fold()
-
-    def make() -> np.bool_:
-        space = Run(experiment, Method(scale=scale)).model(whole).space
-        parts = space.train.numbers, space.place(whole.values).numbers
-        lowest = np.min([part.min(axis=0) for part in parts], axis=0)
-        highest = np.max([part.max(axis=0) for part in parts], axis=0)
-        if experiment.folds > 1 and scale != Method.scale:
-            lowest[lowest == 0] = -1  # what is scaled to 0 falls below it when it is left out
-        return ((lowest < 0) & (highest > 0)).any()
-
-    return bool(experiment.memory.recall((_has_both_signs, experiment, scale), make))
+    space = Run(experiment, Method(scale=scale)).model(whole).space
+    parts = space.train.numbers, space.place(whole.values).numbers
+    lowest = np.min([part.min(axis=0) for part in parts], axis=0)
+    highest = np.max([part.max(axis=0) for part in parts], axis=0)
+    if experiment.folds > 1 and scale != Method.scale:
+        lowest[lowest == 0] = -1  # what is scaled to 0 falls below it when it is left out
+    return ((lowest < 0) & (highest > 0)).any()

@@ -121,16 +121,15 @@ class Run:
         decisions, choices = np.empty(len(experiment), np.intp), []
         has_auc = classes == 2 and experiment.scored
         scores = np.empty((len(experiment) if has_auc else 0, 2))
+        precision = Precision.SHARES if has_auc else Precision.DECISIONS
         for fold in self.rounds():
-            precision = Precision.SHARES if has_auc else Precision.DECISIONS
             for tally in self._tallies(fold, (), precision):
                 decisions[tally.objects] = tally.decisions[0]
                 if has_auc:
                     scores[tally.objects] = level_scores(tally)[0]
             if self.chooses:
                 choices.append(self.choice(fold))
-        figures = score(experiment.truth, decisions, classes)
-        return Result(self, decisions, figures, choices, scores)
+        return Result(self, decisions, score(experiment.truth, decisions, classes), choices, scores)
 
     def rounds(self) -> Iterator[Fold]:
         """The folds. Leave-one-out is one round, unless each object needs a choice of its own."""
@@ -189,11 +188,8 @@ class Result:
     def shares(self) -> Floats:
         """With two classes, each test object's shares, (objects, 2)."""
         run, shares = self.run, np.empty_like(self.class_scores)
-        if run.chooses:  # each choice has its calibration at hand
-            trials = [choice.chosen for choice in self.choices]
-            fits = [(trial.method, trial.calibration) for trial in trials]
-        else:
-            fits = [(run.definite, run.calibration(fold)) for fold in run.rounds()]
+        fits = [(each.method, each.chosen.calibration) for each in self.choices]  # at hand
+        fits = fits or [(run.definite, run.calibration(fold)) for fold in run.rounds()]
         for number, (method, calibration) in enumerate(fits):
             own = run.experiment.fold_of == number if len(fits) > 1 else np.s_[:]
             shares[own] = shares_of(self.class_scores[own], method.vote().rule, calibration)

@@ -1,6 +1,6 @@
 """Training objects whose neighbours say that they are of another class."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,8 @@ from tui_knn.knn.auto import as_learnt
 from tui_knn.knn.method import Auto, Method
 from tui_knn.knn.shares import level_scores, shares_of
 from tui_knn.knn.vote import RULES, Precision
+from tui_knn.study.expected import copied
 from tui_knn.study.experiment import Experiment
-from tui_knn.study.likeness import copied
 from tui_knn.study.plan import resolve
 from tui_knn.study.request import Request
 from tui_knn.study.run import Run
@@ -28,8 +28,7 @@ class Suspect(NamedTuple):
     judged_as: int  # the object whose trace shows why: itself, or the first of its twins
 
 
-@dataclass(frozen=True)
-class SuspectList:
+class SuspectList(NamedTuple):
     run: Run  # the training objects' vote on each other
     found: list[Suspect]  # the worst first
 

@@ -61,7 +61,7 @@ class Predictions:
             if threshold:
                 decisions[some] = threshold.applied(shares, decisions[some], fold.training.sizes)
 
-        self.expected = expected = expected_score(plan, threshold)
+        self.expected = expected = expected_score(run, plan.choice, threshold)
         self.remarks = [expected] if isinstance(expected, Note) else []
         if isinstance(expected, Expected) and not threshold:  # which gives up score on purpose
             self.remarks += remarks([expected.result], automatic=plan.request.auto)
