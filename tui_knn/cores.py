@@ -1,12 +1,11 @@
 """Spreading work over the processor's cores. NumPy and the kernel both let go of the GIL."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from itertools import chain
 from typing import Any
+lazy from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,15 +29,12 @@ def in_parallel[Job, Done](
     if len(jobs) <= 1:
         yield from map(work, jobs)
         return
-    pool, ahead = ThreadPoolExecutor(cores), 2 * cores
+    pool, context = ThreadPoolExecutor(cores), copy_context()
     try:
-        running = deque(pool.submit(copy_context().run, work, job) for job in jobs[:ahead])
-        for done in range(len(jobs)):
-            result = running.popleft().result()
-            if done + ahead < len(jobs):
-                running.append(pool.submit(copy_context().run, work, jobs[done + ahead]))
+        results = pool.map(lambda job: context.copy().run(work, job), jobs, buffersize=2 * cores)
+        for done, result in enumerate(results, 1):
             if activity:
-                progress.report(activity, (done + 1) / len(jobs))
+                progress.report(activity, done / len(jobs))
             yield result
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

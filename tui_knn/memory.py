@@ -4,14 +4,9 @@ import math
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from threading import Lock
-from typing import Any, Protocol
+from typing import Any
 
 OVERHEAD = 20_000  # bytes that an entry takes beside its arrays
-
-
-class Sized(Protocol):
-    @property
-    def nbytes(self) -> int: ...
 
 
 class Memory:
@@ -22,12 +17,13 @@ class Memory:
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self._lock = Lock()
 
-    def recall[Value: Sized](self, key: Hashable, make: Callable[[], Value]) -> Value:
+    def recall[Value](self, key: Hashable, make: Callable[[], Value]) -> Value:
+        """What is kept under the key, or else what `make` gives. Its `nbytes` is its size."""
         with self._lock:
             if key in self._entries:
                 self._entries.move_to_end(key)
                 return self._entries[key][0]
-        value = make()
+        value: Any = make()
         with self._lock:
             if key not in self._entries:
                 # Room is made before the entry is counted, so what it was built from stays too.

@@ -6,7 +6,7 @@ import pytest
 
 from tui_knn import compiling
 from tui_knn.knn import search
-from tui_knn.knn.search import choice, index, rough
+from tui_knn.knn.search import choice, index
 from tui_knn.knn.search.choice import Scan
 from tui_knn.knn.search.rough import ScanMode
 
@@ -44,8 +44,6 @@ def use(name, monkeypatch):
         monkeypatch.setattr(search, "check_shortlists", lambda *_: ScanMode.COUNTING)
     if simplest is Scan.TERMS:
         monkeypatch.setattr(index, "CROWD", 0)
-        monkeypatch.setattr(rough, "PAIRS_WORTH_GROUPING", 150)
-        monkeypatch.setattr(rough, "QUERIES_PER_KIND", 1)
     else:
         compile_at_once(monkeypatch)
         monkeypatch.setattr("tui_knn.knn.search.kernel.LEAF", 4)

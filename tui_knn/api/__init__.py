@@ -275,7 +275,15 @@ def _check_training(table: Floats, labels: int) -> None:
 
 def _check_range(table: Floats, name: str) -> None:
     """Refuse a number that is out of range."""
-    if any(in_pieces(lambda part: _out_of_range(table[part]).any(), table)):
+
+    def has_any(part: slice) -> bool:
+        try:  # all that fit float32 are in range, and this is the quickest way to see it
+            with np.errstate(under="raise", over="raise"):
+                return bool(np.isinf(table[part].astype(np.float32)).any())
+        except FloatingPointError:
+            return bool(_out_of_range(table[part]).any())
+
+    if any(in_pieces(has_any, table)):
         row, column = np.argwhere(_out_of_range(table))[0]
         raise InputError(
             f"{name}[{row}][{column}] is {table[row, column]}, but a number must be 0 or from "

@@ -18,10 +18,8 @@ import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints, slices
 from tui_knn.knn.metrics import Metric
-from tui_knn.knn.metrics.angles import Cosine, Pearson
 from tui_knn.knn.metrics.base import Margin
-from tui_knn.knn.metrics.canberra import Canberra, gap_over_sizes
-from tui_knn.knn.metrics.norms import Hamming, Norm
+from tui_knn.knn.metrics.families import Canberra, Cosine, Hamming, Norm, Pearson, gap_over_sizes
 from tui_knn.knn.points import Points, storage_error
 from tui_knn.knn.scales import Linear, Rank, Scaling, profile_columns, rescaled
 from tui_knn.knn.search import Search
@@ -48,6 +46,8 @@ class Refits:
     1/s, and its `moves` bound e for each column, in all but the `restless` rows.
     """
 
+    SCALINGS = Scaling, Linear, Rank  # that it can follow
+
     def __init__(self, space: Space) -> None:
         self.space, values = space, space.training.values.compress(~space.nominal, axis=1)
         self._values, self._gaps = values.T.copy(), np.isnan(values).T.copy()
@@ -67,10 +67,6 @@ class Refits:
         self.moves += 4 * (self._floor * self.stretch + self._ratio * np.abs(space.train.numbers.T))
         self.stretch *= 1 + 1e-9 + 4 * self._ratio.max(axis=0, initial=0)
         self.nbytes = 8 * self._values.nbytes
-
-    @staticmethod
-    def can_follow(scaling: Scaling) -> bool:
-        return type(scaling) in (Scaling, Linear, Rank)
 
     def matter_to(self, metric: Metric) -> Bools:
         """The objects whose leaving could change a distance."""
@@ -293,11 +289,11 @@ class RefitIndex(Index):
         # The words come last, and are the same in every fit.
         moving = rough.train.width - min(rough.train.codes.shape[1], self._words.codes.shape[1])
         at_once = PLACED_AT_ONCE // (len(rows) * max(moving, 1))
-        for part, totals in rough.totals(queries.rough, self.columns[:, span], at_once, moving):
+        for part in slices(len(queries), at_once):
+            totals = rough.fold(queries.rough[part], self.columns[moving:, span], moving)
             placed = self._place(queries.own[part, None], rows[None], None)
             columns = (placed.numbers if placed.numeric else placed.codes).T
-            columns = columns.reshape(moving, *totals.shape)
-            terms = rough.fold(queries.rough[part], columns, np.arange(moving))
+            terms = rough.fold(queries.rough[part], columns.reshape(moving, *totals.shape))
             yield part, rough.metric.combine(totals, terms, out=totals)
 
 
@@ -336,16 +332,10 @@ class LeaveOneOut(Search):
         return super().tallies(vote, precision)
 
     def queries(self, which: slice | Ints) -> Queries:
-        return replace(super().queries(which), lossless=False)
+        return replace(super().queries(which), lossless=False, widen=self._widen)
 
     def class_distances(self, queries: Queries, k: int) -> Bounds | None:
         return None if self._restless.any() else super().class_distances(queries, k)
-
-    def distances(self, queries: Queries, totals: Any, which: Any) -> Bounds:
-        own = self._own[queries.objects[which]]
-        with unbounded():
-            widened = self._widen(queries.exact_totals(totals, which), own)
-        return Bounds(*map(self.index.rough.metric.finish, widened))
 
     def measure(self, objects: Ints, rows: Ints) -> Bounds:
         return self._in_own_fits.measure(objects, rows)
@@ -360,7 +350,7 @@ class LeaveOneOut(Search):
         if len(restless) < few and k < len(rows) - len(restless):
             for found in self._widened_shortlists(pool, queries, k, few + 4 * k):
                 far = np.setdiff1d(far, found.queries.objects)
-                for each in found.neighbours(self.distances):
+                for each in found.neighbours():
                     yield self._with_restless(each, restless) if len(restless) else each
         for part in slices(len(far), exactly.batch_size() // 4):
             self.may_be_cancelled()
@@ -383,7 +373,7 @@ class LeaveOneOut(Search):
             room = len(some) * few + index.lanes * len(index.labels)
             found = index.shortlist(pool, reaching, k, min(room, MOST_HITS))
             if found is not None:
-                yield found._replace(queries=near)
+                yield found._replace(queries=replace(near, lossless=False, widen=self._widen))
             elif len(some) * few > MOST_HITS:
                 waiting += np.array_split(some, 4)
 

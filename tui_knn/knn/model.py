@@ -11,7 +11,7 @@ import numpy as np
 from tui_knn import progress
 from tui_knn.arrays import Bools, Floats, Ints, take_rows
 from tui_knn.knn.method import LEARN, Method
-from tui_knn.knn.metrics.norms import squared_gap
+from tui_knn.knn.metrics.families import squared_gap
 from tui_knn.knn.points import Points
 from tui_knn.knn.search import Search, choice
 from tui_knn.knn.search.choice import Scan, ScanJob
@@ -131,7 +131,7 @@ class Model:
 
     def _refits(self) -> Refits | None:
         """None if each object needs a fit from the start."""
-        if self.method.weights == LEARN or not Refits.can_follow(self.space.scaling):
+        if self.method.weights == LEARN or type(self.space.scaling) not in Refits.SCALINGS:
             return None
         return self._memory.recall((self.space, Refits), lambda: Refits(self.space))
 

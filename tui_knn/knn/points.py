@@ -101,10 +101,6 @@ class Points:
         """The numeric columns that hold whole numbers, which have no error."""
         return (self.floor + self.ratio == 0) & (self.object_error is None)
 
-    @property
-    def exact(self) -> bool:
-        return self.weights is None and bool(self.whole.all())
-
     @cached_property
     def signed(self) -> bool:
         return bool(self.numbers.min(initial=0) < 0)

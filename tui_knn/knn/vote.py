@@ -196,10 +196,6 @@ class Neighbours:
     copies: Ints  # how many identical training objects each stands for
     distances: Bounds
 
-    def only(self, keep: Bools) -> Neighbours:
-        lists = self.rows[keep], self.labels[keep], self.copies[keep]
-        return Neighbours(self.objects[keep], *lists, self.distances.at(keep))
-
 
 @dataclass(frozen=True, eq=False)
 class Tally:
@@ -212,12 +208,6 @@ class Tally:
 
     def renumbered(self, numbers: Ints) -> Tally:
         return replace(self, objects=numbers[self.objects])
-
-    def only(self, keep: Bools | Ints) -> Tally:
-        part = np.s_[:, keep]
-        return Tally(
-            self.objects[keep], self.scores.at(part), self.best[part], self.decisions[part]
-        )
 
 
 @dataclass(frozen=True)
@@ -254,16 +244,12 @@ class Vote:
         return (self.ballots(near)[0] < self.ks[-1]) * self._copies(near)
 
     def scores(self, near: Neighbours, classes: int) -> Bounds:
-        """When all classes vote together."""
+        """Each class's total when all classes vote together, (values of k, objects, classes)."""
         if self.all_level_vote and len(self.ks) == 1:  # the order of the voters does not matter
             allowed, worth = self.rule.weigh(near.distances)
             places = np.where(allowed & near.distances.among_smallest(self.ks[0]), 0, NEVER)
         else:
             places, worth = self.ballots(near)
-        return self._count(near, places, worth, classes)
-
-    def _count(self, near: Neighbours, places: Ints, worth: Bounds, classes: int) -> Bounds:
-        """Each class's total of those whose place is below k, (values of k, objects, classes)."""
         # Laid out class by class, since NumPy is slow along short rows.
         voters, shape = np.flatnonzero(places < self.ks[-1]), (len(self.ks), classes, len(places))
         cells = (near.labels * len(places) + np.arange(len(places))[:, None]).take(voters)

@@ -6,18 +6,9 @@ from functools import cache, partial
 import numpy as np
 
 from tui_knn.errors import InputError
-from tui_knn.knn.metrics.angles import Cosine, Pearson
+from tui_knn.knn.metrics import families
 from tui_knn.knn.metrics.base import Metric
-from tui_knn.knn.metrics.canberra import Canberra, gap_over_sizes, gap_over_sum
-from tui_knn.knn.metrics.norms import (
-    Euclidean,
-    Hamming,
-    Minkowski,
-    Norm,
-    gap,
-    powered_gap,
-    squared_gap,
-)
+from tui_knn.knn.metrics.families import gap, gap_over_sizes, gap_over_sum, powered_gap, squared_gap
 
 __all__ = ["Metric"]
 
@@ -29,13 +20,15 @@ def minkowski(power: float) -> Metric:
     p, term = f"{power:.15g}", partial(powered_gap, power)
     formula = f"(Σ|xi − yi|^{p})^(1/{p})"
     texts = "|{x}−{y}|", "{}^" + p, "({})" + f"^(1/{p})"
-    return Minkowski(f"minkowski:{p}", f"Minkowski {p}", formula, term, *texts, power=power)
+    return families.Minkowski(
+        f"minkowski:{p}", f"Minkowski {p}", formula, term, *texts, power=power
+    )
 
 
 METRICS: dict[str, Metric] = {
     metric.name.partition(":")[0]: metric
     for metric in (
-        Euclidean(
+        families.Euclidean(
             "euclidean",
             "Euclidean",
             "√Σ(xi − yi)²",
@@ -45,15 +38,15 @@ METRICS: dict[str, Metric] = {
             "√({})",
             power=2,
         ),
-        Canberra(
+        families.Canberra(
             "canberra", "Canberra", "Σ|xi − yi| / |xi + yi|", gap_over_sum, "|{x}−{y}|/|{x}+{y}|"
         ),
-        Norm(
+        families.Norm(
             "chebyshev", "Chebyshev", "max|xi − yi|", gap, total_text="max({})", combine=np.maximum
         ),
-        Norm("manhattan", "Manhattan", "Σ|xi − yi|", gap),
-        Pearson("pearson", "Pearson", "1 − |r|", squared_gap, mirrored=True, power=2),
-        Canberra(
+        families.Norm("manhattan", "Manhattan", "Σ|xi − yi|", gap),
+        families.Pearson("pearson", "Pearson", "1 − |r|", squared_gap, mirrored=True, power=2),
+        families.Canberra(
             "canberra-abs",
             "Canberra-abs",
             "Σ|xi − yi| / (|xi| + |yi|)",
@@ -61,8 +54,8 @@ METRICS: dict[str, Metric] = {
             "|{x}−{y}|/(|{x}|+|{y}|)",
         ),
         minkowski(3.0),  # stands for all its powers
-        Cosine("cosine", "Cosine", "1 − cos(x, y)", squared_gap, power=2),
-        Hamming("hamming", "Hamming", "Σ[xi ≠ yi]", gap, "[{x}≠{y}]"),
+        families.Cosine("cosine", "Cosine", "1 − cos(x, y)", squared_gap, power=2),
+        families.Hamming("hamming", "Hamming", "Σ[xi ≠ yi]", gap, "[{x}≠{y}]"),
     )
 }
 DEFAULT_METRICS = tuple(METRICS)[:5]

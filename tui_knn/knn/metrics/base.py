@@ -8,11 +8,10 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from tui_knn.arrays import Bools, Floats
-from tui_knn.digits import CHECKABLE, bracketed, brief, exactly, shortest, value_of
 from tui_knn.knn.points import Points, differs
 from tui_knn.knn.ties import ROUNDING, Bounds
+from tui_knn.phrases import CHECKABLE, bracketed, brief, exactly, shortest, value_of
 
-Term = Callable[[Any, Any], Any]
 INLINE_TERMS = 16
 
 
@@ -54,7 +53,7 @@ class Metric:
     name: str
     title: str
     formula: str
-    term: Term
+    term: Callable[[Any, Any], Any]
     gap_text: str = "|{x}−{y}|"  # how the trace writes a gap out
     term_text: str = "{}"  # what it puts around that
     total_text: str = "{}"  # and what it puts around all the terms
@@ -62,6 +61,7 @@ class Metric:
     mirrored: bool = False  # whether an object is as near as its negative
 
     compiles: ClassVar = False
+    ignores_origin: ClassVar = False  # moving all objects alike changes no term
     rough_type: ClassVar[type] = np.float32  # the least precision that a scan may use
     rises_until: ClassVar = math.inf  # a term grows as y moves away from x, up to this
     closes_in: ClassVar = True  # with more data, the nearest neighbour approaches the object
@@ -133,11 +133,6 @@ class Metric:
         This one rules nothing out.
         """
         return Margin(1.0, np.full(len(queries), np.inf))
-
-    @property
-    def ignores_origin(self) -> bool:
-        """Whether moving all objects alike changes no term."""
-        return False
 
     @property
     def recipe(self) -> str:

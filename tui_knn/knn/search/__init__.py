@@ -52,8 +52,6 @@ REMEMBERED_BYTES = 200_000_000
 HITS_WORTH_A_CHANGE = 5000
 ROWS_PER_HIT = 50  # scanning that many costs about as much as measuring one
 
-type IndexSource = Callable[[ScanMode], Index]
-
 
 class Search:
     """Prepared points put to an index. Under leave-one-out, each has its `own` training row.
@@ -63,7 +61,7 @@ class Search:
 
     def __init__(
         self,
-        index_in: IndexSource,
+        index_in: Callable[[ScanMode], Index],
         points: Points,
         own: Ints | None,
         depth: int,
@@ -122,16 +120,12 @@ class Search:
             return self.class_distances(self.queries(queries.objects), k)
         if self._keeps:
             self._kept[first] = queries, smallest
-        return self.distances(queries, smallest[..., :k], np.s_[:, None, None])
-
-    def distances(self, queries: Queries, totals: Any, which: Any) -> Bounds:
-        """What rough totals say of the distances. `which` lines the queries up with them."""
-        return queries.distances(totals, which)
+        return queries.distances(smallest[..., :k], np.s_[:, None, None])
 
     def candidates(self, pool: int, queries: Queries, k: int) -> Iterator[Neighbours]:
         """All of a pool who may be among each object's k nearest, with rough distances."""
         for found in self._shortlists(pool, queries, k):
-            yield from found.neighbours(self.distances)
+            yield from found.neighbours()
 
     def voters(self, queries: Queries, k: int) -> Iterator[Neighbours]:
         """The candidates of a whole batch among all the classes, which are kept if they are few."""
@@ -143,7 +137,7 @@ class Search:
             hits += len(found.hits.rows)
             if hits <= 2 * len(queries) * self._depth:
                 lists.append(found)
-            yield from found.within(k).neighbours(self.distances)
+            yield from found.within(k).neighbours()
         if hits <= 2 * len(queries) * self._depth:
             self._kept[key] = lists
 
@@ -194,10 +188,9 @@ class Search:
                 continue
             tally = tally_of(self._measured(near, _voters_in_doubt(near, vote, precision)))
             if precision is Precision.DECISIONS and not vote.rule.counts_heads:
-                doubtful = _scores_in_doubt(tally, precision).any(axis=1)
+                doubtful = _scores_in_doubt(tally, precision).any(axis=1, keepdims=True)
                 if doubtful.any():
-                    yield tally_of(self._measured(near.only(doubtful)))
-                    tally = tally.only(~doubtful)
+                    tally = tally_of(self._measured(near, doubtful))
             yield tally
 
     def _tally(self, vote: Vote, objects: Ints, scores: Bounds) -> Tally:

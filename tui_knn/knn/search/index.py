@@ -35,6 +35,7 @@ class Queries:
     rough: Rough
     margin: Margin
     lossless: bool  # small whole numbers: rough totals are the exact ones
+    widen: Callable[[Bounds, Any], Bounds] | None = None  # to the totals in their `own` fits
 
     def __len__(self) -> int:
         return len(self.objects)
@@ -63,7 +64,11 @@ class Queries:
         if self.lossless:
             exact = metric.finish(totals.astype(float))
             return metric.rounded(Bounds(exact, exact), self.points.width)
-        return Bounds(*map(metric.finish, self.exact_totals(totals, which)))
+        ranges = self.exact_totals(totals, which)
+        if self.widen and self.own is not None:
+            with unbounded():
+                ranges = self.widen(ranges, self.own[which])
+        return Bounds(*map(metric.finish, ranges))
 
 
 class Hits(NamedTuple):
@@ -91,8 +96,8 @@ class Shortlist(NamedTuple):
         limits = self.queries.limits(self.smallest[:, k - 1]).take(self.hits.queries)
         return self._replace(hits=self.hits.only(self.hits.totals <= limits))
 
-    def neighbours(self, distances: Callable[..., Bounds]) -> Iterator[Neighbours]:
-        """The hits with their rough `distances`, in groups of objects with lists of like length."""
+    def neighbours(self) -> Iterator[Neighbours]:
+        """The hits with their rough distances, in groups of objects with lists of like length."""
         queries, (owners, rows, totals, duplicates) = self.queries, self.hits
         order, counts = grouped(owners), np.bincount(owners)
         starts, sizes = np.cumsum(counts) - counts, np.frexp(counts + 15)[1]
@@ -106,7 +111,7 @@ class Shortlist(NamedTuple):
                 listed = np.where(places < counts[group], totals.take(hits), np.nan)
                 near, copies = rows.take(hits), duplicates.take(hits) + 1
                 objects, labels = queries.objects[alike[part]], queries.index.labels.take(near)
-                yield Neighbours(objects, near, labels, copies, distances(queries, listed, group))
+                yield Neighbours(objects, near, labels, copies, queries.distances(listed, group))
 
 
 class Index:
@@ -116,6 +121,7 @@ class Index:
     """
 
     cores = CORES  # that take a batch each
+    overhead = 3  # of a pair, in terms
     lanes = 1  # queries that are scanned for the price of one
     terms_per_batch = 3e8  # few enough to cancel between, and enough to hide Python
 
@@ -150,7 +156,7 @@ class Index:
     def terms_per_query(self) -> float:
         """The work of scanning for one query."""
         count, width = self.rough.rows.shape
-        return count * (width + 3)
+        return count * (width + self.overhead)
 
     def queries(self, objects: Ints, points: Points, own: Ints | None) -> Queries:
         rough, margin = self.rough.of(points)
@@ -172,7 +178,7 @@ class Index:
             its_lists = self.labels[own], np.arange(len(queries))
             before, after = lists[its_lists][:, :-1], lists[its_lists][:, 1:]
             itself = self.measure(queries.points, own, own).low[:, None]
-            is_nearer = queries.distances(before, np.s_[:, None]).high < itself
+            is_nearer = replace(queries, widen=None).distances(before, np.s_[:, None]).high < itself
             lists[*its_lists, :-1] = np.where(is_nearer, before, after)
         return lists[..., :depth].swapaxes(0, 1)
 
@@ -234,7 +240,8 @@ class Index:
     def totals(self, queries: Queries, span: slice) -> Iterator[tuple[slice, Rough]]:
         """A few queries at a time, with their totals to the rows in a span of the pools."""
         columns = self.columns[:, span]
-        return self.rough.totals(queries.rough, columns, HELD_TOTALS // columns.shape[1])
+        for part in slices(len(queries), HELD_TOTALS // columns.shape[1]):
+            yield part, self.rough.fold(queries.rough[part], columns)
 
     def _level_with(self, kth: Rough, totals: Rough) -> Bools:
         """Which totals tie with the k-th. Equal ones may not, after an overflow or underflow."""
@@ -245,15 +252,14 @@ class Index:
 class ProductIndex(Index):
     """Σ(x − y)² as one matrix product, x² + y² − 2xy, which is far quicker and less precise."""
 
-    cores, terms_per_batch = 1, 4e9  # the product spreads itself over the cores
+    cores, overhead, terms_per_batch = 1, 60, 4e9  # the product spreads itself over the cores
 
     def lay_out(self) -> None:
         rows = self.rough.rows.take(np.concatenate(self.pools), axis=0)
         self.columns = np.vstack([rows.T, np.vecdot(rows, rows), np.ones_like(rows[:, 0])])
 
     def terms_per_query(self) -> float:
-        count, width = self.rough.rows.shape
-        return min(count * (width + 60), self.terms_per_batch / FEWEST_IN_PRODUCT)
+        return min(super().terms_per_query(), self.terms_per_batch / FEWEST_IN_PRODUCT)
 
     def queries(self, objects: Ints, points: Points, own: Ints | None) -> Queries:
         """A sum of n products is off by at most n roundings of their sizes, so all three sums are

@@ -19,24 +19,9 @@ from tui_knn.arrays import Ints, spaced, take_rows
 from tui_knn.cores import in_parallel
 from tui_knn.knn.metrics.base import Metric
 from tui_knn.knn.points import Points, differs
+from tui_knn.knn.search import lanes
 from tui_knn.knn.search.index import Hits, Index, Queries
-from tui_knn.knn.search.lanes import (
-    WIDTH,
-    align_stack,
-    clear,
-    count_bits,
-    inlined,
-    insert,
-    keep_rolled,
-    load,
-    pour,
-    scratch,
-    short_length,
-    store,
-    where_at_most,
-    where_less,
-    zeros,
-)
+from tui_knn.knn.search.lanes import WIDTH, clear, inlined, load, store, zeros
 from tui_knn.knn.search.rough import Rough, RoughCopy, ScanMode, above, doubled
 
 LEAF = 100  # rows, at most
@@ -85,7 +70,7 @@ class KernelIndex(Index):
         classes = 0
         if room:
             reach, classes = doubled(queries.margin), int(tree.labels.max(initial=-1)) + 1
-        heights = tree.rows.shape[1], depth, short_length(depth), TREE_HEIGHT, SPARE_ROWS
+        heights = tree.rows.shape[1], depth, lanes.short_length(depth), TREE_HEIGHT, SPARE_ROWS
         own = (
             np.full(len(queries), -1) if queries.own is None else self.representatives[queries.own]
         )
@@ -94,7 +79,7 @@ class KernelIndex(Index):
         count = self.kernel[0](
             *(*tree, self.copies, self.rough.train.numeric, self.rough.factors),
             *(queries.rough, own, *reach),
-            *scratch(dtype, *heights, classes, classes),
+            *lanes.scratch(dtype, *heights, classes, classes),
             *(np.empty((classes, WIDTH), np.intp), np.empty(TREE_HEIGHT, np.intp)),
             *(smallest, *hits),
         )
@@ -150,13 +135,13 @@ def _scan_with(metric: Metric) -> Any:
         """Fill `smallest` and the hits. Returns their count, or −1 if they outgrow the room."""
         width, depth, leaves, room = len(tile), len(best), len(starts) - 1, len(hit_rows)
         zero, counts_ties = zeros(tile), len(levels) > 0
-        align_stack()
+        lanes.align_stack()
 
         def wanted(totals):
-            return where_at_most(totals, load(spare, LIMITS))
+            return lanes.where_at_most(totals, load(spare, LIMITS))
 
         def admit_waiting():
-            pour(waiting, best)
+            lanes.pour(waiting, best)
             kth, addend = load(best, depth - 1), load(spare, ADDENDS)
             store(spare, LIMITS, above(kth, factor, addend, valid_below))
 
@@ -165,7 +150,7 @@ def _scan_with(metric: Metric) -> Any:
             label = labels[row]
             is_duplicate = (totals == load(levels, label)) * (load(spare, OWN) != numbers[row])
             store(duplicates, label, load(duplicates, label) + is_duplicate * copies[numbers[row]])
-            return where_at_most(is_duplicate, zero)
+            return lanes.where_at_most(is_duplicate, zero)
 
         def close_count(label, lane):
             if duplicates[label, lane]:
@@ -209,8 +194,8 @@ def _scan_with(metric: Metric) -> Any:
                         least = to_box(tile, lows, highs, 2 * node + child, numeric, factors)
                         store(bounds, top + child, least)
                     left, right = load(bounds, top), load(bounds, top + 1)
-                    for_left = count_bits(where_less(left, right) & interested)
-                    swap = for_left > count_bits(where_less(right, left) & interested)
+                    for_left = lanes.count_bits(lanes.where_less(left, right) & interested)
+                    swap = for_left > lanes.count_bits(lanes.where_less(right, left) & interested)
                     if swap:
                         store(bounds, top, right)
                         store(bounds, top + 1, left)
@@ -228,11 +213,11 @@ def _scan_with(metric: Metric) -> Any:
                     while near and room:
                         if count == room:
                             return -1
-                        list_hit(count, first, count_bits(~near & (near - 1)), row)
+                        list_hit(count, first, lanes.count_bits(~near & (near - 1)), row)
                         count, near = count + 1, near & (near - 1)
                     # Few lanes gain from any one row, so totals gather in short lists first.
-                    insert(waiting, totals)
-                    if where_less(load(waiting, len(waiting) - 1), load(best, depth - 1)):
+                    lanes.insert(waiting, totals)
+                    if lanes.where_less(load(waiting, len(waiting) - 1), load(best, depth - 1)):
                         admit_waiting()
 
             admit_waiting()
@@ -275,13 +260,13 @@ def _totals_with(metric: Metric) -> tuple[Any, Any]:
         for side in range(sides):
             total = zeros(tile)
             for at in range(numeric):
-                keep_rolled()
+                lanes.keep_rolled()
                 y = -rows[row, at] if side else rows[row, at]
                 # Terms are symmetric, and this way round the load needs no register.
                 terms = function(*constants, y, load(tile, at))
                 total = fold(total, terms * factors[at] if weighs_terms else terms)
             for at in range(numeric, len(tile)):
-                keep_rolled()
+                lanes.keep_rolled()
                 total = fold(total, differs(load(tile, at), rows[row, at]) * factors[at])
             least = min(least, total) if side else total
         return least
@@ -292,7 +277,7 @@ def _totals_with(metric: Metric) -> tuple[Any, Any]:
         for side in range(sides):
             total = zeros(tile)
             for at in range(len(tile)):
-                keep_rolled()
+                lanes.keep_rolled()
                 x = load(tile, at) * (1 - 2 * side)
                 y = min(max(x, lows[box, at]), highs[box, at])
                 terms = function(*constants, x, y) if at < numeric else differs(x, y)

@@ -241,12 +241,3 @@ def pour(short, lists):
                 store(lists, last - back - gap, min(early, late))
                 store(lists, last - back, max(early, late))
         gap //= 2
-
-
-@register_jitable(_nrt=False)
-def absorb(totals, short, lists):
-    """Add totals that are in no order, by way of empty short lists."""
-    for start in range(0, len(totals), len(short)):
-        for place in range(start, min(start + len(short), len(totals))):
-            insert(short, load(totals, place))
-        pour(short, lists)

@@ -1,7 +1,6 @@
 """The rough copy of the objects that scans work on, how far it can be trusted, and its totals."""
 
 import math
-from collections.abc import Iterator
 from enum import IntEnum, auto
 from functools import cached_property
 from typing import Any
@@ -9,17 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_knn.arrays import Ints, largest_size, slices, spaced
+from tui_knn.arrays import largest_size, slices, spaced
 from tui_knn.cores import in_pieces
 from tui_knn.knn.metrics.base import Margin, Metric
-from tui_knn.knn.metrics.norms import gap, squared_gap
+from tui_knn.knn.metrics.families import gap, squared_gap
 from tui_knn.knn.points import Points, differs
 
 Rough = NDArray[np.floating[Any]]  # float32 where that will do
 
 CACHED_CELLS = 60_000  # worked on at once, so that they stay in the processor's cache
-PAIRS_WORTH_GROUPING = 500_000
-QUERIES_PER_KIND, MOST_KINDS = 16, 64  # in a group of columns
+WORDS_AT_ONCE = 32  # few enough to count in a byte
 
 
 class ScanMode(IntEnum):
@@ -81,56 +79,40 @@ class RoughCopy:
         valid_below = min(margin.valid_below, float(limits.max) / 4)
         return rough, Margin(margin.factor, margin.addend + underflow, valid_below)
 
-    def totals(
-        self, queries: Rough, columns: Rough, at_once: int, first: int = 0
-    ) -> Iterator[tuple[slice, Rough]]:
-        """A few queries at a time, with their totals to each of some rows, from column `first` on.
-
-        Words and coarse numbers repeat. Where a group of columns has few kinds among the queries,
-        each kind's terms are worked out once.
-        """
-        tables, others = [], np.arange(first, len(columns))
-        if len(queries) * columns.shape[1] >= PAIRS_WORTH_GROUPING and not self.metric.mirrored:
-            for group, examples, kinds in _groups(queries, others):
-                tables.append((self.fold(queries[examples], columns[group], group), kinds))
-                others = np.setdiff1d(others, group, assume_unique=True)
-        if len(others) < len(columns):
-            columns = columns[others]
-        for part in slices(len(queries), at_once):
-            totals = self.fold(queries[part], columns, others)
-            for table, kinds in tables:
-                self.metric.combine(totals, table.take(kinds[part], axis=0), out=totals)
-            yield part, totals
-
-    def fold(self, queries: Rough, columns: Rough, which: Ints) -> Rough:
-        """The totals of the terms in `which` columns, (queries, rows).
+    def fold(self, queries: Rough, columns: Rough, first: int = 0) -> Rough:
+        """The totals of the terms in some columns, from the `first` on, as (queries, rows).
 
         `columns` holds just those, as (columns, rows) or as (columns, queries, rows).
         """
         count = columns.shape[-1]
         totals = np.zeros((len(queries), count), queries.dtype)
         if columns.ndim == 2:
-            columns = np.broadcast_to(columns[:, None], (len(which), *totals.shape))
+            columns = np.broadcast_to(columns[:, None], (len(columns), *totals.shape))
         with unbounded():
             for part in slices(len(queries), CACHED_CELLS // count):
-                ours, theirs = queries[part].T[which, :, None], columns[:, part]
-                self._add_terms(totals[part], ours, theirs, which)
+                ours, theirs = queries[part].T[first:, :, None], columns[:, part]
+                self._add_terms(totals[part], ours, theirs, first)
                 if self.metric.mirrored:
                     turned = np.zeros_like(totals[part])
-                    self._add_terms(turned, -ours, theirs, which)
+                    self._add_terms(turned, -ours, theirs, first)
                     np.minimum(totals[part], turned, out=totals[part])
         return totals
 
-    def _add_terms(self, totals: Rough, ours: Rough, theirs: Rough, which: Ints) -> None:
-        combine, numeric = self.metric.combine, int(which.searchsorted(self.train.numeric))
-        step = max(CACHED_CELLS // totals.size, 1)
-        for term, start, stop in (self.metric.term, 0, numeric), (differs, numeric, len(which)):
+    def _add_terms(self, totals: Rough, ours: Rough, theirs: Rough, first: int) -> None:
+        combine, numeric = self.metric.combine, max(self.train.numeric - first, 0)
+        is_weighted, step = self.train.weights is not None, max(CACHED_CELLS // totals.size, 1)
+        for term, start, stop in (self.metric.term, 0, numeric), (differs, numeric, len(theirs)):
+            dtype = self.dtype
+            if term is differs and not is_weighted:  # bytes add up several times as fast
+                dtype, step = np.uint8, WORDS_AT_ONCE
             for at in range(start, stop, step):
                 some = slice(at, min(at + step, stop))
                 terms = term(ours[some], theirs[some])
-                if self.train.weights is not None:
-                    terms = terms * self.factors[which[some], None, None]
-                folded = combine.reduce(terms, dtype=self.dtype) if step > 1 else terms[0]
+                if is_weighted:
+                    terms = terms * self.factors[first:][some, None, None]
+                if dtype is np.uint8:
+                    terms = terms.view(dtype)
+                folded = combine.reduce(terms, dtype=dtype) if step > 1 else terms[0]
                 combine(totals, folded, out=totals)
 
     def _copy(self, points: Points) -> tuple[Rough, bool]:
@@ -161,7 +143,8 @@ class RoughCopy:
         """Whether every total is a whole number that this precision holds."""
         if not points.numeric:
             return points.weights is None
-        if not (self.metric.term in (gap, squared_gap) and points.exact and self.train.exact):
+        are_whole = points.weights is None and points.whole.all() and self.train.whole.all()
+        if not (are_whole and self.metric.term in (gap, squared_gap)):
             return False
         widest = min(largest_size(rough) + self._largest + 1, 2**53)
         most = points.width * self.metric.term(widest, 0)
@@ -172,21 +155,3 @@ def middle_of(table: Any) -> Any:
     """A point among the rows: each column's median, in a sample."""
     sample = table[spaced(len(table), 100)]
     return np.sort(sample, axis=0)[len(sample) // 2]
-
-
-def _groups(queries: Rough, columns: Ints) -> list[tuple[Ints, Ints, Ints]]:
-    """Groups of columns, each with a query of every kind that it has, and every query's kind."""
-    most = min(len(queries) // QUERIES_PER_KIND, MOST_KINDS)
-    groups: list[Any] = []
-    for at in columns.tolist():
-        values, examples, kinds = np.unique(queries[:, at], return_index=True, return_inverse=True)
-        if len(values) > most:
-            continue
-        if groups:
-            joint = groups[-1][2] * most + kinds
-            values, *together = np.unique(joint, return_index=True, return_inverse=True)
-            if len(values) <= most:
-                groups[-1] = np.append(groups[-1][0], at), *together
-                continue
-        groups.append((np.array([at]), examples, kinds))
-    return groups

@@ -19,24 +19,11 @@ from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
 from tui_knn.cores import in_pieces
-from tui_knn.knn.metrics.norms import squared_gap
+from tui_knn.knn.metrics.families import squared_gap
+from tui_knn.knn.search import lanes
 from tui_knn.knn.search.index import Hits, Queries, Shortlist
 from tui_knn.knn.search.kernel import KernelIndex
-from tui_knn.knn.search.lanes import (
-    INT32,
-    WIDTH,
-    absorb,
-    align_stack,
-    clear,
-    count_bits,
-    inlined,
-    load,
-    scratch,
-    short_length,
-    splat,
-    store,
-    where_at_most,
-)
+from tui_knn.knn.search.lanes import INT32, WIDTH, clear, load, store
 from tui_knn.knn.search.rough import Rough, RoughCopy, above, doubled, middle_of
 
 CHUNK = 20_000  # rows whose bounds are held at once
@@ -50,7 +37,7 @@ in_any_order = register_jitable(fastmath={"reassoc", "contract"}, error_model="n
 
 
 class SieveIndex(KernelIndex):
-    terms_per_batch = 8e9
+    overhead, terms_per_batch = 30, 8e9
 
     def lay_out(self) -> None:
         table, members = self.rough.rows, np.concatenate(self.pools)
@@ -66,15 +53,11 @@ class SieveIndex(KernelIndex):
         in_pieces(fill, self._pairs[: len(members)])
         self.nbytes = self._pairs.nbytes
 
-    def terms_per_query(self) -> float:
-        count, width = self.rough.rows.shape
-        return count * (width + 30)
-
     def scan(self, pool: int, queries: Queries, depth: int, room: int) -> tuple[Rough, Hits | None]:
         rows, first = self.pools[pool], self.spans[pool].start
         strips, pairs = 1 << (2 * depth + 16).bit_length(), self._pairs.shape[1]
-        heights = MARKS, ROWS_AT_ONCE, min(CHUNK, len(rows)), strips, depth, short_length(depth), 1
-        *floats, tile = scratch(np.dtype(np.float32), *heights, pairs)
+        heights = MARKS, ROWS_AT_ONCE, min(CHUNK, len(rows)), strips, depth, 1
+        *floats, tile = lanes.scratch(np.dtype(np.float32), *heights, pairs)
         smallest = np.full((len(queries), depth), np.inf)
         query = np.zeros(pairs, np.int32)  # its 0 cancels what pads a row of odd width
         hits = [np.empty(room, kind) for kind in (np.intp, np.intp, float)]
@@ -92,8 +75,8 @@ class SieveIndex(KernelIndex):
 
 def sieve_source(rough: RoughCopy) -> list[tuple[Any, Any]]:
     """The sieve's two functions, with their signatures."""
-    inlined(squared_gap)
-    inlined(above)
+    lanes.inlined(squared_gap)
+    lanes.inlined(above)
     double, indices = numba.float64, numba.intp[::1]
     singles, doubles, pairs = (kind[:, ::1] for kind in (numba.float32, double, numba.int32))
     table = doubles.copy(readonly=True)  # it may be the caller's own array
@@ -101,7 +84,7 @@ def sieve_source(rough: RoughCopy) -> list[tuple[Any, Any]]:
     sifting = numba.intp(
         *(table, double[::1], indices, pairs, singles),
         *(table, double, double[::1], double),
-        *(*[singles] * 7, pairs, numba.int16[::1], numba.int32[::1]),
+        *(*[singles] * 6, pairs, numba.int16[::1], numba.int32[::1]),
         *(doubles, indices, indices, double[::1]),
     )
     return [(round_rows, rounding), (sift_with(rough.metric.mirrored), sifting)]
@@ -144,7 +127,7 @@ def sift_with(mirrored: bool) -> Any:
     def sift(
         table, origin, members, pairs, marks,  # the training objects
         queries, factor, addends, valid_below,  # the queries and their reach
-        tile_marks, products, lows, strips, highs, short_highs, ceilings,  # scratch lanes
+        tile_marks, products, lows, strips, highs, ceilings,  # scratch lanes
         tile, query_wholes, query_pairs,
         smallest, hit_queries, hit_rows, hit_totals,
     ):  # fmt: skip
@@ -175,7 +158,8 @@ def sift_with(mirrored: bool) -> Any:
 
         def set_ceilings(first, used):
             clear(highs)
-            absorb(strips, short_highs, highs)
+            for strip in range(len(strips)):
+                lanes.insert(highs, load(strips, strip))
             for lane in range(used):
                 kth = min(highs[depth - 1, lane] * loose, smallest[first + lane, -1])
                 ceilings[0, lane] = above(kth, factor, addends[first + lane], valid_below) * loose
@@ -193,8 +177,7 @@ def sift_with(mirrored: bool) -> Any:
             return total
 
         count = 0
-        align_stack()
-        clear(short_highs)
+        lanes.align_stack()
         for first in range(0, len(queries), WIDTH):
             used = min(WIDTH, len(queries) - first)
             active = -1 if used == WIDTH else (1 << used) - 1
@@ -206,9 +189,12 @@ def sift_with(mirrored: bool) -> Any:
                     bound(start, stop, side)
                 set_ceilings(first, used)
                 for row in range(start, stop):
-                    near = where_at_most(load(lows, row - start), load(ceilings, 0)) & active
+                    near = lanes.where_at_most(load(lows, row - start), load(ceilings, 0)) & active
                     while near:
-                        query, near = first + count_bits(~near & (near - 1)), near & (near - 1)
+                        query, near = (
+                            first + lanes.count_bits(~near & (near - 1)),
+                            near & (near - 1),
+                        )
                         total = admit(query, members[row])
                         limit = above(smallest[query, -1], factor, addends[query], valid_below)
                         if room and total <= limit:
@@ -246,24 +232,15 @@ def multiply(_: Any, tile: Any, rows: Any, products: Any) -> Any:
             sums = [cgutils.alloca_once_value(builder, wholes(None)) for _ in range(ROWS_AT_ONCE)]
             with cgutils.for_range(builder, pairs) as loop:
                 x = builder.load(cell(tile, loop.index, number(WIDTH), lane, wholes), align=4)
-                if lane.constant == 0:  # the next rows are fetched meanwhile
-                    ahead = builder.add(pairs, loop.index)
-                    _prefetch(builder, cell(rows, ahead, number(ROWS_AT_ONCE), number(0), INT32))
                 for row, total in enumerate(sums):
                     y = builder.load(cell(rows, number(row), pairs, loop.index, INT32))
-                    terms = _two_products(builder, x, splat(builder, y, span))
+                    terms = _two_products(builder, x, lanes.splat(builder, y, span))
                     builder.store(builder.add(builder.load(total), terms), total)
             for row, total in enumerate(sums):
                 place = cell(products, number(row), number(WIDTH), lane, reals)
                 builder.store(builder.sitofp(builder.load(total), reals), place, align=4)
 
     return numba.none(tile, rows, products), emit
-
-
-def _prefetch(builder: Any, address: Any) -> None:
-    kind = ir.FunctionType(ir.VoidType(), [address.type, INT32, INT32, INT32])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [address, INT32(0), INT32(3), INT32(1)])  # to read, soon, as data
 
 
 def _two_products(builder: Any, x: Any, y: Any) -> Any:
