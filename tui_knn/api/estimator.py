@@ -32,12 +32,8 @@ lazy from tui_knn.views.trace import case_blocks
 try:
     from scipy.sparse import issparse
     from sklearn.base import BaseEstimator, ClassifierMixin
-    from sklearn.utils.validation import (
-        check_array,
-        check_consistent_length,
-        check_is_fitted,
-        column_or_1d,
-    )
+    from sklearn.utils import check_array, check_consistent_length, column_or_1d
+    from sklearn.utils.validation import check_is_fitted
 except ImportError as error:
     raise ImportError('KNNClassifier needs scikit-learn: pip install ".[sklearn]"') from error
 

@@ -21,6 +21,8 @@ ANY_WIDTH = 1_000_000
 
 @dataclass(frozen=True)
 class Heading:
+    """Level 1 is the page's title."""
+
     text: Part
     level: int = 2
 

@@ -19,15 +19,8 @@ from tui_knn.phrases import counted, listed, on_lines, percent, quoted, shown
 from tui_knn.study.expected import Expected, expected_score
 from tui_knn.study.plan import Plan
 from tui_knn.study.remarks import remarks
+from tui_knn.views import report
 from tui_knn.views.document import Block, Listing, NoteText
-from tui_knn.views.report import (
-    expected_data,
-    label_names,
-    method_words,
-    opening,
-    plan_data,
-    spelled_threshold,
-)
 
 PARTS = 10**PLACES
 AT_ONCE = 5_000_000  # shares
@@ -42,7 +35,7 @@ class Predictions:
         assert experiment.tested.original
         self.plan, self.original = plan, experiment.tested.original
         labels = np.flatnonzero(experiment.class_sizes)
-        self.classes = label_names(dataset, labels.tolist())  # those that training has
+        self.classes = report.label_names(dataset, labels.tolist())  # those that training has
         self.titles = titles = _titles(self.original.names, self.classes)
         # A submission may want the predictions under the class column's own name.
         asked = {name.strip().casefold() for entry in only for name in entry.split(",")}
@@ -72,7 +65,7 @@ class Predictions:
     def _notes(self, threshold: Threshold | None) -> Iterator[Note]:
         """The setting, and how far to trust it."""
         plan = self.plan
-        yield Note(f"{'Chose' if plan.choice else 'Used'} {method_words(plan.method)}.")
+        yield Note(f"{'Chose' if plan.choice else 'Used'} {report.method_words(plan.method)}.")
         if isinstance(self.expected, Expected):
             yield from _outlook(self.expected, threshold)
         yield from self.remarks
@@ -100,26 +93,26 @@ class Predictions:
     def rows(self) -> Iterator[Sequence[object]]:
         places = self.only or range(len(self.titles))
         yield [self.titles[place] for place in places]
-        names = label_names(self.plan.dataset, self.decisions.tolist())
+        names = report.label_names(self.plan.dataset, self.decisions.tolist())
         objects = zip(self.original.cells(), names, self.shares / PARTS, strict=True)
         for cells, name, shares in objects:
             row = [*cells, name or "", *shares.tolist()]
             yield [row[place] for place in places]
 
     def blocks(self) -> Iterator[Block]:
-        yield from opening(self.plan, "k-NN predictions")
+        yield from report.opening(self.plan, "k-NN predictions")
         yield from map(NoteText, self.notes)
         header, *rows = ([*map(str, row)] for row in self.rows())
         yield Listing(header, rows, "<")
 
     def data(self) -> dict[str, Any]:
         expected = self.expected if isinstance(self.expected, Expected) else None
-        return plan_data(self.plan) | {
+        return report.plan_data(self.plan) | {
             "metric": self.plan.method.metric,
-            "expected": expected and expected_data(expected),
+            "expected": expected and report.expected_data(expected),
             "remarks": [*map(str, self.remarks)],
             "lines": self.plan.experiment.lines.tolist(),
-            "predictions": label_names(self.plan.dataset, self.decisions.tolist()),
+            "predictions": report.label_names(self.plan.dataset, self.decisions.tolist()),
             "shares": dict(zip(self.classes, (self.shares.T / PARTS).tolist(), strict=True)),
         }
 
@@ -138,7 +131,9 @@ def _outlook(expected: Expected, threshold: Threshold | None) -> Iterator[Note]:
         lower = expected.cut_offs[len(expected.cut_offs) // 2]
         found, flagged = lower.found / lower.rare, lower.wrongly_flagged / lower.others
         purpose = f"To find {percent(found, 0)} and flag {percent(flagged)}"
-        advice.append(Advice(purpose, "threshold", spelled_threshold(lower, experiment.dataset)))
+        advice.append(
+            Advice(purpose, "threshold", report.spelled_threshold(lower, experiment.dataset))
+        )
         threshold = lower.threshold
     if threshold:
         name = shown(experiment.dataset.classes[threshold.label], 20)

@@ -9,33 +9,17 @@ from typing import Any
 import numpy as np
 
 from tui_knn import progress
-from tui_knn.arrays import Ints
 from tui_knn.knn.method import LEARN
 from tui_knn.phrases import brief, from_log, listed, percent, ratio, shortest
-from tui_knn.study.case import (
-    Case,
-    Effect,
-    Estimate,
-    Reasons,
-    examine,
-    examine_each,
-    reasons_for,
-)
+from tui_knn.study.case import Case, Effect, Estimate, Reasons, examine, examine_each, reasons_for
 from tui_knn.study.plan import Plan
 from tui_knn.study.request import Values
 from tui_knn.study.run import Run
+from tui_knn.views import report
 from tui_knn.views.data import value_text
 from tui_knn.views.document import Block, Heading, Listing
 from tui_knn.views.explanation import MOST_LISTED, DistanceTerms, Explanation, edge_notes, outcome
 from tui_knn.views.pictures import picture_blocks
-from tui_knn.views.report import (
-    label_names,
-    method_words,
-    opening,
-    plan_data,
-    setting_data,
-    weights_line,
-)
 from tui_knn.views.text import Part, bar, class_name, class_tag, clip, line, listed_parts
 
 FORMULA_WIDTH = 70
@@ -65,7 +49,7 @@ class Trace:
         return cls(plan, range(len(plan.experiment)))
 
     def blocks(self) -> Iterator[Block]:
-        yield from opening(self.plan, "k-NN trace")
+        yield from report.opening(self.plan, "k-NN trace")
         for run in self.plan.runs:
             yield Heading(run.heading)
             for case in self._cases(run):
@@ -77,7 +61,7 @@ class Trace:
             return (_case_data(case, self._reasons(case)) for case in self._cases(run))
 
         results = ({"metric": run.name, "objects": objects(run)} for run in self.plan.runs)
-        return plan_data(self.plan) | {"results": results}
+        return report.plan_data(self.plan) | {"results": results}
 
     def rows(self) -> Iterator[Sequence[object]]:
         neighbour = [f"neighbour {field}" for field in NEIGHBOUR_FIELDS]
@@ -99,26 +83,20 @@ class Trace:
             yield next(cases)
 
 
-def _shown(explanation: Explanation) -> Ints:
-    """Every training object of a small table; else the voters and the nearest of the rest."""
-    if explanation.lists_all:
-        return explanation.in_file_order
-    nearest, voting = explanation.nearest, explanation.voting[:MOST_LISTED]
-    return np.concatenate([nearest, voting[voting >= len(nearest)]])
-
-
 def case_blocks(
     explanation: Explanation, *, terms: bool, reasons: Reasons | None = None
 ) -> Iterator[Block]:
     """One object's working. With `terms`, the nearest distance is worked out in full."""
-    case, working, shown = explanation.case, explanation.working, _shown(explanation)
+    case, working, shown = explanation.case, explanation.working, explanation.in_file_order
+    if not explanation.lists_all:  # the nearest, and then any voters beyond them
+        shown = np.union1d(shown, explanation.voting[:MOST_LISTED])
     yield Heading(explanation.title(96), 3)
     yield from picture_blocks(explanation)
     if case.run.chooses:
-        yield line(f"Its fold chose {method_words(case.model.method)}.")
+        yield line(f"Its fold chose {report.method_words(case.model.method)}.")
     if case.run.experiment.folds > 1 and case.model.method.weights == LEARN:
         assert case.model.space.weights is not None
-        yield weights_line(case.model.space.weights, case.dataset.attributes)
+        yield report.weights_line(case.model.space.weights, case.dataset.attributes)
 
     labels, name = working.labels.tolist(), cache(explanation.neighbour)
     classes = {label: class_name(explanation.classes, label) for label in {*labels}}
@@ -154,7 +132,7 @@ def case_blocks(
 
 def _case_data(case: Case, reasons: Reasons | None = None) -> dict[str, Any]:
     working, classes = case.working, case.dataset.classes
-    truth, decision = label_names(case.dataset, [case.truth, working.decision])
+    truth, decision = report.label_names(case.dataset, [case.truth, working.decision])
     explanation = Explanation(case)
 
     def neighbour(at: int) -> dict[str, Any]:
@@ -175,7 +153,7 @@ def _case_data(case: Case, reasons: Reasons | None = None) -> dict[str, Any]:
         "scores": {classes[at]: _number(*working.scores.at(at)) for at in working.standing},
     }
     if case.run.chooses or case.model.method.weights == LEARN:
-        setting = setting_data(case.model.method, case.model.space.weights, case.dataset)
+        setting = report.setting_data(case.model.method, case.model.space.weights, case.dataset)
         data["setting"] = setting | {"metric": case.metric.name}
     if reasons:
         data["shares"] = {classes[at]: reasons.shares[at] for at in working.standing}
