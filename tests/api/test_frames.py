@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from tests.making import write
-from tui_knn import InputError, classify
+from tui_knn import InputError, KNNClassifier, classify
 
 RANDOM = np.random.default_rng(0)
 
@@ -97,3 +97,11 @@ def test_words_in_lists_are_nominal():
 def test_a_gap_is_never_a_class(labels):
     with pytest.raises(InputError, match="missing label"):
         classify([[1], [2]], labels, [[1]])
+
+
+def test_no_new_objects_get_no_predictions():
+    frame = pd.DataFrame({"x": [1.5, 2.5, 8.5, 9.5], "word": [*"ppqq"]})
+    model = KNNClassifier().fit(frame, [*"aabb"])
+    assert model.predict(frame[:0]).shape == (0,)
+    assert model.predict_proba(frame[:0]).shape == (0, 2)
+    assert classify([[1], [2], [8], [9]], [*"aabb"], []).predictions == []

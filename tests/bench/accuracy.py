@@ -7,7 +7,7 @@ import numpy as np
 
 from tests.shared import SHARED
 from tui_knn.data.load import load
-from tui_knn.knn.shares import brier_scores, outcomes
+from tui_knn.knn.scores import brier_scores, outcomes
 from tui_knn.study.expected import expected_score
 from tui_knn.study.plan import prediction_plan, suspects_plan
 from tui_knn.study.request import Request

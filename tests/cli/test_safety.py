@@ -61,7 +61,8 @@ def test_a_signal_leaves_no_part_file(name):
     ("command", "words"),
     [
         ("report a --force", "--force changes nothing"),
-        ("report a --table matrix --format json", "--table"),
+        ("report a --table matrix --format json", "--table changes nothing in json"),
+        ("report a --table matrix --format html", "--table changes nothing in html"),
         ("report a --ascii --format csv", "--ascii changes nothing"),
         ("report a --loo --seed 3", "seed changes nothing"),
         ("report a a --seed 3", "seed changes nothing"),

@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 from tests.making import LABELS, TEST, TRAIN, TRUTH, hidden_signal_file, table, write
 from tui_knn import KNNClassifier
-from tui_knn.knn.shares import fit
+from tui_knn.knn.scores import fit
 
 
 def rare_and_known(count, seed, name):

@@ -132,14 +132,15 @@ class ArrayReader:
         self.schema: Schema | None = None
         self.names: tuple[Any, ...] | None = None  # of the columns, if they came with any
         numbers = None if is_frame(values) else _numbers(values, "train_values")
-        if numbers is None:
+        # The reader of frames also says what is wrong with a table's size.
+        if numbers is None or not numbers.size or len(numbers) != len(codes):
             with _without_advice():
                 self.schema, numbers = read_training(_unmasked(values), codes)
             _warn(note.text for note in self.schema.notes)
             self.names = self.schema.names
             attributes, columns = self.schema.attributes, _columns_of(self.schema)
         else:
-            _check_training(numbers, len(codes))
+            _check_range(numbers, "train_values")
             attributes, columns = _unnamed(numbers.shape[1])
         numbers = numbers.copy() if copy else numbers
         train = DecisionSystem("The table", "", numbers, codes[rows], rows + 1)
@@ -260,17 +261,6 @@ def _numbers(values: Any, name: str) -> Floats | None:
     if isinstance(values, np.ndarray) and hasattr(values, "mask"):
         table = np.where(values.mask, np.nan, table)
     return table
-
-
-def _check_training(table: Floats, labels: int) -> None:
-    _check_range(table, "train_values")
-    if not table.size:
-        raise InputError("train_values is empty. Give at least one object with one attribute.")
-    if len(table) != labels:
-        raise InputError(
-            f"train_labels needs one label for each of the {len(table)} training objects, "
-            f"but has {counted(labels, 'label')}."
-        )
 
 
 def _check_range(table: Floats, name: str) -> None:

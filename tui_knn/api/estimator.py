@@ -14,7 +14,7 @@ from tui_knn.data.limits import check_size
 from tui_knn.errors import InputError
 from tui_knn.knn.auto import as_learnt, calibrate
 from tui_knn.knn.model import Model
-from tui_knn.knn.shares import Calibration, outcomes
+from tui_knn.knn.scores import Calibration, outcomes
 from tui_knn.knn.ties import NOT_COVERED
 from tui_knn.knn.vote import RULES, Precision
 from tui_knn.memory import Memory

@@ -14,7 +14,7 @@ from tui_knn import progress
 from tui_knn.arrays import Bools, Floats, Ints, present
 from tui_knn.knn.method import LEARN, Auto, Method
 from tui_knn.knn.model import Model, Workload
-from tui_knn.knn.shares import Calibration, brier_scores, fit, level_scores, shares_of
+from tui_knn.knn.scores import Calibration, brier_scores, fit, level_scores, shares_of
 from tui_knn.knn.space import Training
 from tui_knn.knn.vote import PRIORS, RULES, Precision, Tally
 from tui_knn.memory import Memory

@@ -14,7 +14,7 @@ from tui_knn.knn.auto import as_learnt
 from tui_knn.knn.metrics import Metric
 from tui_knn.knn.model import Model, Working, Workload
 from tui_knn.knn.points import Points
-from tui_knn.knn.shares import outcomes, shares_of
+from tui_knn.knn.scores import outcomes, shares_of
 from tui_knn.study.experiment import Fold
 from tui_knn.study.request import Values
 from tui_knn.study.run import Run

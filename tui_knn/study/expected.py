@@ -17,8 +17,7 @@ from tui_knn.errors import Advice, InputError, Note
 from tui_knn.knn.auto import Choice
 from tui_knn.knn.method import Method
 from tui_knn.knn.model import Model, Workload
-from tui_knn.knn.scores import Figures, score
-from tui_knn.knn.shares import Calibration, Threshold, outcomes
+from tui_knn.knn.scores import Calibration, Figures, Threshold, outcomes, score
 from tui_knn.knn.space import Training
 from tui_knn.study.experiment import FOLDS, MOST_FOLDS, Experiment
 from tui_knn.study.run import Result, Run

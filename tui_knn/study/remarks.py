@@ -11,7 +11,7 @@ from tui_knn.data.dataset import Dataset
 from tui_knn.errors import Advice, Note
 from tui_knn.knn.method import Method
 from tui_knn.knn.model import Model, Workload
-from tui_knn.knn.shares import brier_scores, outcomes
+from tui_knn.knn.scores import brier_scores, outcomes
 from tui_knn.phrases import listed, shown
 from tui_knn.study.experiment import FOLDS
 from tui_knn.study.run import Result, Run, ranked

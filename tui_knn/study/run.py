@@ -15,8 +15,7 @@ from tui_knn.knn.auto import Choice, calibrate, choose
 from tui_knn.knn.method import Auto, Method
 from tui_knn.knn.metrics import Metric, metric_named
 from tui_knn.knn.model import Model, Workload
-from tui_knn.knn.scores import Scores, area_under_curve, score
-from tui_knn.knn.shares import Calibration, level_scores, shares_of
+from tui_knn.knn.scores import Calibration, Scores, area_under_curve, level_scores, score, shares_of
 from tui_knn.knn.vote import Limit, Precision, Tally
 from tui_knn.study.experiment import Experiment, Fold
 

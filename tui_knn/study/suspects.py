@@ -9,7 +9,7 @@ from tui_knn.arrays import Ints
 from tui_knn.data.folds import twin_numbers
 from tui_knn.knn.auto import as_learnt
 from tui_knn.knn.method import Auto, Method
-from tui_knn.knn.shares import level_scores, shares_of
+from tui_knn.knn.scores import level_scores, shares_of
 from tui_knn.knn.vote import RULES, Precision
 from tui_knn.study.expected import copied
 from tui_knn.study.experiment import Experiment

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_knn.knn.method import Auto
-from tui_knn.knn.scores import Figures, balanced
-from tui_knn.knn.shares import level_scores, shares_of
+from tui_knn.knn.scores import Figures, balanced, level_scores, shares_of
 from tui_knn.knn.vote import Precision
 from tui_knn.study.run import Run
 

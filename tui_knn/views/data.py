@@ -10,9 +10,8 @@ from tui_knn.study.request import spelled_value
 from tui_knn.views.document import Listing
 from tui_knn.views.text import Part, bar, class_name, class_tag, clip, line
 
-WEIGHT_BAR = 8
+BAR_WIDTH = 8
 SLIGHT = 0.01  # a smaller figure never fills the bar, even if it is the largest
-FIGURE_FORMS = {"weight": "g", "importance": "z.4f"}
 ROLE_STYLES = {Role.CLASS: "bold", Role.IGNORED: "dim", Role.ATTRIBUTE: ""}
 
 
@@ -22,9 +21,9 @@ def value_text(attribute: Attribute, value: float) -> str:
 
 
 def columns_table(
-    columns: Sequence[Column], name_width: int, figures: Mapping[int, float], title: str = "weight"
+    columns: Sequence[Column], name_width: int, figures: Mapping[int, float], *_: str
 ) -> Listing:
-    """How each column was read, and its weight or importance, which go by the columns' numbers."""
+    """How each column was read, and its importance, if `figures` has that by column number."""
     largest = max([*figures.values(), SLIGHT])
 
     def cells(column: Column) -> list[Part]:
@@ -34,15 +33,15 @@ def columns_table(
         last: Part = (column.reason, "dim")
         if column.number in figures:
             figure = figures[column.number]
-            stroke = bar(figure / largest, WEIGHT_BAR).ljust(WEIGHT_BAR)
-            last = line((stroke, "blue"), f" {figure:{FIGURE_FORMS[title]}}")
+            stroke = bar(figure / largest, BAR_WIDTH).ljust(BAR_WIDTH)
+            last = line((stroke, "blue"), f" {figure:z.4f}")
         return [*((text, ROLE_STYLES[column.role]) for text in texts), last]
 
     titles = ["", "column", "role", "type", "range", "missing"]
     if not figures:
         return Listing([*titles, ""], map(cells, columns), "><<<<><")
     # The figures take the room of the roles, which they show too.
-    return Listing([*titles, title], map(cells, columns), "><<<<><").only([0, 1, 3, 4, 5, 6])
+    return Listing([*titles, "importance"], map(cells, columns), "><<<<><").only([0, 1, 3, 4, 5, 6])
 
 
 def classes_table(experiment: Experiment, labels: range) -> Listing:

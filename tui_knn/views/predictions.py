@@ -13,8 +13,7 @@ from tui_knn.data.cells import parse_number
 from tui_knn.data.options import columns_named
 from tui_knn.data.source_rows import Copy, NewColumn
 from tui_knn.errors import Advice, InputError, Note
-from tui_knn.knn.scores import total
-from tui_knn.knn.shares import PLACES, Threshold, outcomes
+from tui_knn.knn.scores import PLACES, Threshold, outcomes, total
 from tui_knn.phrases import counted, listed, on_lines, percent, quoted, shown
 from tui_knn.study.expected import Expected, expected_score
 from tui_knn.study.plan import Plan

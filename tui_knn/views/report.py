@@ -248,15 +248,13 @@ class Report:
         yield tables.ranking_verdict(self.results)
         if in_runs := score_in_runs(self._best):
             yield line(f"! {in_runs_note(self._best, in_runs)}", style="bold")
-        yield from (line(f"! {remark}", style="bold") for remark in self._remarks())
+        for remark in remarks(self.results, automatic=self.plan.request.auto):
+            yield line(f"! {remark}", style="bold")
         if found := cut_offs(self._best):
             yield Heading("Cut-offs")
             yield from cut_off_blocks(self._best, found)
             example = spelled_threshold(found[len(found) // 2], self.plan.dataset)
             yield line(f"To apply one in predict, pass, for example, --threshold {example}.")
-
-    def _remarks(self) -> Iterator[Note]:
-        return remarks(self.results, automatic=self.plan.request.auto)
 
     def data(self) -> dict[str, Any]:
         def cut_off_data(each: CutOff) -> dict[str, Any]:
@@ -269,7 +267,7 @@ class Report:
             "in_runs": in_runs and {"metric": self._best.run.name, **expected_data(in_runs)},
             "cut_offs": [*map(cut_off_data, cut_offs(self._best))],
             "baseline": self.plan.experiment.baseline[1] if self.plan.experiment.scored else None,
-            "remarks": [*map(str, self._remarks())],
+            "remarks": [*map(str, remarks(self.results, automatic=self.plan.request.auto))],
             "lines": self.plan.experiment.lines.tolist(),
             "results": [self._result_data(*entry) for entry in ranked(self.results)],
         }
