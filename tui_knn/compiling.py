@@ -27,8 +27,7 @@ lazy from platformdirs import user_cache_path
 
 from tui_knn import progress
 
-type Source = Callable[[], list[tuple[Any, Any]]]
-"""Gives each function of a kernel, with its signature."""
+type Source = Callable[[], list[tuple[Any, Any]]]  # gives each function, with its signature
 
 SECONDS_TO_START, SECONDS_TO_LOAD = 0.35, 0.02
 SECONDS_TO_COMPILE = 1.25  # half of what it takes, since later runs gain too

@@ -75,9 +75,10 @@ def with_gaps(seed, count, gaps):
 
 @pytest.mark.parametrize("scale", SCALES)
 @pytest.mark.parametrize("metric", [name for name in METRICS if name != "hamming"])
-def test_leaving_an_object_out_moves_no_distance_past_its_bound(metric, scale):
-    for seed in range(3):
-        training, rows = with_gaps(seed, 60, 0.03 * seed), np.arange(60)
+def test_leaving_an_object_out_moves_no_distance_past_its_bound(metric, scale, monkeypatch):
+    for seed, gaps, restless_rows in (0, 0, 30), (1, 0.03, 30), (2, 0.06, 30), (2, 0.2, 1):
+        monkeypatch.setattr(leave_one_out, "MOST_RESTLESS", restless_rows)
+        training, rows = with_gaps(seed, 60, gaps), np.arange(60)
         method = Method(metric=metric, scale=scale, nominal_metric="vdm" if seed else "overlap")
         distance, space = method.distance, Space(training, method)
         refits = Refits(space)
@@ -98,7 +99,7 @@ def test_leaving_an_object_out_moves_no_distance_past_its_bound(metric, scale):
             with np.errstate(all="ignore"):
                 allowed = widen(known, pairs[0]).widened(1000)
             assert not ((other.high < allowed.low) | (other.low > allowed.high)).any(), seed
-            assert np.isfinite(allowed.high).mean() > 0.1
+            assert np.isfinite(allowed.high).mean() > 0.1 or gaps > 0.1
 
 
 @scans.each(["euclidean", "canberra", "pearson"])
@@ -127,11 +128,22 @@ def test_an_object_whose_own_rank_jumps_finds_its_new_neighbours(monkeypatch):
         values[random.random(values.shape) < 0.4] = np.nan
         training = Training(values, random.integers(3, size=140), np.zeros(3, bool), 3)
         method = Method(5, "weighted", scale="rank")
-        for rows_per_candidate in 1, 1000:
+        for rows_per_candidate, restless_rows in (1, 30), (1, 1), (1000, 30):
             monkeypatch.setattr(leave_one_out, "ROWS_PER_CANDIDATE", rows_per_candidate)
+            monkeypatch.setattr(leave_one_out, "MOST_RESTLESS", restless_rows)
             tallies = Model(training, method).tallies_of_own()
             answers.append(decisions_of(tallies, 1, len(training)).tolist())
-        assert answers[0] == answers[1], seed
+        assert answers[0] == answers[1] == answers[2], seed
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "canberra", "manhattan", "pearson"])
+def test_few_objects_meet_every_row_in_a_wide_table_of_ranks(metric, monkeypatch):
+    training, scanned, queries = with_gaps(40, 2000, 0.03), [], leave_one_out.RefitIndex.queries
+    monkeypatch.setattr(
+        leave_one_out.RefitIndex, "queries", lambda *job: scanned.extend(job[1]) or queries(*job)
+    )
+    list(Model(training, Method(1, "majority", scale="rank", metric=metric)).tallies_of_own())
+    assert len(scanned) < 200
 
 
 @pytest.mark.parametrize("scale", SCALES)

@@ -33,7 +33,7 @@ from tui_knn.knn.vote import Neighbours, Precision, Tally, Vote
 PLACED_AT_ONCE = 100_000  # numbers
 ROWS_PER_CANDIDATE = 25  # scanning that many in an object's own fit costs as much as measuring one
 MOST_HITS = 4_000_000  # at once
-FLATTEST = 30  # rows whose direction is so easily turned that they are always measured
+MOST_RESTLESS = 30  # rows that move so much more than the rest that they are always measured
 
 type DistanceBound = Callable[[Bounds, Ints], Bounds]
 """From totals in the whole fit to those in each object's own fit, or the other way."""
@@ -43,7 +43,8 @@ class Refits:
     """Every training object's own fit. Tables here are (columns, objects).
 
     In an object's fit, a value v of the whole fit becomes (v + e) × s. Its `stretch` bounds s and
-    1/s, and its `moves` bound e for each column, in all but the `restless` rows.
+    1/s, and its `moves` bound e for each column. A row may move further by its own `jumps`, and a
+    `restless` row by any amount.
     """
 
     SCALINGS = Scaling, Linear, Rank  # that it can follow
@@ -53,6 +54,7 @@ class Refits:
         self._values, self._gaps = values.T.copy(), np.isnan(values).T.copy()
         self._fills = _medians_of_others(self._values, space.medians)
         self.moves = np.abs(self._fills - space.medians[:, None])
+        self.jumps = np.zeros_like(self.moves)
         self._refills = self.moves.any(axis=0)
         self.stretch, self.restless = np.ones(len(values)), np.zeros(len(values), dtype=bool)
         filled = np.where(self._gaps.any(axis=1), self._fills.T, 0)
@@ -162,11 +164,20 @@ class Refits:
         """From here on a value stands as its count among the known ones, in the same order."""
         known, count = Rank(values), len(values)
         self._values, self._fills = known.counts(values).T.copy(), known.counts(self._fills.T).T
-        shifts = np.abs(self._fills - known.counts(self.space.medians[None]).T)
+        medians = known.counts(self.space.medians[None]).T
+        shifts = np.abs(self._fills - medians)
         self.moves, self._ratio = (1 + shifts / 2) / (count - 1), np.full_like(shifts, ROUNDING)
         # The gaps' common value can pass the values next to the median, whose ranks then jump.
-        low, high = self._fills.min(axis=1, keepdims=True), self._fills.max(axis=1, keepdims=True)
-        self.restless = ((low < high) & (low <= self._values) & (self._values <= high)).any(axis=0)
+        fills = self._fills.min(axis=1, keepdims=True), self._fills.max(axis=1, keepdims=True)
+        passed = np.sign(self._values - np.array(fills)) - np.sign(self._values - medians)
+        jumps = np.abs(passed).max(axis=0) * self._gaps.sum(axis=1, keepdims=True) / (2 * count - 2)
+        self.restless = _outliers(np.linalg.norm(jumps, axis=0), 2)
+        self.jumps = jumps * ~self.restless
+
+
+def _outliers(sizes: Floats, times: float) -> Bools:
+    """The few that are that many `times` as large as all but the few largest."""
+    return sizes > times * np.sort(sizes)[-MOST_RESTLESS:][0]
 
 
 def _medians_of_others(values: Floats, medians: Floats) -> Floats:
@@ -198,18 +209,21 @@ def distance_bound(metric: Metric, refits: Refits) -> tuple[DistanceBound, Bools
     """The bound, and the rows that it does not hold for: all, if nothing is known of the metric."""
     train, stretch, restless = refits.space.train, refits.stretch, refits.restless
     moves = replace(train, numbers=refits.moves.T, offsets=None)
+    jumps = replace(train, numbers=refits.jumps.T).stretched().numbers
     if isinstance(metric, Cosine):
-        return _of_angle(metric, refits, np.linalg.norm(moves.stretched().numbers, axis=1))
+        move = np.linalg.norm(moves.stretched().numbers, axis=1)
+        return _of_angle(metric, refits, move + np.linalg.norm(jumps, axis=1).max())
     if isinstance(metric, Hamming) or not isinstance(metric, Norm | Canberra):
         return _of_norm(1, stretch, stretch * np.inf), np.ones_like(restless)
     if train.profiles is not None:
         moves = replace(moves, profiles=refits.profile_moves())
     moves = metric.prepare(moves)
-    if isinstance(metric, Norm):  # by the triangle inequality, and no higher power gives more
-        power = min(metric.power, 2) if metric.combine is np.add else 2
-        added = 2 * np.linalg.norm(moves.numbers, power, axis=1)
-        return _of_norm(metric.power, stretch, added), restless
-    return _of_canberra(metric, metric.prepare(train), moves), restless
+    if isinstance(metric, Canberra):
+        return _of_canberra(metric, refits, moves.numbers), restless
+    # By the triangle inequality, and no higher power gives more.
+    power = min(metric.power, 2) if metric.combine is np.add else np.inf
+    move, jump = (np.linalg.norm(each, power, axis=1) for each in (moves.numbers, jumps))
+    return _of_norm(metric.power, stretch, 2 * move + jump + jump.max()), restless
 
 
 def _of_norm(power: float, stretch: Floats, added: Floats) -> DistanceBound:
@@ -233,7 +247,7 @@ def _of_angle(metric: Cosine, refits: Refits, move: Floats) -> tuple[DistanceBou
         return np.fmin(r * (1 + r), np.inf)
 
     frailty = np.fmin((np.median(stretch - 1) * size + np.median(move)) / length, np.inf)
-    frail = frailty > max(np.sort(frailty)[-FLATTEST:][0], 10 * np.median(frailty))
+    frail = _outliers(frailty, 1) & (frailty > 10 * np.median(frailty))
     restless = refits.restless | frail
     worst = (size / length)[~restless].max(initial=0), length[~restless].min(initial=np.inf)
     return _of_norm(2, np.ones_like(move), turn(size / length, length) + turn(*worst)), restless
@@ -244,14 +258,19 @@ def _lies_on_a_line(metric: Metric, space: Space) -> bool:
     return isinstance(metric, Pearson) and space.train.numeric == 2
 
 
-def _of_canberra(metric: Metric, train: Points, moves: Points) -> DistanceBound:
+def _of_canberra(metric: Metric, refits: Refits, moves: Floats) -> DistanceBound:
     """A stretch cancels. As in `Canberra`, a term t becomes at most (t + r + rt) / (1 − r − rt).
     No weighted term is above the total."""
+    train = metric.prepare(refits.space.train)
     weights = np.ones(train.numeric) if train.weights is None else train.weights[: train.numeric]
-    shares = np.fmin(moves.numbers / np.maximum(np.abs(train.numbers) - moves.numbers, 1e-300), 1)
-    if metric.term is gap_over_sizes:  # then t is never above 1
-        steps = np.minimum(4 * shares / np.maximum(1 - 2 * shares, 1e-9), 1)
-        return _of_norm(1, np.full(len(train), 1 + 1e-9), steps @ weights)
+    jumps = np.pad(refits.jumps.T, ((0, 0), (0, train.numeric - len(refits.jumps))))  # for profiles
+    sizes = np.maximum(np.abs(train.numbers) - moves - jumps, 1e-300)
+    shares = np.fmin(moves / sizes, 1)
+    has_signs = train.signed or isinstance(refits.space.scaling, Linear)  # in any of the fits
+    if metric.term is gap_over_sizes or not has_signs:
+        # Then t ≤ 1. Its slope is at most 2/|x| in both values together, and 1/2|x| in x alone.
+        move, jump = np.fmin([2 * shares, jumps / sizes / 2], 1) @ weights
+        return _of_norm(1, np.full(len(train), 1 + 1e-9), move + jump + jump.max())
     added, most = shares @ weights, shares.max(axis=1, initial=0) + 1e-9
     steepest = (shares / np.where(weights > 0, weights, 1)).max(axis=1, initial=0) + 1e-300
 
@@ -366,16 +385,14 @@ class LeaveOneOut(Search):
         with unbounded():
             widest = self._widen(self._widen(kth, own), own).high
             beyond = queries.limits(widest) * (1 + 1e-6) - kth.low
-        waiting = [np.flatnonzero((beyond < 1e30) & ~self._restless[own])]
-        for some in filter(len, waiting):
+        bounded = np.flatnonzero((beyond < 1e30) & ~self._restless[own])
+        for part in slices(len(bounded), MOST_HITS // few):
+            some = bounded[part]
             near = index.queries(queries.objects[some], queries.points[some], own[some])
             reaching = replace(near, margin=Margin(1.0, beyond[some] / 2))
             room = len(some) * few + index.lanes * len(index.labels)
-            found = index.shortlist(pool, reaching, k, min(room, MOST_HITS))
-            if found is not None:
+            if found := index.shortlist(pool, reaching, k, room):
                 yield found._replace(queries=replace(near, lossless=False, widen=self._widen))
-            elif len(some) * few > MOST_HITS:
-                waiting += np.array_split(some, 4)
 
     def _with_restless(self, near: Neighbours, rows: Ints) -> Neighbours:
         """With those rows added, at distances that are still to be measured."""

@@ -108,13 +108,15 @@ class Rank(Scaling):
 
 
 @dataclass(frozen=True)
-class Scale:
+class Scale[Fit]:
+    """One way to treat numbers or words, and what fits it to the training objects."""
+
     title: str
     summary: str
-    fit: Callable[[Floats], Scaling]
+    fit: Callable[..., Fit]
 
 
-SCALES = {
+SCALES: dict[str, Scale[Scaling]] = {
     "none": Scale(
         "unscaled",
         "Values are used as they are, so an attribute with large numbers counts for more.",
@@ -134,24 +136,6 @@ SCALES = {
         "ranks",
         "A value becomes the share of training values below it, so outliers and skew do no harm.",
         Rank,
-    ),
-}
-
-
-@dataclass(frozen=True)
-class NominalMetric:
-    title: str
-    summary: str
-    by_profile: bool
-
-
-NOMINAL_METRICS = {
-    "overlap": NominalMetric("", "Two words are at 0 if they are equal, and else at 1.", False),
-    "vdm": NominalMetric(
-        "value differences",
-        "A word stands for the shares of the classes among the training objects that have it. "
-        "Two words are as far apart as those profiles.",
-        True,
     ),
 }
 
@@ -186,6 +170,17 @@ class Profiles:
         if own is not None:
             counts[:, self._labels[own], np.arange(len(own))] -= codes.T >= 0
         return np.ascontiguousarray(profile_columns(counts, self.sizes[:, None]).T)
+
+
+NOMINAL_METRICS: dict[str, Scale[Profiles | None]] = {
+    "overlap": Scale("", "Two words are at 0 if they are equal, and else at 1.", lambda *_: None),
+    "vdm": Scale(
+        "value differences",
+        "A word stands for the shares of the classes among the training objects that have it. "
+        "Two words are as far apart as those profiles.",
+        Profiles,
+    ),
+}
 
 
 def profile_columns(counts: Ints, sizes: Ints) -> Floats:

@@ -12,13 +12,15 @@ from tui_knn.knn.learning import MOST_OBJECTS, learn_weights
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.points import Points
 from tui_knn.knn.sampling import Shuffle, shuffle
-from tui_knn.knn.scales import NOMINAL_METRICS, SCALES, Profiles
+from tui_knn.knn.scales import NOMINAL_METRICS, SCALES
 
 HUGE = 1e9  # below this, a column's offset costs too few digits to matter
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
+    """The objects that a model is fitted on."""
+
     values: Floats  # (objects, attributes); NaN is missing, and a word is a code from 0 up
     labels: Ints
     nominal: Bools  # (attributes,)
@@ -57,8 +59,8 @@ class Space:
         numbers, codes = self._split(training.values, missing_word=-1)
         self.scaling = SCALES[method.scale].fit(numbers)
         self.profiles = None
-        if NOMINAL_METRICS[method.nominal_metric].by_profile and codes.size:
-            self.profiles = Profiles(codes, training.labels)
+        if codes.size:
+            self.profiles = NOMINAL_METRICS[method.nominal_metric].fit(codes, training.labels)
         scaled, floor, ratio = self.scaling.apply(numbers)
         profiles = self.profiles.of(codes) if self.profiles else None
         train = Points(scaled, codes, floor, ratio, self._order, training=True, profiles=profiles)

@@ -85,6 +85,8 @@ def contenders(scores: Bounds, smallest_wins: bool) -> Bools:
 
 @dataclass(frozen=True)
 class TiePolicy:
+    """Who votes when distances tie, and who wins when scores do."""
+
     title: str
     summary: str
     all_level_vote: bool  # with the k-th; else earlier rows fill the k places

@@ -1,7 +1,7 @@
 """The rules, and the vote that turns neighbours into decisions, for many values of k at once."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import pairwise
@@ -112,17 +112,13 @@ class OnlyIdentical(Rule):
         return f"Only those at distance 0 vote, one vote each: {counted(voters, 'object')}."
 
 
-@dataclass(frozen=True, kw_only=True)
 class WeightedVote(Rule):
-    weight: Callable[[Floats], Floats]  # falls as the distance grows, from infinity at 0
-    weight_text: str
-
     counts_heads = False
     win = "{} > {}: class {} has most weight"
 
     def worth(self, distances: Bounds) -> Bounds:
         with np.errstate(divide="ignore", over="ignore"):
-            return Bounds(self.weight(distances.high), self.weight(distances.low))
+            return Bounds(1 / distances.high, 1 / distances.low)
 
     def weigh(self, distances: Bounds) -> tuple[Bools, Bounds]:
         identical = distances.low == 0
@@ -138,7 +134,7 @@ class WeightedVote(Rule):
         return f"Each voter counts {self.addend('d')}. {winner}"
 
     def addend(self, distance: str) -> str:
-        return self.weight_text.format(f"({distance})" if "/" in distance else distance)
+        return f"1/({distance})" if "/" in distance else f"1/{distance}"
 
 
 RULES = {
@@ -151,10 +147,7 @@ RULES = {
         "majority vote", "The k nearest of all vote; the class with most of them wins."
     ),
     "weighted": WeightedVote(
-        "weighted vote",
-        "The k nearest of all vote with weight 1/d; the largest total wins.",
-        weight=np.reciprocal,
-        weight_text="1/{}",
+        "weighted vote", "The k nearest of all vote with weight 1/d; the largest total wins."
     ),
 }
 
@@ -170,6 +163,8 @@ class Precision(Enum):
 
 @dataclass(frozen=True)
 class Priors:
+    """Whether a class gains from its size."""
+
     title: str
     summary: str
     by_size: bool

@@ -18,26 +18,15 @@ LARGEST_POWER = 1000
 @cache
 def minkowski(power: float) -> Metric:
     p, term = f"{power:.15g}", partial(powered_gap, power)
-    formula = f"(Σ|xi − yi|^{p})^(1/{p})"
+    names = f"minkowski:{p}", f"Minkowski {p}", f"(Σ|xi − yi|^{p})^(1/{p})"
     texts = "|{x}−{y}|", "{}^" + p, "({})" + f"^(1/{p})"
-    return families.Minkowski(
-        f"minkowski:{p}", f"Minkowski {p}", formula, term, *texts, power=power
-    )
+    return families.Minkowski(*names, term, *texts, power=power)
 
 
 METRICS: dict[str, Metric] = {
     metric.name.partition(":")[0]: metric
     for metric in (
-        families.Euclidean(
-            "euclidean",
-            "Euclidean",
-            "√Σ(xi − yi)²",
-            squared_gap,
-            "({x}−{y})",
-            "{}²",
-            "√({})",
-            power=2,
-        ),
+        families.Euclidean("euclidean", "Euclidean", "√Σ(xi − yi)²", squared_gap),
         families.Canberra(
             "canberra", "Canberra", "Σ|xi − yi| / |xi + yi|", gap_over_sum, "|{x}−{y}|/|{x}+{y}|"
         ),

@@ -91,7 +91,15 @@ class Norm(Metric):
         return dimensions * math.log(2 * radius) + of_cube
 
 
+@dataclass(frozen=True)
 class Euclidean(Norm):
+    """The norm of power 2, whose distances may be written as roots."""
+
+    gap_text: str = "({x}−{y})"
+    term_text: str = "{}²"
+    total_text: str = "√({})"
+    power: float = 2
+
     def _short_form(self, low: float, high: float) -> str | None:
         if number := super()._short_form(low, high):
             return number
@@ -213,12 +221,8 @@ class Cosine(Norm):
     def prepare(self, points: Points) -> Points:
         points = points.stretched()
         numbers = np.empty_like(points.numbers, shape=(len(points), points.numeric + 2))
-        error = np.empty((len(points), 1))
-
-        def fill(part: slice) -> None:
-            error[part] = self._directions(points[part], numbers[part])
-
-        in_pieces(fill, numbers)
+        errors = in_pieces(lambda part: self._directions(points[part], numbers[part]), numbers)
+        error = np.vstack(errors)
         none, attributes = np.zeros(points.numeric + 2), points.attributes[: points.numeric]
         attributes = np.append(attributes, [-1, -1])
         return Points(numbers, numbers[:, :0], none, none, attributes, points.training, error)

@@ -50,14 +50,12 @@ class KernelIndex(Index):
         self._trees = list(in_parallel(self._tree, self.pools, "Indexing"))
 
     def _tree(self, rows: Ints) -> _Tree:
-        table, labels = self.rough.rows, rows[:0]
+        labels = rows[:0]
         if self.rough.mode is ScanMode.COUNTING:  # in the file's order: those counted come last
             labels = np.unique(self.labels[rows], return_inverse=True)[1]
-        if self.rough.mode is ScanMode.COUNTING or table.shape[1] > 24:
-            laid = take_rows(table, rows)
-        else:  # in a narrow, sorted file, each row would be the nearest so far
+        else:  # in a sorted file, each row would be the nearest so far
             rows = np.random.default_rng(0).permutation(rows)
-            laid = table.take(rows, axis=0)
+        laid = self.rough.rows.take(rows, axis=0)
         return _Tree(laid, laid[:1], laid[:1], np.array([0, len(rows)]), rows, labels)
 
     def smallest_of_all(self, queries: Queries, depth: int) -> Rough:
@@ -71,9 +69,9 @@ class KernelIndex(Index):
         if room:
             reach, classes = doubled(queries.margin), int(tree.labels.max(initial=-1)) + 1
         heights = tree.rows.shape[1], depth, lanes.short_length(depth), TREE_HEIGHT, SPARE_ROWS
-        own = (
-            np.full(len(queries), -1) if queries.own is None else self.representatives[queries.own]
-        )
+        own = np.full(len(queries), -1)
+        if queries.own is not None:
+            own = self.representatives[queries.own]
         smallest = np.empty((len(queries), depth), dtype)
         hits = [np.empty(room, kind) for kind in (np.intp, np.intp, dtype, np.intp)]
         count = self.kernel[0](
