@@ -27,7 +27,8 @@ from tui_knn.study.request import Request, Source
     ],
 )
 def test_no_false_verdict(recipe, metric):
-    folder = generate(recipe, Path("lab")).files[0].parent
+    generate(recipe, Path("lab"))
+    folder = next(Path("lab").rglob("train.txt")).parent
     marker = Marker(make_plan(Source(str(folder)).load(), Request(metrics=(metric,))))
 
     def verdict(layout, seed, spoilt=None):

@@ -18,8 +18,8 @@ LONGEST = 120  # characters of a number
 ARITHMETIC = 3e-7  # what single precision may cost another program, relative to its results
 COARSEST = 0.05  # the margin of a whole number among decimals, which has only dropped its zeros
 MOST_SHEET_DISTANCES = 400
-RATIO_NAMES = ("balanced", "TPR", "accuracy", "coverage", "score", "baseline")
-COUNT_NAMES = ("wrong", "correct", "uncovered", "covered", "objects")
+RATIO_NAMES = ("balanced", "TPR", "accuracy", "coverage", "score")
+COUNT_NAMES = ("wrong", "correct", "uncovered", "covered", "assigned", "objects")
 FIGURES = RATIO_NAMES + COUNT_NAMES  # where words name several, the first of these is meant
 WORKING = "working", "neighbours", "classes"  # the kinds that may be any step on the way
 TOTAL = -1  # in the place of a class
@@ -31,21 +31,19 @@ UNCOVERED = (
     r"nie[ _]?(?:jest |zosta\w+ )?(?:s?chwy|uchwy|pokry|(?:s|za)?klasy|rozstrz|okre)\w*"
 )
 _NO_DECISION = re.compile(rf"{DASH}|{UNCOVERED}|-1(?:\.0)?|", re.I)
-_NUMBER = re.compile(r"(?=[.,]?\d)(\d*)[.,]?(\d*)(?:e([-+]?\d{1,3}))?", re.A)
-_TOKEN = re.compile(rf"{_NUMBER.pattern}|sqrt|inf(?:inity)?|\S", re.A)
+_NUMBER = re.compile(r"(?=[.,]?\d)\d*[.,]?(\d*)(?:e([-+]?\d{1,3}))?", re.A)
+_ANY = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d{1,3})?"
+_TERM = re.compile(rf"([-+]?)(?=[\d.,√])({_ANY})?\*?(?:√({_ANY}|\([^()]*\)))?(?:/({_ANY}))?", re.A)
 _SIGNS = str.maketrans("−–×·", "--**")
 
 
 class Number(NamedTuple):
-    value: float
-    margin: float  # half a unit of its last decimal; a whole number is exact
+    value: float = math.nan  # if it was left open
+    margin: float = 0  # half a unit of its last decimal; a whole number is exact
 
     @property
     def as_percent(self) -> Number:
         return Number(self.value / 100, (self.margin or 0.5) / 100)
-
-
-OPEN = Number(math.nan, 0)  # a number that was left open
 
 
 def agrees(value: Any, margin: Any, right: Bounds) -> Any:
@@ -58,66 +56,27 @@ def agrees(value: Any, margin: Any, right: Bounds) -> Any:
 
 
 def typed_number(text: str) -> Number | None:
-    """1.73, 1,73, √3, sqrt(3), 17/21, or 2√2 + 1."""
-    text = text.lower().translate(_SIGNS)
+    """1.73, 1,73, √3, sqrt(3), 17/21, or a sum of such: 2√2 + 1. Anything else gives None."""
     if len(text) > LONGEST:
         return None
-    if (plain := _NUMBER.fullmatch(text)) and not plain[3]:
-        return _literal(plain)
-    tokens = ["", *reversed([each[0] for each in _TOKEN.finditer(text)])]
-    try:
-        number = _sum(tokens)
-    except ValueError, ArithmeticError:
-        return None
-    is_read = tokens == [""] and not math.isnan(number.value)
-    return number if is_read and number.margin < 1e300 else None
-
-
-def _literal(found: re.Match[str]) -> Number:
-    places = len(found[2]) - int(found[3] or 0)
-    exact = not (found[2] or found[3])
-    return Number(float(found[0].replace(",", ".")), 0 if exact else float(f"0.5e{-places}"))
-
-
-# Each of these takes its tokens from the end of the list, and carries the margin along.
-
-
-def _sum(tokens: list[str]) -> Number:
-    value, margin = _product(tokens)
-    while tokens[-1] in ("+", "-"):
-        term = _product(tokens)  # which takes its sign with it
-        value, margin = value + term.value, margin + term.margin
-    return Number(value, margin)
-
-
-def _product(tokens: list[str]) -> Number:
-    value, margin = _factor(tokens)
-    while tokens[-1] in ("*", "/", "√", "sqrt"):
-        divides = tokens[-1] in "*/" and tokens.pop() == "/"
-        by, by_margin = _factor(tokens)
-        if divides:
-            by, by_margin = 1 / by, by_margin / by**2
-        value, margin = value * by, margin * abs(by) + by_margin * abs(value)
-    return Number(value, margin)
-
-
-def _factor(tokens: list[str]) -> Number:
-    token = tokens.pop()
-    if token in ("+", "-"):
-        value, margin = _factor(tokens)
-        return Number(-value if token == "-" else value, margin)
-    if token in ("√", "sqrt"):
-        value, margin = _factor(tokens)
-        return Number(math.sqrt(value), math.sqrt(value + margin) - math.sqrt(value))
-    if token == "(":
-        inside = _sum(tokens)
-        if tokens.pop() == ")":
-            return inside
-    elif token in ("inf", "infinity", "∞"):
+    text = re.sub(r"(?<!\d) +| +(?!\d)", "", text.lower().translate(_SIGNS).replace("sqrt", "√"))
+    if text in ("inf", "infinity", "∞"):
         return Number(math.inf, 0)
-    elif found := _NUMBER.fullmatch(token):
-        return _literal(found)
-    raise ValueError(token)
+    if plain := _NUMBER.fullmatch(text):
+        margin = float(f"0.5e{int(plain[2] or 0) - len(plain[1])}") if any(plain.groups()) else 0
+        return Number(float(text.replace(",", ".")), margin) if margin < 1e300 else None
+    value = margin = 0.0
+    for term in map(_TERM.fullmatch, re.split(r"(?<=[^e])(?=[-+])(?![^(]*\))", text)):
+        if not term:
+            return None
+        factor, square, divisor = (typed_number((x or "1").strip("()")) for x in term.groups()[1:])
+        if not (factor and square and divisor) or square.value < 0 or divisor.value == 0:
+            return None
+        size = factor.value * math.sqrt(square.value) / divisor.value
+        value += -size if term[1] == "-" else size
+        margin += abs(sum(factor) * math.sqrt(sum(square)) / divisor.value - size)
+        margin += size * divisor.margin / divisor.value
+    return Number(value, margin) if math.isfinite(value + margin) else None
 
 
 class ClassNames:
@@ -156,6 +115,11 @@ class Answers(NamedTuple):
             margins += 0.5
         return cls(kind, np.ravel(np.array(places)), values, margins, np.full(len(values), sure))
 
+    @classmethod
+    def exact(cls, kind: str, places: object, values: object, sure: object = False) -> Answers:
+        flat = np.ravel(np.array(values))
+        return cls.of(kind, places, np.c_[flat, np.zeros(len(flat))], sure)
+
     def wrong(self, task: Task, slips: Slips) -> Bools:
         """Those that a program with these slips would not give."""
         solved = task.under(slips)
@@ -185,8 +149,7 @@ class Answers(NamedTuple):
             case "matrix":
                 exact = task.scores(slips).matrix
             case "figures":
-                baseline = np.full(task.classes + 1, task.run.experiment.baseline[1])
-                figures = task.figures(slips) | {"baseline": baseline}
+                figures = task.figures(slips)
                 exact = np.array([figures[name] for name in FIGURES])
             case _:  # whether no metric does better
                 runs = [task.run, *(task.run.but(metric=name) for name in other_metrics(task.run))]
@@ -233,7 +196,7 @@ def read_entry(kind: str, text: str, classes: Sequence[str]) -> Number | None:
     if not text or kind == "decisions":
         return Number(label, 0) if text and label is not None else None
     if kind == "figures" and (label == NOT_COVERED or text == "0/0"):
-        return OPEN
+        return Number()
     is_percent = kind == "figures" and number and ("%" in text or number.value > 2)
     return number.as_percent if number and is_percent else number
 

@@ -5,8 +5,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from itertools import chain, combinations, groupby
+from functools import cache, cached_property, partial
+from itertools import chain, combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,19 +14,10 @@ import numpy as np
 from rich.text import Text
 
 from tui_knn import progress
-from tui_knn.arrays import Bools
-from tui_knn.classroom.answers import (
-    FIGURES,
-    WORKING,
-    Answers,
-    figure_place,
-    read_entry,
-    sheet_labels,
-)
-from tui_knn.classroom.lines import STATED_K, Line, metrics_in, read_lines
-from tui_knn.classroom.object_tables import Passage
-from tui_knn.classroom.reading import AnswerReader, with_metrics
-from tui_knn.classroom.slips import RIGHT, Slip, Slips, Stage, Task, other_metrics, slip_sentence
+from tui_knn.classroom.answers import FIGURES, WORKING, Answers, read_entry, sheet_labels
+from tui_knn.classroom.lines import STATED_K, Line, metrics_in, read_lines, with_metrics
+from tui_knn.classroom.reading import AnswerReader, Passage
+from tui_knn.classroom.slips import RIGHT, Slips, Stage, Task, other_metrics, slip_sentence
 from tui_knn.errors import InputError
 from tui_knn.knn.metrics import listing_order, metric_named
 from tui_knn.phrases import counted, listed, object_name, quoted
@@ -53,8 +44,9 @@ MOST_TERMS = 50_000_000  # a slip measures every pair of objects, with no index 
 MOST_TERMS_FOR_TWO = 2_000_000
 TERMS_OF_A_VOTE = 10  # what sorting a distance costs
 PROGRAMS = (".c", ".cpp", ".cs", ".h", ".java", ".js", ".m", ".py", ".r", ".class", ".exe")
+CRASH = re.compile(r"Traceback|Exception|[a-z]Error\b|Segmentation fault|Wyjątek")
+OF_ONE_METRIC = "wrong-metric", "extra-root", "class-in-distance"
 REVEALING = "Every slip shows on the data that tui-knn generate DIR --kind revealing writes."
-NO_RESULT = {"form": None, "error": None, "agrees": False, "differing": (), "slips": ()}
 TEMPLATE = "check --template writes an answer sheet that is always read."
 
 
@@ -67,60 +59,18 @@ class Mark:
     form: str  # one of FORMS, or "working"
     answers: list[Answers] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
-    slips: list[Slips] = field(default_factory=list)  # the likeliest of `fitting`, if it differs
 
     @cached_property
-    def wrong(self) -> list[Bools]:
-        return [each.wrong(self.task, RIGHT) & each.sure for each in self.answers]
-
-    @property
-    def agrees(self) -> bool:
-        return not any(map(np.any, self.wrong))
-
-    @cached_property
-    def tried(self) -> list[Slips]:
-        if self.form not in FORMS or why_untried(self.task):
-            return []
-        return [(slip,) for slip in self.task.slips if slip.stage <= FORMS[self.form][1]]
-
-    @cached_property
-    def fitting(self) -> list[Slips]:
-        """The slips that give the same answers: one at a time or, failing that, two."""
-        alone = [*filter(self._fits, self.tried)]
-        if alone or self.agrees or _terms(self.task) > MOST_TERMS_FOR_TWO:
-            return alone
-        pairs = (a + b for a, b in combinations(self.tried, 2) if a[0].name != b[0].name)
-        return [*filter(self._fits, pairs)]
-
-    @property
-    def right_for(self) -> dict[str, Slip]:
-        """The other metrics that give these answers."""
-        slips = (slip for slip, *more in self.fitting if slip.name == "wrong-metric" and not more)
-        return {self.task.under((slip,)).run.name: slip for slip in slips}
+    def wrong(self) -> list[tuple[Answers, int]]:
+        """Each answer that is surely wrong, as its group and its position there."""
+        masks = ((each, each.wrong(self.task, RIGHT) & each.sure) for each in self.answers)
+        return [(each, at) for each, mask in masks for at in np.flatnonzero(mask).tolist()]
 
     @property
     def differing(self) -> list[int]:
-        """The objects. A matrix names none, so there they are the ones that its slips all move."""
-        task = self.task
-        if self.form in ("distances", "decisions"):
-            pairs = zip(self.answers, self.wrong, strict=True)
-            return sorted({self.split(at)[0] for each, wrong in pairs for at in each.places[wrong]})
-        slips = [each for each in self.slips if task.under(each) is task]
-        moved = [np.not_equal(task.cells(each), task.cells(RIGHT)).any(axis=0) for each in slips]
-        return np.flatnonzero(np.all(moved or [False], axis=0)).tolist()
-
-    def split(self, place: int) -> tuple[int, int]:
-        """An answer's test object and, if it is a distance, its training object."""
-        return divmod(int(place), len(self.task.labels) if self.form == "distances" else 1)
-
-    def _fits(self, slips: Slips) -> bool:
-        # Once objects are in the wrong cells, programs get their figures in too many ways to tell.
-        task, answers = self.task.under(slips), self.answers
-        if self.form == "matrix" and any(slip.stage is Stage.CELLS for slip in slips):
-            unmoved = tuple(slip for slip in slips if slip.stage is not Stage.CELLS)
-            if (task.scores(slips).matrix != task.scores(unmoved).matrix).any():
-                answers = [each for each in answers if each.kind == "matrix"]
-        return all(each.fits(self.task, slips) for each in answers)
+        """The objects with a wrong distance or decision."""
+        width = {"distances": len(self.task.labels), "decisions": 1}.get(self.form)
+        return sorted({int(each.places[at]) // width for each, at in self.wrong if width})
 
 
 @dataclass
@@ -130,48 +80,58 @@ class Paper:
     path: str
     marks: list[Mark] = field(default_factory=list)
     doubts: list[tuple[str, str]] = field(default_factory=list)  # a metric or "", and a sentence
+    crash: str = ""  # a sentence, if the program seems to have stopped with an error
 
     def verdict(self, metric: str = "") -> str:
         """On one metric, which is nothing if it has no answers; or on all."""
         marks = [mark for mark in self.marks if metric in ("", mark.task.run.name)]
-        if not all(mark.agrees for mark in marks):
+        if any(mark.wrong for mark in marks):
             return DIFFERS
         if any(not metric or about in ("", metric) for about, _ in self.doubts):
             return CANNOT_TELL
         return AGREES if any(mark.form in FORMS for mark in marks) else ""
 
-    def absent(self, metric: str) -> list[str]:
+    def absent(self, task: Task) -> list[str]:
         """The forms that a metric has no answers of."""
-        kinds = [a.kind for m in self.marks if m.task.run.name == metric for a in m.answers]
+        kinds = [each.kind for mark in self.marks if mark.task is task for each in mark.answers]
         return [form for form in FORMS if not any(form in kind for kind in kinds)]
 
-    @property
-    def unshown(self) -> list[str]:
-        """The slips that would have given all the same answers."""
-        return _names(s for mark in self.marks for s in mark.fitting if self._support(mark, s) >= 0)
-
-    def name_slips(self) -> None:
-        """One program wrote it all, so the slips that its other answers bear out are preferred."""
-        wrong = [mark for mark in self.marks if not mark.agrees]
-        swaps = {(m.task.run.name, name): m for m in wrong for name in m.right_for}
-        for mark in wrong:
-            support = {slips: self._support(mark, slips) for slips in mark.fitting}
-            mark.slips = [slips for slips in support if support[slips] == max(support.values())]
-        for (own, other), mark in swaps.items():
-            if (other, own) in swaps:
+    @cached_property
+    def programs(self) -> dict[Task, list[Slips]]:
+        """The slips that give all of a metric's answers. Where it agrees, they could not show."""
+        wrong = {mark.task for mark in self.marks if mark.wrong}
+        found, ruled_out = dict[Task, list[Slips]](), set[str]()
+        for task in dict.fromkeys(mark.task for mark in self.marks):
+            marks = [mark for mark in self.marks if mark.task is task and mark.form in FORMS]
+            last = max((FORMS[mark.form][1] for mark in marks if not why_untried(task)), default=0)
+            tried = [slip for slip in task.slips if slip.stage <= last] if last else []
+            fits = partial(_gives, [each for mark in marks for each in mark.answers], task)
+            found[task] = [(slip,) for slip in tried if fits((slip,))]
+            if task not in wrong:  # and all metrics share the code that votes and counts
+                shared = (slip for slip in tried if slip.name not in OF_ONE_METRIC)
+                ruled_out |= {slip.words for slip in shared if (slip,) not in found[task]}
+            elif not found[task] and _terms(task) <= MOST_TERMS_FOR_TWO:
+                pairs = combinations(tried, 2)
+                found[task] = [(a, b) for a, b in pairs if a.name != b.name and fits((a, b))]
+        found = {t: [x for x in found[t] if not ruled_out & {s.words for s in x}] for t in found}
+        alone = ((task, x[0]) for task in wrong for x in found[task] if len(x) == 1)
+        runs = {(task.run.name, task.under((x,)).run.name): (task, x) for task, x in alone}
+        for (own, other), (task, slip) in runs.items():
+            if own != other and (other, own) in runs:
                 words = f"and {metric_named(other).title} under each other's names"
-                slip = mark.right_for[other]._replace(name="swapped-metrics", words=words)
-                mark.slips = [(slip,)]
+                found[task] = [(slip._replace(name="swapped-metrics", words=words),)]
+        return found
 
-    def _support(self, mark: Mark, slips: Slips) -> int:
-        """How many other answers have these slips, less how many rule them out."""
-        support = 0
-        for other, slip in ((other, slip) for other in self.marks for slip in slips):
-            if slip.name != "wrong-metric" or other.task is mark.task:
-                fits = any(each.words == slip.words for pair in other.fitting for each in pair)
-                is_tried = any(each.words == slip.words for (each,) in other.tried)
-                support += (fits and not other.agrees) - (is_tried and not fits)
-        return support
+    def unshown(self, mark: Mark) -> list[str]:
+        """The slips that would have given the same right answers."""
+        is_right = self.verdict(mark.task.run.name) != DIFFERS
+        return _names(self.programs[mark.task]) if is_right else []
+
+
+def _gives(given: list[Answers], task: Task, slips: Slips) -> bool:
+    """Whether a program with these slips gives them all. Its figures may not use its cells."""
+    apart = tuple(slip for slip in slips if slip.stage is not Stage.CELLS)
+    return all(x.fits(task, slips) or (x.kind == "figures" and x.fits(task, apart)) for x in given)
 
 
 class Found(NamedTuple):
@@ -188,18 +148,16 @@ class Marker:
         self._task, self._is_final = cache(self._make_task), len(plan.request.metrics) == 1
 
     def paper(self, path: str) -> Paper:
-        paper, files = Paper(path), files_of(path)
-        for file in files:
+        paper, order = Paper(path), [*FORMS, "working"]
+        for file in files_of(path):
             place = f"{os.path.relpath(file, path)}: " if file != path else ""
             try:
-                marks, doubts = self._file(file, os.path.relpath(file, os.path.dirname(path)))
+                doubts = dict.fromkeys(self._mark(paper, file))
             except InputError as error:
-                marks, doubts = [], [("", str(error))]
-            paper.marks += marks
+                doubts = {("", str(error)): None}
             paper.doubts += [(metric, place + text) for metric, text in doubts]
         if not paper.verdict():
             paper.doubts.append(("", "No distances, decisions, matrix or figures were found."))
-        order = [*FORMS, "working"]
         paper.marks.sort(key=lambda mark: order.index(mark.form))
         paper.marks.sort(key=lambda m: m.task.run.chooses or listing_order(m.task.run.name))
         return paper
@@ -212,41 +170,40 @@ class Marker:
             raise InputError(f"{cause}, so its answers cannot be checked.")
         return Task(run.but(metric=metric_named(metric).name))
 
-    def _file(self, path: str, name: str) -> tuple[list[Mark], list[tuple[str, str]]]:
-        """A file's marks and doubts. Its `name` may say which metric it is of."""
-        experiment = self._plan.experiment
-        lines = [*with_metrics([*read_lines(path, experiment)])]
-        passages, rest = _from_sheet(lines, experiment)
-        passages += AnswerReader(rest, experiment).passages()
-        titles = {line.metric for line in lines if line.metric}
-        named, first = metrics_in(name) or [*titles], self._plan.runs[0].name
-        found = []
-        for passage in passages:
+    def _mark(self, paper: Paper, path: str) -> Iterator[tuple[str, str]]:
+        """Add a file's marks to the paper, and yield its doubts."""
+        lines = [*with_metrics([*read_lines(path, self._plan.experiment)])]
+        if crashed := [each for each in lines if CRASH.search(each.text)]:
+            paper.crash = f"The program seems to have crashed: {quoted(crashed[-1].text.strip())}."
+        titles = {each.metric for each in lines if each.metric}
+        named = metrics_in(os.path.relpath(path, os.path.dirname(paper.path) or ".")) or [*titles]
+        found, first = [], self._plan.runs[0].name
+        for passage in _passages(lines, self._plan.experiment):
             metric = passage.lines[0].metric or (named[0] if len(named) == 1 else first)
             task = self._task(first if self._is_final else metric)
             options = passage.readings  # of which the working takes every distance, as slips do
             readings = [a for a in options if a.kind not in WORKING or not why_untried(task)]
             best = min(readings, key=lambda each: each.wrong(task, RIGHT).sum(), default=None)
             found.append(Found(passage, task, best))
-        stated = re.findall(STATED_K, " ".join(line.words for line in lines), re.I)
+        stated = re.findall(STATED_K, " ".join(each.words for each in lines), re.I)
         other_ks = {re.sub(r"\D", "", text) for text in stated} - {str(self._plan.k)}
         plain = {x.passage.lines[0].metric for x in found if x.best and x.best.sure.any()}
         is_unnamed = not named or (None in plain and max(len(titles), len(plain)) > 1)
         with_matrix = {each.task for each in found if each.best and each.best.kind == "matrix"}
-        marks, doubts = dict[tuple[Task, str], Mark](), []
+        marks: dict[tuple[Task, str], Mark] = {}
         for passage, task, best in found:
             doubt = self._doubt(Found(passage, task, best), found, other_ks, is_unnamed)
             if doubt or not best:
-                doubts.append((task.run.name, f"The values on {_spans(passage.lines)} {doubt}."))
+                yield task.run.name, f"The values on {_spans(passage.lines)} {doubt}."
                 continue
             form = next((form for form in FORMS if form in best.kind), "working")
-            if form == "figures" and best.places.min() >= figure_place("objects", 0, task.classes):
+            if form == "figures" and FIGURES[best.places.min() // (task.classes + 1)] == "objects":
                 form = "working"  # the data's own sizes show nothing
             form = "matrix" if form == "figures" and task in with_matrix else form
             mark = marks.setdefault((task, form), Mark(path, task, form))
             mark.answers.append(best)
             mark.lines += passage.lines
-        return [*marks.values()], [*dict.fromkeys(doubts)]
+        paper.marks += marks.values()
 
     def _doubt(self, one: Found, found: list[Found], other_ks: set[str], is_unnamed: bool) -> str:
         """Why nothing can be told of a passage, unless it is right or plainly wrong."""
@@ -309,23 +266,22 @@ def answer_sheet(plan: Plan) -> Iterator[str]:
         yield from (f"{label} = \n" for label in sheet_labels(plan.experiment))
 
 
-def _from_sheet(lines: list[Line], experiment: Experiment) -> tuple[list[Passage], list[Line]]:
-    """The answers on the lines of an answer sheet, and the other lines."""
-    labels, found, rest = sheet_labels(experiment), defaultdict(list), []
+def _passages(lines: list[Line], experiment: Experiment) -> Iterator[Passage]:
+    """The answers on the lines of an answer sheet, and then those on each metric's other lines."""
+    labels, entries, rest = sheet_labels(experiment), defaultdict(list), defaultdict(list)
     for each in lines:
         label, _, text = " ".join(each.text.replace("=", " = ").split()).rpartition(" =")
         if label not in labels:
-            rest.append(each)
+            rest[each.metric].append(each)
         elif text:
             kind, place = labels[label]
             number = read_entry(kind, text, experiment.dataset.classes)
-            found[each.metric, number and kind].append((each, place, number))
-    passages = []
-    for (_, readable), entries in found.items():
-        own, places, numbers = zip(*entries, strict=True)
-        readings = [Answers.of(readable, places, numbers, sure=True)] if readable else []
-        passages.append(Passage(own, readings))
-    return passages, rest
+            entries[each.metric, number and kind].append((each, place, number))
+    for (_, readable), found in entries.items():
+        own, places, numbers = zip(*found, strict=True)
+        yield Passage(own, [Answers.of(readable, places, numbers, sure=True)] if readable else [])
+    for section in rest.values():
+        yield from AnswerReader(section, experiment).passages()
 
 
 @dataclass(frozen=True)
@@ -350,7 +306,6 @@ class Check:
                 papers.append(Paper(path, doubts=[("", "Its name begins with no set's number.")]))
             else:
                 papers.append(marker(sets.get(number)).paper(path))
-                papers[-1].name_slips()
         return cls(plan, papers, [*unanswered.values()] if sets else None)
 
     @property
@@ -359,20 +314,26 @@ class Check:
 
     def blocks(self) -> Iterator[Block]:
         yield from opening(self.plan, "k-NN check")
-        if self.papers[1:] or self.unanswered is not None:
+        is_class = bool(self.papers[1:]) or self.unanswered is not None
+        if is_class:
             yield from self._table()
-            return
-        (paper,) = self.papers
-        for task, marks in groupby(paper.marks, lambda mark: mark.task):
-            yield _compared(paper, task, [*marks])
-        for _, text in paper.doubts:
-            yield line(("Cannot tell.", STYLES[CANNOT_TELL]), f" {text}")
-        if paper.doubts:
+        else:
+            yield from (_compared(self.papers[0], task) for task in self.papers[0].programs)
+        for paper in self.papers:
+            start = f"{Path(paper.path).name}:" if is_class else ("Cannot tell.", "bold yellow")
+            yield from (line(start, f" {text}") for _, text in paper.doubts[: is_class or None])
+            if paper.crash:
+                yield line(line(start, " ") if is_class else "", paper.crash)
+        if any(paper.doubts for paper in self.papers):
             yield line(TEMPLATE)
-        if paper.verdict() == DIFFERS:
-            yield from _first_difference(next(mark for mark in paper.marks if not mark.agrees))
-        elif paper.verdict() == AGREES:
-            yield from _limits([paper])
+        if not is_class and self.papers[0].verdict() == DIFFERS:
+            yield from _first_difference(next(mark for mark in self.papers[0].marks if mark.wrong))
+        right = [(x, mark) for x in self.papers if x.verdict() == AGREES for mark in x.marks]
+        unshown = [*dict.fromkeys(name for paper, mark in right for name in paper.unshown(mark))]
+        if cause := right and why_untried(right[0][1].task):
+            yield line(f"{cause} {REVEALING}")
+        elif unshown:
+            yield line(f"This data could not have shown {listed(unshown, 20, 'or')}. {REVEALING}")
 
     def _table(self) -> Iterator[Block]:
         (student, _, *metrics, _, _, _), *rows = self.rows()
@@ -384,55 +345,46 @@ class Check:
         yield Listing([student, *metrics, "slip; missing"], cells, "<")
         verdicts = Counter(paper.verdict() for paper in self.papers)
         yield line(" · ".join(f"{name}: {verdicts[name]}" for name in VERDICTS))
-        for paper in filter(lambda paper: paper.doubts, self.papers):
-            yield line(f"{Path(paper.path).name}: {paper.doubts[0][1]}")
-        if any(paper.doubts for paper in self.papers):
-            yield line(TEMPLATE)
-        yield from _limits([paper for paper in self.papers if paper.verdict() == AGREES])
 
     def rows(self) -> Iterator[Sequence[str]]:
         found = (mark.task.run for paper in self.papers for mark in paper.marks)
         titles = {run.name: run.title for run in (*self.plan.runs, *found)}
         yield ["student", "verdict", *titles.values(), "slip", "missing", "doubt"]
         for paper in self.papers:
-            verdicts = {name: paper.verdict(name) for name in titles}
-            wrong = [mark for mark in paper.marks if not mark.agrees]
-            slips = dict.fromkeys(" or ".join(_names(mark.slips, " + ")[:3]) for mark in wrong)
-            absent = {form for mark in paper.marks for form in paper.absent(mark.task.run.name)}
-            missing = [titles[name] for name in titles if not verdicts[name]]
-            missing += [form for form in FORMS if form in absent]
-            yield [
-                Path(paper.path).name,
-                paper.verdict(),
-                *(verdict or MISSING for verdict in verdicts.values()),
-                "; ".join(each or "no known slip" for each in slips),
-                ", ".join(missing),
-                " ".join(text for _, text in paper.doubts),
-            ]
+            verdicts = [paper.verdict(name) or MISSING for name in titles]
+            wrong = (_names(paper.programs[mark.task])[:3] for mark in paper.marks if mark.wrong)
+            slips = dict.fromkeys(" or ".join(names) or "no known slip" for names in wrong)
+            missing = [title for name, title in titles.items() if not paper.verdict(name)]
+            missing += [f for f in FORMS if any(f in paper.absent(task) for task in paper.programs)]
+            doubts = " ".join([*(text for _, text in paper.doubts), paper.crash]).strip()
+            notes = "; ".join(slips), ", ".join(missing), doubts
+            yield [Path(paper.path).name, paper.verdict(), *verdicts, *notes]
         for folder in self.unanswered or ():
             yield [Path(folder).name, "", *[MISSING] * len(titles), "", "answers", ""]
 
     def data(self) -> dict[str, Any]:
-        results = []
-        for paper in self.papers:
-            start = {"answers": paper.path, "verdict": paper.verdict(), **NO_RESULT}
-            results += [start | _mark_data(paper, mark) for mark in paper.marks]
-            results += [start | {"metric": m or None, "error": text} for m, text in paper.doubts]
+        results = [each for paper in self.papers for each in _results(paper)]
         return plan_data(self.plan) | {"results": results, "unanswered": self.unanswered or []}
 
 
-def _mark_data(paper: Paper, mark: Mark) -> dict[str, Any]:
-    return {
-        "answers": mark.path,
-        "metric": mark.task.run.name,
-        "form": mark.form,
-        "agrees": mark.agrees,
-        "differing": [at + 1 for at in mark.differing],
-        "slips": _names((slip,) for slips in mark.slips for slip in slips),
-        "unshown": _names(slips for slips in mark.fitting if mark.agrees),
-        "lines": sorted({each.number for each in mark.lines}),
-        "absent": paper.absent(mark.task.run.name),
-    }
+def _results(paper: Paper) -> Iterator[dict[str, Any]]:
+    """An entry of JSON for each mark and each doubt."""
+    start: dict[str, Any] = {"answers": paper.path, "verdict": paper.verdict(), "form": None}
+    start |= {"error": None, "agrees": False, "differing": (), "slips": (), "crash": paper.crash}
+    for mark in paper.marks:
+        programs = paper.programs[mark.task] if mark.wrong else []
+        yield start | {
+            "answers": mark.path,
+            "metric": mark.task.run.name,
+            "form": mark.form,
+            "agrees": not mark.wrong,
+            "differing": [at + 1 for at in mark.differing],
+            "slips": _names((x,) for x in chain(*programs) if x.stage <= FORMS[mark.form][1]),
+            "unshown": paper.unshown(mark),
+            "lines": sorted({each.number for each in mark.lines}),
+            "absent": paper.absent(mark.task),
+        }
+    yield from (start | {"metric": metric or None, "error": text} for metric, text in paper.doubts)
 
 
 def _terms(task: Task) -> int:
@@ -446,55 +398,46 @@ def why_untried(task: Task) -> str | None:
     return "The data is too large to try the slips on." if _terms(task) > MOST_TERMS else None
 
 
-def _names(programs: Iterable[Slips], joint: str = "") -> list[str]:
-    return [*dict.fromkeys(joint.join(slip.name for slip in slips) for slips in programs)]
+def _names(programs: Iterable[Slips]) -> list[str]:
+    return [*dict.fromkeys(" + ".join(slip.name for slip in slips) for slips in programs)]
 
 
 def _spans(lines: Iterable[Line]) -> str:
-    """lines 3–10 and 14"""
-    numbers = sorted({each.number for each in lines})
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda x: x[1] - x[0])]
-    spans = ["–".join(map(str, dict.fromkeys([run[0], run[-1]]))) for run in runs]
-    if spans[3:]:
-        return f"{len(numbers):,} lines from {numbers[0]} to {numbers[-1]}"
-    return f"{'lines' if numbers[1:] else 'line'} {listed(spans)}"
+    """line 3, lines 3–10, or 5 lines from 3 to 10"""
+    first, *rest = sorted({each.number for each in lines})
+    if rest and rest[-1] - first > len(rest):
+        return f"{len(rest) + 1:,} lines from {first} to {rest[-1]}"
+    return f"lines {first}–{rest[-1]}" if rest else f"line {first}"
 
 
-def _compared(paper: Paper, task: Task, marks: list[Mark]) -> Text:
+def _compared(paper: Paper, task: Task) -> Text:
     """What was compared under one metric, from which lines, what was absent, and what differs."""
-    run, compared, faults = task.run, [], []
-    for mark in marks:
+    run, compared = task.run, []
+    faults: list[Part] = []
+    for mark in (mark for mark in paper.marks if mark.task is task):
         unit = FORMS[mark.form][0] if mark.form in FORMS else "working value"
         count = counted(sum(len(each.values) for each in mark.answers), unit)
         file = "" if mark.path == paper.path else f"{Path(mark.path).name}, "
         compared.append(f"{count} ({file}{_spans(mark.lines)})")
-        if not mark.agrees:
+        if mark.wrong:
             names = [clip(object_name(run.experiment.test_name(at))) for at in mark.differing]
             where = f", at {listed(names, 8)}" if names else ""
-            cause = why_untried(task) or "No known slip gives these answers."
-            if mark.slips:
-                cause = slip_sentence(f"These are the answers of {run.title}", mark.slips[:4])
-            wrong = sum(map(np.sum, mark.wrong))
-            faults.append(line(f" It differs in {wrong:,} of {count}{where}. ", (cause, "bold")))
+            faults.append(f" It differs in {len(mark.wrong):,} of {count}{where}.")
+    if faults:
+        cause = why_untried(task) or "No known slip gives these answers."
+        if programs := paper.programs[task]:
+            cause = slip_sentence(f"These are the answers of {run.title}", programs[:4])
+        faults += [" ", (cause, "bold")]
     verdict = paper.verdict(run.name) or CANNOT_TELL
-    facts = "; ".join([listed(compared), *(f"no {form}" for form in paper.absent(run.name))])
+    facts = "; ".join([listed(compared), *(f"no {form}" for form in paper.absent(task))])
     return line(f"{run.title}: ", (verdict, STYLES[verdict]), f". Compared: {facts}.", *faults)
-
-
-def _limits(papers: list[Paper]) -> Iterator[Block]:
-    """What agreement does not prove."""
-    unshown = [*dict.fromkeys(name for paper in papers for name in paper.unshown)]
-    if cause := next((why_untried(paper.marks[0].task) for paper in papers), None):
-        yield line(f"{cause} {REVEALING}")
-    elif unshown:
-        yield line(f"This data could not have shown {listed(unshown, 20, 'or')}. {REVEALING}")
 
 
 def _first_difference(mark: Mark) -> Iterator[Block]:
     task, run, classes = mark.task, mark.task.run, mark.task.run.dataset.classes
-    answers, wrong = next(x for x in zip(mark.answers, mark.wrong, strict=True) if x[1].any())
-    place, given = int(answers.places[wrong][0]), answers.values[wrong][0]
-    right = answers.right(task, RIGHT).middle[wrong][0]
+    answers, at = mark.wrong[0]
+    place, given = int(answers.places[at]), answers.values[at]
+    right = answers.right(task, RIGHT).middle[at]
     values: list[Part] = [f"{given:.12g}", "0/0" if np.isnan(right) else f"{right:.7g}"]
     working: Iterable[Block] = chain(matrix_blocks(run.result()), [recall_line()])
     if answers.kind == "matrix":
@@ -502,9 +445,10 @@ def _first_difference(mark: Mark) -> Iterator[Block]:
         what = f"row {clip(classes[row])}, column {clip(classes[column])}"
     elif answers.kind == "figures":
         figure, label = divmod(place, len(classes) + 1)
-        what = f"the {FIGURES[figure]} of {clip([*classes, 'all classes'][label])}"
+        whose = f"in class {clip(classes[label])}" if label < len(classes) else "in total"
+        what = f'"{FIGURES[figure]}" {whose}'
     else:
-        number, column = mark.split(place)
+        number, column = divmod(place, len(task.labels) if mark.form == "distances" else 1)
         explanation = Explanation(examine(run, number))
         what, working = explanation.name, case_blocks(explanation, terms=False)
         if mark.form == "decisions":

@@ -49,23 +49,19 @@ QUESTIONS = (
 )
 
 
-class Written(NamedTuple):
-    files: tuple[Path, Path]  # of the first set, if there are several
-    summary: str
-
-
-def generate(recipe: Recipe, folder: Path, *, force: bool = False) -> Written:
-    """Write the recipe's files. Returns a training and a test file, and what to tell the user."""
+def generate(recipe: Recipe, folder: Path, *, force: bool = False) -> str:
+    """Write the recipe's files. Returns what to tell the user."""
     if recipe.kind == "exercise":
-        return _write_exercises(recipe, folder, force)
-    train, test = pair_in(folder)
-    sentences = [f"Wrote {train} and {test}, with seed {recipe.seed}."]
+        write_files(_exercise_files(recipe, folder), force=force)
+        sets, key = counted(recipe.sets, "set"), folder / "key.txt"
+        return f"Wrote {sets} in {folder}, and the key {key}, with seed {recipe.seed}."
+    sentences = [f"Wrote {listed(pair_in(folder))}, with seed {recipe.seed}."]
     if recipe.kind == "revealing":
         systems, alike = _revealing(recipe)
         write_files(systems.files(folder), force=force)
         if unshown := {name for names in alike if NO_SLIP in names for name in names if name}:
             sentences.append(f"It cannot show {listed(sorted(unshown), 20, 'or')}.")
-        if pairs := sorted(" from ".join(names) for names in alike if NO_SLIP not in names):
+        if pairs := sorted(" from ".join(names) for names in alike if unshown.isdisjoint(names)):
             sentences.append(f"Its matrices cannot tell {listed(pairs, 4, 'or')}.")
     else:
         write_drawn(recipe, folder, force=force)
@@ -73,7 +69,7 @@ def generate(recipe: Recipe, folder: Path, *, force: bool = False) -> Written:
         error = bayes_error(recipe)
         bayes = "too slow to work out at this size" if error is None else percent(error)
         sentences.append(f"The true Bayes error is {bayes}.")
-    return Written((train, test), " ".join(sentences))
+    return " ".join(sentences)
 
 
 class Systems(NamedTuple):
@@ -102,10 +98,11 @@ class Systems(NamedTuple):
         return {path: [as_text(rows)] for path, rows in zip(pair_in(folder), self, strict=True)}
 
 
-def _drawn(recipe: Recipe, count: int, random: RandomState) -> Ints:
-    """Rows of random values, class after class."""
-    values = random.randint(recipe.low, recipe.high + 1, (count, recipe.attributes), np.int64)
-    return np.c_[values, in_turn(count, recipe.classes)]
+def _drawn(recipe: Recipe, candidates: int, random: RandomState) -> Iterator[Ints]:
+    """Training objects and then candidates for testing, of random values, class after class."""
+    for count in recipe.train, candidates:
+        values = random.randint(recipe.low, recipe.high + 1, (count, recipe.attributes), np.int64)
+        yield np.c_[values, in_turn(count, recipe.classes)]
 
 
 def _varied(rows: Ints) -> Bools:
@@ -118,7 +115,7 @@ def _nearest(task: Task, distances: np.ndarray) -> np.ndarray:
     return np.array([np.sort(distances[:, task.labels == c])[:, :K] for c in range(task.classes)])
 
 
-def _write_exercises(recipe: Recipe, folder: Path, force: bool) -> Written:
+def _exercise_files(recipe: Recipe, folder: Path) -> dict[Path, Iterable[str]]:
     why = " in an exercise"
     recipe.require("classes", 2, 5, why)
     recipe.require("train", K * recipe.classes, 30, why)
@@ -126,25 +123,19 @@ def _write_exercises(recipe: Recipe, folder: Path, force: bool) -> Written:
     recipe.require("attributes", 3, 10, why)
     recipe.require("high", recipe.low + 3, recipe.low + 100, why)
     files: dict[Path, Iterable[str]] = {}
-    plans, seen = {}, set[bytes]()
+    plans = {}
     for number in progress.steps(range(recipe.sets), "Making exercises"):
-        fresh = (each for each in _exercises(recipe, number) if each.train.tobytes() not in seen)
-        systems, name = next(fresh), f"{number + 1:02}"
-        seen.add(systems.train.tobytes())
+        systems, name = _exercise(recipe, number), f"{number + 1:02}"
         plans[name] = systems.plan()
         files |= systems.files(folder / name)
         files[folder / name / "questions.txt"] = _plain(_questions(name, plans[name]), SHEET_WIDTH)
-    key = folder / "key.txt"
-    write_files(files | {key: _plain(_key(plans, recipe.seed), KEY_WIDTH)}, force=force)
-    sets = counted(recipe.sets, "set")
-    summary = f"Wrote {sets} in {folder}, and the key {key}, with seed {recipe.seed}."
-    return Written(pair_in(folder / "01"), summary)
+    return files | {folder / "key.txt": _plain(_key(plans, recipe.seed), KEY_WIDTH)}
 
 
-def _exercises(recipe: Recipe, number: int) -> Iterator[Systems]:
-    """Sets with a right, a wrong and an uncovered object under Euclidean, and one best metric.
+def _exercise(recipe: Recipe, number: int) -> Systems:
+    """A set with a right, a wrong and an uncovered object under Euclidean, and one best metric.
 
-    They depend only on the seed and the number, so more can be added later. Each metric wins one
+    It depends only on the seed and the number, so more can be added later. Each metric wins one
     of every five sets, unless the sizes give it no chance.
     """
     turn, place = divmod(number, len(DEFAULT_METRICS))
@@ -170,7 +161,7 @@ def _exercises(recipe: Recipe, number: int) -> Iterator[Systems]:
         teaches = (correct[0] > 0) & (correct[0] < covered) & (leads.sum(axis=0) == 1)
         for rows in draws[teaches & (leads[wanted] | (attempt >= TRIES))]:
             if len(np.unique(pool[rows, :-1], axis=0)) == recipe.test:
-                yield Systems(train, np.c_[pool[rows, :-1], truth])
+                return Systems(train, np.c_[pool[rows, :-1], truth])
     raise InputError("No exercise of these sizes was found. Allow a wider range of values.")
 
 
@@ -179,7 +170,7 @@ def _with_a_tie(recipe: Recipe, random: RandomState) -> Systems:
 
     They are level one by one, so a student's program finds the tie whatever its rounding.
     """
-    train, pool = _drawn(recipe, recipe.train, random), _drawn(recipe, CANDIDATES, random)
+    train, pool = _drawn(recipe, CANDIDATES, random)
     x, span = pool[0, :-1], recipe.high - recipe.low
     reach = min(max(2, span // 3), (span + 1) // 2)  # so that a gap fits on one side
     gaps = random.randint(0, reach + 1, (K, recipe.attributes))
@@ -218,30 +209,22 @@ def _questions(name: str, plan: Plan) -> Iterator[Block]:
 
 def _key(plans: Mapping[str, Plan], seed: int) -> Iterator[Block]:
     """A line for each set, and then each set's matrices."""
-
-    def summary(name: str, plan: Plan) -> Iterator[str]:
-        results = [run.result() for run in plan.runs]
-        yield name
-        for result in results:
-            decisions = label_names(plan.dataset, result.decisions.tolist())
-            yield f"{' '.join(each or '-' for each in decisions)} ({result.scores.total.correct})"
-        yield ranked(results)[0][1].run.title
-
-    def matrices(plan: Plan) -> Iterator[list[str]]:
-        for run in plan.runs:
-            scores = run.result().scores
-            for at, of in enumerate(scores.per_class):
-                counts = map(str, [*scores.matrix[at], of.objects])
-                figures = map(ratio, [of.accuracy, of.coverage, of.true_positive_rate])
-                yield [run.title, plan.dataset.classes[at], *counts, *figures]
-
-    titles = [run.title for run in plans["01"].runs]
-    yield line(f"The key for seed {seed}: each decision, - if not covered, and the number right.")
-    yield Listing(["set", *titles, "best"], ([*summary(*each)] for each in plans.items()), "<")
+    rows, matrices = [], list[Block]()
     for name, plan in plans.items():
-        yield Heading(f"The matrices of set {name}. {SIDES}")
+        results, cells, counts = [run.result() for run in plan.runs], [], []
+        for result in results:
+            decisions = (x or "-" for x in label_names(plan.dataset, result.decisions.tolist()))
+            cells.append(f"{' '.join(decisions)} ({result.scores.total.correct})")
+            for at, of in enumerate(result.scores.per_class):
+                numbers = map(str, [*result.scores.matrix[at], of.objects])
+                figures = map(ratio, [of.accuracy, of.coverage, of.true_positive_rate])
+                counts.append([result.run.title, plan.dataset.classes[at], *numbers, *figures])
+        rows.append([name, *cells, ranked(results)[0][1].run.title])
         header = ["metric", "class", *plan.dataset.classes, *FIGURE_TITLES, RATE_TITLE]
-        yield Listing(header, matrices(plan), "<<>")
+        matrices += Heading(f"The matrices of set {name}. {SIDES}"), Listing(header, counts, "<<>")
+    yield line(f"The key for seed {seed}: each decision, - if not covered, and the number right.")
+    yield Listing(["set", *(run.title for run in plans["01"].runs), "best"], rows, "<")
+    yield from matrices
 
 
 def _plain(blocks: Iterable[Block], width: int) -> Iterator[str]:
@@ -260,15 +243,13 @@ def _revealing(recipe: Recipe) -> tuple[Systems, set[tuple[str, str]]]:
         tried.append((systems, alike))
         if len(alike) <= UNAVOIDABLY_ALIKE[recipe.classes]:
             break
-    systems, alike = min(tried, key=lambda each: (sum(NO_SLIP in n for n in each[1]), len(each[1])))
-    # That two slips which cannot show are alike goes without saying.
-    return systems, {(a, b) for a, b in alike if not {(NO_SLIP, a), (NO_SLIP, b)} <= alike}
+    return min(tried, key=lambda each: (sum(NO_SLIP in names for names in each[1]), len(each[1])))
 
 
 def _telling_systems(recipe: Recipe) -> Iterator[Systems]:
     random = RandomState(recipe.seed)
     while True:
-        train, pool = _drawn(recipe, recipe.train, random), _drawn(recipe, 3 * CANDIDATES, random)
+        train, pool = _drawn(recipe, 3 * CANDIDATES, random)
         # Each class shares two close objects with the next, for ties that no rounding can break.
         close = train[0, :-1] + random.randint(-1, 2, (recipe.classes, recipe.attributes))
         for label in range(recipe.classes):

@@ -1,173 +1,376 @@
-"""Finding the answers in a file as a program printed it, and all else that looks like them."""
+"""Finding the answers in a file as a program printed it, and all else that looks like them.
+
+Lines that repeat one shape, as often for each test object, are a table in any language. Each column
+is then known by what it holds: an echo of the data, distances, classes or working.
+"""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import groupby, pairwise, zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, pairwise, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
 from tui_knn.classroom.answers import FIGURES, RATIO_NAMES, TOTAL, Answers, Number, figure_place
-from tui_knn.classroom.lines import Cells, Line, Token, from_zero, meanings, metrics_in
-from tui_knn.classroom.object_tables import ObjectTables, Passage, is_row, runs_of, shape_of
+from tui_knn.classroom.lines import NO_LINE, Cells, Line, Token, meanings, metrics_in, wording
 from tui_knn.study.experiment import Experiment
 
-RSES_TITLES = ["objects", "accuracy", "coverage"]
-REMARKS = "aside", "prompt", "other", "chatter"
-NO_LINE = Line(0, 0, "", [], "")
+ABSENT = Token("", "", label=-1, kind="absent")  # in a short row; it may mean not covered
+SIDES, REMARKS = ("decision", "true"), ("aside", "prompt", "other", "chatter")
+SEVERAL = "have several columns of classes, and the decisions may be the first or a later one"
+ALL_CORRECT = "may be the true classes, or decisions that are all correct"
+MISTITLED = "give other true classes than the data has, or have their columns' titles swapped"
+
+
+class Passage(NamedTuple):
+    """Lines that look like answers."""
+
+    lines: Sequence[Line]
+    readings: Sequence[Answers] = ()  # none if they could not be read
+    doubt: str = ""  # what to say of them if no reading is right and none is sure
+
+
+class ClassColumn(NamedTuple):
+    cells: Cells
+    lines: Sequence[Line]
+    title: str  # a meaning of its words; or else bare (it has none), varied (strange ones), or ""
+    sure: bool  # whether it is plain which object each cell is about
+
+    def decisions(self, sure: bool) -> Answers:
+        are_sure = [sure and self.sure and token is not ABSENT for token in self.cells]
+        return Answers.exact("decisions", range(len(self.cells)), self.cells.labels, are_sure)
 
 
 class AnswerReader:
-    """Finds a file's `passages`. Each step takes the lines that it accounts for out of `_free`."""
+    """Finds the `passages` in one metric's lines. Each step takes what it read out of `_free`."""
 
     def __init__(self, lines: list[Line], experiment: Experiment) -> None:
-        """The lines have their metrics."""
-        self._lines, self._experiment = lines, experiment
-        self._size = len(experiment.dataset.classes)
-        self._above = {line.place + 1: line for line in lines}
+        self._experiment, self._truth = experiment, experiment.truth.tolist()
+        self._count, self._trained = len(experiment), len(experiment.train_rows)
+        self._size, self._last = len(experiment.dataset.classes), lines[-1]
+        self._free, self._above = dict.fromkeys(lines), {line.place + 1: line for line in lines}
         self._orders: dict[int, list[int]] = {}  # of the matrix that ends above each place
+        self._columns: list[ClassColumn] = []
+        self._stated: list[tuple[str, int, Number, bool, Line]] = []
         # A program that does not label its classes may list them as it meets them.
         met = [*dict.fromkeys(experiment.dataset.train.labels.tolist())]
         self._order_is_plain = met == sorted(met)
 
     def passages(self) -> Iterator[Passage]:
-        sections: dict[str | None, dict[Line, None]] = defaultdict(dict)
-        titles: dict[int, list[str]] = defaultdict(list)  # of the figures above each place
-        for line in self._lines:
-            sections[line.metric][line] = None
-            titles[line.place + 1] = _titles(line) or titles[line.place]
-        for self._free in sections.values():
-            self._drop_data()
-            yield from self._matrices()
-            for line in [*self._free]:
-                self._entitle_row(line, titles[line.place])
-            yield from ObjectTables(self._experiment, self._free).passages()
-            yield from self._figures()
-            shapes = Counter(map(shape_of, self._free))
-            if unread := [x for x in self._free if self._is_answer(x, shapes[shape_of(x)] > 2)]:
-                yield Passage(unread)
+        self._drop_data()
+        yield from self._matrices()
+        self._figure_tables()
+        yield from self._object_tables()
+        yield from self._decisions()
+        yield from self._figures()
+        shapes = Counter(line.shape for line in self._free)
+        if unread := [x for x in self._free if self._is_answer(x, shapes[x.shape] > 2)]:
+            yield Passage(unread)
 
-    def _take(self, *lines: Line) -> None:
-        for line in lines:
+    def _take(self, lines: Iterable[Line]) -> list[Line]:
+        taken = sorted(lines, key=lambda line: line.place)
+        for line in taken:
             self._free.pop(line, None)
+        return taken
 
     def _drop_data(self) -> None:
-        """Programs print the systems that they have read, and number the columns of a table."""
+        """Programs print the systems that they have read."""
         experiment, train = self._experiment, self._experiment.dataset.train
-        lines = [line for line in self._free if line.values and not line.says("decision")]
-        lines = [line for line in lines if ">" not in line.words]
+        lines = [x for x in self._free if x.values and not (x.says("decision") or ">" in x.words)]
         width = experiment.numeric + 1
-        ends = [[t.number.value for t in x.values[-width:-1]] + [x.values[-1].label] for x in lines]
+        ends = [[*x.values.numbers[-width:-1], x.values[-1].label] for x in lines]
         for data, rows in (train, experiment.train_rows), (experiment.tested, experiment.test_rows):
             table = np.c_[data.values[rows][:, ~experiment.nominal], data.labels[rows]].tolist()
-            for at, line in enumerate(lines):
+            for at in (at for at, line in enumerate(lines) if len(line.values) < width + 2):
                 if ends[at] == table[0] and ends[at : at + len(rows)] == table:
-                    self._take(*lines[at : at + len(rows)] if len(line.values) < width + 2 else ())
-        for line, below in pairwise(lines):
-            may_head = len(below.values) - len(line.values) in (0, 1) and is_row(line.values)
-            may_head &= not {*line.words} & {*"=:("}
-            is_wide = len(line.values) > self._size or (line.place == 1 and line.text[0] == ",")
-            if may_head and is_wide and _count_up(line.values):
-                self._take(line)
+                    self._take(lines[at : at + len(rows)])
 
     def _matrices(self) -> Iterator[Passage]:
-        lines = [line for line in self._free if line.values or _titles(line)]
-        groups = groupby(lines, lambda line: (len(line.values), shape_of(line)[0]))
-        found = []
-        for above, rows in pairwise([[NO_LINE], *(r for _, g in groups for r in runs_of(g))]):
+        lines = [line for line in self._free if line.values or line.titles]
+        groups = groupby(lines, lambda line: (len(line.values), line.shape[0]))
+        shapes, size = Counter(line.shape for line in lines), self._size
+        for above, rows in pairwise([[NO_LINE], *(r for _, g in groups for r in _runs(g))]):
             header = above[-1]
-            if len(rows) > self._size and self._order(rows[0].values):
+            if len(rows) > size and rows[0].values.order(size):
                 header, *rows = rows
-            if len(rows) == self._size and all(is_row(row.values) for row in rows):
-                found.append((header, rows))
-        for header, rows in found:
             # With no header, and one for each test object, they are rather its working.
-            if self._order(header.values) or len(found) % len(self._experiment):
+            is_one = header.values.order(size) or shapes[rows[0].shape] < max(self._count, 2) * size
+            if is_one and len(rows) == size and all(row.values.is_row for row in rows):
                 yield from self._matrix(header, rows)
 
-    def _order(self, tokens: Cells) -> list[int]:
-        """The classes in their order, if the tokens are a list of them all."""
-        labels, is_pair = [t.label for t in tokens], any({*t.lead} & {*":="} for t in tokens[1:])
-        return labels if sorted(labels) == [*range(self._size)] and not is_pair else []
-
     def _matrix(self, header: Line, rows: list[Line]) -> Iterator[Passage]:
-        """The counts, if the rows can be a matrix. Its figures stay, with their titles."""
-        size, experiment, order = self._size, self._experiment, self._order(header.values)
-        titles, extra = _titles(header), len(rows[0].values) - size
-        labels = self._order([row.values[0]._replace(lead="") for row in rows])
+        """The counts, if the rows can be a matrix. The figures beside them are noted."""
+        size, order, titles = self._size, header.values.order(self._size), header.titles
+        extra = len(rows[0].values) - size
+        labels = Cells(row.values[0]._replace(lead="") for row in rows).order(size)
         start = int(bool(labels) and extra != len(titles) and extra - 1 in (0, 3, len(titles)))
         may_be_pairs, extra = bool(labels) and not (start or order), extra - start
         labels = labels if start else order or [*range(size)]
-        objects = [experiment.truth.tolist().count(label) for label in labels]
-        if extra == 3 and not titles and [row.values[-3].number.value for row in rows] == objects:
-            titles = RSES_TITLES
+        objects = [self._truth.count(label) for label in labels]
+        if extra == 3 and not titles and [row.values.numbers[-3] for row in rows] == objects:
+            titles = ["objects", "accuracy", "coverage"]  # as RSES has them
         if extra != len(titles) or (not start and re.search(r"[^\W\d]|[:=]", rows[0].words)):
             return
-        counts = np.array([[t.number for t in row.values[start : start + size]] for row in rows])
-        most = np.inf if order or titles else 2 * max(len(experiment), len(experiment.train_rows))
-        if (counts[..., 0] % 1 != 0).any() or counts[..., 0].sum() > most:
+        counts = np.array([row.values.numbers[start : start + size] for row in rows])
+        most = np.inf if order or titles else 2 * max(self._count, self._trained)
+        if (counts % 1 != 0).any() or counts.sum() > most:
             return
         is_inside = self._above.get(rows[0].place) is header and header.values and not order
-        is_plain = titles or not (may_be_pairs or is_inside or len(experiment) <= size + 1)
+        is_plain = titles or not (may_be_pairs or is_inside or self._count <= size + 1)
         sure = bool(is_plain and (start or order or self._order_is_plain))
-        self._take(*(rows if sure or not titles else ()), header if order else NO_LINE)
+        self._take([*rows, header] if order else rows)
         self._orders[rows[-1].place + 1] = order = order or labels
-        yield Passage(rows, [Answers.of("matrix", np.c_[labels] * size + order, counts, sure)])
-        for row, label in zip(rows, labels, strict=True) if titles and sure else ():
-            self._entitle(row, [Token("", "?", label=label)], titles)
+        for row, label in zip(rows, labels, strict=True):
+            for title, token in zip(titles, row.values[start + size :], strict=True):
+                self._note(row, title, label, token, sure and title != "covered")
+        places = np.c_[labels] * size + order
+        if meanings(f"{rows[0].words} {header.words}", *SIDES)[:2] == SIDES:
+            places, sure = np.c_[labels] + np.multiply(order, size), False  # a row for a decision
+        yield Passage(rows, [Answers.exact("matrix", places, counts, sure)])
 
-    def _entitle_row(self, line: Line, titles: list[str]) -> None:
-        """A row of figures: of a class, of a metric in a ranking, or of all."""
-        first, rest = line.values[: -len(titles)], line.values[-len(titles) :]
-        is_total = line.says("total") or bool(metrics_in(line.words))
-        is_footer = line.place in self._orders and not is_total
-        is_numbers = len(rest) == len(titles) > 0 and is_row(rest) and not _figure(line.words)
-        is_labelled = not first[1:] and (is_total or all(token.label >= 0 for token in first))
-        if is_numbers and is_labelled and not is_footer:
-            self._entitle(line, [] if is_total else first, titles)
+    def _figure_tables(self) -> None:
+        """Note the rows under a header of figures: of a class, of a ranked metric, or of all."""
+        for line in [line for line in self._free if line.under]:
+            label, rest = line.values.labels[: -len(line.under)], line.values[-len(line.under) :]
+            is_total = line.says("total") or bool(metrics_in(line.words))
+            is_row = len(rest) == len(line.under) and Cells(rest).is_row and not _figure(line.words)
+            is_labelled = not label[1:] and (is_total or min(label, default=0) >= 0)
+            is_footer = line.place in self._orders and not line.says("total")
+            if is_row and is_labelled and not is_footer:
+                for title, token in zip(line.under, rest, strict=True):
+                    self._note(line, title, TOTAL if is_total else [*label, TOTAL][0], token, True)
 
-    def _entitle(self, line: Line, label: Cells, titles: list[str]) -> None:
-        """Put a sentence in the place of a row."""
-        tokens = [token._replace(lead="class ") for token in label]
-        for token, title in zip(line.values[-len(titles) :], titles, strict=True):
-            tokens.append(token._replace(lead=f"{title} "))
-        self._take(line)
-        self._free[replace(line, tokens=tokens, tail="")] = None
+    def _note(self, line: Line, name: str, label: int, token: Token, sure: bool) -> None:
+        """Keep a figure of a class or of all. It is `sure` if it can mean nothing else."""
+        number = token.number
+        if name == "correct" and (number.value % 1 or {*token.text} & {*"/%"}):
+            name = "score"
+        if name in RATIO_NAMES and ("%" in token.text or number.value > 2):
+            number = number.as_percent
+        sure &= name in ("accuracy", "coverage", "TPR", "correct") or label != TOTAL
+        self._stated.append((name, label, number, sure and number.value >= 0, line))
+        self._free.pop(line, None)
+
+    def _object_tables(self) -> Iterator[Passage]:
+        """Lines are grouped by their shape, then by having a name, then by standing together."""
+        for by_shape in True, False:
+            groups = defaultdict(list)
+            for line in filter(lambda line: line.tokens, self._left()):
+                groups[line.shape if by_shape else bool(line.name)].append(line)
+            for group in groups.values():
+                yield from self._numbered(group)
+                if by_shape and group[0] in self._free and not group[0].name:
+                    yield from self._unnumbered(group)
+        for run in _runs(self._left()):  # with words of their own, as for not covered
+            while len(run) > self._count and not (run[0].tokens and run[-1].tokens):
+                run.pop(-1 if run[0].tokens else 0)
+            if len(run) == self._count < 2 * sum(bool(line.tokens) for line in run):
+                sure = len({line.shape for line in run}) == 2 and run[0].tokens and run[-1].tokens
+                yield from self._table([[line] for line in run], bool(sure))
+        for line in self._left():  # a list of classes
+            cells = line.tokens if len(line.tokens) == self._count else line.values
+            if len(cells) == self._count and cells.is_row and cells.are_classes:
+                title = cells.title or "bare"
+                self._columns.append(ClassColumn(cells, self._take([line]), title, True))
+
+    def _left(self) -> list[Line]:
+        return [x for x in self._free if not x.says("accuracy", "coverage", "TPR", "prompt")]
+
+    def _numbered(self, group: list[Line]) -> Iterator[Passage]:
+        """The tables, if the lines name all the test objects as often, or number them in order."""
+        each = len(group) // self._count
+        numbers = Cells(line.name or line.tokens[0] for line in group).from_zero
+        depth = int((numbers != numbers[0]).argmax()) or len(group)  # the lines for one object
+        in_order = (numbers == np.arange(len(group)) // depth % self._count).all()
+        is_numbering = in_order and group[0].tokens[0].kind == "value" and group[0].tokens[1:]
+        is_complete = np.array_equal(np.sort(numbers), np.arange(self._count).repeat(each))
+        if is_complete and each % depth == 0 and (group[0].name or is_numbering):
+            depth = each if each == self._trained else depth
+            lines = np.array(group)[numbers.argsort(kind="stable")].reshape(self._count, -1, depth)
+            for table in lines.swapaxes(0, 1).tolist():
+                yield from self._table(table, sure=True)
+
+    def _unnumbered(self, group: list[Line]) -> Iterator[Passage]:
+        count, trained, depth = self._count, self._trained, self._trained
+        if len(group) % (count * trained):
+            for run in _runs(group):
+                first, columns = run[0].tokens, [Cells(line.tokens[-count:]) for line in run]
+                is_sideways = len(first) - count in (0, 1) and columns[0].is_row
+                if is_sideways and len(run) == trained and (trained != count or not first.is_row):
+                    yield from self._distances(self._take(run), columns)
+                elif len(run) == count:
+                    yield from self._table([[line] for line in run], sure=True)
+            group = [line for line in group if line in self._free]
+            depth = len(group) // count
+        if group and len(group) % count == 0:
+            for table in np.array(group).reshape(-1, count, depth).tolist():
+                yield from self._table(table, sure=depth == 1)
+
+    def _table(self, records: list[list[Line]], sure: bool) -> Iterator[Passage]:
+        """`records` has each test object's lines."""
+        lines, trained = self._take(chain(*records)), self._trained
+        rows = [[token for line in each for token in line.tokens] for each in records]
+        full = max(rows, key=len)
+        for row in (row for row in rows if len(row) == len(full) - 1 > 0 and full[-1].lead.strip()):
+            if row[-1].lead.strip()[1:].endswith(full[-1].lead.strip()):
+                row.insert(-1, ABSENT)  # it has some word in the place of its decision
+        columns = [*map(Cells, zip_longest(*rows, fillvalue=ABSENT))]
+        if len(records[0]) == trained > 1 and len(columns) % trained == 0:
+            yield from self._distances(lines, columns)
+            return
+        # The objects' own values say which is which, in whatever order they come.
+        values = np.nan_to_num(self._experiment.tested.values[self._experiment.test_rows].T)
+        order, is_named = np.arange(self._count), bool(lines[0].name) or columns[0].count_up
+        for at in range(3):
+            shown = np.nan_to_num([cells.numbers for cells in columns[at : at + len(values)]])
+            if sorted(shown.T.tolist()) == sorted(values.T.tolist()):
+                order[np.lexsort(values)] = np.lexsort(shown)
+                columns, is_named = columns[:at] + columns[at + len(values) :], True
+                break
+        columns = [cells for at, cells in enumerate(columns) if not self._is_echo(at, columns)]
+        columns = [Cells(cells[at] for at in order) for cells in columns]
+        near, rest = columns[:trained], columns[trained:]
+        is_plain = len(near) == trained and Cells(cells[0] for cells in near).is_row
+        is_plain &= all(cells.are_classes for cells in rest) and not records[0][1:]
+        if is_plain and not all(cells.are_classes for cells in (near[:1] if rest else near)):
+            yield from self._distances(lines, near)
+            columns = rest
+        working = [cells for cells in columns if not cells.are_classes]
+        yield from (_working(lines, cells) for cells in working)
+        words = [" ".join(line.words for line in records[at]) for at in order]
+        sure &= is_named or not working  # which may be what tells the objects apart
+        yield from self._keep_classes(lines, [c for c in columns if c.are_classes], words, sure)
+
+    def _is_echo(self, at: int, columns: list[Cells]) -> bool:
+        """Whether a column only has the objects' names or numbers, or punctuation."""
+        cells, experiment, is_last = columns[at], self._experiment, at == len(columns) - 1
+        if not any(token.text.strip("-–—−xX") or token.label >= 0 for token in cells):
+            return not (is_last and cells[0].text)
+        may_decide = cells.are_classes and (at or is_last or cells.title)
+        is_number = cells.count_up or cells.numbers == [*experiment.lines]
+        is_name = cells[0].kind == "x" or cells[-1].text == experiment.test_name(self._count - 1)
+        return is_name or (is_number and cells[0].kind != "y" and not may_decide)
+
+    def _distances(self, lines: list[Line], columns: list[Cells]) -> Iterator[Passage]:
+        """Each training object has as many columns, of which one should be its distance."""
+        experiment, trained, width = self._experiment, self._trained, len(columns) // self._trained
+        slots = [Cells(chain(*zip(*columns[at::width], strict=True))) for at in range(width)]
+        objects, order = np.divmod(np.arange(self._count * trained), trained)
+        header = Cells(self._above.get(lines[0].place, NO_LINE).tokens * self._count)
+        for names in (each for each in (header, *slots) if len(each) == len(order)):
+            may_name = names[0].kind != "value" or names in slots[:-1]
+            if may_name and {*names.from_zero[:trained]} == {*names.from_zero} == {*order}:
+                order = names.from_zero.astype(int)
+        train, rows = experiment.dataset.train, experiment.train_rows[order]
+        echoes = np.array([objects, objects + 1, order, order + 1, *train.values[rows].T]).tolist()
+        slots = [s for s in slots if s.numbers not in echoes and s.labels != [*train.labels[rows]]]
+        sure = len(slots) == 1 and all(token.kind == "value" for token in slots[0])
+        for slot in slots:
+            numbers = [token.number for token in slot]
+            readings = [Answers.of("distances", objects * trained + order, numbers, sure)]
+            if self._count == trained and lines[0].tokens[0].kind != "x":
+                readings.append(readings[0]._replace(places=order * trained + objects))
+            if (np.diff(np.reshape(slot.numbers, (-1, trained))) >= 0).all():
+                readings.append(readings[0]._replace(kind="sorted distances"))
+            yield Passage(lines, readings)
+
+    def _keep_classes(
+        self, lines: list[Line], columns: list[Cells], words: list[str], sure: bool
+    ) -> Iterator[Passage]:
+        """Keep a table's columns of classes, and read its words for right and wrong."""
+        constant = {each[0].label: each for each in columns[::-1] if len({*each.labels}) == 1}
+        if constant.keys() >= {*range(self._size)}:  # they title sums
+            columns = [each for each in columns if each is not constant.get(each[0].label)]
+        said = [meanings(text, "correct", "wrong") for text in words]
+        marks = {at: "wrong" not in found for at, found in enumerate(said) if found}
+        if marks and (sum(marks.values()) < len(words) or "correct" in meanings(lines[0].tail)):
+            yield Passage(lines, [Answers.exact("marks", [*marks], [*marks.values()])])
+        if len(columns) == 2 and ABSENT in columns[1] and columns[0].title == "decision":
+            pairs = zip(columns[0].labels, self._truth, strict=True)
+            if columns[1].labels == [-1 if given in (true, -1) else true for given, true in pairs]:
+                columns.pop()  # the true class, added where the decision is wrong
+        is_varied = len({*map(wording, words)}) > 1
+        if is_varied and not (columns or marks):
+            yield Passage(lines)
+        header = self._above.get(lines[0].place, NO_LINE).words
+        headings = meanings(header, *SIDES), meanings(header, *SIDES, "class")
+        titles = next((each for each in headings if len(each) == len(columns)), ())
+        for cells, title in zip_longest(columns, titles):
+            title = cells.title or title or ""
+            if is_varied and cells.labels == self._truth:
+                title = "varied"
+            elif title in ("", "class") and (marks or not wording(words[0])):
+                title = "bare"
+            self._columns.append(ClassColumn(cells, lines, title, sure))
+
+    def _decisions(self) -> Iterator[Passage]:
+        clusters: list[list[ClassColumn]] = []  # of columns whose lines take turns
+        for column in sorted(self._columns, key=lambda column: column.lines[0].place):
+            if not clusters or column.lines[0].place > clusters[-1][0].lines[-1].place:
+                clusters.append([])
+            clusters[-1].append(column)
+        is_decided = any(each.cells.labels != self._truth for each in self._columns)
+        yield from (passage for each in clusters for passage in self._decided(each, is_decided))
+        wordings = Counter(line.words for line in self._left() if not line.tokens)
+        repeated = [line for line in self._free if wordings[line.words] > 1]
+        if 2 * len(repeated) >= self._count and not is_decided:
+            yield Passage(repeated)  # decisions, perhaps, in words that are no classes
+
+    def _decided(self, cluster: list[ClassColumn], is_decided: bool) -> Iterator[Passage]:
+        """The decisions among columns about the same objects. The true class is never those."""
+        echoes = [each for each in cluster if each.cells.labels == self._truth]
+        others = [each for each in cluster if each not in echoes]
+        titled = [each for each in others if each.title == "decision"]
+        untitled = [each for each in echoes if each.title != "true"]
+        is_swapped = others and not titled and any(each.title == "decision" for each in echoes)
+        if is_swapped or any(each.title == "true" for each in others):
+            yield Passage(cluster[0].lines, doubt=MISTITLED)
+        elif others:
+            first, *rivals = titled or others
+            may_echo = all(t.label in (self._truth[at], -1) for at, t in enumerate(first.cells))
+            is_open = may_echo and not echoes and first.title in ("", "class")
+            sure = not (rivals or is_open or first.title in ("correct", "near"))
+            readings = [each.decisions(sure) for each in (first, *rivals)]
+            yield Passage(first.lines, readings, SEVERAL if rivals else "")
+            yield from (_working(c.lines, c.cells) for c in others if rivals or c is not first)
+        elif untitled and (echoes[1:] or untitled[-1].title != "class" or not is_decided):
+            last, is_twice = untitled[-1], len(echoes) > 1  # then one of the two is the decisions
+            may_decide = last.title != "varied" if is_twice else last.title in ("decision", "bare")
+            yield Passage(last.lines, [last.decisions(is_twice)] if may_decide else [], ALL_CORRECT)
 
     def _figures(self) -> Iterator[Passage]:
-        stated, lines, headings = [], [], dict[int, Line]()
+        headings: dict[int, Line] = {}  # each names the class of the figures beneath it
         for line in [*self._free]:
             heading = headings.get(line.place) if not line.says("total") else None
-            is_one_class = len(line.values) == 1 and _is_label(line.values[0], None)
-            if is_one_class and not _figure(line.words):
+            if len(line.values) == 1 and _is_label(line.values[0]) and not _figure(line.words):
                 headings[line.place + 1] = line
-            elif found := [*self._sentence(line, heading.values[0].label if heading else TOTAL)]:
-                stated += found
-                lines += [line] * len(found)
-                headings |= {line.place + 1: heading} if heading else {}
-                self._take(line, heading or line)
+            else:
+                self._sentence(line, heading.values[0].label if heading else TOTAL)
+            if heading and line not in self._free:
+                headings[line.place + 1] = self._take([heading])[0]
             if line.says("best") and metrics_in(line.words):
-                yield Passage([line], [Answers.of("best", [0], [1, 0])], "name another as the best")
+                yield Passage([line], [Answers.exact("best", [0], [1])], "name another as the best")
         # A figure that has two values, or that only some classes have, may have been misplaced.
-        distinct = {(name, label, f"{number.value:.2f}") for name, label, number, _ in stated}
+        distinct = {(name, label, f"{n.value:.2f}") for name, label, n, *_ in self._stated}
         values = Counter(each[:2] for each in distinct)
         classes = Counter(name for name, label in values if label != TOTAL)
-        sure = [s and values[a, b] < 2 and classes[a] in (0, self._size) for a, b, _, s in stated]
-        places = [figure_place(name, label, self._size) for name, label, *_ in stated]
-        if stated:
-            yield Passage(lines, [Answers.of("figures", places, [s[2] for s in stated], sure)])
+        if self._stated:
+            names, labels, numbers, sure, lines = zip(*self._stated, strict=True)
+            keys = [*zip(names, labels, strict=True)]
+            once = np.r_[[values[a, b] < 2 and classes[a] in (0, self._size) for a, b in keys]]
+            places = [figure_place(*key, self._size) for key in keys]
+            yield Passage(lines, [Answers.of("figures", places, numbers, once & sure)])
 
-    def _sentence(self, line: Line, label: int) -> Iterator[tuple[str, int, Number, bool]]:
-        """Each figure's name, class and value, and whether it can mean nothing else."""
+    def _sentence(self, line: Line, label: int) -> None:
+        """Note the figures that a line names. A row under a matrix needs no name."""
         order, last = self._orders.get(line.place), line.values[-1:]
         tokens = [t for t in line.values if t.text.strip("-–—−") or order or t is last[0]]
         tokens = tokens[1:] if tokens[1:] and metrics_in(tokens[1].lead) else tokens  # its rank
         name = next(filter(None, map(_figure, [*(token.lead for token in tokens), line.tail])), "")
         sure = bool(name) and not line.says("other")
-        if not name and len(tokens) == 1 and ("%" in tokens[0].text or metrics_in(line.words)):
-            name = "accuracy" if "%" in tokens[0].text or tokens[0].number.value % 1 > 0 else ""
-        name = name or ("TPR" if order and len(tokens) >= self._size else "")
+        if not name and order and len(tokens) >= self._size:
+            name = "assigned" if line.says("total") else "TPR"
         if not name or line.name or (name == "objects" and line.says(*REMARKS)):
             return
         labels = [t for t, after in zip_longest(tokens, tokens[1:]) if _is_label(t, after)]
@@ -183,71 +386,49 @@ class AnswerReader:
                 groups[name, label].append(token)
         for (name, label), group in groups.items():
             places, is_sure = [(name, label)] * len(group), sure and (name, label) != ("TPR", TOTAL)
+            totals = [name] if name == "assigned" else ["accuracy", "coverage"]  # as RSES ends
             is_list = not any({*token.lead} & {*"(="} for token in group[1:])
-            if label == TOTAL and is_list and len(group) - self._size in (0, 2):
+            if label == TOTAL and is_list and len(group) - self._size in (0, len(totals)):
                 places = [(name, at) for at in order or range(self._size)]
-                places += [("accuracy", TOTAL), ("coverage", TOTAL)]  # in RSES's last row
+                places += [(figure, TOTAL) for figure in totals]
                 is_plain = order or (self._order_is_plain and "[" in group[0].lead)
                 is_sure = sure and bool(is_plain) and len(group) == self._size
             for (figure, at), token in zip(places, group, strict=False):
-                yield _stated(figure, at, token, is_sure)
+                self._note(line, figure, at, token, is_sure)
 
     def _is_answer(self, line: Line, is_repeated: bool) -> bool:
         """Whether a line that is left looks like one. Whole numbers in a remark do not."""
-        values = [t for t in line.values if t.kind == "value" and t.text.strip("-–—−x?")]
-        if line.name or not values:
-            return bool(line.name and (values or line.says("correct", "wrong")))
+        values = Cells(t for t in line.values if t.kind == "value" and t.text.strip("-–—−x?"))
+        if line.name and (values or line.says("correct", "wrong")):
+            return True
+        if not values:  # a figure given in words, unless they head others
+            is_heading = line.titles[1:] or line is not self._last
+            is_stated = re.search(r"[:=]\W*\w", line.words) or not is_heading
+            return bool(is_stated) and line.says(*RATIO_NAMES, "correct", "wrong")
         if is_repeated or any(token.number.value % 1 > 0 or "%" in token.text for token in values):
             return True
         above = (self._above.get(line.place - up, line) for up in (0, 1))
-        is_choice = len(values) == 1 and any(each.says("prompt") for each in above)
-        is_result = not shape_of(line)[-1] and bool({*values[-1].lead} & {*":=>"})
-        is_result |= sum(token.label >= 0 for token in values) > 1 and not is_row(values)
+        is_aside = len(values) == 1 and any(each.says("prompt") for each in above)
+        is_aside |= values.count_up and len(values) == self._trained  # or it numbers the columns
+        is_result = not line.shape[-1] and bool({*values[-1].lead} & {*":=>"})
+        is_result |= sum(token.label >= 0 for token in values) > 1 and not values.is_row
         looks_so = is_result or len(values) > 3 or not any(map(str.isalpha, line.words))
-        return looks_so and not (is_choice or line.says(*REMARKS) or "+" in line.words)
+        return looks_so and not (is_aside or line.says(*REMARKS) or "+" in line.words)
 
 
-def with_metrics(lines: list[Line]) -> Iterator[Line]:
-    """Each line with the metric last named. A menu names none."""
-    menus = set()
-    for (count, _), run in groupby(lines, lambda x: (len(metrics_in(x.words)), len(x.tokens))):
-        entries = [*run] if count == 1 else []
-        entries = [*{metrics_in(line.words): line for line in entries[::-1]}.values()][::-1]
-        if entries[1:] and _count_up([token for line in entries for token in line.tokens]):
-            menus |= {*entries}
-    metric, header = None, NO_LINE
-    for before, line in pairwise([NO_LINE, *lines]):
-        names, titles = metrics_in(line.words), metrics_in(header.words)
-        is_below = titles and not names and line.place == before.place + 1
-        if is_below and len(line.tokens) >= len(titles):  # a column for each metric
-            is_last = metrics_in(re.split(r"[,;\s]", header.tail.strip(" |"))[-1])
-            tokens = line.tokens if is_last else line.tokens[:-1]
-            start, cells = tokens[: -len(titles)], tokens[-len(titles) :]
-            for title, cell in zip(titles, cells, strict=False):
-                yield replace(line, tokens=[*start, cell._replace(lead=" ")], metric=title)
-            continue
-        header = line if names[1:] and not line.values else NO_LINE
-        is_menu = line in menus or (names[1:] and _count_up(line.values))
-        if is_menu or (names and line.says("prompt")):
-            line = replace(line, tokens=[], tail="menu")
-        if line.says("prompt" if names else "metric"):
-            metric = None
-        for piece in _pieces(line):
-            metric = piece.metric = next(iter(metrics_in(piece.words)), metric)
-            yield piece
+def _runs(lines: Iterable[Line]) -> list[list[Line]]:
+    """The lines, divided wherever one does not follow the other."""
+    numbered = groupby(enumerate(lines), lambda each: each[1].place - each[0])
+    return [[line for _, line in run] for _, run in numbered]
 
 
-def _pieces(line: Line) -> Iterator[Line]:
-    """A line, divided before each metric or each test object if it has answers for several."""
-    starts = [at for at, token in enumerate(line.tokens) if metrics_in(token.lead)]
-    if not starts[1:] and {token.kind for token in line.tokens[1::2]} == {"value"}:
-        starts = [at for at, token in enumerate(line.tokens) if token.kind == "x"]
-    for start, end in pairwise([0, *starts[1:], None]):
-        yield replace(line, tokens=line.tokens[start:end], tail="" if end else line.tail)
-
-
-def _count_up(tokens: Cells) -> bool:
-    return np.array_equal(from_zero(tokens), range(len(tokens)))
+def _working(lines: Sequence[Line], cells: Cells) -> Passage:
+    """A column that is right only if it is some step of the method's working."""
+    present = {at: token for at, token in enumerate(cells) if token is not ABSENT}
+    kind = "neighbours" if cells[0].kind == "y" else "working"
+    numbers = Answers.of(kind, [*present], [token.number for token in present.values()])
+    labels = Answers.exact("classes", [*present], [token.label for token in present.values()])
+    return Passage(lines, [numbers, labels])
 
 
 def _figure(text: str) -> str:
@@ -255,15 +436,7 @@ def _figure(text: str) -> str:
     return next((name for name in FIGURES if name in meanings(text)), "")
 
 
-def _titles(line: Line) -> list[str]:
-    """The figures that it is a header of."""
-    end = "".join(token.lead for token in line.tokens[-1:] if not token.text) + line.tail
-    titles = [name for name, _ in groupby(meanings(end)) if name in FIGURES]
-    is_header = {*titles} & {*RATIO_NAMES} and all(token.label >= 0 for token in line.values)
-    return titles if is_header else []
-
-
-def _is_label(token: Token, after: Token | None) -> bool:
+def _is_label(token: Token, after: Token | None = None) -> bool:
     """Whether it says which class a figure is of."""
     is_named = meanings(token.lead)[-1:] == ("class",) or token.lead[-1:].isidentifier()
     if after and _figure(after.lead):
@@ -271,13 +444,3 @@ def _is_label(token: Token, after: Token | None) -> bool:
     elif after:
         is_named = is_named or bool(re.search(r"[:=>a-z]", after.lead))
     return token.label >= 0 and (is_named or bool(np.isnan(token.number.value)))
-
-
-def _stated(name: str, label: int, token: Token, sure: bool) -> tuple[str, int, Number, bool]:
-    number = token.number
-    if name == "correct" and (number.value % 1 or {*token.text} & {*"/%"}):
-        name = "score"
-    if name in RATIO_NAMES and ("%" in token.text or number.value > 2):
-        number = number.as_percent
-    is_plain = name in ("accuracy", "coverage", "TPR", "correct") or label != TOTAL
-    return name, label, number, sure and is_plain and number.value >= 0

@@ -1,7 +1,7 @@
 """What the generator is asked to make, and how the kinds of random data are drawn."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,9 +26,6 @@ _CELLS_AT_ONCE = 100_000
 _BAYES_SAMPLE = 200_000  # objects; the error found is then within about 0.1 points
 _BAYES_TERMS = 20_000_000
 _BAYES_LEVELS = 1000  # finer values than this tell no more about the class
-
-type Draw = Callable[[Ints, slice], Ints]
-"""Values of some attributes for objects of these classes."""
 
 
 @dataclass(frozen=True)
@@ -117,22 +114,39 @@ def write_drawn(recipe: Recipe, folder: Path, *, force: bool = False) -> tuple[P
     train, test = pair_in(folder)
     # NumPy keeps RandomState's stream fixed, so a seed means the same files in every release.
     random = np.random.RandomState(recipe.seed)
-    draw = DRAWS[recipe.kind](recipe, random)
+    bells = _bells(recipe, random) if recipe.kind == "clusters" else None
     # Noise has streams of its own, so that adding it leaves the rest of the data as it was.
-    noise = _uniform(recipe, np.random.RandomState([recipe.seed, 1]))
-    flips = np.random.RandomState([recipe.seed, 2])
+    noise, flips = (np.random.RandomState([recipe.seed, stream]) for stream in (1, 2))
+
+    def draw(labels: Ints, start: int, stop: int) -> Ints:
+        """Values of some attributes for objects of these classes."""
+        if recipe.kind == "random":
+            return _uniform(recipe, random, (len(labels), stop - start))
+        if bells:
+            centres, places, deviation = bells
+            values = random.normal(centres[places[labels, start:stop]], deviation)
+        else:
+            points, gap = _on_curves(recipe, labels, random.rand(len(labels)))
+            values = random.normal(points[:, start:stop], 0.6 * recipe.overlap * gap)
+            values = recipe.low + values * (recipe.high - recipe.low)
+        return np.clip(np.rint(values), recipe.low, recipe.high).astype(np.int64)
 
     def text(path: Path, count: int) -> Iterator[str]:
-        labels = in_turn(count, recipe.classes)
-        leading = _leading_columns(draw, labels, recipe)
-        given = _mislabelled(labels, recipe, flips)
+        labels = given = in_turn(count, recipe.classes)
+        leading = draw(labels, 0, min(recipe.attributes, 2))
+        if recipe.kind in ("random", "clusters") and recipe.attributes > 1 and count >= 20:
+            first, second = (1 + np.count_nonzero(np.diff(np.sort(each))) for each in leading.T)
+            if first >= 0.9 * count and second < 0.8 * count:  # it must not look like an id
+                leading[1::5, 0] = leading[:-1:5, 0]
+        if recipe.label_noise:
+            wrong = flips.permutation(count) < round(recipe.label_noise * count)
+            given = (labels + wrong * flips.randint(1, recipe.classes, count)) % recipe.classes
         for part in slices(count, _CELLS_AT_ONCE // recipe.attributes):
             progress.report(f"Writing {path.name}", part.start / count)
-            rest = draw(labels[part], slice(leading.shape[1], recipe.attributes))
-            values, classes = np.c_[leading[part], rest], given[part]
+            values = np.c_[leading[part], draw(labels[part], leading.shape[1], recipe.attributes)]
             for some in slices(len(values), _CELLS_AT_ONCE // (recipe.noise_attributes + 1)):
-                added = noise(classes[some], slice(0, recipe.noise_attributes))
-                yield as_text(np.c_[values[some], added, classes[some]])
+                added = _uniform(recipe, noise, (len(values[some]), recipe.noise_attributes))
+                yield as_text(np.c_[values[some], added, given[part][some]])
 
     write_files({train: text(train, recipe.train), test: text(test, recipe.test)}, force=force)
     return train, test
@@ -152,90 +166,27 @@ def in_turn(count: int, classes: int) -> Ints:
     return np.arange(count) * classes // max(count, classes)
 
 
-def _leading_columns(draw: Draw, labels: Ints, recipe: Recipe) -> Ints:
-    """The first two attributes. Seeds of the first two kinds have always had repeats added where
-    the first alone is nearly all different, so that it does not look like an id.
-    """
-    columns, count = draw(labels, slice(0, min(recipe.attributes, 2))), len(labels)
-    if recipe.kind in ("random", "clusters") and recipe.attributes > 1 and count >= 20:
-        first, second = (1 + np.count_nonzero(np.diff(np.sort(each))) for each in columns.T)
-        if first >= 0.9 * count and second < 0.8 * count:
-            columns[1::5, 0] = columns[:-1:5, 0]
-    return columns
+def _uniform(recipe: Recipe, random: np.random.RandomState, shape: tuple[int, int]) -> Ints:
+    return random.randint(recipe.low, recipe.high + 1, shape, np.int64)
 
 
-def _mislabelled(labels: Ints, recipe: Recipe, random: np.random.RandomState) -> Ints:
-    if not recipe.label_noise:
-        return labels
-    wrong = random.permutation(len(labels)) < round(recipe.label_noise * len(labels))
-    return (labels + wrong * random.randint(1, recipe.classes, len(labels))) % recipe.classes
-
-
-def _uniform(recipe: Recipe, random: np.random.RandomState) -> Draw:
-    def draw(labels: Ints, columns: slice) -> Ints:
-        shape = (len(labels), columns.stop - columns.start)
-        return random.randint(recipe.low, recipe.high + 1, shape, np.int64)
-
-    return draw
-
-
-def _whole(values: Floats, recipe: Recipe) -> Ints:
-    return np.clip(np.rint(values), recipe.low, recipe.high).astype(np.int64)
-
-
-def _bells(recipe: Recipe) -> tuple[Floats, float]:
-    """The centres that the classes take on each attribute, and the deviation around them."""
-    span, places = recipe.high - recipe.low, np.arange(recipe.classes)
+def _bells(recipe: Recipe, random: np.random.RandomState) -> tuple[Floats, Ints, float]:
+    """The centres, which of them each class takes on each attribute, and the deviation."""
+    span, steps = recipe.high - recipe.low, np.arange(recipe.classes)
     # Centres draw together as attributes multiply, or the classes would never meet.
     reach = 0.3 * min(1.0, (2 * np.log2(recipe.classes) / recipe.attributes) ** 0.5)
-    centres = recipe.low + span * (0.5 + reach * (2 * (places + 0.5) / recipe.classes - 1))
-    return centres, 0.3 * recipe.overlap * span
+    centres = recipe.low + span * (0.5 + reach * (2 * (steps + 0.5) / recipe.classes - 1))
+    places = random.rand(recipe.classes, recipe.attributes).argsort(axis=0)
+    return centres, places, 0.3 * recipe.overlap * span
 
 
-def _places(recipe: Recipe, random: np.random.RandomState) -> Ints:
-    """Which centre each class takes, (classes, attributes)."""
-    return random.rand(recipe.classes, recipe.attributes).argsort(axis=0)
-
-
-def _clusters(recipe: Recipe, random: np.random.RandomState) -> Draw:
-    (centres, deviation), places = _bells(recipe), _places(recipe, random)
-    return lambda labels, columns: _whole(
-        random.normal(centres[places[labels, columns]], deviation), recipe
-    )
-
-
-def _along(
-    curve: Callable[[Ints, Floats, int], tuple[Floats, Floats, float]],
-) -> Callable[[Recipe, np.random.RandomState], Draw]:
-    """`curve` gives points in the unit square, and the gap between two classes' curves."""
-
-    def make(recipe: Recipe, random: np.random.RandomState) -> Draw:
-        def draw(labels: Ints, columns: slice) -> Ints:
-            x, y, gap = curve(labels, random.rand(len(labels)), recipe.classes)
-            values = random.normal(np.c_[x, y][:, columns], 0.6 * recipe.overlap * gap)
-            return _whole(recipe.low + values * (recipe.high - recipe.low), recipe)
-
-        return draw
-
-    return make
-
-
-def _moons(labels: Ints, along: Floats, classes: int) -> tuple[Floats, Floats, float]:
-    side, angle = 1 - 2 * labels, math.pi * along
-    return 0.5 + side * (np.cos(angle) - 0.5) / 4, 0.5 + side * (np.sin(angle) - 0.25) / 4, 1 / 8
-
-
-def _rings(labels: Ints, along: Floats, classes: int) -> tuple[Floats, Floats, float]:
-    gap, angle = 0.38 / classes, math.tau * along
-    return 0.5 + gap * (labels + 1) * np.cos(angle), 0.5 + gap * (labels + 1) * np.sin(angle), gap
-
-
-DRAWS = {
-    "random": _uniform,
-    "clusters": _clusters,
-    "moons": _along(_moons),
-    "rings": _along(_rings),
-}
+def _on_curves(recipe: Recipe, labels: Ints, along: Floats) -> tuple[Floats, float]:
+    """Points of moons or rings in the unit square, and the gap between two classes' curves."""
+    if recipe.kind == "moons":
+        side, angle = np.c_[1 - 2 * labels], math.pi * along
+        return 0.5 + side * np.c_[np.cos(angle) - 0.5, np.sin(angle) - 0.25] / 4, 1 / 8
+    gap, angle = 0.38 / recipe.classes, math.tau * along
+    return 0.5 + gap * np.c_[labels + 1] * np.c_[np.cos(angle), np.sin(angle)], gap
 
 
 def bayes_error(recipe: Recipe) -> float | None:
@@ -246,8 +197,8 @@ def bayes_error(recipe: Recipe) -> float | None:
     count = min(_BAYES_SAMPLE, _BAYES_TERMS // (recipe.classes * recipe.attributes))
     if count < _BAYES_SAMPLE // 40:
         return None
-    random, (centres, deviation) = np.random.RandomState(recipe.seed), _bells(recipe)
-    places, labels = _places(recipe, random), in_turn(count, recipe.classes)
+    random, labels = np.random.RandomState(recipe.seed), in_turn(count, recipe.classes)
+    centres, places, deviation = _bells(recipe, random)
     # The values at which one whole number gives way to the next, and each bell's share between.
     steps = np.linspace(recipe.low, recipe.high, min(recipe.high - recipe.low, _BAYES_LEVELS) + 1)
     edges, deviation = np.floor(steps[:-1]) + 0.5, max(deviation, 1e-9)

@@ -121,6 +121,8 @@ class Task:
         scores = self.scores(slips)
         counts = np.array([*scores.per_class, scores.total], float).T
         table = dict(zip(Figures._fields, counts, strict=True))
+        sizes = np.bincount(self.truth[self.truth >= 0], minlength=self.classes)
+        table["objects"] = np.r_[sizes, sizes.sum()]  # whatever cells a slip puts them in
         table["wrong"] = table["covered"] - table["correct"]
         table["uncovered"] = table["objects"] - table["covered"]
         for name, (part, whole) in RATIOS.items():
@@ -193,14 +195,22 @@ def slip_sentence(subject: str, programs: Iterable[Slips]) -> str:
 
 
 def _in_measuring(task: Task) -> Iterator[Slip]:
-    metric = task.run.name
-    if metric == "euclidean":
-        yield Slip("no-root", "without the square root", Stage.DISTANCES, partial(_raised, 2))
-    if metric in ("manhattan", "canberra", "canberra-abs"):
-        yield Slip("extra-root", "with a root on top", Stage.DISTANCES, partial(_raised, 0.5))
-    if metric == "pearson":
-        yield Slip("signed-pearson", "with 1 − r as the distance", Stage.PAIRS, _signed)
-        yield Slip("similarity", "with |r| as the distance", Stage.DISTANCES, _from_one)
+    def by(name: str, words: str, change: Callable[[Floats], Floats]) -> Slip:
+        def changed(distances: Bounds) -> Bounds:
+            return Bounds(*np.sort(change(np.array(distances)).clip(0), axis=0)).widened(1)
+
+        return Slip(name, words, Stage.DISTANCES, changed)
+
+    def signed(pairs: Pairs) -> Pairs:
+        return pairs._replace(metric=replace(pairs.metric, mirrored=False))
+
+    if task.run.name == "euclidean":
+        yield by("no-root", "without the square root", np.square)
+    if task.run.name in ("manhattan", "canberra", "canberra-abs"):
+        yield by("extra-root", "with a root on top", np.sqrt)
+    if task.run.name == "pearson":
+        yield Slip("signed-pearson", "with 1 − r as the distance", Stage.PAIRS, signed)
+        yield by("similarity", "with |r| as the distance", lambda distances: 1 - distances)
     if not np.isnan(task.class_numbers[np.r_[task.truth, task.labels]]).any():
         yield Slip("class-in-distance", "with the class in the distance", Stage.PAIRS, _with_class)
 
@@ -208,9 +218,9 @@ def _in_measuring(task: Task) -> Iterator[Slip]:
 def _in_deciding(task: Task) -> Iterator[Slip]:
     vote, sizes = task.vote(RIGHT), task.run.experiment.class_sizes
 
-    def by(name: str, words: str, best: Callable[[Tally], Bools]) -> Slip:
+    def by(name: str, words: str, best: Callable[[Bounds], Bools]) -> Slip:
         def decide(tally: Tally) -> Tally:
-            found = best(tally)
+            found = best(tally.scores)
             return replace(tally, best=found, decisions=vote.ties.winners(found, sizes))
 
         return Slip(name, words, Stage.TALLY, decide)
@@ -218,28 +228,39 @@ def _in_deciding(task: Task) -> Iterator[Slip]:
     for k in filter(None, (vote.ks[0] - 1, vote.ks[0] + 1)):
         yield Slip("wrong-k", f"with k = {k}", Stage.VOTE, partial(replace, ks=(k,)))
     if vote.rule.per_class:
-        yield by("largest-sum", "with the largest sum winning", _largest)
+        largest = partial(contenders, smallest_wins=False)
+        yield by("largest-sum", "with the largest sum winning", largest)
         yield by("two-classes", "with only the first two classes seen", _of_first_two)
         yield Slip("losers-tie", "with a tie of any two classes not covered", Stage.TALLY, _any_tie)
         # With two classes, the plain form is just a tie given to the first.
-        for best in _stale_and_equals, _stale_as_it_goes, *([_stale] if task.classes > 2 else []):
-            yield by("stale-minimum", "with each class compared only with the first", best)
-        for ties in vote.ties, replace(vote.ties, all_level_vote=False), TIES["first"]:
-            among_all = partial(replace, rule=RULES["majority"], ties=ties)
+        for ties in "equals", "as it goes", *(["none"] if task.classes > 2 else []):
+            stale = partial(_stale, ties)
+            yield by("stale-minimum", "with each class compared only with the first", stale)
+        for level in vote.ties, replace(vote.ties, all_level_vote=False), TIES["first"]:
+            among_all = partial(replace, rule=RULES["majority"], ties=level)
             yield Slip("majority", "with a vote among the k nearest of all", Stage.VOTE, among_all)
-    if vote.ties.merit is None:
-        yield by("tie-broken", "with a tie given to the first class", _first_of_best)
-    yield by("tie-broken", "with a tie given to the last class", _last_of_best)
+    for end in ["first", "last"] if vote.ties.merit is None else ["last"]:
+        words = f"with a tie given to the {end} class"
+        yield Slip("tie-broken", words, Stage.TALLY, partial(_tie_to, end))
 
 
 def _in_counting(task: Task) -> Iterator[Slip]:
     def by(name: str, words: str, **ratios: tuple[str, str]) -> Slip:
-        return Slip(name, words, Stage.FIGURES, partial(_with_class_ratios, ratios))
+        def changed(table: FigureTable) -> FigureTable:
+            """Other ratios for each class. The totals stay."""
+            new = {x: _ratio(table[part], table[whole]) for x, (part, whole) in ratios.items()}
+            return table | {x: np.r_[new[x][:-1], table[x][-1]] for x in ratios}
+
+        return Slip(name, words, Stage.FIGURES, changed)
+
+    def all_counted(column: int | None, cells: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
+        truth, decisions = cells
+        return truth, np.where(decisions < 0, truth if column is None else column, decisions)
 
     yield Slip("transposed", "with rows and columns swapped", Stage.CELLS, lambda both: both[::-1])
     for where, column in ("first", 0), ("last", task.classes - 1), ("true", None):
         words = f"with objects that are not covered put under the {where} class"
-        yield Slip("uncovered-counted", words, Stage.CELLS, partial(_all_counted, column))
+        yield Slip("uncovered-counted", words, Stage.CELLS, partial(all_counted, column))
     by_column = {"accuracy": ("correct", "assigned"), "coverage": ("assigned", "objects")}
     for names in ["accuracy"], ["coverage"], [*by_column]:
         words = f"with a class's {' and '.join(names)} taken from its column"
@@ -255,23 +276,8 @@ def _in_asking(task: Task) -> Iterator[Slip]:
         words = f"replaced by {metric_named(name).title}"
         yield Slip("wrong-metric", words, Stage.RUN, partial(Run.but, metric=name))
     if task.run.experiment.folds == 1 and len(task.labels) <= MOST_RETESTED:
-        yield Slip("on-training", "for the training objects", Stage.RUN, _on_training)
-
-
-def _on_training(run: Run) -> Run:
-    return replace(run, experiment=run.experiment.on_training)
-
-
-def _raised(power: float, distances: Bounds) -> Bounds:
-    return Bounds(distances.low**power, distances.high**power).widened(1)
-
-
-def _from_one(distances: Bounds) -> Bounds:
-    return Bounds(np.maximum(1 - distances.high, 0), np.maximum(1 - distances.low, 0)).widened(1)
-
-
-def _signed(pairs: Pairs) -> Pairs:
-    return pairs._replace(metric=replace(pairs.metric, mirrored=False))
+        retested = partial(replace, experiment=task.run.experiment.on_training)
+        yield Slip("on-training", "for the training objects", Stage.RUN, retested)
 
 
 def _with_class(pairs: Pairs) -> Pairs:
@@ -286,12 +292,9 @@ def _with_class(pairs: Pairs) -> Pairs:
     return pairs._replace(x=widened(pairs.x, pairs.x_classes), y=widened(pairs.y, pairs.y_classes))
 
 
-def _first_of_best(tally: Tally) -> Bools:
-    return tally.best & (tally.best.cumsum(axis=-1) == 1)
-
-
-def _last_of_best(tally: Tally) -> Bools:
-    return tally.best & (tally.best.cumsum(axis=-1) == tally.best.sum(axis=-1, keepdims=True))
+def _tie_to(end: str, tally: Tally) -> Tally:
+    best = tally.best.argmax(axis=-1) if end == "first" else tally.best.cumsum(-1).argmax(axis=-1)
+    return replace(tally, decisions=np.where(tally.best.any(axis=-1), best, NOT_COVERED))
 
 
 def _any_tie(tally: Tally) -> Tally:
@@ -299,39 +302,17 @@ def _any_tie(tally: Tally) -> Tally:
     return replace(tally, decisions=np.where(tied.any(axis=-1), NOT_COVERED, tally.decisions))
 
 
-def _largest(tally: Tally) -> Bools:
-    return contenders(tally.scores, smallest_wins=False)
+def _of_first_two(sums: Bounds) -> Bools:
+    seen = np.cumsum(~np.isnan(sums.low), axis=-1) <= 2
+    return contenders(Bounds(*np.where(seen, sums, np.nan)), smallest_wins=True)
 
 
-def _of_first_two(tally: Tally) -> Bools:
-    seen = np.cumsum(~np.isnan(tally.scores.low), axis=-1) <= 2
-    return contenders(Bounds(*np.where(seen, tally.scores, np.nan)), smallest_wins=True)
-
-
-def _stale(tally: Tally) -> Bools:
-    """The last class that beats the first, or else the first. Programs differ on ties from here."""
-    beats = tally.scores.high < tally.scores.low[..., :1]
-    return beats.cumsum(axis=-1).argmax(axis=-1, keepdims=True) == np.arange(beats.shape[-1])
-
-
-def _stale_and_equals(tally: Tally) -> Bools:
-    return tally.scores.overlaps(tally.scores.at(_stale(tally)).at(np.s_[:, None]))
-
-
-def _stale_as_it_goes(tally: Tally) -> Bools:
-    """A tie with the first is noted, and forgotten if a later class beats the first."""
-    stale, level = _stale(tally), tally.scores.overlaps(tally.scores.at(np.s_[..., :1]))
-    return stale | (level & (stale.cumsum(axis=-1) > 0))
-
-
-def _all_counted(column: int | None, cells: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
-    truth, decisions = cells
-    return truth, np.where(decisions < 0, truth if column is None else column, decisions)
-
-
-def _with_class_ratios(ratios: dict[str, tuple[str, str]], table: FigureTable) -> FigureTable:
-    """The table with other ratios for each class. The totals stay."""
-    changed = dict(table)
-    for name, (part, whole) in ratios.items():
-        changed[name] = np.r_[_ratio(table[part], table[whole])[:-1], table[name][-1]]
-    return changed
+def _stale(ties: str, sums: Bounds) -> Bools:
+    """The last class that beats the first, or else the first, with those that it ties with."""
+    beats = sums.high < sums.low[..., :1]
+    best = beats.cumsum(axis=-1).argmax(axis=-1, keepdims=True) == np.arange(beats.shape[-1])
+    if ties == "equals":
+        return sums.overlaps(sums.at(best).at(np.s_[:, None]))
+    if ties == "as it goes":  # a tie with the first is forgotten if a later class beats the first
+        return best | (sums.overlaps(sums.at(np.s_[..., :1])) & (best.cumsum(axis=-1) > 0))
+    return best

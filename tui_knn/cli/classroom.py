@@ -65,5 +65,5 @@ def generate(folder: Path, force: bool, **given: Any) -> None:
     """Make up train.txt and test.txt. A size that is not given is as suits the kind."""
     with progress_line():
         recipe = made_from(Recipe, given)
-        written = generator.generate(recipe, folder.expanduser(), force=force)
-    tell(written.summary)
+        summary = generator.generate(recipe, folder.expanduser(), force=force)
+    tell(summary)
