@@ -60,7 +60,7 @@ def test_labels_come_back_as_given_and_the_default_k_drops():
         ({"train_values": [[1.5], ["x"], [4.5]]}, "number"),
         ({"train_values": [[1], [np.inf], [4]]}, r"\[1\]\[0\] is inf"),
         ({"train_values": [[1], [1e-200], [4]]}, r"\[1\]\[0\] is 1e-200"),
-        ({"train_labels": ["a"]}, "each of the 3"),
+        ({"train_labels": ["a"]}, "3 rows but 1 label"),
         ({"train_labels": ["a", None, "b"]}, "missing label"),
         ({"test_values": [[1, 2]]}, "1 attributes but test objects have 2"),
     ],

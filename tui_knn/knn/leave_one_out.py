@@ -31,7 +31,7 @@ from tui_knn.knn.ties import ROUNDING, Bounds
 from tui_knn.knn.vote import Neighbours, Precision, Tally, Vote
 
 PLACED_AT_ONCE = 100_000  # numbers
-ROWS_PER_CANDIDATE = 25  # scanning that many in an object's own fit costs as much as measuring one
+ROWS_PER_CANDIDATE = 6  # scanning that many in an object's own fit costs as much as measuring one
 MOST_HITS = 4_000_000  # at once
 MOST_RESTLESS = 30  # rows that move so much more than the rest that they are always measured
 

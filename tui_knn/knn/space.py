@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.cores import in_pieces
 from tui_knn.knn.learning import MOST_OBJECTS, learn_weights
 from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.points import Points
@@ -95,8 +96,8 @@ class Space:
             numbers = values.compress(~self.nominal, axis=1)
             codes = values.compress(self.nominal, axis=1)
             codes[np.isnan(codes)] = missing_word
-        if math.isnan(numbers.min(initial=0)):
-            numbers = np.where(np.isnan(numbers), self.medians, numbers)
+        if any(in_pieces(lambda part: math.isnan(numbers[part].min(initial=0)), numbers)):
+            return np.where(np.isnan(numbers), self.medians, numbers), codes
         return numbers, codes
 
     def _weights(self, method: Method) -> Floats | None:
