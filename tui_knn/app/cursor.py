@@ -9,9 +9,9 @@ import numpy as np
 from tui_knn.arrays import Bools, Ints
 from tui_knn.errors import InputError
 from tui_knn.knn.scores import score
+from tui_knn.study.request import Values
 from tui_knn.study.run import Result
 from tui_knn.study.suspects import SuspectList
-from tui_knn.study.what_if import Values
 from tui_knn.views.text import clip
 
 STEPS = ("distances", "nearest", "votes", "decision")

@@ -187,7 +187,7 @@ def _tables(session: Session) -> dict[str, Export]:
 
     def predictions(path: Path) -> Contents:
         format_of(path, "csv", tabs=bool(new and new.ending == ".tsv"))
-        view = Predictions.of(prediction_plan(dataset, request, session.memory))
+        view = Predictions(prediction_plan(dataset, request, session.memory))
         return view.copy.pieces, [*view.notes[:2], *view.copy.notes]
 
     def mended(path: Path) -> Contents:

@@ -13,8 +13,14 @@ from tui_knn.app.cursor import DECISION, Among, Cursor, on_cell, on_suspects
 from tui_knn.app.session import Session
 from tui_knn.errors import InputError
 from tui_knn.phrases import quoted
-from tui_knn.study.request import Request, Source, parse_lines, spelled_lines
-from tui_knn.study.what_if import spelled_values, typed_values
+from tui_knn.study.request import (
+    Request,
+    Source,
+    parse_lines,
+    spelled_lines,
+    spelled_values,
+    typed_values,
+)
 from tui_knn.views.command import command_line
 from tui_knn.views.scores import FIGURE_TITLES
 

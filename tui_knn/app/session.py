@@ -27,12 +27,11 @@ from tui_knn.study import plan as planning
 from tui_knn.study.case import examine
 from tui_knn.study.experiment import FOLDS, Experiment, memory_for
 from tui_knn.study.plan import LOOKAHEAD, Plan, carried_over, make_plan
-from tui_knn.study.request import Evaluation, Request, Source
+from tui_knn.study.request import Evaluation, Request, Source, Values
 from tui_knn.study.run import Result, Run
 from tui_knn.study.suspects import SuspectList, find_suspects
-from tui_knn.study.what_if import Values
-from tui_knn.views.choice import gains, method_words
 from tui_knn.views.explanation import Explanation
+from tui_knn.views.report import gains, method_words
 from tui_knn.views.text import Part
 
 type Place = Callable[[Session], Cursor]  # finds where the trace starts, in a thread

@@ -109,9 +109,6 @@ class Case:
             estimates.append(Estimate(label, ki, ni, priors[label], likelihood, posteriors[label]))
         return radius, log_volume, sorted(estimates, key=lambda each: -each.posterior)
 
-    def bayes(self) -> bool:  # SHIM
-        return self.model.method.rule != "weighted"  # SHIM
-
 
 def examine(run: Run, which: int | Values) -> Case:
     """Work out a test object, or a what-if, on which every training object may vote."""

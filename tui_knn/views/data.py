@@ -21,7 +21,7 @@ def value_text(attribute: Attribute, value: float) -> str:
 
 
 def columns_table(
-    columns: Sequence[Column], name_width: int, figures: Mapping[int, float], *_: str
+    columns: Sequence[Column], name_width: int, figures: Mapping[int, float]
 ) -> Listing:
     """How each column was read, and its importance, if `figures` has that by column number."""
     largest = max([*figures.values(), SLIGHT])

@@ -59,8 +59,6 @@ class Predictions:
             self.remarks += remarks([expected.result], automatic=plan.request.auto)
         self.notes = [*self._notes(threshold)]
 
-    of = classmethod(lambda cls, *given: cls(*given))  # SHIM
-
     def _notes(self, threshold: Threshold | None) -> Iterator[Note]:
         """The setting, and how far to trust it."""
         plan = self.plan

@@ -227,7 +227,7 @@ def decision_blocks(explanation: Explanation, reasons: Reasons) -> Iterator[Bloc
     )
 
 
-def bayes_blocks(explanation: Explanation, *_: object) -> Iterator[Block]:
+def bayes_blocks(explanation: Explanation) -> Iterator[Block]:
     """The vote read as Bayes' rule. A weighted vote has no such reading, so it has no blocks."""
     if explanation.rule.per_class:
         yield from _balls_blocks(explanation)

@@ -16,10 +16,9 @@ from tui_knn.data.dataset import Column, Dataset, DecisionSystem, Role
 from tui_knn.data.options import resolve
 from tui_knn.errors import InputError
 from tui_knn.phrases import counted, object_name
-from tui_knn.study.likeness import seen_in_training
+from tui_knn.study.expected import seen_in_training
 from tui_knn.study.plan import Plan, attribute_columns
-from tui_knn.study.reasons import importance
-from tui_knn.study.remarks import swamping_note
+from tui_knn.study.remarks import importance, swamping_note
 from tui_knn.views.data import classes_table, columns_table, objects_table
 from tui_knn.views.report import IMPORTANCE
 from tui_knn.views.text import clip, line, wrap
@@ -132,7 +131,7 @@ class DataPane(TablePane):
         rows = self.rows_in_view(room)
         if self._tab == "columns":
             shown = dataset.columns[rows.start : rows.stop]
-            table = columns_table(shown, max(18, width - 58), self._importance or {}, "importance")
+            table = columns_table(shown, max(18, width - 58), self._importance or {})
         elif plan is None:
             return []
         elif self._tab == "classes":

@@ -16,8 +16,8 @@ from tui_knn.errors import InputError
 from tui_knn.knn.scores import total
 from tui_knn.phrases import NOTHING, harmless, object_name
 from tui_knn.study.experiment import Experiment
+from tui_knn.study.request import cells_of, spelled_value, typed_value
 from tui_knn.study.run import Result
-from tui_knn.study.what_if import cells_of, spelled_value, typed_value
 from tui_knn.views.explanation import outcome
 from tui_knn.views.text import class_name, clip, fit, joined, line
 

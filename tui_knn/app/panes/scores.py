@@ -17,9 +17,8 @@ from tui_knn.study.plan import Plan
 from tui_knn.study.remarks import remarks
 from tui_knn.study.run import Result, ranked
 from tui_knn.views import scores
-from tui_knn.views.choice import method_words
 from tui_knn.views.document import as_lines, table_lines
-from tui_knn.views.report import cut_off_blocks, in_runs_note
+from tui_knn.views.report import cut_off_blocks, in_runs_note, method_words
 from tui_knn.views.text import line, wrap
 
 MOST_REMARKS = 2  # so that they are read

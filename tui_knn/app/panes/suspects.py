@@ -10,9 +10,9 @@ from tui_knn.app.session import explain
 from tui_knn.app.widgets import Framed
 from tui_knn.phrases import counted
 from tui_knn.study.suspects import Suspect, SuspectList
-from tui_knn.views.choice import method_words
 from tui_knn.views.document import Listing
 from tui_knn.views.pictures import picture_lines, square_of
+from tui_knn.views.report import method_words
 from tui_knn.views.suspects import TITLES, suspect_cells
 from tui_knn.views.text import Part, line, wrap
 

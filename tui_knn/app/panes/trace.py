@@ -13,13 +13,13 @@ from tui_knn.app.panes import FRAME_WIDTH, after, objects
 from tui_knn.app.panes.neighbours import NeighbourLayout
 from tui_knn.app.panes.objects import BACK, GO_TO, NEXT_ERROR, WHAT_IF, ObjectPane
 from tui_knn.app.widgets import Framed, Panel, Window
-from tui_knn.study.reasons import reasons_for
+from tui_knn.study.case import reasons_for
 from tui_knn.study.run import Run
 from tui_knn.views.document import Block, as_lines
 from tui_knn.views.explanation import DistanceTerms, Explanation, edge_notes
 from tui_knn.views.pictures import picture_lines
-from tui_knn.views.reasons import bayes_blocks, decision_blocks
 from tui_knn.views.text import beside, joined, line, wrap
+from tui_knn.views.trace import bayes_blocks, decision_blocks
 lazy from tui_knn.app.dialogs import Reader
 lazy from tui_knn.app.panes.practice import Practice
 
@@ -29,13 +29,11 @@ FURTHER = "y why · b Bayes · w what if · x practise · tab neighbour"
 
 
 def _lens_blocks(lens: str, explanation: Explanation, runs: tuple[Run, ...]) -> list[Block]:
-    """Slow."""
+    """The reasons, or else the reading as Bayes' rule. Either may take a search."""
     if lens == "why":
         return [*decision_blocks(explanation, reasons_for(explanation.case, runs))]
-    reading = explanation.case.bayes()
-    if not reading:
-        return [line("A weighted vote cannot be read as Bayes' rule. Press r to change rule.")]
-    return [*bayes_blocks(explanation, reading)]
+    unreadable = line("A weighted vote cannot be read as Bayes' rule. Press r to change rule.")
+    return [*bayes_blocks(explanation)] or [unreadable]
 
 
 class TracePane(ObjectPane):

@@ -12,8 +12,8 @@ from tui_knn.study.plan import Plan
 from tui_knn.study.run import Result, Run
 from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K, Bracket, Curve
 from tui_knn.views import tune
-from tui_knn.views.choice import tried_table
 from tui_knn.views.document import GAP, Listing
+from tui_knn.views.report import tried_table
 from tui_knn.views.text import Part, line, wrap
 
 TALLEST_CHART = 34
