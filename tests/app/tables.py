@@ -4,28 +4,7 @@ import random
 
 import numpy as np
 
-from tests.making import write
-
-
-def table(values, labels, name="table.csv"):
-    rows = (
-        ",".join(map(str, [*row, label]))
-        for row, label in zip(values.round(2).tolist(), labels, strict=True)
-    )
-    return write(name, "\n".join([",".join([*"uvwxyz"[: values.shape[1]], "class"]), *rows]))
-
-
-def rare_class():
-    random, labels = np.random.default_rng(0), np.where(np.arange(200) % 14, "well", "ill")
-    return table(random.normal(size=(200, 2)) + (labels == "ill")[:, None], labels)
-
-
-def mislabelled():
-    """Three clear classes, in which the objects on these lines have the wrong one."""
-    labels, wrong = np.arange(150) % 3, [10, 41, 99]
-    values = np.random.default_rng(0).normal(size=(150, 3)) + 6 * labels[:, None]
-    labels[wrong] = (labels[wrong] + 1) % 3
-    return table(values, np.array([*"abc"])[labels]), [row + 2 for row in wrong]
+from tests.making import table, write
 
 
 def scattered(count, spans, classes="AB"):

@@ -7,9 +7,9 @@ import pytest
 
 from tests import lopsided
 from tests.app.driving import opened
-from tests.app.tables import hidden_signal, new_rows, rare_class, table
+from tests.app.tables import hidden_signal, new_rows
 from tests.lopsided import TEST, correct
-from tests.making import write
+from tests.making import rare_class, table, write
 from tests.shared import DATA, entries, needs_shared
 from tests.views.pages import assert_matrix, assert_ranking, words
 from tui_knn.app import background

@@ -50,9 +50,6 @@ async def test_one_key_chooses_and_goes_back():
     async with opened(hidden_signal(), settings={"k": 3}) as user:
         await user.press("A")
         assert re.search(r"Chose k = .* Score [\d.]+% → [\d.]+%\. A goes back", user.words)
-        tried = (await user.press("7")).partition("tried on the training objects")[2]
-        assert "value differences" in tried
-        assert "…" not in tried
         assert "k 3 · Euclidean · concept sums · unscaled" in await user.press("A")
         await user.press("A")
         chosen = user.session.plan.method

@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 
 from tests.app.driving import opened
-from tests.app.tables import mislabelled
-from tests.making import write
+from tests.making import mislabelled, write
 from tui_knn.cli import commands
 from tui_knn.study.request import Evaluation
 

@@ -64,8 +64,7 @@ def test_the_metric_suits_the_way_in_which_the_classes_differ(kind, metric):
     rows = Training(values, labels, np.zeros(values.shape[1], bool), 2)
     choice = choose(rows, Auto())
     assert choice.method.metric == metric
-    assert choice.tried[0].method == choice.method
-    assert choice.steps[-1][1] == choice.tried[0].score
+    assert choice.steps[-1][1] == choice.chosen.score
 
 
 def test_a_tiny_class_does_not_hold_k_down():

@@ -71,15 +71,9 @@ class Choice:
         return self.chosen.method
 
     @property
-    def tried(self) -> list[Trial]:
-        """Each candidate at its best k: the chosen one, and then the rest from the best down."""
-        best, chosen = map(_best_k, self.candidates), self.chosen
-        return sorted(best, key=lambda trial: (trial is not chosen, trial.briers.sum()))
-
-    @property
     def steps(self) -> list[tuple[str, float]]:
         """The way from the default settings to the chosen ones: what is added, and the score."""
-        scores = {trial.method.but(k=1): trial.score for trial in self.tried}
+        scores = {trial.method.but(k=1): trial.score for trial in map(_best_k, self.candidates)}
         so_far, chosen = self.candidates[0][0].method.but(k=1), self.method
         steps, added = [("the vote", scores[so_far])], []
         for name, title in INGREDIENTS.items():

@@ -166,13 +166,10 @@ class Reasons(NamedTuple):
     winner: int
     shares: Floats  # (classes,)
     effects: list[Effect]  # the strongest first
-    others: list[tuple[Run, int]]  # each metric's decision
 
 
-def reasons_for(case: Case, runs: Sequence[Run] = ()) -> Reasons:
-    """What other objects' values would do in each attribute's place, and what `runs` decide."""
-    which = tuple(case.values) if case.number is None else case.number
-    others = [(run, examine(run, which).working.decision) for run in runs]
+def reasons_for(case: Case) -> Reasons:
+    """What other objects' values would do in each attribute's place."""
     decision, shares = case.working.decision, case.shares()
     winner = decision if decision >= 0 else case.working.standing[0]
 
@@ -207,7 +204,7 @@ def reasons_for(case: Case, runs: Sequence[Run] = ()) -> Reasons:
                 flip = float(values[best]), int(decisions[own][best])
             effects.append(Effect(at, round(float(falls[own] @ worth), 4) + 0.0, flip))
     effects.sort(key=lambda each: (-abs(each.effect), not each.flip))
-    return Reasons(winner, shares, effects, others)
+    return Reasons(winner, shares, effects)
 
 
 def _typical_values(column: Floats, count: int) -> tuple[Floats, Floats]:

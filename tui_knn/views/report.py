@@ -72,19 +72,6 @@ def weights_line(weights: Floats, attributes: Sequence[Attribute]) -> Text:
     return line(f"{start}: {listed(pairs, MOST_WEIGHTS)}.")
 
 
-def tried_table(choice: Choice, most: int) -> Listing:
-    """The leading distances, each with the vote that suited it."""
-
-    def cells(method: Method, score: float) -> list[Part]:
-        titles = [method.distance.title, *(title for _, title in method.before_voting.titles())]
-        distance = ", ".join(titles).replace("learnt ", "")  # to fit in 80 columns
-        texts = distance, f"{method.rule} {method.k}", percent(score)
-        return [(text, "bold" if method == choice.method else "") for text in texts]
-
-    rows = (cells(trial.method, trial.score) for trial in choice.tried[:most])
-    return Listing(["tried on the training objects, surest first", "rule, k", "score"], rows, "<<>")
-
-
 def opening(plan: Plan, title: str, *, k: bool = True, weights: bool = True) -> Iterator[Block]:
     """What was done to which data."""
     experiment, dataset, settings = plan.experiment, plan.dataset, plan.runs[0].method.settings

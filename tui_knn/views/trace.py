@@ -18,7 +18,7 @@ from tui_knn.study.run import Run
 from tui_knn.views import report
 from tui_knn.views.data import value_text
 from tui_knn.views.document import Block, Heading, Listing
-from tui_knn.views.explanation import MOST_LISTED, DistanceTerms, Explanation, edge_notes, outcome
+from tui_knn.views.explanation import MOST_LISTED, DistanceTerms, Explanation, edge_notes
 from tui_knn.views.pictures import picture_blocks
 from tui_knn.views.text import Part, bar, class_name, class_tag, clip, line, listed_parts
 
@@ -191,14 +191,7 @@ def _finite(number: float | None) -> float | str | None:
 def decision_blocks(explanation: Explanation, reasons: Reasons) -> Iterator[Block]:
     classes, case = explanation.classes, explanation.case
     winner, share = class_tag(classes, reasons.winner), percent(reasons.shares[reasons.winner], 0)
-    summary = line(t"{winner} has a share of {share:bold}.")
-    others = [
-        line(f"{run.title} ", class_name(classes, decision, 12), outcome(case.truth, decision))
-        for run, decision in reasons.others
-    ]
-    if len(others) > 1:
-        summary = line(summary, " By metric: ", listed_parts(others, len(others)), ".")
-    yield summary
+    yield line(t"{winner} has a share of {share:bold}.")
     shown = [each for each in reasons.effects if abs(each.effect) >= FAINTEST or each.flip]
     if not shown:
         yield line("No one attribute moves that share, whichever other object's value it takes.")

@@ -65,6 +65,8 @@ def question_for(session: Session, setting: str) -> Question:
     def accept(text: str) -> None:
         try:
             value = parse(text.strip())
+        except InputError:
+            raise
         except ValueError:
             raise InputError(f"{setting} cannot be {quoted(text)}.") from None
         session.change_if_allowed(**{setting: value})

@@ -14,7 +14,6 @@ from tui_knn.app.panes.neighbours import NeighbourLayout
 from tui_knn.app.panes.objects import BACK, GO_TO, NEXT_ERROR, WHAT_IF, ObjectPane
 from tui_knn.app.widgets import Framed, Panel, Window
 from tui_knn.study.case import reasons_for
-from tui_knn.study.run import Run
 from tui_knn.views.document import Block, as_lines
 from tui_knn.views.explanation import DistanceTerms, Explanation, edge_notes
 from tui_knn.views.pictures import picture_lines
@@ -28,10 +27,10 @@ NARROWEST = 66  # below this the trace needs all the width
 FURTHER = "y why · b Bayes · w what if · x practise · tab neighbour"
 
 
-def _lens_blocks(lens: str, explanation: Explanation, runs: tuple[Run, ...]) -> list[Block]:
+def _lens_blocks(lens: str, explanation: Explanation) -> list[Block]:
     """The reasons, or else the reading as Bayes' rule. Either may take a search."""
     if lens == "why":
-        return [*decision_blocks(explanation, reasons_for(explanation.case, runs))]
+        return [*decision_blocks(explanation, reasons_for(explanation.case))]
     unreadable = line("A weighted vote cannot be read as Bayes' rule. Press r to change rule.")
     return [*bayes_blocks(explanation)] or [unreadable]
 
@@ -80,16 +79,15 @@ class TracePane(ObjectPane):
         yield self.panel
 
     def update(self) -> None:
-        explanation, plan = self.session.explanation(), self.session.plan
+        explanation = self.session.explanation()
         view = DECISION if self._lens else self.session.cursor.step, self._lens
         if explanation is not self._explanation:
             self._chosen = 0
         if (explanation, view) != (self._explanation, self._view):
             self._explanation, self._view, self._window.top = explanation, view, 0
-        if explanation and plan and self._lens:
-            runs = plan.runs if explanation.case.run in plan.runs else (explanation.case.run,)
-            job = _lens_blocks, self._lens, explanation, runs
-            self._blocks = self.session.background.value(*job, patience=0.1)
+        if explanation and self._lens:
+            value = self.session.background.value
+            self._blocks = value(_lens_blocks, self._lens, explanation, patience=0.1)
         (width, height), cursor, result = self.room, self.session.cursor, self.session.traced
         self._listed = []
         if result and width >= NARROWEST and not (self._practice or self._lens):

@@ -13,7 +13,6 @@ from tui_knn.study.run import Result, Run
 from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K, Bracket, Curve
 from tui_knn.views import tune
 from tui_knn.views.document import GAP, Listing
-from tui_knn.views.report import tried_table
 from tui_knn.views.text import Part, line, wrap
 
 TALLEST_CHART = 34
@@ -79,7 +78,7 @@ class TunePane(ScorePane):
         return plan.runs[self.row].at_any_k
 
     def scores_shown(self, plan: Plan, result: Result, width: int, height: int) -> Framed:
-        curves, choice = self._curves, self.session.plan and self.session.plan.choice
+        curves = self._curves
         if not curves:
             return self.waiting()
         row = min(self.row, len(curves) - 1)
@@ -92,9 +91,6 @@ class TunePane(ScorePane):
         if self._seen:
             drawn, current, title = [curves[row], self._seen], 0, "Test and training score by k"
         table = self._table(width, max(2, height - 7 - len(notes)))
-        if choice:
-            table += [Text(), *tried_table(choice, max(1, height - 12)).lines()]
-            notes = notes if height > 28 else []
         scores, room = [each.scores for each in drawn], height - len(table) - len(notes)
         chart = tune.chart(scores, current, self.column + 1, width, min(room, TALLEST_CHART))
         heading = line(t"{title:bold} · {plan.experiment.title}")
