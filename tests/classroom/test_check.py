@@ -12,7 +12,6 @@ import pytest
 from tests.classroom.student import IN_COUNTING, IN_DECIDING, IN_MEASURING, METRICS, Student
 from tests.making import hostile_file, sample, write
 from tests.shared import SHARED, entries, needs_shared
-from tui_knn.classroom import check
 from tui_knn.classroom.lines import metrics_in
 from tui_knn.classroom.slips import RIGHT, Task
 from tui_knn.knn import metrics
@@ -450,7 +449,7 @@ def test_data_that_an_earlier_release_wrote_is_checked_from_its_files(run, folde
 
 
 def test_large_data_is_checked_without_the_slips(run, monkeypatch):
-    monkeypatch.setattr(check, "MOST_TERMS", 10)
+    monkeypatch.setattr("tui_knn.classroom.slips.MOST_TERMS", 10)
     outcome = run(WORKED, write("euclidean", "2\n2\n4\n4"))
     assert "too large to try the slips" in " ".join(outcome.out.split())
 

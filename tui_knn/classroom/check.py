@@ -40,9 +40,7 @@ FORMS = {  # what each counts, and the last stage at which a slip shows in it
     "matrix": ("matrix number", Stage.FIGURES),
     "figures": ("figure", Stage.FIGURES),
 }
-MOST_TERMS = 50_000_000  # a slip measures every pair of objects, with no index to help
 MOST_TERMS_FOR_TWO = 2_000_000
-TERMS_OF_A_VOTE = 10  # what sorting a distance costs
 PROGRAMS = (".c", ".cpp", ".cs", ".h", ".java", ".js", ".m", ".py", ".r", ".class", ".exe")
 CRASH = re.compile(r"Traceback|Exception|[a-z]Error\b|Segmentation fault|Wyjątek")
 OF_ONE_METRIC = "wrong-metric", "extra-root", "class-in-distance"
@@ -103,14 +101,14 @@ class Paper:
         found, ruled_out = dict[Task, list[Slips]](), set[str]()
         for task in dict.fromkeys(mark.task for mark in self.marks):
             marks = [mark for mark in self.marks if mark.task is task and mark.form in FORMS]
-            last = max((FORMS[mark.form][1] for mark in marks if not why_untried(task)), default=0)
-            tried = [slip for slip in task.slips if slip.stage <= last] if last else []
+            last = max((FORMS[mark.form][1] for mark in marks), default=0)
+            tried = [] if task.why_untried else [x for x in task.slips if x.stage <= last]
             fits = partial(_gives, [each for mark in marks for each in mark.answers], task)
             found[task] = [(slip,) for slip in tried if fits((slip,))]
             if task not in wrong:  # and all metrics share the code that votes and counts
                 shared = (slip for slip in tried if slip.name not in OF_ONE_METRIC)
                 ruled_out |= {slip.words for slip in shared if (slip,) not in found[task]}
-            elif not found[task] and _terms(task) <= MOST_TERMS_FOR_TWO:
+            elif not found[task] and task.terms <= MOST_TERMS_FOR_TWO:
                 pairs = combinations(tried, 2)
                 found[task] = [(a, b) for a, b in pairs if a.name != b.name and fits((a, b))]
         found = {t: [x for x in found[t] if not ruled_out & {s.words for s in x}] for t in found}
@@ -182,7 +180,7 @@ class Marker:
             metric = passage.lines[0].metric or (named[0] if len(named) == 1 else first)
             task = self._task(first if self._is_final else metric)
             options = passage.readings  # of which the working takes every distance, as slips do
-            readings = [a for a in options if a.kind not in WORKING or not why_untried(task)]
+            readings = [a for a in options if a.kind not in WORKING or not task.why_untried]
             best = min(readings, key=lambda each: each.wrong(task, RIGHT).sum(), default=None)
             found.append(Found(passage, task, best))
         stated = re.findall(STATED_K, " ".join(each.words for each in lines), re.I)
@@ -330,7 +328,7 @@ class Check:
             yield from _first_difference(next(mark for mark in self.papers[0].marks if mark.wrong))
         right = [(x, mark) for x in self.papers if x.verdict() == AGREES for mark in x.marks]
         unshown = [*dict.fromkeys(name for paper, mark in right for name in paper.unshown(mark))]
-        if cause := right and why_untried(right[0][1].task):
+        if cause := right and right[0][1].task.why_untried:
             yield line(f"{cause} {REVEALING}")
         elif unshown:
             yield line(f"This data could not have shown {listed(unshown, 20, 'or')}. {REVEALING}")
@@ -387,17 +385,6 @@ def _results(paper: Paper) -> Iterator[dict[str, Any]]:
     yield from (start | {"metric": metric or None, "error": text} for metric, text in paper.doubts)
 
 
-def _terms(task: Task) -> int:
-    attributes = len(task.run.dataset.attributes)
-    return len(task.objects) * len(task.labels) * (attributes + TERMS_OF_A_VOTE)
-
-
-def why_untried(task: Task) -> str | None:
-    if task.run.chooses:
-        return "The slips are not tried, since each fold chooses a method of its own."
-    return "The data is too large to try the slips on." if _terms(task) > MOST_TERMS else None
-
-
 def _names(programs: Iterable[Slips]) -> list[str]:
     return [*dict.fromkeys(" + ".join(slip.name for slip in slips) for slips in programs)]
 
@@ -424,7 +411,7 @@ def _compared(paper: Paper, task: Task) -> Text:
             where = f", at {listed(names, 8)}" if names else ""
             faults.append(f" It differs in {len(mark.wrong):,} of {count}{where}.")
     if faults:
-        cause = why_untried(task) or "No known slip gives these answers."
+        cause = task.why_untried or "No known slip gives these answers."
         if programs := paper.programs[task]:
             cause = slip_sentence(f"These are the answers of {run.title}", programs[:4])
         faults += [" ", (cause, "bold")]

@@ -32,8 +32,8 @@ K = Method.k
 TRIES = 100  # training systems for one set; a handful is usual
 CANDIDATES = 400  # test objects to choose among
 DRAWS = 4000  # ways to choose an exercise's test objects
-DECIMALS = 3  # to which an exercise's distances may be rounded
-WHOLE_METRICS = ("chebyshev", "manhattan")  # their distances need no rounding
+ROUNDING = K * 0.001  # how far two sums may shift if distances are rounded to three decimals
+WHOLE = ("chebyshev", "manhattan")  # the metrics whose distances need no rounding
 NO_SLIP = ""
 # By the number of classes. With two, three slips cannot show, and two give one matrix.
 UNAVOIDABLY_ALIKE = {2: 7, 3: 0}  # pairs of slips
@@ -110,9 +110,16 @@ def _varied(rows: Ints) -> Bools:
     return np.ptp(rows[:, :-1], axis=1) > 0
 
 
-def _nearest(task: Task, distances: np.ndarray) -> np.ndarray:
-    """Each class's k smallest distances, (classes, objects, k)."""
-    return np.array([np.sort(distances[:, task.labels == c])[:, :K] for c in range(task.classes)])
+def _firm(task: Task, slips: Slips, rounding: float) -> Bools:
+    """The test objects whose classes' sums are over `rounding` apart, or else level one by one."""
+    distances, firm = task.distances(slips).middle, np.ones(len(task.objects), bool)
+    nearest = [np.sort(distances[:, task.labels == c])[:, :K] for c in range(task.classes)]
+    for ours, theirs in combinations(nearest, 2) if slips or task.run.name not in WHOLE else ():
+        # Equal roots of whole numbers always round alike, and equal quotients need not.
+        may_tie = rounding < ROUNDING or task.run.name == "euclidean"
+        level = np.isclose(ours, theirs, 1e-12, 0).all(axis=1) & may_tie
+        firm &= level | (np.abs(ours.sum(axis=1) - theirs.sum(axis=1)) > rounding)
+    return firm
 
 
 def _exercise_files(recipe: Recipe, folder: Path) -> dict[Path, Iterable[str]]:
@@ -148,7 +155,8 @@ def _exercise(recipe: Recipe, number: int) -> Systems:
         tasks = Systems(train, pool).tasks()
         decisions = np.array([task.tally(RIGHT).decisions[0] for task in tasks])
         is_new = (pool[:, None, :-1] != train[:, :-1]).any(axis=2).all(axis=1)
-        usable = np.flatnonzero(np.all([is_new, _varied(pool), *map(_firm, tasks)], axis=0))
+        firm = (_firm(task, RIGHT, ROUNDING) for task in tasks)
+        usable = np.flatnonzero(np.all([is_new, _varied(pool), *firm], axis=0))
         tied = usable[decisions[0, usable] < 0]
         if not len(tied):
             continue
@@ -180,19 +188,6 @@ def _with_a_tie(recipe: Recipe, random: RandomState) -> Systems:
         inside = (recipe.low <= x + steps) & (x + steps <= recipe.high)
         train[rows, :-1] = np.where(inside, x + steps, x - steps)
     return Systems(train, pool)
-
-
-def _firm(task: Task) -> Bools:
-    """The test objects whose decision does not hang on rounding, so that one key fits all."""
-    if task.run.name in WHOLE_METRICS:
-        return np.ones(len(task.objects), bool)
-    nearest = _nearest(task, task.distances(RIGHT).middle)
-    sums = nearest.sum(axis=2)
-    rivals = sums <= sums.min(axis=0) + K * 10.0**-DECIMALS
-    if task.run.name == "euclidean":  # equal roots of whole numbers always round alike
-        level = np.isclose(nearest, nearest[sums.argmin(axis=0), task.objects], 1e-12).all(axis=2)
-        return ~(rivals & ~level).any(axis=0)
-    return rivals.sum(axis=0) == 1
 
 
 def _questions(name: str, plan: Plan) -> Iterator[Block]:
@@ -270,17 +265,11 @@ def _clear(systems: Systems) -> Bools:
     clear = _varied(systems.test)
     for task in systems.tasks():
         measuring = (slip for slip in task.slips if slip.stage in (Stage.PAIRS, Stage.DISTANCES))
-        programs: list[Slips] = [(slip,) for slip in measuring]
-        if task.run.name not in WHOLE_METRICS:
-            programs.append(RIGHT)
-        for slips in programs:
-            distances = task.distances(slips)
+        for slips in RIGHT, *((slip,) for slip in measuring):
+            clear &= _firm(task, slips, 1e-8)
             if task.run.name in ("canberra", "pearson"):  # equal distances may round apart
-                near = distances.at(np.s_[:, distinct])
+                near = task.distances(slips).at(np.s_[:, distinct])
                 clear &= (near.possibly_smaller() == near.surely_smaller()).all(axis=1)
-            for ours, theirs in combinations(_nearest(task, distances.middle), 2):
-                tied = np.isclose(ours.sum(axis=1), theirs.sum(axis=1), 1e-9)
-                clear &= ~tied | np.isclose(ours, theirs, 1e-12, 0).all(axis=1)
     return clear
 
 

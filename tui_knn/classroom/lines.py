@@ -60,7 +60,7 @@ _MEANINGS = {
 }
 _WORDS = re.compile("|".join(f"(?<![a-z])(?P<{a}>{b})(?![a-z])" for a, b in _MEANINGS.items()))
 STATED_K = r"\bk ?(?:[=:]|is) ?\d+|\b\d+-?NN\b"
-_ONLY_WORDS = rf"{STATED_K}|{_SPELLINGS['minkowski']}|no\.? of\b|^\W*(?:{UNCOVERED}) ?[:=](?= ?\d)"
+_PROSE = rf"{_SPELLINGS['minkowski']}|no\.? of|true\W+(?:as|pos)|^\W*(?:{UNCOVERED}) ?[:=](?= ?\d)"
 _UNSEEN: dict[str, Any] = {  # what is no answer, however it looks, and what stands in its place
     r"\x1b\[[\d;]*m|(?<=\d) (?=%)|\barray(?=\()|\bdtype[=:] ?\w+|Accuracy is recall.*": "",
     r"\bnp\.\w+\(([^()\n]*)\)": r"\1",
@@ -80,7 +80,7 @@ _RULE = re.compile(r"(?=.*?[-=_*#/─━═]{3})[-=_+*#/|:\s\u2500-\u257f]*+|[\s
 _WITH_COMMA = r"(?<![\w,.(\[])\d+,\d+(?:e[-+]?\d+)?(?![,.]?\d|,\S)|(?<=[(\[])\d+,\d{3,}(?![,.]?\d)"
 _DECIMAL = rf"{_WITH_COMMA}|(?:\d+\.\d+|\d+|(?<![\w.])\.\d+)(?:e[-+]?\d+)?"
 _VALUE = rf"(?:(?<![\w)])-)?(?:√ ?\d+|sqrt\([\d.,]+\)|\d+ ?/ ?\d+(?![.\d])|{_DECIMAL})%?|∞"
-_EMPTY = r"(?:^|(?<=[,;]))(?= *[,;])|(?<=[,;])(?= *$)|(?<=\| )(?= *\|)"
+_EMPTY = rf"{DASH}|(?:^|(?<=[,;]))(?= *[,;])|(?<=[,;])(?= *$)|(?<=\| )(?= *\|)"
 
 
 @lru_cache(10_000)
@@ -183,7 +183,7 @@ def read_lines(path: str, experiment: Experiment) -> Iterator[Line]:
     # A single letter keeps its case, since so many are words or symbols.
     names = [re.escape(name) if name[1:] else f"(?-i:{re.escape(name)})" for name in words]
     whole = "|".join([*names, r"[xy][_\[]?\d+", "inf(?:inity)?", UNCOVERED])
-    pattern = rf"(?P<words>{_ONLY_WORDS})|(?<![^\W_])(?:{whole})(?![^\W_])|{_VALUE}|{DASH}|{_EMPTY}"
+    pattern = rf"(?P<words>{STATED_K}|{_PROSE})|(?<![^\W_])(?:{whole})(?![^\W_])|{_VALUE}|{_EMPTY}"
     find, token = re.compile(pattern, re.I).finditer, cache(partial(_token, ClassNames(classes)))
     above, place, last = NO_LINE, 0, 0
     for (number, original), joined in zip(numbered, text.split("\n"), strict=False):

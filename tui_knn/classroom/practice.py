@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -21,7 +21,7 @@ from tui_knn.study.run import Run
 from tui_knn.views.document import Listing
 from tui_knn.views.explanation import DistanceTerms, Explanation
 from tui_knn.views.scores import RATE_TITLE
-from tui_knn.views.text import Part, beside, class_name, class_tag, clip, line, wrap
+from tui_knn.views.text import beside, class_name, class_tag, clip, line, wrap
 
 MOST_VALUES = 200_000  # in the training system; each slip measures them all at a key press
 MOST_ATTRIBUTES = 8  # for a distance to be asked
@@ -92,32 +92,22 @@ class Quiz:
         rows = case.fold.rows[self._working.rows]
         self._columns = np.searchsorted(case.run.experiment.train_rows, rows)  # in the task
         self._ask = partial(Ask, self._task)
-
-    @property
-    def why_no_distance(self) -> str | None:
-        point = self.explanation.case.point
-        if point.weights is not None or point.profiles is not None:
-            return "With weights or value differences, no distance is asked."
-        if point.width > MOST_ATTRIBUTES:
-            return f"With more than {MOST_ATTRIBUTES} attributes, no distance is asked."
-        return None
-
-    @cached_property
-    def asks(self) -> list[Ask]:
-        explanation, labels = self.explanation, sorted(self._working.standing)
-        asks = [] if self.why_no_distance else [self._distance()]
-        if len(explanation.voting) <= MOST_LISTED:
-            asks += map(self._nearest, labels) if explanation.rule.per_class else [self._voters()]
-            asks += map(self._score, labels)
-        return [*asks, self._decision()]
-
-    @cached_property
-    def _listed(self) -> Ints:
-        """The voters and each class's next nearest, in an order that gives nothing away."""
+        # The voters and each class's next nearest, in an order that gives nothing away.
         counters: dict[int, Iterator[int]] = defaultdict(count)
         places = [next(counters[label]) for label in self._working.labels.tolist()]
         kept = np.lexsort((places, self._working.votes == 0))[:MOST_LISTED]
-        return kept[np.argsort(self._columns[kept])]
+        self._listed = kept[np.argsort(self._columns[kept])]
+        self.why_no_distance = ""
+        if case.point.weights is not None or case.point.profiles is not None:
+            self.why_no_distance = "With weights or value differences, no distance is asked."
+        elif case.point.width > MOST_ATTRIBUTES:
+            self.why_no_distance = f"With over {MOST_ATTRIBUTES} attributes, no distance is asked."
+        self.asks = [] if self.why_no_distance else [self._distance()]
+        if len(explanation.voting) <= MOST_LISTED:
+            standing = sorted(self._working.standing)
+            self.asks += map(self._nearest, standing if explanation.rule.per_class else [None])
+            self.asks += map(self._score, standing)
+        self.asks.append(self._decision())
 
     def _distance(self) -> Ask:
         explanation = self.explanation
@@ -137,35 +127,30 @@ class Quiz:
             solution += f" = {explanation.distance(at)}"
         return self._ask(DISTANCE, f"{label} =", question, f"{solution}.", values, _number, fits)
 
-    def _nearest(self, label: int) -> Ask:
-        explanation, name = self.explanation, clip(self.explanation.classes[label])
-        voters = listed([*map(explanation.neighbour, explanation.voters[label])], MOST_LISTED)
-        question = f"With k = {explanation.k}, which objects vote for class {name}?"
-        texts = f"Nearest of class {name}:", question, f"For class {name} the vote is by {voters}."
-        fits = partial(self._are_nearest, self._task.labels == label)
-        return self._ask(NEAREST, *texts, self._rows, self._named, fits)
-
-    def _voters(self) -> Ask:
-        explanation = self.explanation
-        voters = listed([*map(explanation.neighbour, explanation.voting.tolist())], MOST_LISTED)
+    def _nearest(self, label: int | None) -> Ask:
+        """Which objects vote: those of one class, or any if the rule is not by class."""
+        explanation, task = self.explanation, self._task
+        title, whom, voters = "Voters:", "", explanation.voting.tolist()
+        if label is not None:
+            name, voters = clip(explanation.classes[label]), explanation.voters[label]
+            title, whom = f"Nearest of class {name}:", f" for class {name}"
 
         def fits(columns: Ints, slips: Slips) -> bool:
-            if slips:
-                return self._are_nearest(self._task.labels >= 0, columns, slips)
-            return set(columns) == set(self._columns[explanation.voting])
+            if label is None and not slips:
+                return set(columns) == set(self._columns[voters])
+            # Where several are equally near, any of them will do.
+            among = task.labels >= 0 if label is None else task.labels == label
+            (k,), distances = task.vote(slips).ks, task.distances(slips).at(0)
+            nearest, given = distances.at(among).smallest(k), distances.at(columns).smallest(k)
+            fitting = len(columns) == len(nearest.low) and among[columns].all()
+            return bool(fitting and given.overlaps(nearest).all())
 
-        question = f"With k = {explanation.k}, which objects vote?"
-        if explanation.vote.ties.all_level_vote:
+        question = f"With k = {explanation.k}, which objects vote{whom}?"
+        if label is None and explanation.vote.ties.all_level_vote:
             question += " All who are level with the last vote too."
-        solution = f"The vote is by {voters}."
-        return self._ask(NEAREST, "Voters:", question, solution, self._rows, self._named, fits)
-
-    def _are_nearest(self, among: np.ndarray, columns: Ints, slips: Slips) -> bool:
-        """Where several are equally near, any of them will do."""
-        (k,), distances = self._task.vote(slips).ks, self._task.distances(slips).at(0)
-        nearest, given = distances.at(among).smallest(k), distances.at(columns).smallest(k)
-        fitting = len(columns) == len(nearest.low) and among[columns].all()
-        return bool(fitting and given.overlaps(nearest).all())
+        names = listed([*map(explanation.neighbour, voters)], MOST_LISTED)
+        solution = f"The vote{whom} is by {names}."
+        return self._ask(NEAREST, title, question, solution, self._rows, self._named, fits)
 
     def _named(self, text: str) -> Ints:
         """The task's columns for the training objects that the text names."""
@@ -228,18 +213,13 @@ class Quiz:
 
     def _rows(self, voter_mark: str = "") -> list[Text]:
         """The listed neighbours with their distances."""
-        explanation, working = self.explanation, self._working
-
-        def cells(at: int) -> list[Part]:
-            return [
-                voter_mark if working.votes[at] else "",
-                explanation.neighbour(at, 12),
-                class_tag(explanation.classes, working.labels[at], 9),
-                explanation.root(at) if len(self._listed) <= 12 else "",
-                explanation.distance(at),
-            ]
-
-        return Listing([""] * 5, map(cells, self._listed.tolist()), "<<<<>").lines()[1:]
+        explanation, working, rows = self.explanation, self._working, []
+        for at in self._listed.tolist():
+            mark, name = voter_mark if working.votes[at] else "", explanation.neighbour(at, 12)
+            tag = class_tag(explanation.classes, working.labels[at], 9)
+            root = explanation.root(at) if len(self._listed) <= 12 else ""
+            rows.append((mark, name, tag, root, explanation.distance(at)))
+        return Listing([""] * 5, rows, "<<<<>").lines()[1:]
 
 
 def closing_asks(run: Run) -> list[Ask]:
@@ -252,14 +232,12 @@ def closing_asks(run: Run) -> list[Ask]:
     matrix, figures = task.scores(RIGHT).matrix, task.figures(RIGHT)
 
     def decisions() -> list[Text]:
-        outcomes: list[Part] = [line("gets ", class_name(classes, at, 10)) for at in labels]
-        outcomes.append("not covered")
-
-        def cells(at: int) -> list[Part]:
+        outcomes = [*(line("gets ", class_name(classes, at, 10)) for at in labels), "not covered"]
+        rows: list[Any] = []
+        for at, given in enumerate(task.decisions(RIGHT)):
             true = line("is ", class_name(classes, task.truth[at], 10))
-            return [clip(experiment.test_name(at), 8), true, outcomes[task.decisions(RIGHT)[at]]]
-
-        return Listing([""] * 3, map(cells, task.objects), "<").lines()[1:]
+            rows.append([clip(experiment.test_name(at), 8), true, outcomes[given]])
+        return Listing([""] * 3, rows, "<").lines()[1:]
 
     def counts() -> list[Text]:
         numbers = np.c_[matrix, figures["objects"][:-1]].astype(int).astype(str).tolist()

@@ -18,6 +18,8 @@ from tui_knn.knn.ties import NOT_COVERED, TIES, Bounds, contenders, unknown
 from tui_knn.knn.vote import RULES, Neighbours, Tally, Vote
 from tui_knn.study.run import Run
 
+MOST_TERMS = 50_000_000  # a slip measures every pair of objects, with no index to help
+TERMS_OF_A_VOTE = 10  # what sorting a distance costs
 MOST_RETESTED = 1000  # training objects, for a slip to test those instead
 
 
@@ -57,14 +59,6 @@ class Pairs(NamedTuple):
     x_classes: Floats  # as numbers, where they are
     y_classes: Floats
 
-    def distances(self) -> Bounds:
-        x, y = self.metric.prepare(self.x), self.metric.prepare(self.y)
-        table = unknown((len(x) * len(y),))
-        for part in slices(len(table.low), PIECE // x.width):
-            rows, columns = np.divmod(np.arange(part.start, part.stop), len(y))
-            table.put(part, self.metric.measure(x[rows], y[columns]))
-        return Bounds(*(side.reshape(len(x), len(y)) for side in table))
-
 
 class Task:
     """What a program with any slips gives for a run's test objects, or for some of them."""
@@ -75,18 +69,21 @@ class Task:
         self.truth = experiment.truth[self.objects]
         self.labels = experiment.dataset.train.labels[experiment.train_rows]
         self.classes = len(experiment.dataset.classes)
+        # NaN for a class that is a word, and last for no class.
+        self.class_numbers = np.array([*map(parse_number, run.dataset.classes), None], float)
         self._measured, self._tallied = cache(self._measure), cache(self._tally)
         self._other = cache(lambda slips: Task(_changed(run, Stage.RUN, slips)))
+        width = len(run.dataset.attributes) + TERMS_OF_A_VOTE
+        self.terms, self.why_untried = len(self.objects) * len(self.labels) * width, ""
+        if run.chooses:
+            self.why_untried = "The slips are not tried, since each fold chooses its own method."
+        elif self.terms > MOST_TERMS:
+            self.why_untried = "The data is too large to try the slips on."
 
     @cached_property
     def slips(self) -> list[Slip]:
-        """Those that can be made under this method. A task that `run.chooses` has no one method."""
-        return [*_in_measuring(self), *_in_deciding(self), *_in_counting(self), *_in_asking(self)]
-
-    @cached_property
-    def class_numbers(self) -> Floats:
-        """NaN for a class that is a word, and last for no class."""
-        return np.array([*map(parse_number, self.run.dataset.classes), None], float)
+        """Those that can be made under this method."""
+        return [*_in_measuring(self), *_in_deciding(self), *_in_counting(self)]
 
     def under(self, slips: Slips) -> Task:
         """The task that a program with these slips really solves. Ask that one for the rest."""
@@ -138,8 +135,12 @@ class Task:
             x = model.space.place(fold.values[np.searchsorted(fold.objects, self.objects[rows])])
             classes = self.class_numbers[self.truth[rows]], self.class_numbers[fold.training.labels]
             pairs = Pairs(model.metric, x, model.space.train, *classes)
+            metric, x, y, *_ = _changed(pairs, Stage.PAIRS, slips)
+            x, y = metric.prepare(x), metric.prepare(y)
             columns = np.searchsorted(experiment.train_rows, fold.rows)
-            table.put(np.ix_(rows, columns), _changed(pairs, Stage.PAIRS, slips).distances())
+            for part in slices(len(x) * len(y), PIECE // x.width):
+                of_x, of_y = np.divmod(np.arange(part.start, part.stop), len(y))
+                table.put((rows[of_x], columns[of_y]), metric.measure(x[of_x], y[of_y]))
         return table
 
     def _tally(self, slips: Slips) -> Tally:
@@ -213,6 +214,12 @@ def _in_measuring(task: Task) -> Iterator[Slip]:
         yield by("similarity", "with |r| as the distance", lambda distances: 1 - distances)
     if not np.isnan(task.class_numbers[np.r_[task.truth, task.labels]]).any():
         yield Slip("class-in-distance", "with the class in the distance", Stage.PAIRS, _with_class)
+    for name in other_metrics(task.run):
+        words = f"replaced by {metric_named(name).title}"
+        yield Slip("wrong-metric", words, Stage.RUN, partial(Run.but, metric=name))
+    if task.run.experiment.folds == 1 and len(task.labels) <= MOST_RETESTED:
+        retested = partial(replace, experiment=task.run.experiment.on_training)
+        yield Slip("on-training", "for the training objects", Stage.RUN, retested)
 
 
 def _in_deciding(task: Task) -> Iterator[Slip]:
@@ -269,15 +276,6 @@ def _in_counting(task: Task) -> Iterator[Slip]:
         yield by("column-sum", "with a column's sum as the correct", accuracy=("assigned", whole))
     words = "with accuracy taken of all objects, covered or not"
     yield Slip("of-all", words, Stage.FIGURES, lambda table: table | {"accuracy": table["score"]})
-
-
-def _in_asking(task: Task) -> Iterator[Slip]:
-    for name in other_metrics(task.run):
-        words = f"replaced by {metric_named(name).title}"
-        yield Slip("wrong-metric", words, Stage.RUN, partial(Run.but, metric=name))
-    if task.run.experiment.folds == 1 and len(task.labels) <= MOST_RETESTED:
-        retested = partial(replace, experiment=task.run.experiment.on_training)
-        yield Slip("on-training", "for the training objects", Stage.RUN, retested)
 
 
 def _with_class(pairs: Pairs) -> Pairs:
