@@ -16,7 +16,7 @@ from tui_knn.views.text import line
 @pytest.mark.parametrize(
     ("text", "value"),
     [("2√2 + 1", 2 * 2**0.5 + 1), ("17/21", 17 / 21), ("SQRT(1+2)", 3**0.5), ("1-0,25", 0.75),
-     ("∞", math.inf), ("1e-3", 0.001)],
+     ("∞", math.inf), ("√3/2 - .5", 3**0.5 / 2 - 0.5), ("1e-3", 0.001)],
 )  # fmt: skip
 def test_numbers(text, value):
     assert typed_number(text).value == pytest.approx(value)
@@ -38,6 +38,7 @@ def asks_of(run, number=0):
     ("label", "text", "words"),
     [
         ("d(x1, y1) =", "1,73", "Right"),
+        ("d(x1, y1) =", "2", "No."),
         ("d(x1, y1) =", "3", "without the square root"),
         ("Nearest of class 2:", "y3, Y1", "Right"),
         ("Score of class 2 =", "3.14", "Right"),  # 1.41 + 1.73

@@ -197,7 +197,7 @@ def read_entry(kind: str, text: str, classes: Sequence[str]) -> Number | None:
         return Number(label, 0) if text and label is not None else None
     if kind == "figures" and (label == NOT_COVERED or text == "0/0"):
         return Number()
-    is_percent = kind == "figures" and number and ("%" in text or number.value > 2)
+    is_percent = "%" in text or (kind == "figures" and number and number.value > 2)
     return number.as_percent if number and is_percent else number
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from rich.text import Text
 
 from tui_knn.arrays import Ints
-from tui_knn.classroom.answers import ClassNames, Number, agrees, typed_number
+from tui_knn.classroom.answers import Answers, Number, agrees, figure_place, read_entry
 from tui_knn.classroom.slips import RATIOS, RIGHT, Slips, Stage, Task, slip_sentence
 from tui_knn.errors import InputError
 from tui_knn.knn.ties import Bounds
@@ -41,15 +41,14 @@ class Ask:
     question: str
     solution: str
     facts: Callable[[], list[Text]]  # all that the question needs, and nothing that comes later
-    read: Callable[[str], Any]
-    fits: Callable[[Any, Slips], bool]  # whether a program would give what was read
+    fits: Callable[[str, Slips], bool]  # whether a program would give that answer
     stages: tuple[Stage, ...] = (Stage.PAIRS, Stage.DISTANCES, Stage.VOTE, Stage.TALLY)
 
     def mark(self, text: str) -> tuple[bool, Text]:
         """Whether the answer is right, and what to say. Raises InputError if it is no answer."""
         if not text.strip():
             return False, line(self.solution)
-        fits = partial(self.fits, self.read(text))
+        fits = partial(self.fits, text.strip())
         if fits(RIGHT):
             return True, line(("✓ Right. ", "bold green"), self.solution)
         mark = line(("✗ No. ", "bold red"), self.solution)
@@ -112,10 +111,8 @@ class Quiz:
     def _distance(self) -> Ask:
         explanation = self.explanation
         at = int(self._listed[self._task.objects[0] % len(self._listed)])  # another for each object
-        terms, place = DistanceTerms(explanation, at), (0, self._columns[at])
-
-        def fits(number: Number, slips: Slips) -> bool:
-            return agrees(*number, self._task.distances(slips).at(place))
+        terms = DistanceTerms(explanation, at)
+        fits = partial(_fits, self._task, "distances", [self._columns[at]])
 
         def values() -> list[Text]:
             return terms.table().only(range(3)).lines()[:-1]
@@ -125,7 +122,7 @@ class Quiz:
         solution = terms.formula(WORKING_WIDTH).plain
         if explanation.root(at):
             solution += f" = {explanation.distance(at)}"
-        return self._ask(DISTANCE, f"{label} =", question, f"{solution}.", values, _number, fits)
+        return self._ask(DISTANCE, f"{label} =", question, f"{solution}.", values, fits)
 
     def _nearest(self, label: int | None) -> Ask:
         """Which objects vote: those of one class, or any if the rule is not by class."""
@@ -135,7 +132,8 @@ class Quiz:
             name, voters = clip(explanation.classes[label]), explanation.voters[label]
             title, whom = f"Nearest of class {name}:", f" for class {name}"
 
-        def fits(columns: Ints, slips: Slips) -> bool:
+        def fits(text: str, slips: Slips) -> bool:
+            columns = self._named(text)
             if label is None and not slips:
                 return set(columns) == set(self._columns[voters])
             # Where several are equally near, any of them will do.
@@ -150,7 +148,7 @@ class Quiz:
             question += " All who are level with the last vote too."
         names = listed([*map(explanation.neighbour, voters)], MOST_LISTED)
         solution = f"The vote{whom} is by {names}."
-        return self._ask(NEAREST, title, question, solution, self._rows, self._named, fits)
+        return self._ask(NEAREST, title, question, solution, self._rows, fits)
 
     def _named(self, text: str) -> Ints:
         """The task's columns for the training objects that the text names."""
@@ -168,14 +166,15 @@ class Quiz:
     def _score(self, label: int) -> Ask:
         explanation, name = self.explanation, clip(self.explanation.classes[label])
 
-        def fits(number: Number, slips: Slips) -> bool:
+        def fits(text: str, slips: Slips) -> bool:
+            number = _entry(self._task, "scores", text)
             if not slips and any(agrees(*number, each) for each in self._by_hand(label, number)):
                 return True
             return agrees(*number, self._task.tally(slips).scores.at((0, 0, label)))
 
         question = f"{explanation.how_they_count()} What is the score of class {name}?"
         texts = f"Score of class {name} =", question, f"Class {name}: {explanation.total(label)}."
-        return self._ask(SCORES, *texts, partial(self._rows, "▸"), _number, fits)
+        return self._ask(SCORES, *texts, partial(self._rows, "▸"), fits)
 
     def _by_hand(self, label: int, typed: Number) -> Iterator[Bounds]:
         """The scores from distances that were rounded: to three decimals or more, or as typed."""
@@ -191,16 +190,7 @@ class Quiz:
 
     def _decision(self) -> Ask:
         explanation, classes = self.explanation, self.explanation.classes
-
-        def read(text: str) -> int:
-            label = ClassNames(classes).decision(text)
-            if label is None:
-                names = listed([clip(name) for name in classes], 6)
-                raise InputError(f"The classes are {names}. Type - for not covered.")
-            return label
-
-        def fits(label: int, slips: Slips) -> bool:
-            return label == self._task.decisions(slips)[0]
+        fits = partial(_fits, self._task, "decisions", [0])
 
         def scores() -> list[Text]:
             labels = sorted(self._working.standing)
@@ -209,7 +199,7 @@ class Quiz:
 
         question = f"Which class does {explanation.name} get? Type - if it is not covered."
         solution = explanation.sentence(marked=False).plain
-        return self._ask(DECISION, "Decision:", question, solution, scores, read, fits)
+        return self._ask(DECISION, "Decision:", question, solution, scores, fits)
 
     def _rows(self, voter_mark: str = "") -> list[Text]:
         """The listed neighbours with their distances."""
@@ -244,33 +234,22 @@ def closing_asks(run: Run) -> list[Ask]:
         rows = ([name, *row] for name, row in zip(names, numbers, strict=True))
         return Listing(["true\\assigned", *names, "No. of obj."], rows, "<>").lines()
 
-    def read_row(text: str) -> list[float]:
-        given = [_number(each).value for each in re.findall(r"[^\s,;]+", text)]
-        if len(given) != len(classes):
-            raise InputError(f"Type {len(classes)} counts, with spaces between them.")
-        return given
-
     def row(at: int) -> Ask:
-        def fits(given: list[float], slips: Slips) -> bool:
-            return task.scores(slips).matrix[at].tolist() == given
-
+        fits = partial(_fits, task, "matrix", [at * len(classes) + each for each in labels])
         label = f"Row of class {names[at]}:"
         question = f"Of the objects of class {names[at]}, how many get {listed(names)}?"
         solution = f"{label} {' '.join(map(str, matrix[at]))}."
-        return ask(label, question, solution, decisions, read_row, fits, (Stage.CELLS,))
+        return ask(label, question, solution, decisions, fits, (Stage.CELLS,))
 
     def figure(name: str, at: int) -> Ask:
-        def fits(number: Number, slips: Slips) -> bool:
-            right = task.figures(slips)[name][at]
-            return agrees(*number, Bounds(right, right))
-
+        fits = partial(_fits, task, "figures", [figure_place(name, at, len(classes))])
         titles = [*(f"{name} of class {each}" for each in names), f"total {name}"]
         title = titles[at].replace("TPR", RATE_TITLE, 1)
         (part, whole), value = RATIOS[name], ratio(figures[name][at])
         working = f"{figures[part][at]:.0f} {part} / {figures[whole][at]:.0f} {whole}"
         label, question = f"The {title} =", f"What is the {title}?"
         solution = f"{label} {working} = {value}."
-        return ask(label, question, solution, counts, _number, fits, (Stage.FIGURES,))
+        return ask(label, question, solution, counts, fits, (Stage.FIGURES,))
 
     rows = [*map(row, labels)] if len(experiment) <= MOST_LISTED else []
     asked = [(name, at) for at in labels for name in ("accuracy", "coverage", "TPR")]
@@ -278,8 +257,20 @@ def closing_asks(run: Run) -> list[Ask]:
     return rows + [figure(name, at) for name, at in asked if not np.isnan(figures[name][at])]
 
 
-def _number(text: str) -> Number:
-    number = typed_number(text.strip().removesuffix("%"))
-    if number is None:
-        raise InputError(f"{quoted(text)} is no number. Type one like 1.73, sqrt(3) or 17/21.")
-    return number.as_percent if "%" in text else number
+def _fits(task: Task, kind: str, places: list[int], text: str, slips: Slips) -> bool:
+    """Whether a program gives the typed answers, judged as those on the answer sheet are."""
+    texts = re.findall(r"[^\s,;]+", text) if kind == "matrix" else [text]
+    if len(texts) != len(places):
+        raise InputError(f"Type {len(places)} counts, with spaces between them.")
+    values, margins = np.array([_entry(task, kind, each) for each in texts]).T
+    return Answers(kind, np.array(places), values, margins, np.array([True])).fits(task, slips)
+
+
+def _entry(task: Task, kind: str, text: str) -> Number:
+    classes = task.run.dataset.classes
+    if number := read_entry(kind, text, classes):
+        return number
+    if kind == "decisions":
+        names = listed([clip(name) for name in classes], 6)
+        raise InputError(f"The classes are {names}. Type - for not covered.")
+    raise InputError(f"{quoted(text)} is no number. Type one like 1.73, sqrt(3) or 17/21.")
