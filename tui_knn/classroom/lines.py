@@ -8,8 +8,6 @@ from functools import cache, lru_cache, partial
 from itertools import filterfalse, groupby, islice, pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from tui_knn.classroom.answers import DASH, FIGURES, UNCOVERED, ClassNames, Number, typed_number
 from tui_knn.classroom.slips import RATIOS
 from tui_knn.data.files import opened
@@ -67,7 +65,6 @@ _UNSEEN: dict[str, Any] = {  # what is no answer, however it looks, and what sta
     r"(?m)^ *\[\d+,?\] (?=.*\w)|\[,\d+\]": " ",  # R numbers its rows and columns
     r"(?i)\b(?:time|czas|took)\b[^\d\n]{,20}[\d.,:]+|[\d.,]+ ?m?s(?:e[ck]\w*)?\b|\d+-\d+-\d+": "",
     r"(?<=\d) (?:of|out of|z|na) (?=\d)": "/",
-    r"[│┃║]": "|",
     r"\[[^\[\]]*\]": lambda at: at[0].replace("\n", " ") + "\n" * at[0].count("\n"),  # unwrapped
     r"(?m)^(\d+),(\d\d?)$": r"\1;\2",  # two cells, more likely than one number
 }
@@ -121,8 +118,9 @@ class Cells(list[Token]):
         super().__init__(tokens)
         self.labels, self.numbers = [t.label for t in self], [t.number.value for t in self]
         self.are_classes = min(self.labels, default=NO_CLASS) > NO_CLASS
-        self.from_zero = np.array(self.numbers) - (min(self.numbers, default=0) == 1)
-        self.count_up = self.from_zero.tolist() == [*range(len(self))]
+        first = min(self.numbers, default=0) == 1
+        self.from_zero = [each - first for each in self.numbers]  # whether they count from 0 or 1
+        self.count_up = self.from_zero == [*range(len(self))]
         has_words = any(wording(token.lead) or "+" in token.lead for token in self[1:])
         self.is_row = all(token.kind == "value" for token in self) and not has_words
 
@@ -220,11 +218,8 @@ def with_metrics(lines: list[Line]) -> Iterator[Line]:
         header = line if names[1:] and not line.values else NO_LINE
         if line in menus or (names[1:] and line.values.count_up) or (names and line.says("prompt")):
             line, metric = replace(line, tokens=Cells(), tail="menu"), None
-        if line.says("metric") and not names:
-            metric = None
+        metric = None if line.says("metric") else metric  # it may be one that has no known name
         starts = [at for at, token in enumerate(line.tokens) if metrics_in(token.lead)]
-        if not starts[1:] and {token.kind for token in line.tokens[1::2]} == {"value"}:
-            starts = [at for at, token in enumerate(line.tokens) if token.kind == "x"]
         for at, end in pairwise([0, *starts[1:], None]):
             piece = replace(line, tokens=Cells(line.tokens[at:end]), tail="" if end else line.tail)
             metric = piece.metric = next(iter(metrics_in(piece.words)), metric)

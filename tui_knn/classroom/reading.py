@@ -48,8 +48,9 @@ class AnswerReader:
     def __init__(self, lines: list[Line], experiment: Experiment) -> None:
         self._experiment, self._truth = experiment, experiment.truth.tolist()
         self._count, self._trained = len(experiment), len(experiment.train_rows)
-        self._size, self._last = len(experiment.dataset.classes), lines[-1]
+        self._lines, self._size = lines, len(experiment.dataset.classes)
         self._free, self._above = dict.fromkeys(lines), {line.place + 1: line for line in lines}
+        self._heads = {x.place + down: x.words for down in (2, 1) for x in lines if not x.values}
         self._orders: dict[int, list[int]] = {}  # of the matrix that ends above each place
         self._columns: list[ClassColumn] = []
         self._stated: list[tuple[str, int, Number, bool, Line]] = []
@@ -125,7 +126,8 @@ class AnswerReader:
             for title, token in zip(titles, row.values[start + size :], strict=True):
                 self._note(row, title, label, token, sure and title != "covered")
         places = np.c_[labels] * size + order
-        if meanings(f"{rows[0].words} {header.words}", *SIDES)[:2] == SIDES:
+        words = f"{rows[0].words} {self._heads.get(rows[0].place, '')} {header.words}"
+        if meanings(words, *SIDES)[:2] == SIDES:
             places, sure = np.c_[labels] + np.multiply(order, size), False  # a row for a decision
         yield Passage(rows, [Answers.exact("matrix", places, counts, sure)])
 
@@ -180,7 +182,7 @@ class AnswerReader:
     def _numbered(self, group: list[Line]) -> Iterator[Passage]:
         """The tables, if the lines name all the test objects as often, or number them in order."""
         each = len(group) // self._count
-        numbers = Cells(line.name or line.tokens[0] for line in group).from_zero
+        numbers = np.array(Cells(line.name or line.tokens[0] for line in group).from_zero)
         depth = int((numbers != numbers[0]).argmax()) or len(group)  # the lines for one object
         in_order = (numbers == np.arange(len(group)) // depth % self._count).all()
         is_numbering = in_order and group[0].tokens[0].kind == "value" and group[0].tokens[1:]
@@ -221,7 +223,7 @@ class AnswerReader:
             return
         # The objects' own values say which is which, in whatever order they come.
         values = np.nan_to_num(self._experiment.tested.values[self._experiment.test_rows].T)
-        order, is_named = np.arange(self._count), bool(lines[0].name) or columns[0].count_up
+        order, is_named, counts = np.arange(self._count), bool(lines[0].name), columns[0].count_up
         for at in range(3):
             shown = np.nan_to_num([cells.numbers for cells in columns[at : at + len(values)]])
             if sorted(shown.T.tolist()) == sorted(values.T.tolist()):
@@ -239,7 +241,7 @@ class AnswerReader:
         working = [cells for cells in columns if not cells.are_classes]
         yield from (_working(lines, cells) for cells in working)
         words = [" ".join(line.words for line in records[at]) for at in order]
-        sure &= is_named or not working  # which may be what tells the objects apart
+        sure &= is_named or len(working) < (len(values) if counts else 1)  # they may be values
         yield from self._keep_classes(lines, [c for c in columns if c.are_classes], words, sure)
 
     def _is_echo(self, at: int, columns: list[Cells]) -> bool:
@@ -261,7 +263,7 @@ class AnswerReader:
         for names in (each for each in (header, *slots) if len(each) == len(order)):
             may_name = names[0].kind != "value" or names in slots[:-1]
             if may_name and {*names.from_zero[:trained]} == {*names.from_zero} == {*order}:
-                order = names.from_zero.astype(int)
+                order = np.array(names.from_zero, int)
         train, rows = experiment.dataset.train, experiment.train_rows[order]
         echoes = np.array([objects, objects + 1, order, order + 1, *train.values[rows].T]).tolist()
         slots = [s for s in slots if s.numbers not in echoes and s.labels != [*train.labels[rows]]]
@@ -293,11 +295,12 @@ class AnswerReader:
         is_varied = len({*map(wording, words)}) > 1
         if is_varied and not (columns or marks):
             yield Passage(lines)
-        header = self._above.get(lines[0].place, NO_LINE).words
-        headings = meanings(header, *SIDES), meanings(header, *SIDES, "class")
-        titles = next((each for each in headings if len(each) == len(columns)), ())
-        for cells, title in zip_longest(columns, titles):
-            title = cells.title or title or ""
+        header = self._heads.get(lines[0].place, "").strip(" |")
+        fields = re.split(r"[,;|\t]" if {*header} & {*",;|\t"} else r"\s+", header)
+        sides = [meanings(x, *SIDES)[:1] for x in fields if not meanings(x, "correct", "wrong")]
+        sides = [*filter(None, sides)] if sum(map(len, sides)) == len(columns) else sides
+        for cells, side in zip(columns, [*[()] * len(columns), *sides][len(sides) :], strict=True):
+            title = cells.title or "".join(side)
             if is_varied and cells.labels == self._truth:
                 title = "varied"
             elif title in ("", "class") and (marks or not wording(words[0])):
@@ -355,6 +358,8 @@ class AnswerReader:
         distinct = {(name, label, f"{n.value:.2f}") for name, label, n, *_ in self._stated}
         values = Counter(each[:2] for each in distinct)
         classes = Counter(name for name, label in values if label != TOTAL)
+        for name in sorted({"accuracy", "coverage", "TPR"} - {a for a, _ in values}):  # no value
+            yield from (Passage([x]) for x in self._lines if x.says(name) and not x.titles[1:])
         if self._stated:
             names, labels, numbers, sure, lines = zip(*self._stated, strict=True)
             keys = [*zip(names, labels, strict=True)]
@@ -402,8 +407,8 @@ class AnswerReader:
         if line.name and (values or line.says("correct", "wrong")):
             return True
         if not values:  # a figure given in words, unless they head others
-            is_heading = line.titles[1:] or line is not self._last
-            is_stated = re.search(r"[:=]\W*\w", line.words) or not is_heading
+            is_last = line is self._lines[-1] and not line.titles[1:]
+            is_stated = is_last or re.search(r"[:=]\W*\w", line.words)
             return bool(is_stated) and line.says(*RATIO_NAMES, "correct", "wrong")
         if is_repeated or any(token.number.value % 1 > 0 or "%" in token.text for token in values):
             return True
