@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import copy_context
-from itertools import chain
 from typing import Any
 lazy from concurrent.futures import ThreadPoolExecutor
 
@@ -47,4 +46,4 @@ def in_pieces[Done](work: Callable[[slice], Done], table: NDArray[Any]) -> list[
     pieces = slices(len(table), PIECE * len(table) // table.size)
     shares = slices(len(pieces), max(-(-len(pieces) // CORES), 2))  # one is not worth a thread
     done = in_parallel(lambda share: [*map(work, pieces[share])], shares)
-    return [*chain.from_iterable(done)]
+    return [each for share in done for each in share]

@@ -44,7 +44,7 @@ def write_tables(folder, seed):
 
 
 def run(seed, against):
-    def ours(*words):
+    def ours(*words, against=against):
         taken = seconds("-m", "tui_knn", *words)
         line = f"{taken:6.2f} s"
         if against:
@@ -58,9 +58,10 @@ def run(seed, against):
         return f"`predict`, {name}", "`GridSearchCV`", f"{ratio:.1f}×"
 
     def leaving_out(name, table, *scales):
+        # Its peer is our own cross-validation, so the other checkout is spared the wait.
         ratios = [
-            ours("report", table, "--loo", "--scale", scale)
-            / ours("report", table, "--cv", 10, "--scale", scale)
+            ours("report", table, "--loo", "--scale", scale, against=None)
+            / ours("report", table, "--cv", 10, "--scale", scale, against=None)
             for scale in scales
         ]
         return f"`--loo`, {name}", "`--cv 10`", f"{max(ratios):.1f} times as long"

@@ -57,9 +57,8 @@ def learn_weights(voters: Points, judged: Points, labels: Ints, shuffle: Shuffle
         votes /= votes.sum(axis=1, keepdims=True)
         share = (votes * agrees).sum(axis=1, keepdims=True)
         pulls = votes * (agrees - share) / (share + FORGIVENESS)
-        slope = (
-            np.einsum("aon,on->a", terms, pulls) * factors + 2 * PENALTY * varying * strengths**2
-        )
+        slope = np.einsum("aon,on->a", terms, pulls) * factors
+        slope = slope + 2 * PENALTY * varying * strengths**2
         # Adam on the logarithms, with a short memory and a falling rate, as there are few steps.
         momentum = 0.6 * momentum + 0.4 * slope
         energy = 0.9 * energy + 0.1 * slope**2

@@ -335,9 +335,9 @@ class LeaveOneOut(Search):
             steady = representatives_of(twins, training.labels, job.depth + 1, job.pools)
         steady = np.where(self._restless, LEFT_OUT, steady)
         points = metric.prepare(space.place(training.values[rows]))
-        super().__init__(
-            partial(index_in, representatives=steady), points, rows, job.depth, keeps=True
-        )
+        index_in = partial(index_in, representatives=steady)
+        # Each class's distances are worth keeping, but a widened shortlist serves only one k.
+        super().__init__(index_in, points, rows, job.depth, keeps=job.pools > 1)
 
         rough = RoughCopy(self.index.rough.train, metric, ScanMode.COUNTING, centred=False)
         refit = RefitIndex(refits, rough, job.pools, self._representatives)
@@ -358,9 +358,6 @@ class LeaveOneOut(Search):
 
     def measure(self, objects: Ints, rows: Ints) -> Bounds:
         return self._in_own_fits.measure(objects, rows)
-
-    def voters(self, queries: Queries, k: int) -> Iterator[Neighbours]:
-        return self.candidates(0, queries, k)
 
     def candidates(self, pool: int, queries: Queries, k: int) -> Iterator[Neighbours]:
         exactly, far = self._in_own_fits, queries.objects

@@ -119,9 +119,8 @@ class Model:
         vote, own = self.method.but(rule="majority", ties="first").vote([k]), None
         if values is None:
             values, own = self.training.values, np.arange(len(self.training))
-        search = Search(
-            partial(self._index, self._job(vote, len(values))), self._points(values), own, k
-        )
+        job, points = self._job(vote, len(values)), self.metric.prepare(self.space.place(values))
+        search = Search(partial(self._index, job), points, own, k)
         distances, rows = np.empty((len(values), k)), np.empty((len(values), k), np.intp)
         for near in search.neighbours():
             first = np.argsort(vote.ballots(near)[0])[:, :k]
@@ -134,9 +133,6 @@ class Model:
         if self.method.weights == LEARN or type(self.space.scaling) not in Refits.SCALINGS:
             return None
         return self._memory.recall((self.space, Refits), lambda: Refits(self.space))
-
-    def _points(self, values: Floats, own: Ints | None = None) -> Points:
-        return self.metric.prepare(self.space.place(values, own))
 
     @cached_property
     def _train(self) -> Points:
@@ -157,8 +153,8 @@ class Model:
         job = self._job(vote, len(values))
 
         def make() -> Search:
-            index_in, points = partial(self._index, job), self._points(values, own)
-            return Search(index_in, points, own, job.depth, keeps=name is not None)
+            points = self.metric.prepare(self.space.place(values, own))
+            return Search(partial(self._index, job), points, own, job.depth, keeps=name is not None)
 
         if name is None:
             return make()
@@ -229,7 +225,8 @@ def _workings(search: Search, vote: Vote, sizes: Ints) -> Iterator[Working]:
             scores.put(np.s_[:, near.objects, near.labels[:, 0]], sums)
         else:
             scores.put(np.s_[:, near.objects], vote.scores(near, sizes.shape[1]))
-        tables = near.rows, near.labels, near.copies, vote.votes(near), *near.distances
+        votes = (vote.ballots(near)[0] < vote.ks[0]) * (near.copies if vote.all_level_vote else 1)
+        tables = near.rows, near.labels, near.copies, votes, *near.distances
         for number, *columns in zip(near.objects, *tables, strict=True):
             lists[number].append(columns)
     tally = vote.tally(np.arange(len(sizes)), scores, sizes)

@@ -43,9 +43,8 @@ class Points:
 
     @property
     def nbytes(self) -> int:
-        return sum(
-            each.nbytes for each in (self.numbers, self.codes, self.profiles) if each is not None
-        )
+        tables = self.numbers, self.codes, self.profiles
+        return sum(each.nbytes for each in tables if each is not None)
 
     def with_profiles(self) -> Points:
         """Each word as a number for each class, where words have profiles."""

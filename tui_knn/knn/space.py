@@ -77,17 +77,14 @@ class Space:
         numbers, codes = self._split(values, missing_word=-2)
         scaled, floor, ratio = self.scaling.apply(numbers)
         profiles = self.profiles.of(codes, own) if self.profiles else None
-        weights, offsets = self.train.weights, self.train.offsets
-        return Points(
-            scaled, codes, floor, ratio, self._order, False, None, weights, profiles, offsets
-        )
+        points = Points(scaled, codes, floor, ratio, self._order, training=False, profiles=profiles)
+        return replace(points, weights=self.train.weights, offsets=self.train.offsets)
 
     @cached_property
     def medians(self) -> Floats:
         """What fills the gaps of each numeric attribute."""
-        return np.array(
-            [median(self.training.values[:, at]) for at in np.flatnonzero(~self.nominal)]
-        )
+        numeric = np.flatnonzero(~self.nominal)
+        return np.array([median(self.training.values[:, at]) for at in numeric])
 
     def _split(self, values: Floats, missing_word: int) -> tuple[Floats, Floats]:
         """The numbers and the words' codes, with their gaps filled."""

@@ -45,11 +45,6 @@ class Bounds(NamedTuple):
     def overlaps(self, other: Bounds) -> Bools:
         return (self.low <= other.high) & (other.low <= self.high)
 
-    def among_smallest(self, k: int) -> Bools:
-        """The ranges with fewer than k wholly below them. It is far quicker than counting."""
-        kth = np.sort(self.high)[..., k - 1 : k] if k < self.high.shape[-1] else np.inf
-        return self.low <= np.fmin(kth, np.inf)
-
     def surely_smaller(self) -> Ints:
         """For each range, how many along the last axis lie wholly below it."""
         return _count_before(self.low, self.high, inclusive=False)
@@ -71,9 +66,8 @@ def _count_before(values: Floats, others: Floats, *, inclusive: bool) -> Ints:
     order = np.argsort(both, kind="stable")
     counts = np.empty_like(order)
     np.put_along_axis(counts, order, np.cumsum((order < width) == inclusive, axis=-1), -1)
-    return np.where(
-        np.isnan(values), NEVER, counts[..., width:] if inclusive else counts[..., :width]
-    )
+    of_values = counts[..., width:] if inclusive else counts[..., :width]
+    return np.where(np.isnan(values), NEVER, of_values)
 
 
 def contenders(scores: Bounds, smallest_wins: bool) -> Bools:

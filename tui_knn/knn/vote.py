@@ -74,9 +74,8 @@ class Rule:
         return f"{start}."
 
     def how_they_count(self, by_size: bool) -> str:
-        return (
-            f"Each voter counts once. {BY_SIZE if by_size else 'The class with most votes wins.'}"
-        )
+        winner = BY_SIZE if by_size else "The class with most votes wins."
+        return f"Each voter counts once. {winner}"
 
     def addend(self, distance: str) -> str:
         """One voter's worth, written out."""
@@ -234,15 +233,13 @@ class Vote:
         allowed, worth = self.rule.weigh(near.distances)
         return np.where(allowed, places, NEVER), worth
 
-    def votes(self, near: Neighbours) -> Ints:
-        """How many votes each candidate casts at the last k."""
-        return (self.ballots(near)[0] < self.ks[-1]) * self._copies(near)
-
     def scores(self, near: Neighbours, classes: int) -> Bounds:
         """Each class's total when all classes vote together, (values of k, objects, classes)."""
         if self.all_level_vote and len(self.ks) == 1:  # the order of the voters does not matter
             allowed, worth = self.rule.weigh(near.distances)
-            places = np.where(allowed & near.distances.among_smallest(self.ks[0]), 0, NEVER)
+            (low, high), k = near.distances, self.ks[0]
+            kth = np.sort(high)[:, k - 1 : k] if k < high.shape[1] else np.inf
+            places = np.where(allowed & (low <= np.fmin(kth, np.inf)), 0, NEVER)
         else:
             places, worth = self.ballots(near)
         # Laid out class by class, since NumPy is slow along short rows.
@@ -251,7 +248,7 @@ class Vote:
         if len(self.ks) > 1:
             joins_at = np.searchsorted(self.ks, places.take(voters), side="right")
             cells += joins_at * (len(places) * classes)
-        copies = self._copies(near).take(voters)
+        copies = near.copies.take(voters) if self.all_level_vote else np.ones(len(voters))
 
         def totals(amounts: Floats | Ints) -> Floats:
             joining = np.bincount(cells, amounts, minlength=math.prod(shape))
@@ -266,13 +263,8 @@ class Vote:
     def sums(self, nearest: Bounds) -> Bounds:
         """The concept rule's scores, from each class's smallest distances along the last axis."""
         spans = list(map(slice, (0, *self.ks), self.ks, strict=False))
-        sides = (
-            np.stack([np.einsum("...k->...", side[..., s]) for s in spans]) for side in nearest
-        )
-        return Bounds(*map(_running, sides)).widened(self.ks[-1] - 1)
-
-    def _copies(self, near: Neighbours) -> Ints:
-        return near.copies if self.all_level_vote else np.ones_like(near.copies)
+        sides = ([np.einsum("...k->...", side[..., span]) for span in spans] for side in nearest)
+        return Bounds(*(_running(np.stack(side)) for side in sides)).widened(self.ks[-1] - 1)
 
 
 def _running(amounts: Floats) -> Floats:

@@ -7,10 +7,8 @@ import numpy as np
 
 from tui_knn.errors import InputError
 from tui_knn.knn.metrics import families
-from tui_knn.knn.metrics.base import Metric
+from tui_knn.knn.metrics.base import Metric as Metric
 from tui_knn.knn.metrics.families import gap, gap_over_sizes, gap_over_sum, powered_gap, squared_gap
-
-__all__ = ["Metric"]
 
 LARGEST_POWER = 1000
 

@@ -113,11 +113,10 @@ class Metric:
         """Allow for the arithmetic of folding `width` terms."""
         return distances.widened(2 + (width if self.combine is np.add else 0))
 
-    def _weighed(self, terms: Floats, weights: Floats | None) -> Floats:
-        return terms if weights is None else terms * self.factors(weights)
-
     def _fold(self, terms: Floats, weights: Floats | None) -> Floats:
-        return self.finish(self._across(self._weighed(terms, weights)))
+        if weights is not None:
+            terms = terms * self.factors(weights)
+        return self.finish(self._across(terms))
 
     def _across(self, terms: Floats) -> Floats:
         """Each row's total. NumPy's own reductions are slow along short rows."""
@@ -159,7 +158,8 @@ class Metric:
         count, x, y = x.width, self.prepare(x), self.prepare(y)
         with np.errstate(divide="ignore", over="ignore"):
             columns = _beside(self._numeric_terms(x, y), differs(x.codes, y.codes))
-            columns = self._weighed(columns, x.weights)
+            if x.weights is not None:
+                columns = columns * self.factors(x.weights)
         terms = np.zeros((len(y), count + 1))  # the last takes the columns of no attribute
         self.combine.at(terms.T, x.attributes, columns.T)
         return terms[:, :count]
@@ -198,9 +198,8 @@ class Metric:
         rows, terms = self._written(pair)
         with np.errstate(over="ignore"):
             total = self._spell(float(self.combine.reduce(terms)))
-        return Worksheet(
-            ["working", "term"], rows, ["sum" if self.combine is np.add else "largest", total]
-        )
+        footer = ["sum" if self.combine is np.add else "largest", total]
+        return Worksheet(["working", "term"], rows, footer)
 
     def _written(self, pair: Pair) -> tuple[list[list[str]], Floats]:
         """Each attribute's term, written out and then as a number; and the numbers."""

@@ -128,9 +128,8 @@ class Hamming(Norm):
 
     def prepare(self, points: Points) -> Points:
         codes, none = np.hstack([points.numbers, points.codes]), np.empty(0)
-        return replace(
-            points, numbers=codes[:, :0], codes=codes, floor=none, ratio=none, profiles=None
-        )
+        no_numbers = replace(points, numbers=codes[:, :0], floor=none, ratio=none)
+        return replace(no_numbers, codes=codes, profiles=None)
 
 
 def gap_over_sum(x: Any, y: Any) -> Any:
@@ -189,12 +188,9 @@ class Canberra(Metric):
         return np.where(np.isinf(low), np.inf, self.term(x.numbers, y.numbers))
 
     def special_cases(self, x: Points, y: Points) -> dict[str, Bools]:
-        return {
-            "0/0 counts as 0": (x.numbers == 0) & (y.numbers == 0),
-            "opposite values: the term is ∞": np.isinf(
-                self.terms(x, y)[:, x.attributes[: x.numeric]]
-            ),
-        }
+        zeros = (x.numbers == 0) & (y.numbers == 0)
+        opposites = np.isinf(self.terms(x, y)[:, x.attributes[: x.numeric]])
+        return {"0/0 counts as 0": zeros, "opposite values: the term is ∞": opposites}
 
     def _short_form(self, low: float, high: float) -> str | None:
         fraction = Fraction(low).limit_denominator(LARGEST_DENOMINATOR)

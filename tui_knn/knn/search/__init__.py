@@ -104,8 +104,7 @@ class Search:
 
     def queries(self, which: slice | Ints) -> Queries:
         objects = self._objects[which]
-        own = None if self._own is None else self._own[objects]
-        return self.index.queries(objects, self._points[which], own)
+        return self.index.queries(objects, self._points[which], self._own_of(objects))
 
     def class_distances(self, queries: Queries, k: int) -> Bounds | None:
         """What a scan says of each class's k nearest, (objects, classes, k), if it is of use."""
@@ -146,8 +145,10 @@ class Search:
 
     def measure(self, objects: Ints, rows: Ints) -> Bounds:
         """The exact distance from each object to the training row beside it."""
-        own = None if self._own is None else self._own[objects]
-        return self.index.measure(self._points[objects], own, rows)
+        return self.index.measure(self._points[objects], self._own_of(objects), rows)
+
+    def _own_of(self, objects: Ints) -> Ints | None:
+        return None if self._own is None else self._own[objects]
 
     def _each_batch[Found](self, work: Callable[[slice], list[Found]]) -> Iterator[Found]:
         self._done = 0
@@ -158,6 +159,7 @@ class Search:
     def _by_sums(self, queries: Queries, vote: Vote, precision: Precision) -> Iterator[Tally]:
         """Under the concept rule, only the sums that are in doubt are measured."""
         objects, k, distances = queries.objects, vote.ks[-1], None
+        sizes = self.index.sizes_without(queries.own)
         if precision is not Precision.SCORES or queries.lossless:
             distances = self.class_distances(queries, k)
         if distances is None:
@@ -165,7 +167,7 @@ class Search:
             doubtful = np.ones(sums.low.shape[1:], dtype=bool)
         else:
             sums = vote.sums(distances)
-            tally = self._tally(vote, objects, sums)
+            tally = vote.tally(objects, sums, sizes)
             doubtful = _scores_in_doubt(tally, precision)
             if queries.lossless or not doubtful.any():
                 yield tally
@@ -174,13 +176,14 @@ class Search:
             for near in self.candidates(label, self.queries(objects[doubtful[:, label]]), k):
                 nearest = self._measured(near).distances.smallest(k)
                 sums.put(np.s_[:, near.objects - objects[0], label], vote.sums(nearest))
-        yield self._tally(vote, objects, sums)
+        yield vote.tally(objects, sums, sizes)
 
     def _by_votes(self, queries: Queries, vote: Vote, precision: Precision) -> Iterator[Tally]:
         """Under the other rules, only the neighbours that are in doubt are measured."""
 
         def tally_of(near: Neighbours) -> Tally:
-            return self._tally(vote, near.objects, vote.scores(near, len(self.index.sizes)))
+            sizes = self.index.sizes_without(self._own_of(near.objects))
+            return vote.tally(near.objects, vote.scores(near, sizes.shape[1]), sizes)
 
         for near in self.voters(queries, vote.ks[-1]):
             if queries.lossless:
@@ -192,10 +195,6 @@ class Search:
                 if doubtful.any():
                     tally = tally_of(self._measured(near, doubtful))
             yield tally
-
-    def _tally(self, vote: Vote, objects: Ints, scores: Bounds) -> Tally:
-        own = None if self._own is None else self._own[objects]
-        return vote.tally(objects, scores, self.index.sizes_without(own))
 
     def _measured(self, near: Neighbours, wanted: Bools | bool = True) -> Neighbours:
         """The same neighbours, with exact distances written over the `wanted` rough ones."""
@@ -278,7 +277,6 @@ def _voters_in_doubt(near: Neighbours, vote: Vote, precision: Precision) -> Bool
     if precision is Precision.ROUGH or not ks:
         return doubtful
     in_order = near.distances.smallest(ks[-1] + 1)
-    is_close = (in_order.low[:, 1:] <= in_order.high[:, :-1])[:, np.subtract(ks, 1)].any(
-        axis=1, keepdims=True
-    )
+    overlaps_next = in_order.low[:, 1:] <= in_order.high[:, :-1]
+    is_close = overlaps_next[:, np.subtract(ks, 1)].any(axis=1, keepdims=True)
     return doubtful | (is_close & (high >= in_order.low[:, ks[:1]]))

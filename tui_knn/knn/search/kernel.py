@@ -91,9 +91,10 @@ class TreeIndex(KernelIndex):
         if not len(rows):
             return super()._tree(rows)
         order, starts = _by_neighbourhood(take_rows(self.rough.rows, rows))
-        laid = self.rough.rows.take(rows[order], axis=0)
+        rows = rows.take(order)
+        laid = self.rough.rows.take(rows, axis=0)
         lows, highs = (_boxes(laid, starts, extreme) for extreme in (np.minimum, np.maximum))
-        return _Tree(laid, lows, highs, starts, rows[order], rows[:0])
+        return _Tree(laid, lows, highs, starts, rows, rows[:0])
 
     def order_for(self, points: Points) -> Ints | None:
         """Queries that share lanes should lie together, so that they can skip the same boxes."""
@@ -117,11 +118,7 @@ def kernel_source(rough: RoughCopy) -> list[tuple[Any, Any]]:
         *(*[table] * 7, whole[:, ::1], indices),
         *(table, indices, indices, real[::1], indices),
     )
-    return [(_scan_with(rough.metric), signature)]
-
-
-def _scan_with(metric: Metric) -> Any:
-    to_row, to_box = _totals_with(metric)
+    to_row, to_box = _totals_with(rough.metric)
     inlined(above)
 
     def scan(
@@ -234,7 +231,7 @@ def _scan_with(metric: Metric) -> Any:
                 count += total <= spare[LIMITS, query - first]
         return count
 
-    return scan
+    return [(scan, signature)]
 
 
 def _totals_with(metric: Metric) -> tuple[Any, Any]:
@@ -292,19 +289,16 @@ def _by_neighbourhood(rows: Rough) -> tuple[Ints, Ints]:
     levels = max(0, math.ceil(math.log2(count / LEAF)))
     size = -(-count // 2**levels) * 2**levels
     # Some rows go in twice, which makes every level a rectangle; the second copies leave below.
+    rows = np.vstack([rows, rows[np.linspace(0, count - 1, size - count, dtype=np.intp)]])
     order = np.arange(size)
-    order[count:] = np.linspace(0, count - 1, size - count)
-    cells = rows.ravel()
     # One sort makes several levels: it is quicker than the halving that makes one.
     for level in range(0, levels, min(-(-levels // width), 4) or 1):
         nodes = order.reshape(2**level, -1)
         sample = rows.take(nodes[:, spaced(nodes.shape[1], 8)].T, axis=0)
         widest = (sample.max(axis=0) - sample.min(axis=0)).argmax(axis=1)
-        order = _sorted_by(cells.take(nodes * width + widest[:, None]), nodes).ravel()
-    place = np.empty(count, np.intp)
-    place[order] = np.arange(size)
-    kept = np.flatnonzero(place.take(order) == np.arange(size))
-    return order[kept], np.searchsorted(kept, np.arange(0, size + 1, size // 2**levels))
+        order = _sorted_by(rows.take(nodes * width + widest[:, None]), nodes).ravel()
+    kept = np.flatnonzero(order < count)
+    return order.take(kept), np.searchsorted(kept, np.arange(0, size + 1, size // 2**levels))
 
 
 def _sorted_by(keys: Rough, numbers: Ints) -> Ints:

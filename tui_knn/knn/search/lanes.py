@@ -29,7 +29,7 @@ from tui_knn.knn.search.rough import Rough
 
 WIDTH = 64
 Emit = Callable[..., Any]  # (builder, *LLVM values) → an LLVM value
-INT32 = ir.IntType(32)
+INT32, BITS = ir.IntType(32), ir.IntType(WIDTH)
 
 
 @cache
@@ -88,9 +88,7 @@ def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
 def zeros(_: Any, array: Any) -> Any:
     """Lanes of the array's precision, all 0."""
     lanes = Lanes(array.dtype)
-    return lanes(array), lambda context, builder, signature, values: context.get_constant_null(
-        lanes
-    )
+    return lanes(array), lambda context, *_: context.get_constant_null(lanes)
 
 
 def splat(builder: Any, value: Any, count: int) -> Any:
@@ -145,9 +143,7 @@ def _one_if(sign: str) -> Emit:
 
 
 def _bits_if(sign: str) -> Emit:
-    return lambda builder, a, b: builder.bitcast(
-        builder.fcmp_ordered(sign, a, b), ir.IntType(WIDTH)
-    )
+    return lambda builder, a, b: builder.bitcast(builder.fcmp_ordered(sign, a, b), BITS)
 
 
 def where_less(a: Any, b: Any) -> Any:

@@ -73,23 +73,6 @@ class SieveIndex(KernelIndex):
         return smallest, Shortlist(queries, smallest, found).within(depth).hits
 
 
-def sieve_source(rough: RoughCopy) -> list[tuple[Any, Any]]:
-    """The sieve's two functions, with their signatures."""
-    lanes.inlined(squared_gap)
-    lanes.inlined(above)
-    double, indices = numba.float64, numba.intp[::1]
-    singles, doubles, pairs = (kind[:, ::1] for kind in (numba.float32, double, numba.int32))
-    table = doubles.copy(readonly=True)  # it may be the caller's own array
-    rounding = numba.none(table, double[::1], indices, numba.int16[:, ::1], singles)
-    sifting = numba.intp(
-        *(table, double[::1], indices, pairs, singles),
-        *(table, double, double[::1], double),
-        *(*[singles] * 6, pairs, numba.int16[::1], numba.int32[::1]),
-        *(doubles, indices, indices, double[::1]),
-    )
-    return [(round_rows, rounding), (sift_with(rough.metric.mirrored), sifting)]
-
-
 @in_any_order
 def total_between(x, sign, y):
     total = 0.0
@@ -121,8 +104,21 @@ def round_rows(table, origin, members, wholes, marks):
         marks[at, STEP], marks[at, LOW], marks[at, HIGH] = found
 
 
-def sift_with(mirrored: bool) -> Any:
-    sides = 1 + mirrored
+def sieve_source(rough: RoughCopy) -> list[tuple[Any, Any]]:
+    """The sieve's two functions, with their signatures."""
+    lanes.inlined(squared_gap)
+    lanes.inlined(above)
+    double, indices = numba.float64, numba.intp[::1]
+    singles, doubles, pairs = (kind[:, ::1] for kind in (numba.float32, double, numba.int32))
+    table = doubles.copy(readonly=True)  # it may be the caller's own array
+    rounding = numba.none(table, double[::1], indices, numba.int16[:, ::1], singles)
+    sifting = numba.intp(
+        *(table, double[::1], indices, pairs, singles),
+        *(table, double, double[::1], double),
+        *(*[singles] * 6, pairs, numba.int16[::1], numba.int32[::1]),
+        *(doubles, indices, indices, double[::1]),
+    )
+    sides = 1 + rough.metric.mirrored
 
     def sift(
         table, origin, members, pairs, marks,  # the training objects
@@ -205,7 +201,7 @@ def sift_with(mirrored: bool) -> Any:
                             count += 1
         return count
 
-    return sift
+    return [(round_rows, rounding), (sift, sifting)]
 
 
 @intrinsic
