@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.terminal import Terminal
-from tui_knn.cli.classroom import program
+from tui_knn.cli.commands import program
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

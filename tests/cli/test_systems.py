@@ -17,8 +17,7 @@ from rich.console import Console
 
 from tests.making import write
 from tests.wine import UNDER_WINE
-from tui_knn.cli import COMMANDS, streams
-from tui_knn.cli import classroom as commands
+from tui_knn.cli import COMMANDS, commands, streams
 from tui_knn.views.command import windows_quote
 from tui_knn.views.formats import render
 from tui_knn.views.text import line

@@ -13,8 +13,7 @@ import click
 lazy from click.shell_completion import CompletionItem
 
 from tui_knn.errors import InputError
-lazy from tui_knn.cli.classroom import program as all_commands
-lazy from tui_knn.cli.commands import program as main_commands
+lazy from tui_knn.cli.commands import program as loaded
 lazy from tui_knn.cli.streams import tell
 lazy from tui_knn.output import end_process
 
@@ -41,7 +40,7 @@ class CommandLine(click.Group):
 
     @override
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return main_commands.commands.get(cmd_name) or all_commands.commands.get(cmd_name)
+        return loaded.commands.get(cmd_name)
 
     @override
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -62,7 +61,7 @@ class CommandLine(click.Group):
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         """The first word is a command, a file, or an option of the app."""
         if incomplete.startswith("-"):
-            app = main_commands.commands["app"]
+            app = loaded.commands["app"]
             return app.shell_complete(click.Context(app, ctx), incomplete)
         if not any(name.startswith(incomplete) for name in COMMANDS):
             return [CompletionItem(incomplete, type="file")]

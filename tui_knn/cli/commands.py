@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from tui_knn.app import LENSES, PANES, THEMES
+from tui_knn.classroom.recipes import Recipe
 from tui_knn.cli import options
 from tui_knn.cli.options import FILE, Options, made_from, one_of, request_from, source_from
 from tui_knn.cli.streams import choose_glyphs, deliver, progress_line, tell, tell_notes
@@ -19,13 +20,15 @@ from tui_knn.data.options import ReadOptions
 from tui_knn.errors import InputError, flag
 from tui_knn.knn.method import Method
 from tui_knn.knn.metrics import metric_named
-from tui_knn.output import check_targets
+from tui_knn.output import check_targets, write_files
 from tui_knn.study.plan import Plan, make_plan, prediction_plan, suspects_plan
 from tui_knn.study.request import Source, typed_values
 from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K
 from tui_knn.views.command import command_line
 from tui_knn.views.formats import View, format_of
 lazy from tui_knn.app.launch import Opening, launch
+lazy from tui_knn.classroom import generator
+lazy from tui_knn.classroom.check import Check, answer_sheet, files_of, papers_in, sets_in
 lazy from tui_knn.data.split import split_file
 lazy from tui_knn.views.full_report import FullReport
 lazy from tui_knn.views.predictions import Predictions
@@ -181,6 +184,54 @@ def split(file: str, folder: Path, split: float, seed: int, force: bool, **given
         paths, notes = split_file(*job, force=force)
     tell_notes(notes)
     tell(f"Wrote {paths[0]} and {paths[1]}.")
+
+
+@program.command()
+@options.study
+@click.option(
+    "--answers",
+    type=options.FILE,
+    multiple=True,
+    help="What a program printed. Repeat it, or name a folder, for a whole class.",
+)
+@click.option("--template", is_flag=True, help="Write an empty answer sheet instead.")
+@options.output
+def check(answers: tuple[str, ...], template: bool, **given: Any) -> None:
+    """Compare students' answers. Exits with 1 if they differ, and 2 if it cannot tell.
+
+    TRAIN may be a folder of exercise sets. Each answer's name then begins with its set's number.
+    """
+    source = source_from(given)
+
+    def plan_of(train: str) -> Plan:
+        return make_plan(replace(source, train=train).load(), request_from(given))
+
+    if template == bool(answers):
+        raise InputError("Give either --answers, or --template for an empty answer sheet.")
+    if template and given["output"]:
+        sheet = {given["output"].expanduser(): answer_sheet(plan_of(source.train))}
+        write_files(sheet, force=given["force"], inputs=source.paths)
+    elif template:
+        sys.stdout.buffer.write("".join(answer_sheet(plan_of(source.train))).encode())
+    else:
+        papers, sets = papers_in(answers), sets_in(source.train) if source.train else {}
+        read = [file for path in (*papers, *sets.values()) for file in files_of(path)]
+        given["train"] = next(iter(sets.values()), given["train"])
+        make = partial(Check.of, paths=papers, sets=sets, plan_of=plan_of)
+        if status := _run("check", given, make, read, named=source, answers=answers).status:
+            sys.exit(status)
+
+
+@program.command()
+@folder
+@options.declared(Recipe)
+@options.force
+def generate(folder: Path, force: bool, **given: Any) -> None:
+    """Make up train.txt and test.txt. A size that is not given is as suits the kind."""
+    with progress_line():
+        recipe = made_from(Recipe, given)
+        summary = generator.generate(recipe, folder.expanduser(), force=force)
+    tell(summary)
 
 
 def _choose_unless_given(given: Options, but_for: set[str]) -> None:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from tui_knn.phrases import counted, listed
 from tui_knn.study.case import examine_each
-from tui_knn.study.reasons import importance
+from tui_knn.study.remarks import importance
 from tui_knn.study.run import Run
 from tui_knn.views.data import objects_table
 from tui_knn.views.document import Block, Heading, Listing, as_listing

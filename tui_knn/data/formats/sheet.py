@@ -212,6 +212,3 @@ def read_sheet(file: File, options: ReadOptions, training: Table | None) -> RawT
             raise InputError(f"{origin.name}: {cause} Open it in a spreadsheet and save it again.")
         origin.note(f"{cause} They are read as missing.")
     return raw
-
-
-is_sheet: Callable[[File], bool] = lambda file: file.is_workbook  # noqa: E731  # SHIM
