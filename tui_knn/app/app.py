@@ -19,10 +19,9 @@ from tui_knn.app.background import Changed
 from tui_knn.app.keys import EVERYWHERE
 from tui_knn.app.reproduce import Opening
 from tui_knn.app.screen import MainScreen
-from tui_knn.app.session import Offer, Session
-from tui_knn.app.widgets import SafeCells
+from tui_knn.app.session import Session
+from tui_knn.app.widgets import Palette, SafeCells
 from tui_knn.errors import InputError
-lazy from tui_knn.app.dialogs import Menu, Palette
 lazy from tui_knn.app.tour import Tour
 
 # The dark theme's eight colours. In Textual's own set, red and magenta are the same.
@@ -53,7 +52,9 @@ class KnnApp(App[None], inherit_bindings=False):
         self.animation_level = "none"  # an animation resends the screen many times over
         self.theme = THEMES["terminal" if self.no_color else opening.theme]
         self.ansi_theme_dark = NIGHT
-        self.session = Session(self, opening.first_pane, opening.show or "")
+        names_object = opening.select or opening.number or opening.what_if
+        pane = opening.pane or ("trace" if names_object else "")
+        self.session = Session(self, pane, opening.show or "")
         self._tour: Tour | None = None
         self._first_view: str | None = None
 
@@ -75,9 +76,6 @@ class KnnApp(App[None], inherit_bindings=False):
         """Painting here makes keys wait their turn, so none acts on a half-drawn screen."""
         if self.is_running:  # or the widgets may be gone
             await self.main.paint()
-
-    async def on_offer(self, offer: Offer) -> None:
-        await self.push_screen(Menu(offer))
 
     @override
     async def on_event(self, event: events.Event) -> None:

@@ -6,8 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from tui_knn.arrays import Bools, Ints
-from tui_knn.errors import InputError
+from tui_knn.arrays import Ints
 from tui_knn.knn.scores import score
 from tui_knn.study.request import Values
 from tui_knn.study.run import Result
@@ -48,12 +47,6 @@ class Cursor:
         """The cursor on that object, or on the nearest that there is."""
         return replace(self, position=min(max(position, 0), len(self.objects) - 1), what_if=None)
 
-    def on(self, number: int) -> Cursor:
-        """The cursor on the decision about that object. Raises InputError if it is not here."""
-        if number not in self.objects:
-            raise InputError(f"Object {number + 1} is not among those selected.")
-        return self.at(int((self.objects == number).argmax())).on_step(DECISION)
-
     def on_step(self, step: int) -> Cursor:
         return replace(self, step=step)
 
@@ -67,14 +60,6 @@ class Cursor:
         if not 0 <= position < len(self.objects):
             return None
         return (self if position == self.position else self.at(position)).on_step(step)
-
-    def on_next(self, marked: Bools) -> Cursor | None:
-        """The cursor on the next decision about a marked object, from the start if need be."""
-        positions = np.flatnonzero(marked[self.objects])
-        if not len(positions):
-            return None
-        ahead = positions.searchsorted(len(self.decided)) % len(positions)
-        return self.at(int(positions[ahead])).on_step(DECISION)
 
 
 def on_cell(result: Result, row: int, column: int) -> Cursor:

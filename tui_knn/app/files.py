@@ -7,10 +7,12 @@ from os.path import exists, expanduser
 from pathlib import Path
 from typing import Any
 
-from tui_knn.app.dialogs import Dialog, Field, Form, Menu, PathForm, Then
+from textual.widgets import Input
+
 from tui_knn.app.keys import in_keys
 from tui_knn.app.reproduce import for_one_metric, text_command
-from tui_knn.app.session import Offer, Session
+from tui_knn.app.session import Session
+from tui_knn.app.widgets import Form, Menu, PathForm, Then, text_input
 from tui_knn.data.options import ReadOptions
 from tui_knn.data.samples import SAMPLES
 from tui_knn.errors import InputError, Note
@@ -45,7 +47,7 @@ EXPORTS = {  # by the stems of their files
 }
 
 
-def _open_form(session: Session) -> Form:
+def open_form(session: Session) -> Form:
     # Paths that failed are kept to be mended. Those that opened are not, or the old test file
     # would come along with a new training file.
     kept = session.tried if session.load_problem else Source()
@@ -58,29 +60,29 @@ def _open_form(session: Session) -> Form:
         options = kept.options if train == kept.train else ReadOptions()
         return partial(session.open, Source(train, test or None, options=options))
 
-    train = Field("training", kept.train, "a path; Tab lists and completes")
-    test = Field("test", kept.test or "", "optional: one file is split 70/30")
-    return PathForm("Open", [train, test], submit)
+    train = text_input(kept.train, "a path; Tab lists and completes")
+    test = text_input(kept.test or "", "optional: one file is split 70/30")
+    return PathForm("Open", {"training": train, "test": test}, submit)
 
 
-def _samples_menu(session: Session) -> Menu:
+def samples_menu(session: Session) -> Menu:
     choices = [
         (f"{each.title:20}{each.about}", partial(session.open, Source(sample=name)))
         for name, each in SAMPLES.items()
     ]
-    return Menu(Offer("Samples", choices))
+    return Menu("Samples", choices)
 
 
-def _reading_form(session: Session) -> Form:
+def reading_form(session: Session) -> Form:
     source, options = session.tried, options_of(ReadOptions)
 
-    def field(option: Option) -> Field:
+    def field(option: Option) -> Input:
         value, hint = getattr(source.options, option.name), option.help
         if option.kind is bool:
             value, hint = {True: "yes", False: "no"}.get(value), f"{hint[:-1]}: yes or no."
         elif isinstance(value, tuple):
             value = ",".join(value)
-        return Field(option.name.replace("_", " "), value or "", hint)
+        return text_input(value or "", hint)
 
     def typed(option: Option, text: str) -> Any:
         if option.kind is not bool:
@@ -94,7 +96,8 @@ def _reading_form(session: Session) -> Form:
         given = ReadOptions(**{each.name: typed(each, text) for each, text in pairs if text})
         return partial(session.open, replace(source, options=given))
 
-    return Form("How to read; what is left empty is worked out", [*map(field, options)], submit)
+    fields = {each.name.replace("_", " "): field(each) for each in options}
+    return Form("How to read; what is left empty is worked out", fields, submit)
 
 
 def _write(session: Session, export: Export, path: Path, force: bool = False) -> None:
@@ -113,12 +116,12 @@ def _write(session: Session, export: Export, path: Path, force: bool = False) ->
         except AlreadyExists as error:
             again = partial(_write, session, export, path, force=True)
             choices = ("No, keep it", lambda: None), ("Yes, replace it", again)
-            session.app.post_message(Offer("Replace?", choices, error.note.text))
+            session.app.push_screen(Menu("Replace?", choices, error.note.text))
 
     session.background.start(f"write {path}", work)
 
 
-def _export_menu(session: Session) -> Menu:
+def export_menu(session: Session) -> Menu:
     if not session.plan:
         raise InputError("There is nothing to export yet.")
 
@@ -127,23 +130,19 @@ def _export_menu(session: Session) -> Menu:
             return partial(_write, session, exports[file], Path(expanduser(typed or file)))
 
         title = ENDINGS if file.endswith(".html") else "Export to"
-        session.app.push_screen(Form(title, [Field("file", file)], submit))
+        session.app.push_screen(Form(title, {"file": text_input(file)}, submit))
 
     exports = _pages(session) | _tables(session)
-    order = [*_called_for(session), *EXPORTS]
+    # Those that this pane and this data call for come first.
+    order = {"suspects": ["mended"], "tune": ["tune"]}.get(session.pane, [])
+    if not session.plan.experiment.scored and not session.cursor.selection:
+        order.append("predictions")
+    is_large = len(session.plan.dataset.train) > LIST_ALL_UP_TO
+    order += ["object", "report" if is_large else "lab", *EXPORTS]
     files = sorted(exports, key=lambda file: order.index(Path(file).stem))
     titles = (line(EXPORTS[Path(file).stem].ljust(44), (file, "dim")) for file in files)
     actions = (partial(ask_where, file) for file in files)
-    return Menu(Offer("Export", [*zip(titles, actions, strict=True)]))
-
-
-def _called_for(session: Session) -> list[str]:
-    """The exports that this pane and this data call for, best first."""
-    first = {"suspects": ["mended"], "tune": ["tune"]}.get(session.pane, [])
-    if session.plan and not session.plan.experiment.scored and not session.cursor.selection:
-        first.append("predictions")
-    is_large = session.dataset and len(session.dataset.train) > LIST_ALL_UP_TO
-    return [*first, "object", "report" if is_large else "lab"]
+    return Menu("Export", [*zip(titles, actions, strict=True)])
 
 
 def _pages(session: Session) -> dict[str, Export]:
@@ -203,11 +202,3 @@ def _tables(session: Session) -> dict[str, Export]:
     if train and (evaluation.drop_lines or evaluation.relabel):
         tables[f"mended{train.ending}"] = mended
     return tables
-
-
-DIALOGS: dict[str, Callable[[Session], Dialog]] = {
-    "open": _open_form,
-    "samples": _samples_menu,
-    "reading": _reading_form,
-    "export": _export_menu,
-}

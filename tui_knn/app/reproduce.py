@@ -41,11 +41,6 @@ class Opening:
     theme: str = "terminal"
     tour: bool = False
 
-    @property
-    def first_pane(self) -> str:
-        """Empty, unless a pane or an object is named."""
-        return self.pane or ("trace" if self.select or self.number or self.what_if else "")
-
     def cursor(self, session: Session) -> Cursor:
         """Slow. Raises InputError for a place that the data does not have."""
         assert session.run
@@ -57,7 +52,10 @@ class Opening:
         if not len(cursor.objects):
             raise InputError(f"{quoted(str(self.select))} selects no object.")
         if self.number is not None:
-            cursor = cursor.on(session.run_of(cursor).experiment.object_called(str(self.number)))
+            number = session.run_of(cursor).experiment.object_called(str(self.number))
+            if number not in cursor.objects:
+                raise InputError(f"Object {number + 1} is not among those selected.")
+            cursor = cursor.at(int((cursor.objects == number).argmax())).on_step(DECISION)
         if self.what_if is not None:
             cursor = cursor.trying(typed_values(session.run.dataset.attributes, self.what_if))
         return cursor
@@ -107,7 +105,8 @@ def view_command(session: Session, cursor: Cursor | None) -> str:
     if cursor and session.pane != "matrix":
         if cursor.selection or cursor.number or cursor.step == DECISION:
             where["object"] = cursor.objects[cursor.position] + 1
-        where["what_if"] = _spelled_what_if(session) if cursor.what_if else None
+        if plan and cursor.what_if:
+            where["what_if"] = spelled_values(plan.dataset.attributes, cursor.what_if)
     request = plan.request if plan else session.request
     return command_line("", session.source, request, "text", **where)
 
@@ -125,7 +124,7 @@ def text_command(session: Session) -> Callable[[str], str]:
         verb, flags = "trace", {"object": cursor.number + 1}
         request = for_one_metric(session, session.plan.request)
         if cursor.what_if:
-            flags = {"what_if": _spelled_what_if(session)}
+            flags = {"what_if": spelled_values(plan.dataset.attributes, cursor.what_if)}
         elif cursor.among == "scored":
             request = for_one_metric(session, plan.request)
         elif cursor.among == "suspects":
@@ -137,8 +136,3 @@ def for_one_metric(session: Session, request: Request) -> Request:
     """The request for the metric in view alone."""
     assert session.run
     return request if request.auto else request.but(metrics=(session.run.name,))
-
-
-def _spelled_what_if(session: Session) -> str | None:
-    dataset, values = session.dataset, session.cursor.what_if
-    return spelled_values(dataset.attributes, values) if dataset and values else None

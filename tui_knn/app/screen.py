@@ -16,21 +16,17 @@ from tui_knn.app.background import SLOW, Changed
 from tui_knn.app.cursor import DECISION, Cursor
 from tui_knn.app.keys import EVERYWHERE
 from tui_knn.app.panes import Pane, after, setup
-from tui_knn.app.panes.data import DataPane
-from tui_knn.app.panes.map import MapPane
-from tui_knn.app.panes.scores import MatrixPane, RankingPane
-from tui_knn.app.panes.suspects import SuspectsPane
+from tui_knn.app.panes.data import DataPane, SuspectsPane
+from tui_knn.app.panes.objects import MapPane
+from tui_knn.app.panes.scores import MatrixPane, RankingPane, TunePane
 from tui_knn.app.panes.trace import TracePane
-from tui_knn.app.panes.tune import TunePane
 from tui_knn.app.reproduce import text_command, view_command
 from tui_knn.app.session import Session
-from tui_knn.app.widgets import Framed, Panel, Prompt
+from tui_knn.app.widgets import Framed, Panel, Prompt, Reader
 from tui_knn.errors import InputError
-from tui_knn.knn.method import Method
 from tui_knn.views.document import Block, Command, Heading, Listing
 from tui_knn.views.text import bar, clip, fit, joined, line, wrap
 lazy from tui_knn.app import files
-lazy from tui_knn.app.dialogs import Reader
 
 KINDS: dict[str, type[Pane]] = {
     "data": DataPane,
@@ -197,7 +193,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.session.search()
 
     async def action_dialog(self, name: str) -> None:
-        await self.app.push_screen(files.DIALOGS[name](self.session))
+        """Open the dialog that this function of `files` makes."""
+        await self.app.push_screen(getattr(files, name)(self.session))
 
     async def action_command(self) -> None:
         command = self.command()
@@ -223,7 +220,11 @@ def _title_line(session: Session, width: int) -> Text:
     if method:
         words = [f"k {method.k}", method.distance.title, *(title for _, title in method.titles())]
         if len(" · ".join(words)) > width - NAME_WIDTH:
-            words[2:] = (_brief(method, name, title) for name, title in method.titles())
+            # A setting's value takes the place of its words, where that says enough.
+            values = method.settings | {"weights": "weights"}
+            for at, (name, _) in enumerate(method.titles(), 2):
+                if values[name] != "none":
+                    words[at] = values[name]
     setting = joined((" · ", "dim"), words)
     room = max(width - setting.cell_len, 0)
     title = line(("tui-knn  ", "bold"))
@@ -233,13 +234,6 @@ def _title_line(session: Session, width: int) -> Text:
         titles = (line(name, label) for name in (line(title, dataset.title), dataset.title))
         title = next((each for each in titles if each.cell_len < room), line(brief, label))
     return line(fit(title, room), setting)
-
-
-def _brief(method: Method, name: str, title: str) -> str:
-    """A setting's value in place of its words, where that says enough."""
-    if name == "weights":
-        return name
-    return title if getattr(method, name) == "none" else getattr(method, name)
 
 
 def _fitting_hints(own: list[Binding], width: int) -> list[Binding]:

@@ -1,19 +1,19 @@
 """What is open, what is chosen and what has been worked out. Only its own methods change it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 from textual.app import App
-from textual.message import Message
 
 from tui_knn.app import LENSES
 from tui_knn.app.background import Background
 from tui_knn.app.cursor import Cursor
 from tui_knn.app.keys import in_keys
+from tui_knn.app.widgets import Menu
 from tui_knn.arrays import Ints
 from tui_knn.data.dataset import Dataset
 from tui_knn.data.load import UnclearClass
@@ -32,18 +32,8 @@ from tui_knn.study.run import Result, Run
 from tui_knn.study.suspects import SuspectList, find_suspects
 from tui_knn.views.explanation import Explanation
 from tui_knn.views.report import gains, method_words
-from tui_knn.views.text import Part
 
 type Place = Callable[[Session], Cursor]  # finds where the trace starts, in a thread
-
-
-@dataclass
-class Offer(Message):
-    """A list for the user to choose from."""
-
-    title: str
-    choices: Sequence[tuple[Part, Callable[[], object]]]
-    intro: str = ""
 
 
 class Session:
@@ -106,16 +96,10 @@ class Session:
         """The setting behind the object in view, which its fold may have chosen for itself."""
         if self.pane in ("trace", "map") and self.cursor.judged and not self.cursor.what_if:
             return self.cursor.judged.run.definite
-        if self.result and self.result.choices and self.fold is not None:
-            return self.result.choices[self.fold].method
+        result = self.result
+        if result and result.choices and self.traced is result and not self.cursor.what_if:
+            return result.choices[result.run.experiment.fold_of[self.cursor.number]].method
         return None if not self.run or self.run.chooses else self.run.definite
-
-    @property
-    def fold(self) -> int | None:
-        """The fold of the test object in view, if one is."""
-        if not self.plan or self.cursor.what_if or self.traced is not self.result:
-            return None
-        return int(self.plan.experiment.fold_of[self.cursor.number])
 
     def explanation(self) -> Explanation | None:
         """The object in view, once it has been worked out."""
@@ -195,7 +179,7 @@ class Session:
             self.load_problem, self.pane = in_keys(error.note, has_columns=False), "data"
             if isinstance(error, UnclearClass):
                 choices = [(text, partial(with_label, number)) for number, text in error.candidates]
-                self.app.post_message(Offer("Which column is the class?", choices))
+                self.app.push_screen(Menu("Which column is the class?", choices))
 
         def with_label(number: int) -> None:
             labelled = replace(source, options=replace(source.options, label=str(number)))

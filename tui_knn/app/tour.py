@@ -84,7 +84,8 @@ _scene("Most of that is scaling. By hand, s gives every attribute the same range
 _scene("And which k? Tune scores every k and every metric, here by majority vote.",
        pane="tune", k=1, rule="majority", scale="minmax")
 _scene("Tab adds the training score. At k = 1 it is perfect, since each object is its own nearest "
-       "neighbour, but a larger k suits new objects. That is overfitting.", action="training")
+       "neighbour, but a larger k suits new objects. That is overfitting.",
+       action="lens('training')")
 _scene("l picks k fairly: by leave-one-out, without a look at the test objects.", action="pick")
 # fmt: on
 

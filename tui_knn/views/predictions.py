@@ -128,9 +128,8 @@ def _outlook(expected: Expected, threshold: Threshold | None) -> Iterator[Note]:
         lower = expected.cut_offs[len(expected.cut_offs) // 2]
         found, flagged = lower.found / lower.rare, lower.wrongly_flagged / lower.others
         purpose = f"To find {percent(found, 0)} and flag {percent(flagged)}"
-        advice.append(
-            Advice(purpose, "threshold", report.spelled_threshold(lower, experiment.dataset))
-        )
+        spelled = report.spelled_threshold(lower, experiment.dataset)
+        advice.append(Advice(purpose, "threshold", spelled))
         threshold = lower.threshold
     if threshold:
         name = shown(experiment.dataset.classes[threshold.label], 20)

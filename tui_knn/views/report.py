@@ -188,10 +188,8 @@ def importance_blocks(run: Run, rises: Floats) -> Iterator[Block]:
     yield Heading(f"Importance under {run.title}")
     order, largest = np.argsort(-rises, kind="stable"), max(rises.max(), 0.01)
     names = [clip(each.name, 30) for each in run.dataset.attributes]
-    rows = (
-        [names[at], f"{rises[at]:z.4f}".replace("-", "−"), bar(rises[at] / largest, 30)]
-        for at in order
-    )
+    figures = [f"{rise:z.4f}".replace("-", "−") for rise in rises]
+    rows = ([names[at], figures[at], bar(rises[at] / largest, 30)] for at in order)
     yield Listing(["attribute", "importance", ""], rows, "<><")
     yield line(IMPORTANCE, style="dim")
 

@@ -9,7 +9,7 @@ lazy from rich import get_console
 lazy from rich.cells import cell_len, set_cell_size
 lazy from rich.text import Text
 
-from tui_knn.phrases import NOTHING, harmless, listed
+from tui_knn.phrases import NOTHING, harmless
 lazy from tui_knn.knn.ties import NOT_COVERED
 
 type Part = str | Text | tuple[str, str]  # text, or text and its style
@@ -94,11 +94,6 @@ def filled(pattern: str, *parts: Part) -> Text:
     """A sentence that is written elsewhere, with a part in the place of each {}."""
     pairs = zip(pattern.split("{}"), (*parts, ""), strict=True)
     return line(*chain.from_iterable(pairs))
-
-
-def listed_parts(parts: Sequence[Part], most: int) -> Text:
-    """A, B and C."""
-    return filled(listed(["{}"] * len(parts), most), *parts[:most])
 
 
 def joined(separator: Part, parts: Iterable[Part]) -> Text:

@@ -20,7 +20,7 @@ from tui_knn.views.data import value_text
 from tui_knn.views.document import Block, Heading, Listing
 from tui_knn.views.explanation import MOST_LISTED, DistanceTerms, Explanation, edge_notes
 from tui_knn.views.pictures import picture_blocks
-from tui_knn.views.text import Part, bar, class_name, class_tag, clip, line, listed_parts
+from tui_knn.views.text import Part, bar, class_name, class_tag, clip, filled, line
 
 FORMULA_WIDTH = 70
 NEIGHBOUR_FIELDS = ("name", "line", "class", "distance", "votes")
@@ -102,16 +102,12 @@ def case_blocks(
     classes = {label: class_name(explanation.classes, label) for label in {*labels}}
 
     def distance(at: int, note: str) -> list[Part]:
-        return [
-            "▸" if working.votes[at] else "",
-            name(at),
-            classes[labels[at]],
-            explanation.distance(at),
-            DistanceTerms(explanation, at).formula(FORMULA_WIDTH)
-            if explanation.lists_all
-            else explanation.root(at),
-            (note, "dim"),
-        ]
+        if explanation.lists_all:
+            worked: Part = DistanceTerms(explanation, at).formula(FORMULA_WIDTH)
+        else:
+            worked = explanation.root(at)
+        mark, label = "▸" if working.votes[at] else "", classes[labels[at]]
+        return [mark, name(at), label, explanation.distance(at), worked, (note, "dim")]
 
     def votes(label: int) -> list[Part]:
         voters = listed([*map(name, explanation.voters[label][:MOST_LISTED])], 6)
@@ -134,6 +130,7 @@ def _case_data(case: Case, reasons: Reasons | None = None) -> dict[str, Any]:
     working, classes = case.working, case.dataset.classes
     truth, decision = report.label_names(case.dataset, [case.truth, working.decision])
     explanation = Explanation(case)
+    shown = np.union1d(explanation.nearest, explanation.voting)
 
     def neighbour(at: int) -> dict[str, Any]:
         distance, votes = _number(*working.distances.at(at)), int(working.votes[at])
@@ -147,9 +144,7 @@ def _case_data(case: Case, reasons: Reasons | None = None) -> dict[str, Any]:
         "class": truth,
         "decision": decision,
         "sentence": explanation.sentence().plain,
-        "neighbours": [
-            neighbour(at) for at in np.union1d(explanation.nearest, explanation.voting).tolist()
-        ],
+        "neighbours": [*map(neighbour, shown.tolist())],
         "scores": {classes[at]: _number(*working.scores.at(at)) for at in working.standing},
     }
     if case.run.chooses or case.model.method.weights == LEARN:
@@ -279,6 +274,7 @@ def _one_ball_blocks(explanation: Explanation) -> Iterator[Block]:
     yield Listing(["class", "ki", "Ni", *key], map(cells, shown), "<>")
     formulas = ", ".join(map(" ".join, key.items())).replace("prior", "Prior")
     top = [each.label for each in estimates if each.posterior == estimates[0].posterior]
-    names = listed_parts([class_tag(explanation.classes, label) for label in top], 4)
+    tags = [class_tag(explanation.classes, label) for label in top[:4]]
+    names = filled(listed(["{}"] * len(top), 4), *tags)
     verdict = "is the vote's winner" if len(top) == 1 else "is shared, as the vote is"
     yield line(f"{formulas}. The largest posterior {verdict}: ", names, ".")

@@ -95,6 +95,9 @@ class Pane(Widget, can_focus=True):
     def go_back(self) -> None:
         """What Esc does when nothing is running."""
 
+    def action_lens(self, lens: str) -> None:
+        self.session.look_through(lens)
+
     async def action_page(self, by: int) -> None:
         await self.run_action(f"move({by * max(1, self.room[1] - 6)}, 0)")
 

@@ -1,6 +1,7 @@
-"""The Matrix and Ranking panes: how well each metric did, and the way to the objects behind it."""
+"""The Matrix, Ranking and Tune panes: how well each metric did, and at which k."""
 
 from dataclasses import replace
+from itertools import starmap, takewhile
 
 from rich.text import Text
 
@@ -12,17 +13,22 @@ from tui_knn.app.widgets import Framed, Window
 from tui_knn.errors import InputError
 from tui_knn.knn.model import LIST_ALL_UP_TO
 from tui_knn.phrases import counted, listed, percent
+from tui_knn.study import tuning
 from tui_knn.study.expected import CutOff, Expected, cut_offs, score_in_runs
 from tui_knn.study.plan import Plan
 from tui_knn.study.remarks import remarks
-from tui_knn.study.run import Result, ranked
-from tui_knn.views import scores
-from tui_knn.views.document import as_lines, table_lines
+from tui_knn.study.run import Result, Run, ranked
+from tui_knn.study.tuning import DEFAULT_MAX_K, MOST_K, Bracket, Curve
+from tui_knn.views import scores, tune
+from tui_knn.views.document import GAP, Listing, as_lines, table_lines
 from tui_knn.views.report import cut_off_blocks, in_runs_note, method_words
-from tui_knn.views.text import line, wrap
+from tui_knn.views.text import Part, line, wrap
 
 MOST_REMARKS = 2  # so that they are read
 NOTES_LINES = 6  # at least, under a large matrix
+TALLEST_CHART = 34
+BALANCED = "% balanced"
+FOOTING = "tab training score · * best on test, which flatters it"
 
 
 class ScorePane(TablePane):
@@ -40,9 +46,8 @@ class ScorePane(TablePane):
         self._in_runs = value(score_in_runs, session.scored_result, quiet=True)
         is_large = len(plan.dataset.train) > LIST_ALL_UP_TO
         if is_large and not (plan.request.auto or plan.experiment.leave_one_out):
-            self._forecast = value(
-                session.forecast, automatic(plan.request), patience=0, quiet=True
-            )
+            request = automatic(plan.request)
+            self._forecast = value(session.forecast, request, patience=0, quiet=True)
 
     def content(self, width: int, height: int) -> Framed:
         plan, result, top = self.session.scored, self.session.scored_result, []
@@ -66,12 +71,12 @@ class ScorePane(TablePane):
         ready = [self.session.results[run] for run in runs if run in self.session.results]
         return [result for _, result in ranked(ready)]
 
-    def advice(self, result: Result, results: list[Result]) -> list[Text]:
-        """What is amiss with the results, and what A would make of the table."""
+    def foot(self, notes: list[Text], result: Result, results: list[Result]) -> list[Text]:
+        """The notes, what is amiss with the results, and what A would make of the table."""
         found = [*remarks(results, automatic=self.session.request.auto)][:MOST_REMARKS]
         if self._in_runs:
             found.insert(0, in_runs_note(result, self._in_runs))
-        notes = [line(f"! {in_keys(each)}", style="bold") for each in found]
+        notes += [line(f"! {in_keys(each)}", style="bold") for each in found]
         if self._forecast:
             run, total = self._forecast.run, self._forecast.scores.total
             how = "choosing afresh in each fold" if run.chooses else method_words(run.definite)
@@ -80,7 +85,8 @@ class ScorePane(TablePane):
                 notes.append(line(t"Press A for a {what} of {percent(merit):bold}: {how}."))
             else:
                 notes.append(line(f"A would do no better, with a {what} of {percent(merit)}."))
-        return notes + [line(each.run.caveat, style="dim") for each in results if each.run.caveat]
+        notes += [line(each.run.caveat, style="dim") for each in results if each.run.caveat]
+        return [each for note in notes for each in wrap(note, self.room[0])]
 
 
 class MatrixPane(ScorePane):
@@ -119,21 +125,17 @@ class MatrixPane(ScorePane):
     def scores_shown(self, plan: Plan, result: Result, width: int, height: int) -> Framed:
         classes, cursor = plan.dataset.classes, (self.row, self.column)
         notes = [scores.totals_line(result.scores.total), scores.scores_line(result)]
-        foot = [
-            each for note in notes + self.advice(result, [result]) for each in wrap(note, width)
-        ]
+        foot = self.foot(notes, result, [result])
         if self._cut_offs:
             foot += filter(None, as_lines(cut_off_blocks(result, self._cut_offs), width))
         room = max(height - len(classes) - scores.RULED_LINES - 1, NOTES_LINES)
         foot = self._notes.lines(foot, room)
-        view = scores.MatrixView(
-            result.scores, classes, self.colours, cursor, self.with_cell_cursor
-        )
+        mark = self.with_cell_cursor
+        view = scores.MatrixView(result.scores, classes, self.colours, cursor, mark)
+        lines = view.lines(width, height - len(foot))
         cell = on_cell(result, *cursor)
         footing = f"{counted(len(cell.objects), 'object')} of {cell.selection}"
-        return Framed(
-            view.lines(width, height - len(foot)) + foot, (result.run.heading, "bold"), footing
-        )
+        return Framed(lines + foot, (result.run.heading, "bold"), footing)
 
     async def action_page(self, by: int) -> None:
         self._notes.top += by * self._notes.room
@@ -185,14 +187,11 @@ class RankingPane(ScorePane):
         to_come = line(f"Still to come: {listed(missing)}.")
         notes = [to_come if missing else scores.ranking_verdict(results)]
         notes.append(line(f"{results[0].run.title}: ", scores.scores_line(results[0])))
-        foot = [each for note in notes + self.advice(result, results) for each in wrap(note, width)]
+        foot = self.foot(notes, result, results)
         rows = self.rows_in_view(max(height - 3 - len(foot), 3))
-        table = self.with_row_cursor(
-            table_lines(scores.ranking_table(results, width - 2, rows)), rows
-        )
-        return Framed(
-            [*table, Text(), *foot], ("Ranking", "bold"), f"tested on {plan.experiment.title}"
-        )
+        table = table_lines(scores.ranking_table(results, width - 2, rows))
+        lines = [*self.with_row_cursor(table, rows), Text(), *foot]
+        return Framed(lines, ("Ranking", "bold"), f"tested on {plan.experiment.title}")
 
     def action_move(self, rows: int, columns: int) -> None:
         super().action_move(rows, columns)
@@ -201,3 +200,118 @@ class RankingPane(ScorePane):
 
     def action_open(self) -> None:
         self.session.show_pane("matrix")
+
+
+class TunePane(ScorePane):
+    BINDINGS = [
+        *arrows("Move among the metrics and values of k", "cell", "←↑↓→"),
+        key("enter", "open", "Use this k and metric", hint="adopt"),
+        key("l", "pick", "Pick k by leave-one-out on the training objects", hint="pick k fairly"),
+        key("tab", "lens('training')", "Show the training score beside the test score"),
+    ]
+    HELP = "←↑↓→ enter l tab r s A e"
+    TERMS = {
+        "*": "A metric's best test score. It flatters, because the answers were seen.",
+        "training": tune.OVERFITTING,
+        "Bayes error": "The least that any classifier could err. 1-NN errs at most twice as much.",
+    }
+
+    def reset(self) -> None:
+        super().reset()
+        self._across = Window()
+        self._adopted: Run | None = None
+        self._curves: list[Curve] = []
+        self._bracket: Bracket | None = None
+        self._picks: list[Curve] = []  # the one made for the metric under the cursor, if any
+        self._seen: Curve | None = None
+
+    @property
+    def _last_k(self) -> int:
+        """Far enough to show the k in use."""
+        k = self.session.scored.k if self.session.scored else 1
+        return min(-(-k // DEFAULT_MAX_K) * DEFAULT_MAX_K, MOST_K)
+
+    def extent(self) -> tuple[int, int]:
+        plan = self.session.scored
+        return (len(plan.runs), min(self._last_k, plan.limit.k)) if plan else (0, 0)
+
+    def update(self) -> None:
+        value, plan, run = self.session.background.value, self.session.scored, self._run_at_cursor()
+        self._curves, self._bracket, self._seen = [], None, None
+        if not (plan and run):
+            return
+        self._picks = [each for each in self._picks if each.run == run]
+        # Each curve is asked for once those before it are ready.
+        curves = (value(tuning.curve, each.at_any_k, self._last_k) for each in plan.runs)
+        self._curves = [*filter(None, takewhile(bool, curves))]
+        if self.session.view == "training" and self.row < len(self._curves):
+            self._seen = value(tuning.seen_curve, run, self._last_k)
+        if len(self._curves) == len(plan.runs) and (found := value(tuning.bracket, run)):
+            (self._bracket,) = tuning.believable([found], [*self._curves, *self._picks])
+
+    def _run_at_cursor(self) -> Run | None:
+        """For any k. The cursor follows the k and the metric when those change."""
+        plan, run = self.session.scored, self.session.scored_run
+        if not (plan and run and plan.experiment.scored):
+            return None
+        if self._adopted != run:
+            self._adopted, self.row, self.column = run, plan.runs.index(run), plan.k - 1
+        self.go_to(self.row, self.column)
+        return plan.runs[self.row].at_any_k
+
+    def scores_shown(self, plan: Plan, result: Result, width: int, height: int) -> Framed:
+        curves = self._curves
+        if not curves:
+            return self.waiting()
+        row = min(self.row, len(curves) - 1)
+        sentences = [*map(tune.pick_sentence, self._picks)]
+        if self._bracket:
+            sentences.append(tune.bracket_sentence(self._bracket, curves))
+        notes = [each for sentence in sentences for each in wrap(sentence, width)]
+        notes += [Text()] * (2 - len(notes))
+        drawn, current, title = curves, row, "Test score by k"
+        if self._seen:
+            drawn, current, title = [curves[row], self._seen], 0, "Test and training score by k"
+        table = self._table(width, max(2, height - 7 - len(notes)))
+        scores, room = [each.scores for each in drawn], height - len(table) - len(notes)
+        chart = tune.chart(scores, current, self.column + 1, width, min(room, TALLEST_CHART))
+        heading = line(t"{title:bold} · {plan.experiment.title}")
+        return Framed([*chart, *table, *notes], heading, FOOTING)
+
+    def _table(self, width: int, height: int) -> list[Text]:
+        curves = self._curves
+        shown = [*curves, *filter(None, [self._seen])]
+        side = max(len(BALANCED), *(tune.curve_tag(0, each).cell_len for each in shown))
+        cell = GAP + len("100.0*" if any(max(each.scores) >= 0.9995 for each in shown) else "99.9*")
+        count = len(curves[0].totals)
+        columns = self._across.over(count, (width - side) // cell, min(self.column, count - 1))
+
+        def cells(row: int) -> list[Part]:
+            scores = ((tune.score_cell(curves[row], at + 1), row, at) for at in columns)
+            return [tune.curve_tag(row, curves[row]), *starmap(self.with_cell_cursor, scores)]
+
+        header = [BALANCED if curves[0].run.balanced else "% correct"]
+        header += (f"k={at + 1} " for at in columns)
+        rows = [cells(row) for row in self.rows_in_view(height) if row < len(curves)]
+        if self._seen:  # one metric at a time, or the chart would be a tangle
+            seen = (tune.score_cell(self._seen, at + 1) for at in columns)
+            rows = [[tune.curve_tag(0, curves[self.row]), *cells(self.row)[1:]]]
+            rows.append([tune.curve_tag(1, self._seen), *seen])
+        return Listing(header, rows, "<>").lines()
+
+    def action_open(self) -> None:
+        run = self._run_at_cursor()
+        if run:
+            self.session.change(k=self.column + 1, metric=run.name)
+
+    def action_pick(self) -> None:
+        run, background = self._run_at_cursor(), self.session.background
+
+        async def pick() -> None:
+            assert run
+            self._picks = [await background.in_thread(tuning.training_curve, run, self._last_k)]
+            if self._run_at_cursor() == run:  # or the user has moved on
+                self.session.change(k=self._picks[0].best_k, metric=run.name)
+
+        if run:
+            background.start("pick", pick)

@@ -17,10 +17,10 @@ from tui_knn.knn.method import LEARN, Method
 from tui_knn.knn.metrics import METRICS, listing_order, metric_named
 from tui_knn.knn.vote import RULES
 from tui_knn.options import Option, options_of
-from tui_knn.phrases import percent, quoted
+from tui_knn.phrases import quoted
 from tui_knn.study.experiment import FOLDS
 from tui_knn.study.request import parse_weights, spelled_weights
-from tui_knn.views.text import bar, fit, joined, line, wrap
+from tui_knn.views.text import joined, line, wrap
 
 SETTINGS = {each.name: each for each in options_of(Method)}
 NO_WEIGHTS: frozendict[str, float] = frozendict()
@@ -121,20 +121,15 @@ class SetupPane(TablePane):
         rows = self.rows_in_view(height - 1 - len(about))
         lines = [line(controls[at].label.ljust(LABEL_WIDTH), controls[at].value) for at in rows]
         footing = f"↓ {len(controls) - rows.stop} more" if rows.stop < len(controls) else ""
-        return Framed(
-            [*self.with_row_cursor(lines, rows), Text(), *about], ("Setup", "bold"), footing
-        )
+        lines = self.with_row_cursor(lines, rows)
+        return Framed([*lines, Text(), *about], ("Setup", "bold"), footing)
 
     def _controls(self) -> list[Control]:
         if self.session.dataset is None:
             return []
         settings = [*map(self._setting, options_of(Method))]
-        return [
-            *settings[:LAB_SETTINGS],
-            *self._testing(),
-            *self._metrics(),
-            *settings[LAB_SETTINGS:],
-        ]
+        first, rest = settings[:LAB_SETTINGS], settings[LAB_SETTINGS:]
+        return [*first, *self._testing(), *self._metrics(), *rest]
 
     def _setting(self, option: Option) -> Control:
         session, name, now = self.session, option.name, current(self.session, option.name)
@@ -142,18 +137,17 @@ class SetupPane(TablePane):
         def ask(by: int = 0) -> None:
             self.ask(question_for(session, name))
 
+        def choose(value: Any) -> None:
+            session.change(**{name: value})
+
         if option.choices:
             about = {word: choice.summary for word, choice in option.choices.items()}
-            return _choice(
-                name.partition("_")[0], about, now, lambda new: session.change(**{name: new})
-            )
+            return _choice(name.partition("_")[0], about, now, choose)
         if name == "weights":
             words = {now: "typed"} | {NO_WEIGHTS: "equal", LEARN: "learn"}
             values = {word: value for value, word in words.items()}
             about = {word: text for word, text in WEIGHTS.items() if word in values}
-            control = _choice(
-                name, about, words[now], lambda new: session.change(weights=values[new])
-            )
+            control = _choice(name, about, words[now], lambda word: choose(values[word]))
         elif name == "k":
             votes = RULES[current(session, "rule")].who_votes(now, now)
             control = _number(name, now, votes, lambda by: session.change_if_allowed(k=now + by))
@@ -174,19 +168,17 @@ class SetupPane(TablePane):
         ways = {"split": replace(plain, split=now.split)}
         if dataset.test is not None:
             ways = {"test file": plain, "split": replace(plain, split=share)}
-        ways |= {
-            "cross-validation": replace(plain, cv=folds),
-            "leave-one-out": replace(plain, loo=True),
-        }
+        ways["cross-validation"] = replace(plain, cv=folds)
+        ways["leave-one-out"] = replace(plain, loo=True)
         way = next(name for name, each in ways.items() if each == now)
         about = {name: WAYS_TO_TEST[name] for name in ways}
         yield _choice("test on", about, way, lambda name: test(**vars(ways[name])))
         order = "in order" if now.in_order else "shuffled"
         yield _choice("rows", ORDERS, order, lambda name: test(in_order=name == "in order"))
         if way == "split":
-            percents = f"{share * 100:g}%"
+            shown = f"{share * 100:g}%"
             yield _number(
-                "share", percents, about[way], lambda by: test(split=round(share + by / 20, 6))
+                "share", shown, about[way], lambda by: test(split=round(share + by / 20, 6))
             )
         if now.cv:
             yield _number("folds", folds, about[way], lambda by: test(cv=folds + by))
@@ -196,7 +188,6 @@ class SetupPane(TablePane):
 
     def _metrics(self) -> Iterator[Control]:
         session, ticked = self.session, metric_names(self.session)
-        runs = {run.name: run for run in session.scored.runs} if session.scored else {}
 
         def tick(name: str, by: int) -> None:
             if ticked == [name]:
@@ -206,15 +197,8 @@ class SetupPane(TablePane):
         names = sorted({*ticked, *(each.name for each in METRICS.values())}, key=listing_order)
         for at, metric in enumerate(map(metric_named, names)):
             title = f"[{'x' if metric.name in ticked else ' '}] {metric.title}"
-            text = line(title.ljust(19), fit(line((metric.formula, "dim")), 29))
-            about, run = "Enter adds or removes this metric.", runs.get(metric.name)
-            if run in session.results:
-                score = session.results[run].scores.total.score
-                stroke = bar(score or 0, min(self.room[0] - 67, 40))
-                text, about = (
-                    line(text, f"{percent(score):>6} ", (stroke, "blue")),
-                    run.caveat or about,
-                )
+            text = line(title.ljust(19), (metric.formula, "dim"))
+            about = "Enter adds or removes this metric."
             yield Control("" if at else "metrics", text, about, partial(tick, metric.name))
 
     def action_move(self, rows: int, columns: int) -> None:

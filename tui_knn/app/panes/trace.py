@@ -1,6 +1,8 @@
-"""The Trace pane: one test object at a time, in four steps."""
+"""The Trace pane: one test object at a time, in four steps, to read or to practise."""
 
 import sys
+from dataclasses import dataclass
+from itertools import batched, islice
 
 import numpy as np
 from rich.text import Text
@@ -10,21 +12,28 @@ from textual.binding import Binding
 from tui_knn.app.cursor import DECISION, STEPS
 from tui_knn.app.keys import arrows, key
 from tui_knn.app.panes import FRAME_WIDTH, after, objects
-from tui_knn.app.panes.neighbours import NeighbourLayout
 from tui_knn.app.panes.objects import BACK, GO_TO, NEXT_ERROR, WHAT_IF, ObjectPane
-from tui_knn.app.widgets import Framed, Panel, Window
+from tui_knn.app.session import Session, explain
+from tui_knn.app.widgets import Framed, Panel, Question, Reader, Window
+from tui_knn.errors import InputError
 from tui_knn.study.case import reasons_for
-from tui_knn.views.document import Block, as_lines
-from tui_knn.views.explanation import DistanceTerms, Explanation, edge_notes
+from tui_knn.views.document import Block, Listing, as_lines
+from tui_knn.views.explanation import MOST_LISTED, DistanceTerms, Explanation, edge_notes
 from tui_knn.views.pictures import picture_lines
-from tui_knn.views.text import beside, joined, line, wrap
+from tui_knn.views.text import Part, bar, beside, class_tag, colour, joined, line, marker, wrap
 from tui_knn.views.trace import bayes_blocks, decision_blocks
-lazy from tui_knn.app.dialogs import Reader
-lazy from tui_knn.app.panes.practice import Practice
+lazy from tui_knn.classroom.practice import Quiz, closing_asks, practice_view, unfit_for_practice
 
 TALLEST_PICTURES = 16
 NARROWEST = 66  # below this the trace needs all the width
 FURTHER = "y why · b Bayes · w what if · x practise · tab neighbour"
+VOTES = STEPS.index("votes")
+CARD_WIDTH, CARD_GAP = 27, 3
+SHORTEST_BAR, LONGEST_BAR = 3, 40
+PRACTICE_HINT = "enter answer, or show it  esc stop"
+
+# The lines that scroll, the line of each neighbour shown, and lines that stay on the right.
+type Body = tuple[list[Text], dict[int, int], list[Text]]
 
 
 def _lens_blocks(lens: str, explanation: Explanation) -> list[Block]:
@@ -79,6 +88,8 @@ class TracePane(ObjectPane):
         yield self.panel
 
     def update(self) -> None:
+        if self._practice and self._practice.is_over:
+            self._practice = None
         explanation = self.session.explanation()
         view = DECISION if self._lens else self.session.cursor.step, self._lens
         if explanation is not self._explanation:
@@ -121,7 +132,9 @@ class TracePane(ObjectPane):
         if not (explanation and result):
             return self.waiting()
         if self._lens:
-            lines = self._through_lens(explanation, width, height - 1)
+            lines = as_lines(self._blocks or [line("Working…")], width)
+            foot = wrap(self._caption(explanation), width)
+            lines = [*self._window.lines(lines, max(height - len(foot) - 2, 2)), Text(), *foot]
         else:
             lines = self._step_lines(explanation, width, height - 1)
         footing = objects.progress_words(self.session.cursor, result)
@@ -145,11 +158,12 @@ class TracePane(ObjectPane):
         top, foot = pictures or [Text()], formula + foot
         foot += [Text()] * (4 - len(foot))  # so that the steps' parts stay where they are
         room = max(height - len(top) - len(foot) - 1, 2)
-        body = NeighbourLayout(explanation, step, self._chosen, width, room).body()
-        lines, self._rows = self._window.lines(body.lines, room), body.rows
-        if body.aside:
-            aside = body.aside[0].cell_len
-            lines = beside([lines, body.aside], [width - aside - 3, aside], "   ")
+        layout = NeighbourLayout(explanation, step, self._chosen, width, room)
+        lines, self._rows, aside = layout.body()
+        lines = self._window.lines(lines, room)
+        if aside:
+            taken = aside[0].cell_len
+            lines = beside([lines, aside], [width - taken - 3, taken], "   ")
         lines = [*top, *lines, Text(), *foot]
         if step == DECISION and len(lines) < height:
             lines += [*[Text()] * (height - len(lines) - 1), line(FURTHER, style="dim")]
@@ -170,12 +184,6 @@ class TracePane(ObjectPane):
         press = "" if self.session.cursor.position else " Press space for the next step."
         return line(f"{text}.", (press, "bold"))
 
-    def _through_lens(self, explanation: Explanation, width: int, height: int) -> list[Text]:
-        blocks = self._blocks or [line("Working…")]
-        foot = wrap(self._caption(explanation), width)
-        room = max(height - len(foot) - 1, 2)
-        return [*self._window.lines(as_lines(blocks, width), room), Text(), *foot]
-
     def action_step(self, by: int) -> None:
         self.session.look_through("")
         cursor = self.session.cursor.advanced(by)
@@ -184,16 +192,10 @@ class TracePane(ObjectPane):
         elif by > 0:
             self.session.say("That was the last object. 4 shows the matrix.")
 
-    def action_lens(self, lens: str) -> None:
-        self.session.look_through(lens)
-
     def action_practise(self) -> None:
-        def ended() -> None:
-            self._practice = None
-
         if self.session.traced:
             self.session.look_through("")
-            self._practice = Practice(self.session, ended)
+            self._practice = Practice(self.session)
             self.ask(self._practice.question())
 
     async def action_page(self, by: int) -> None:
@@ -214,3 +216,163 @@ class TracePane(ObjectPane):
             whom = f"{explanation.name_of(at)}, training line {explanation.case.line_of(at)}"
             title = f"{explanation.case.metric.title} distance to {whom}"
             await self.app.push_screen(Reader(title, DistanceTerms(explanation, at).blocks()))
+
+
+@dataclass
+class NeighbourLayout:
+    explanation: Explanation
+    step: int
+    chosen: int  # the marked neighbour
+    width: int
+    height: int
+
+    def body(self) -> Body:
+        """A card for each class if each has its own voters and all fit, and else one list."""
+        explanation, width = self.explanation, self.width
+        labels, shown = explanation.contenders_first, explanation.nearest
+        if self.step == 0:
+            shown = explanation.in_file_order
+        elif explanation.rule.per_class:
+            across = min(max(1, (width + CARD_GAP) // (CARD_WIDTH + CARD_GAP)), len(labels))
+            room = (self.height + 1) // -(-len(labels) // across) - 3
+            if room >= explanation.k:
+                return self._cards(sorted(labels), across, min(room, len(shown)))
+            shown = explanation.voting[:MOST_LISTED]
+        aside = self._scores() if self.step >= VOTES else []
+        width -= max((each.cell_len + CARD_GAP for each in aside), default=0)
+        lines = self._entries(shown.tolist(), width, classes=True)
+        return lines, {at: row for row, at in enumerate(shown.tolist())}, aside
+
+    def _cards(self, labels: list[int], across: int, room: int) -> Body:
+        explanation, lines, rows = self.explanation, list[Text](), dict[int, int]()
+        width = min((self.width + CARD_GAP) // across - CARD_GAP, 60)
+        members = {at: np.flatnonzero(explanation.working.labels == at)[:room] for at in labels}
+        entries = iter(self._entries(np.concatenate([*members.values()]).tolist(), width))
+        for band in batched(labels, across, strict=False):
+            cards, tallest = [], max(len(members[label]) for label in band)
+            for label in band:
+                shown = members[label].tolist()
+                rows.update((at, len(lines) + row) for row, at in enumerate(shown, 1))
+                name = class_tag(explanation.classes, label, width - 12)
+                card = [line(t"{name:bold}  {self._remark(label)}"), *islice(entries, len(shown))]
+                if self.step >= VOTES:
+                    card += [Text()] * (tallest - len(shown))
+                    card.append(line("  ", self._total(label, explanation.total(label))))
+                cards.append(card)
+            lines += [*beside(cards, [width] * across, " " * CARD_GAP), Text()]
+        return lines[:-1], rows, []
+
+    def _scores(self) -> list[Text]:
+        """Each class's score, the true class's even if it has no vote."""
+        explanation, truth = self.explanation, self.explanation.case.truth
+        labels = explanation.contenders_first[: self.height - 1]
+        scores = {at: explanation.total(at) for at in labels}
+        if max(map(len, scores.values())) > self.width // 6:
+            scores = {at: explanation.score(at) for at in labels}
+        if truth >= 0:
+            scores.setdefault(truth, "no vote")
+        rows = (
+            [class_tag(explanation.classes, at, 9), self._remark(at), self._total(at, score)]
+            for at, score in scores.items()
+        )
+        return Listing([""] * 3, rows, "<<>").lines()[1:]
+
+    def _entries(self, shown: list[int], width: int, *, classes: bool = False) -> list[Text]:
+        """A line for each neighbour, with its values if there is room."""
+        explanation, working = self.explanation, self.explanation.working
+        stars = ["*" if note else "" for note in edge_notes(explanation.case, np.array(shown))]
+
+        def cells(at: int, star: str) -> list[Part]:
+            label, mark = working.labels[at], "▸ " if self.step and working.votes[at] else "  "
+            name = explanation.neighbour(at, 12), "reverse" if at == self.chosen else ""
+            distance = explanation.distance(at) + star.ljust(max(map(len, stars)))
+            tag = class_tag(explanation.classes, label, 11) if classes else ""
+            return [line(mark, name), tag, "", explanation.root(at), distance]
+
+        rows = [*map(cells, shown, stars, strict=True)]
+        spare = width - Listing([""] * 5, rows, "<").width
+        for row, at in zip(rows, shown, strict=True):
+            if classes and self.step < VOTES and spare >= 24:
+                row[2] = explanation.values(explanation.case.values_of(at), spare - 12), "dim"
+            elif spare < 0:  # the distance must show, so the root and the class's name go
+                label = working.labels[at]
+                row[1], row[3] = (marker(label), colour(label)) if classes else "", ""
+        table = Listing([""] * 5, rows, "<<<<>")
+        sizes, room = working.distances.middle[shown], min(width - table.width - 1, LONGEST_BAR)
+        longest = sizes[np.isfinite(sizes)].max(initial=0) or 1
+
+        def with_bar(text: Text, at: int, size: float) -> Text:
+            is_faint = bool(self.step and not working.votes[at])
+            stroke = f" {bar(size / longest, room, faint=is_faint)}" if room >= SHORTEST_BAR else ""
+            if is_faint:
+                return line(text, stroke, style="dim")
+            return line(text, (stroke, colour(working.labels[at])))
+
+        return [*map(with_bar, table.lines()[1:], shown, sizes, strict=True)]
+
+    def _remark(self, label: int) -> Text:
+        working = self.explanation.working
+        words = ["true"] if label == self.explanation.case.truth else []
+        if self.step == DECISION and working.best[label]:
+            words.append("wins" if label == working.decision else "tied")
+        return line(", ".join(words), style="dim")
+
+    def _total(self, label: int, text: str) -> Part:
+        is_best = self.step == DECISION and self.explanation.working.best[label]
+        return text, "bold" if is_best else ""
+
+
+class Practice:
+    """The trace's steps as questions, with a tally."""
+
+    def __init__(self, session: Session) -> None:
+        assert session.traced
+        self._session, self._run, self.is_over = session, session.traced.run, False
+        if cause := unfit_for_practice(self._run):
+            raise InputError(cause)
+        self._right = self._asked = 0
+        self._is_closing = False  # with the matrix, after the last object
+        cursor = session.cursor.at(session.cursor.position)
+        if cursor.step == DECISION:  # that one has been given away
+            cursor = cursor.advanced(1) or cursor.at(0).on_step(0)
+        session.move(cursor)
+        self._begin(cursor.step + 1 if cursor.step else 0)
+        self._mark = line(self._quiz.why_no_distance or "", style="dim")
+
+    @property
+    def _tally(self) -> str:
+        return f"{self._right} of {self._asked} right"
+
+    def _begin(self, step: int) -> None:
+        self._quiz = Quiz(explain(self._run, self._session.cursor.number))
+        self._asks = [ask for ask in self._quiz.asks if ask.step >= step]
+
+    def question(self) -> Question:
+        return Question(self._asks[0].label, self._answer, hint=PRACTICE_HINT, closed=self._end)
+
+    def _answer(self, text: str) -> Question | None:
+        ask, session = self._asks[0], self._session
+        is_right, self._mark = ask.mark(text)
+        self._right, self._asked = self._right + is_right, self._asked + 1
+        session.move(session.cursor.on_step(ask.step))
+        del self._asks[0]
+        following = session.cursor.advanced(1)
+        if following and not self._asks:
+            session.move(following)
+            self._begin(0)
+        elif not (self._asks or self._is_closing):
+            self._asks, self._is_closing = closing_asks(self._run), True
+        return self.question() if self._asks else None
+
+    def _end(self) -> None:
+        last = "" if self._asks else f"{self._mark.plain} "
+        if self._asked:
+            self._session.say(f"{last}Practice: {self._tally}.")
+        self.is_over = True
+
+    def content(self, width: int, height: int) -> Framed:
+        explanation = self._quiz.explanation
+        values = explanation.values(explanation.case.values, width - 36)
+        subject = "the matrix" if self._is_closing else f"{explanation.name} = {values}"
+        lines = practice_view(self._asks[0], self._mark, width, height)
+        return Framed(lines, f"Practice: {subject}", self._tally)
