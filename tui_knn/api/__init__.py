@@ -156,7 +156,9 @@ class ArrayReader:
         given = frozendict({name: value for name, value in settings.items() if value is not None})
         request = Request(given, () if metric is None else (metric,), auto)
         experiment = Experiment.untested(self.dataset, memory_for(self.dataset))
-        return experiment.fold().training, Run(experiment, resolve(request, experiment)).definite
+        train = self.dataset.train  # not by way of a fold, which the memory would keep alive
+        training = Training(train.values, train.labels, experiment.nominal, len(self.classes))
+        return training, Run(experiment, resolve(request, experiment)).definite
 
     def read(self, values: Any) -> Floats:
         if self.schema and not self._is_plain(values):

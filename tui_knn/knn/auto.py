@@ -95,18 +95,23 @@ class Choice:
 
 
 def choose(
-    training: Training, auto: Auto, blocks: Ints | None = None, memory: Memory | None = None
+    training: Training,
+    auto: Auto,
+    blocks: Ints | None = None,
+    memory: Memory | None = None,
+    folds: int = 1,
 ) -> Choice:
     """The method with the lowest Brier score, unless a plainer one is about as good.
 
-    The fits are left in the `memory`, so that the chosen one need not be made again.
+    The fits are left in the `memory`, so that the chosen one need not be made again. `folds`
+    says how many such choices the job makes, which affects only the speed.
     """
     room = min(MOST_VOTERS, max(MOST_JUDGED, int(MOST_TERMS / MOST_JUDGED / len(training.nominal))))
     sample, voters = np.arange(len(training)), training
     if len(training) > room:
         sample = training.shuffled[:room]
         voters = training[sample]
-    judge = _Judge(voters, None if blocks is None else blocks[sample], memory)
+    judge = _Judge(voters, None if blocks is None else blocks[sample], memory, folds)
     tried: dict[Method, list[Trial]] = {}
 
     def ks_under(rule: str) -> list[int]:
@@ -200,12 +205,14 @@ def _best_k(trials: Sequence[Trial], counted: Bools | slice = np.s_[:]) -> Trial
 class _Judge:
     """Puts methods to some of the training objects."""
 
-    def __init__(self, training: Training, blocks: Ints | None, memory: Memory | None = None):
+    def __init__(
+        self, training: Training, blocks: Ints | None, memory: Memory | None = None, folds: int = 1
+    ) -> None:
         self.rows = np.sort(training.shuffled[:MOST_JUDGED])
         if len(training) < 2:
             self.rows = self.rows[:0]
         self._training, self._labels = training, training.labels[self.rows]
-        self._memory = memory or Memory()
+        self._memory, self._folds = memory or Memory(), folds
         # For each block: its judged objects, and its voters.
         self._blocks: list[tuple[Ints, Training]] = []
         if blocks is not None and len(present(blocks)) > 1:
@@ -257,6 +264,6 @@ class _Judge:
                 yield tally.renumbered(judged)
 
     def _model(self, voters: Training, method: Method) -> Model:
-        searches = 4 if method.metric == "manhattan" else 1
+        searches = self._folds * (4 if method.metric == "manhattan" else 1)
         workload = Workload(searches * len(self.rows) * len(self._training))
         return Model(voters, method, workload, self._memory)

@@ -89,8 +89,11 @@ class Run:
     def choice(self, fold: Fold) -> Choice:
         """What a run that chooses makes of this fold's training objects."""
         assert isinstance(self.method, Auto)
-        make = partial(choose, fold.training, self.method, fold.blocks, self.experiment.memory)
-        return self.experiment.memory.recall((choose, fold.training, self.method), make)
+        memory, folds = self.experiment.memory, self.experiment.folds
+        if not self.experiment.refits:  # one choice serves them all
+            folds = 1
+        make = partial(choose, fold.training, self.method, fold.blocks, memory, folds)
+        return memory.recall((choose, fold.training, self.method), make)
 
     def method_in(self, fold: Fold) -> Method:
         return self.choice(fold).method if self.chooses else self.definite

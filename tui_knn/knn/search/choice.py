@@ -90,7 +90,8 @@ def choose_scan(job: ScanJob, *, can_compile: bool) -> Scan:
 def kernel_for(job: ScanJob, scan: Scan, rough: RoughCopy, workload: Workload) -> list[Any] | None:
     """The scan's compiled functions, unless getting them would take longer than they save."""
     name = f"{job.metric.recipe} {rough.dtype.__name__} {scan is Scan.SIEVE}"
-    nanoseconds = 0.5 + 0.25 * job.numbers + 0.05 * job.words  # that NumPy takes for a pair
+    codes = rough.train.codes.shape[1]  # a word is compared as a byte, unless it has a profile
+    nanoseconds = 0.5 + 0.25 * (job.numbers + job.words - codes) + 0.05 * codes  # NumPy's, a pair
     if job.mode is ScanMode.COUNTING:
         nanoseconds *= 2
     elif job.is_product:
