@@ -16,7 +16,7 @@ from tui_knn.knn.points import Points, differs
 
 Rough = NDArray[np.floating[Any]]  # float32 where that will do
 
-CACHED_CELLS = 60_000  # worked on at once, so that they stay in the processor's cache
+CACHED_CELLS = 130_000  # worked on at once, so that they stay in the processor's cache
 WORDS_AT_ONCE = 32  # few enough to count in a byte
 
 
