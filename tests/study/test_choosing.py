@@ -17,7 +17,9 @@ from tui_knn import KNNClassifier
 from tui_knn.knn import auto
 from tui_knn.knn.auto import choose
 from tui_knn.knn.method import Auto
+from tui_knn.knn.model import Model
 from tui_knn.knn.space import Training
+from tui_knn.memory import Memory
 
 
 def training(values, labels):
@@ -83,6 +85,17 @@ def test_a_large_table_is_judged_on_a_sample_that_ignores_the_order(monkeypatch)
     one, other = (choose(training(values[::step], labels[::step]), Auto()) for step in (1, -1))
     assert len(one.rows) == 100
     assert (one.method, one.steps) == (other.method, other.steps)
+
+
+@pytest.mark.parametrize("voters", [200, 5000])
+def test_shares_after_a_choice_are_those_of_its_settings(monkeypatch, voters):
+    monkeypatch.setattr(auto, "MOST_VOTERS", voters)
+    monkeypatch.setattr(auto, "MOST_JUDGED", 100)
+    rows, memory = training(*hidden_signal(1000)), Memory()
+    method = choose(rows, Auto(), memory=memory).method
+    afresh = auto.calibrate(Model(rows, method))
+    kept = memory.recall((auto.calibrate, rows, method), lambda: afresh)
+    assert (kept.exponent, kept.offset) == pytest.approx((afresh.exponent, afresh.offset))
 
 
 def test_what_is_given_is_held_even_at_its_default(run):

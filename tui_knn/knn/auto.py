@@ -103,8 +103,8 @@ def choose(
 ) -> Choice:
     """The method with the lowest Brier score, unless a plainer one is about as good.
 
-    The fits are left in the `memory`, so that the chosen one need not be made again. `folds`
-    says how many such choices the job makes, which affects only the speed.
+    The chosen method's fit and calibration are left in the `memory`, so that they are not made
+    again. `folds` says how many such choices the job makes, which affects only the speed.
     """
     room = min(MOST_VOTERS, max(MOST_JUDGED, int(MOST_TERMS / MOST_JUDGED / len(training.nominal))))
     sample, voters = np.arange(len(training)), training
@@ -158,7 +158,10 @@ def choose(
     candidates = [*tried.values()]
     default_k = auto.held.get("k", RULES[plain.rule].default_k)
     default = min(candidates[0], key=lambda trial: abs(trial.method.k - default_k))
-    return Choice(candidates, sample[judge.rows], default.score)
+    choice = Choice(candidates, sample[judge.rows], default.score)
+    if memory is not None and voters is training:
+        memory.recall((calibrate, training, choice.method), lambda: choice.chosen.calibration)
+    return choice
 
 
 def calibrate(model: Model, blocks: Ints | None = None) -> Calibration:
