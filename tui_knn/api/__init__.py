@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from tui_knn import compiling
-from tui_knn.arrays import Bools, Floats, Ints
+from tui_knn.arrays import Floats, Ints
 from tui_knn.cores import in_pieces
 from tui_knn.data.dataset import (
     NO_CLASS,
@@ -29,7 +29,7 @@ from tui_knn.data.dataset import (
     is_frame,
 )
 from tui_knn.data.float32 import widened
-from tui_knn.data.limits import LARGEST, SMALLEST
+from tui_knn.data.limits import LARGEST, SMALLEST, out_of_range
 from tui_knn.data.load import load
 from tui_knn.data.options import ReadOptions
 from tui_knn.errors import InputError
@@ -273,19 +273,14 @@ def _check_range(table: Floats, name: str) -> None:
             with np.errstate(under="raise", over="raise"):
                 return bool(np.isinf(table[part].astype(np.float32)).any())
         except FloatingPointError:
-            return bool(_out_of_range(table[part]).any())
+            return bool(out_of_range(table[part]).any())
 
     if any(in_pieces(has_any, table)):
-        row, column = np.argwhere(_out_of_range(table))[0]
+        row, column = np.argwhere(out_of_range(table))[0]
         raise InputError(
             f"{name}[{row}][{column}] is {table[row, column]}, but a number must be 0 or from "
             f"{SMALLEST} to {LARGEST} in size. Rescale it, or use NaN for a missing value."
         )
-
-
-def _out_of_range(values: Floats) -> Bools:
-    sizes = np.abs(values)
-    return (sizes > LARGEST) | ((sizes < SMALLEST) & (sizes > 0))
 
 
 def _distinct(labels: Any) -> tuple[list[Any], Ints]:

@@ -1,5 +1,6 @@
 """The largest input that is read. Anything past a limit is refused as soon as that is known."""
 
+from tui_knn.arrays import Bools, Floats
 from tui_knn.errors import InputError
 
 MAX_BYTES = 4_000_000_000
@@ -27,3 +28,9 @@ def check_size(rows: int, columns: int, place: str) -> None:
     refuse_past(MAX_COLUMNS, columns, "columns", place)
     refuse_past(MAX_ROWS, rows, "rows", place)
     refuse_past(MAX_CELLS, rows * columns, "cells (rows × columns)", place)
+
+
+def out_of_range(numbers: Floats) -> Bools:
+    """Which numbers are too large, or too near 0 without being 0. A gap is neither."""
+    sizes = abs(numbers)
+    return (sizes > LARGEST) | ((sizes < SMALLEST) & (sizes > 0))

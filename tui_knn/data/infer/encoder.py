@@ -9,7 +9,7 @@ from tui_knn.arrays import Floats, Ints, slices
 from tui_knn.data.cells import parse_number, word_key
 from tui_knn.data.dataset import NO_CLASS, Attribute
 from tui_knn.data.infer.roles import Roles
-from tui_knn.data.limits import LARGEST, SMALLEST
+from tui_knn.data.limits import LARGEST, SMALLEST, out_of_range
 from tui_knn.data.options import ChosenColumns
 from tui_knn.data.table import NO_WORD, Series, Table
 from tui_knn.errors import Advice, InputError
@@ -185,11 +185,10 @@ def _numbers(series: Series, table: Table, number: int, forced: bool) -> Floats:
             advice.append(Advice("If that line holds names", "header", True))
         cell = f"{table.at(row, series)}: {quoted(series[row])}"
         raise InputError(f"{cell} is not a number, but the column is numeric. Correct it.", *advice)
-    sizes = np.abs(series.numbers)
-    faults = np.flatnonzero((sizes > LARGEST) | ((sizes < SMALLEST) & (sizes > 0)))
+    faults = np.flatnonzero(out_of_range(series.numbers))
     if len(faults):
         fault = f"is infinite or larger than {LARGEST:g}"
-        if sizes[faults[0]] < 1:
+        if abs(series.numbers[faults[0]]) < 1:
             fault = f"is nearer to 0 than {SMALLEST:g}"
         cell = f"{table.at(faults[0], series)}: {quoted(table.typed(series, faults[:1])[0])}"
         raise InputError(f"{cell} {fault}. Rescale the column, or mark the value missing.")
