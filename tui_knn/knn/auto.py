@@ -6,6 +6,7 @@ is judged by those of the other blocks.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +63,7 @@ class Choice:
     rows: Ints  # the training objects that were judged
     start: float  # the score of the default settings
 
-    @property
+    @cached_property
     def chosen(self) -> Trial:
         return _leader(self.candidates)
 

@@ -105,8 +105,8 @@ class Run:
 
     def calibration(self, fold: Fold) -> Calibration:
         """What turns a fold's scores into shares. Its own training objects settle that."""
-        make = partial(calibrate, self.model(fold), fold.blocks)
-        return self.experiment.memory.recall((calibrate, fold.training, self.method_in(fold)), make)
+        key = calibrate, fold.training, self.method_in(fold)
+        return self.experiment.memory.recall(key, lambda: calibrate(self.model(fold), fold.blocks))
 
     def tallies(
         self, ks: Iterable[int] = (), precision: Precision = Precision.DECISIONS
