@@ -120,7 +120,7 @@ class Question:
     label: str
     accept: Callable[[str], Question | None]  # returns the next question, if there is one
     value: str = ""
-    hint: str = "enter accept  esc cancel"
+    hint: str = CLOSING
     typed: Callable[[str], None] = lambda text: None
     other: Callable[[int], Question] | None = None  # the next or previous of several
     closed: Callable[[], None] = lambda: None

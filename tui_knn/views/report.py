@@ -20,6 +20,7 @@ from tui_knn.study.remarks import importance, remarks
 from tui_knn.study.request import spelled_lines
 from tui_knn.study.run import Result, Run, ranked
 from tui_knn.views import scores as tables
+from tui_knn.views.data import SLIGHT
 from tui_knn.views.document import Block, Heading, Listing, NoteText
 from tui_knn.views.text import Part, bar, class_name, clip, line
 
@@ -186,7 +187,7 @@ def cut_off_blocks(result: Result, found: Sequence[CutOff]) -> Iterator[Block]:
 
 def importance_blocks(run: Run, rises: Floats) -> Iterator[Block]:
     yield Heading(f"Importance under {run.title}")
-    order, largest = np.argsort(-rises, kind="stable"), max(rises.max(), 0.01)
+    order, largest = np.argsort(-rises, kind="stable"), max(rises.max(), SLIGHT)
     names = [clip(each.name, 30) for each in run.dataset.attributes]
     figures = [f"{rise:z.4f}".replace("-", "−") for rise in rises]
     rows = ([names[at], figures[at], bar(rises[at] / largest, 30)] for at in order)
